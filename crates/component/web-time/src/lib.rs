@@ -1,0 +1,3 @@
+//! The parser's cache names these types and never reads a clock.
+
+pub use std::time::*;
