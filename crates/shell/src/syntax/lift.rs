@@ -1,0 +1,227 @@
+//! One linear pass before parsing. It caps nesting, and lifts substitutions and here-documents
+//! out of the text, leaving `$(N)` for part N.
+//!
+//! brush-parser backtracks exponentially on nested substitutions, ends one at a `)` inside a
+//! here-document, and loses one that follows `<<TAG` on its line. So it gets one flat script at a
+//! time. Spellings that it reads differently from bash are refused here.
+
+use super::cursor::{Cursor, ends_word};
+use super::heredoc::Pending;
+use super::{NO_PARSE, TOO_DEEP};
+use crate::Doubt;
+use crate::word::is_reserved;
+
+const MAX_LINE_BYTES: usize = 512 * 1024;
+const MAX_DEPTH: usize = 6;
+const MAX_OPEN_BRACKETS: usize = 3;
+const MAX_PARTS: usize = 512;
+/// The parser panics on a descriptor that overflows an `i32`.
+const MAX_DESCRIPTOR_DIGITS: usize = 9;
+pub(super) const UNUSUAL: Doubt = "the line uses syntax that is not followed";
+
+#[derive(Default)]
+pub struct Script {
+    pub text: String,
+    pub parts: Vec<Part>,
+}
+
+pub struct Part {
+    pub written: String,
+    pub kind: PartKind,
+}
+
+pub enum PartKind {
+    Commands(Script),
+    Arithmetic(String),
+    /// A here-document in which `$` and backquotes expand.
+    Document(Script),
+    Literal(String),
+}
+
+pub fn lift(line: &str) -> Result<Script, Doubt> {
+    if line.len() > MAX_LINE_BYTES {
+        return Err("the line is too long");
+    }
+    if line.contains(is_reserved) {
+        return Err("the line holds a control character");
+    }
+    let mut lifter = Lifter::new(line, 0)?;
+    lifter.commands(false)?;
+    Ok(lifter.script)
+}
+
+pub(super) struct Lifter<'a> {
+    pub cursor: Cursor<'a>,
+    pub script: Script,
+    pub depth: usize,
+    pub pending: Vec<Pending>,
+    parens: usize,
+    brackets: usize,
+    in_word: bool,
+    saw_regex: bool,
+}
+
+impl<'a> Lifter<'a> {
+    pub fn new(text: &'a str, depth: usize) -> Result<Self, Doubt> {
+        if depth > MAX_DEPTH {
+            return Err(TOO_DEEP);
+        }
+        Ok(Self {
+            cursor: Cursor { rest: text },
+            script: Script::default(),
+            depth,
+            pending: Vec::new(),
+            parens: 0,
+            brackets: 0,
+            in_word: false,
+            saw_regex: false,
+        })
+    }
+
+    /// Reads to the end of the text, or to the `)` of the substitution that this is.
+    pub fn commands(&mut self, substitution: bool) -> Result<(), Doubt> {
+        loop {
+            let start = self.cursor;
+            let next = self.cursor.take();
+            if next.is_none() || (next == Some(')') && substitution && self.parens == 0) {
+                let complete = next.is_some() == substitution && self.pending.is_empty();
+                return if complete { Ok(()) } else { Err(NO_PARSE) };
+            }
+            let c = next.unwrap_or_default();
+            match c {
+                '\\' if self.cursor.eat("\n") => {
+                    self.check_continuation()?;
+                    continue;
+                }
+                '#' if !self.in_word => {
+                    self.check_outside_regex()?;
+                    self.cursor.take_while(|c| c != '\n');
+                    continue;
+                }
+                '\\' => {
+                    let escaped = self.cursor.require()?;
+                    self.push_quoted(escaped.encode_utf8(&mut [0; 4]));
+                }
+                '\'' => {
+                    let text = self.cursor.until('\'')?;
+                    self.push_quoted(text);
+                }
+                '"' => self.double_quotes()?,
+                '$' => self.dollar(start, false)?,
+                '`' => self.backquotes(start)?,
+                '\n' => {
+                    self.script.text.push(c);
+                    self.document_bodies(substitution)?;
+                }
+                '<' | '>' => self.redirect(c)?,
+                '(' if self.cursor.eat("(") => {
+                    let expression = self.arithmetic()?;
+                    if expression.contains("<<") {
+                        return Err(UNUSUAL);
+                    }
+                    self.script.text.extend(["((", expression, "))"]);
+                }
+                _ => self.plain(c)?,
+            }
+            self.in_word = !ends_word(c);
+            if !self.in_word {
+                self.brackets = 0;
+            }
+        }
+    }
+
+    fn plain(&mut self, c: char) -> Result<(), Doubt> {
+        let next = self.cursor.peek();
+        match c {
+            '(' => self.parens += 1,
+            // In `<(ls)#x`, bash goes on with the word where the parser starts a comment.
+            ')' if next.is_some_and(|next| "#/.$'\"\\`".contains(next)) => return Err(UNUSUAL),
+            ')' => self.parens = self.parens.saturating_sub(1),
+            '[' => self.brackets += 1,
+            ']' => self.brackets = self.brackets.saturating_sub(1),
+            // `{name}>file` assigns to `name`, and `!(…)` may be a glob.
+            '}' if matches!(next, Some('<' | '>')) => return Err(UNUSUAL),
+            '!' if next == Some('(') => return Err(UNUSUAL),
+            '=' if next == Some('~') => self.saw_regex = true,
+            _ => {}
+        }
+        if self.depth + self.parens > MAX_DEPTH || self.brackets > MAX_OPEN_BRACKETS {
+            return Err(TOO_DEEP);
+        }
+        self.script.text.push(c);
+        Ok(())
+    }
+
+    fn redirect(&mut self, c: char) -> Result<(), Doubt> {
+        let digits = self.script.text.bytes().rev().take_while(u8::is_ascii_digit).count();
+        if digits > MAX_DESCRIPTOR_DIGITS || (self.in_word && self.cursor.peek() == Some('(')) {
+            return Err(UNUSUAL);
+        }
+        if c == '<' && self.cursor.eat("<<") {
+            // A further `<` would start a here-document that only the parser sees.
+            if self.cursor.peek() == Some('<') {
+                return Err(NO_PARSE);
+            }
+            self.script.text += "<<<";
+        } else if c == '<' && self.cursor.eat("<") {
+            self.check_outside_regex()?;
+            self.document_tag()?;
+        } else {
+            self.script.text.push(c);
+        }
+        Ok(())
+    }
+
+    /// Inside the parentheses of `[[ a =~ (…) ]]`, bash takes `#` and `<<` as text.
+    fn check_outside_regex(&self) -> Result<(), Doubt> {
+        if self.saw_regex && self.parens > 0 { Err(UNUSUAL) } else { Ok(()) }
+    }
+
+    /// A continued line must not join the halves of an operator such as `$(` or `<<`.
+    fn check_continuation(&self) -> Result<(), Doubt> {
+        let text = &self.script.text;
+        let open = text.is_empty() || text.ends_with(['$', '<', '>', '(', ')', '}', '=', '!']);
+        let joins = open && !self.cursor.rest.starts_with([' ', '\t']);
+        if joins { Err(UNUSUAL) } else { Ok(()) }
+    }
+
+    pub fn double_quotes(&mut self) -> Result<(), Doubt> {
+        self.script.text.push('"');
+        self.expanding_text(Some('"'))?;
+        self.script.text.push('"');
+        Ok(())
+    }
+
+    /// Reads the inside of double quotes, or with no `end` a here-document.
+    pub fn expanding_text(&mut self, end: Option<char>) -> Result<(), Doubt> {
+        loop {
+            let start = self.cursor;
+            match self.cursor.take() {
+                next if next == end => return Ok(()),
+                None => return Err(NO_PARSE),
+                Some('\\') if self.cursor.eat("\n") => {}
+                Some('\\') => self.script.text.extend(['\\', self.cursor.require()?]),
+                Some('$') => self.dollar(start, true)?,
+                Some('`') => self.backquotes(start)?,
+                Some(c) => self.script.text.push(c),
+            }
+        }
+    }
+
+    pub fn push_quoted(&mut self, text: &str) {
+        self.script.text.extend(["'", &text.replace('\'', r"'\''"), "'"]);
+    }
+
+    pub fn push_part(&mut self, written: &str, kind: PartKind) -> Result<(), Doubt> {
+        // Bash versions differ on where a waiting here-document would then start.
+        if written.contains('\n') && !self.pending.is_empty() {
+            return Err(UNUSUAL);
+        }
+        if self.script.parts.len() >= MAX_PARTS {
+            return Err("the line is too long");
+        }
+        self.script.text += &format!("$({})", self.script.parts.len());
+        self.script.parts.push(Part { written: written.into(), kind });
+        Ok(())
+    }
+}

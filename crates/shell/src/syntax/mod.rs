@@ -1,0 +1,60 @@
+//! Parses with brush-parser, after making sure that it can do so quickly and without a panic.
+
+mod cursor;
+mod dollar;
+mod heredoc;
+mod lift;
+
+use brush_parser::word::WordPieceWithSource;
+use brush_parser::{ParserOptions, Token, ast};
+
+use crate::Doubt;
+use crate::word::among;
+pub use lift::{Part, PartKind, Script, lift};
+
+const MAX_TOKENS: usize = 8192;
+/// Each of these may add a level to the parser's recursion.
+const NESTING_WORDS: &str = "if while until for case { ! coproc function";
+const MAX_NESTING_WORDS: usize = 40;
+/// The parser reads the last arm of a `case` twice, at every level.
+const MAX_CASES: usize = 3;
+const MAX_PARENS_BESIDE_CASE: usize = 6;
+const NO_PARSE: Doubt = "the line does not parse as bash";
+const TOO_DEEP: Doubt = "the line is nested too deeply";
+
+fn options() -> ParserOptions {
+    // Bash leaves extended globs off, and the parser's tilde rule panics on a large number.
+    ParserOptions {
+        enable_extended_globbing: false,
+        tilde_expansion_at_word_start: false,
+        ..ParserOptions::default()
+    }
+}
+
+pub fn parse(script: &Script) -> Result<ast::Program, Doubt> {
+    let options = options();
+    let tokens = brush_parser::uncached_tokenize_str(&script.text, &options.tokenizer_options())
+        .map_err(|_| NO_PARSE)?;
+    let count = |list| tokens.iter().map(Token::to_str).filter(|text| among(list, text)).count();
+    if tokens.len() > MAX_TOKENS {
+        return Err("the line is too long");
+    }
+    // The `)` of a pattern hides open parentheses from the count that `lift` keeps.
+    let cases = count("case");
+    if count(NESTING_WORDS) > MAX_NESTING_WORDS
+        || cases > MAX_CASES
+        || (cases > 0 && count("(") > MAX_PARENS_BESIDE_CASE)
+    {
+        return Err(TOO_DEEP);
+    }
+    brush_parser::parse_tokens(&tokens, &options).map_err(|_| NO_PARSE)
+}
+
+/// brush-parser has no uncached form of this; its cache holds 64 words.
+pub fn parse_word(word: &str) -> Result<Vec<WordPieceWithSource>, Doubt> {
+    brush_parser::word::parse(word, &options()).map_err(|_| NO_PARSE)
+}
+
+pub fn parse_document(body: &str) -> Result<Vec<WordPieceWithSource>, Doubt> {
+    brush_parser::word::parse_heredoc(body, &options()).map_err(|_| NO_PARSE)
+}

@@ -1,0 +1,103 @@
+//! A word after expansion.
+//!
+//! What only run time knows stands in the text as a control character, which no accepted line
+//! holds. So `--out=$HOME/x` can be cut at its `=` like any other string.
+
+/// The home folder.
+pub const HOME: char = '\u{1}';
+/// The folder where the line starts.
+pub const START: char = '\u{2}';
+/// The top of the repository in which the line starts.
+pub const TOP: char = '\u{3}';
+/// Digits.
+pub const NUMBER: char = '\u{4}';
+/// A commit id or the name of a ref.
+pub const REVISION: char = '\u{5}';
+/// Any text at all.
+pub const ANY: char = '\u{6}';
+
+pub fn is_reserved(c: char) -> bool {
+    c <= ANY
+}
+
+/// What a command prints or a variable holds. `None` may be any text.
+pub type Value = Option<Vec<Word>>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Word {
+    pub text: String,
+    /// The spelling in the line, if the word is computed.
+    pub written: Option<String>,
+    /// The text is a pattern for file names.
+    pub glob: bool,
+    /// It may become several words, or none.
+    pub splits: bool,
+    /// It stands for file names, one of which may look like a flag.
+    pub dashed: bool,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Origin {
+    #[default]
+    Line,
+    /// Files under this folder, from a listing whose name patterns are words of their own.
+    Filtered,
+    /// Any files under this folder, from a listing.
+    Listing,
+}
+
+impl Word {
+    pub fn literal(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    /// Any number of words with any text.
+    pub fn unknown() -> Self {
+        Self { splits: true, written: Some("…".into()), ..Self::literal(ANY) }
+    }
+
+    /// A part of this word, such as the value in `--flag=value`.
+    pub fn with_text(&self, text: impl Into<String>) -> Self {
+        Self { text: text.into(), written: None, ..*self }
+    }
+
+    /// The text, if the program gets exactly that.
+    pub fn exact(&self) -> Option<&str> {
+        let known = !self.glob && self.origin == Origin::Line && !self.text.contains(is_reserved);
+        known.then_some(&self.text)
+    }
+
+    pub fn is(&self, text: &str) -> bool {
+        self.text == text && self.exact().is_some()
+    }
+
+    pub fn is_number(&self) -> bool {
+        !self.glob && self.text.chars().all(|c| c.is_ascii_digit() || c == NUMBER)
+    }
+
+    /// Whether text from run time may become a flag or further words.
+    pub fn may_inject(&self) -> bool {
+        // A command that fails prints nothing, which leaves what follows it at the start.
+        let rest = self.text.trim_start_matches([NUMBER, REVISION]);
+        rest.starts_with(ANY)
+            || (rest.starts_with('-') && rest.len() < self.text.len())
+            || self.spills()
+    }
+
+    /// Whether it may become further words with any text.
+    pub fn spills(&self) -> bool {
+        self.splits && self.text.contains(ANY)
+    }
+
+    pub fn shown(&self) -> String {
+        self.written
+            .clone()
+            .unwrap_or_else(|| self.text.replace(HOME, "~").replace(is_reserved, "…"))
+    }
+}
+
+/// Whether `item` is in a list that is separated by spaces.
+pub fn among(list: &str, item: &str) -> bool {
+    list.split_ascii_whitespace().any(|entry| entry == item)
+}
