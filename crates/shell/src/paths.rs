@@ -24,6 +24,11 @@ fn is_anchored(path: &str) -> bool {
         || has_drive(path)
 }
 
+/// Absolute to some systems or programs, and a way out of the current folder to others.
+pub fn is_ambiguous(path: &str) -> bool {
+    (has_drive(path) || path.starts_with(['~', '\\'])) && path.split('/').any(|step| step == "..")
+}
+
 /// `folder` is empty for the folder where the line starts.
 pub fn join(folder: &str, path: &str) -> String {
     if folder.is_empty() || is_anchored(path) {

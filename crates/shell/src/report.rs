@@ -4,7 +4,7 @@ use crate::word::{NUMBER, Origin, Word};
 use crate::{Access, Command, Effect, PathUse, paths};
 
 const MAX_PATHS: usize = 1024;
-const MAX_PATH_BYTES: usize = 1024;
+pub const MAX_PATH_BYTES: usize = 1024;
 const MAX_FOLDERS: usize = 16;
 
 pub struct Report {
@@ -76,10 +76,20 @@ impl Report {
             if joined.len() > MAX_PATH_BYTES || self.command.paths.len() >= MAX_PATHS {
                 return self.opaque("the paths are too many or too long");
             }
+            if !self.folders[index].is_empty() && paths::is_ambiguous(&word.text) {
+                self.opaque("a path may be absolute or relative");
+            }
             let in_glob_folder = self.folders[index].contains(['*', '?', '[']);
             let glob = word.glob || in_glob_folder || joined.contains(NUMBER);
             match paths::spell(&joined).map(|path| PathUse { path, access, glob }) {
-                Ok(used) if self.command.paths.contains(&used) => {}
+                Ok(used)
+                    if self
+                        .command
+                        .paths
+                        .iter()
+                        .rev()
+                        .take(MAX_FOLDERS)
+                        .any(|earlier| *earlier == used) => {}
                 Ok(used) => self.command.paths.push(used),
                 Err(why) => self.opaque(why),
             }

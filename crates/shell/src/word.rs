@@ -97,6 +97,11 @@ impl Word {
     }
 }
 
+/// The value, if it is a listing of files.
+pub fn listing_in(value: &Value) -> Option<&[Word]> {
+    value.as_deref().filter(|words| words.iter().all(|word| word.origin != Origin::Line))
+}
+
 /// Whether `item` is in a list that is separated by spaces.
 pub fn among(list: &str, item: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == item)

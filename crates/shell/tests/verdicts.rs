@@ -45,3 +45,8 @@ fn everyday_lines_are_routine() {
 fn risky_lines_are_not() {
     check_lines(include_str!("lines/risky.txt"), false);
 }
+
+#[test]
+fn known_cautious_answers_stay_listed() {
+    check_lines(include_str!("lines/cautious.txt"), false);
+}

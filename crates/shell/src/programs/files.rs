@@ -47,7 +47,11 @@ pub fn test(call: &mut Call, arguments: &Arguments) {
         let before = index.checked_sub(1).map_or("", |index| &words[index].text);
         let after = words.get(index + 1).map_or("]", |word| &word.text);
         // `-v 'a[$(…)]'` runs the substitution.
-        if word.is("-v") || word.spills() || (word.may_inject() && !among(AFTER_OPERAND, after)) {
+        if word.is("-v")
+            || word.spills()
+            || (word.dashed && word.splits)
+            || (word.may_inject() && !among(AFTER_OPERAND, after))
+        {
             call.report.opaque("a test of a variable may run commands");
         }
         let is_file = (among(FILE_TESTS, before)

@@ -1,8 +1,10 @@
 //! `find`: its roots, its tests, and the commands that it runs.
 
 use super::options::Arguments;
-use super::roles::{Role, name_patterns};
+use super::patterns::{has_extension, name_patterns};
+use super::roles::Role;
 use super::{Call, Inner, wrappers};
+use crate::report::MAX_PATH_BYTES;
 use crate::word::{Origin, Word, among};
 use crate::{Access, Effect, paths};
 
@@ -51,6 +53,9 @@ impl Search<'_> {
         while let Some(word) = words.get(index) {
             let before = text(index.wrapping_sub(1));
             index += 1;
+            if word.is(",") || (word.is("(") && among("! -not", before)) {
+                self.narrowed = false;
+            }
             if among("( ) ! ,", &word.text) {
                 continue;
             }
@@ -60,7 +65,11 @@ impl Search<'_> {
             };
             call.take_effects(flag.spec);
             self.prints_names &= !among("-printf -ls", flag.name);
-            if among("-o -or", flag.name) && before != "-prune" && !among(NAME_TESTS, text(index)) {
+            if among("-o -or", flag.name)
+                && before != "-prune"
+                && !(among(NAME_TESTS, text(index))
+                    && among(NAME_TESTS, text(index.wrapping_sub(3))))
+            {
                 self.narrowed = false;
             }
             if among("-exec -ok -execdir -okdir", flag.name) {
@@ -75,9 +84,7 @@ impl Search<'_> {
                 let Some(value) = words.get(index) else { return };
                 index += 1;
                 // A glob without quotes may bring further words, but only ones with its ending.
-                if value.splits
-                    && !(value.glob && super::roles::has_extension(&value.text) && !value.spills())
-                {
+                if value.splits && !(value.glob && has_extension(&value.text) && !value.spills()) {
                     call.report.opaque("a test's value may be several words");
                 }
                 if among(NAME_TESTS, flag.name)
@@ -114,7 +121,9 @@ impl Search<'_> {
     }
 
     fn found(&self) -> Vec<Word> {
-        if self.roots.len() > MAX_ROOTS_AND_NAMES {
+        if self.roots.len() > MAX_ROOTS_AND_NAMES
+            || self.roots.iter().any(|root| root.text.len() > MAX_PATH_BYTES)
+        {
             return vec![Word::unknown()];
         }
         let origin = if self.narrowed && !self.names.is_empty() {

@@ -2,7 +2,7 @@
 
 use super::Call;
 use super::options::Arguments;
-use super::revisions::{is_revision, target};
+use super::revisions::{is_named_revision, target};
 use super::table::{self, Spec};
 use crate::word::{HOME, Word};
 use crate::{Access, Effect, Target};
@@ -90,7 +90,7 @@ pub fn checkout(call: &mut Call, arguments: &Arguments) {
         }
     } else if let Some(name) = operands.first() {
         // With a file of this name, checkout would discard its changes instead.
-        let is_branch = !name.glob && (name.is("-") || is_revision(&name.text));
+        let is_branch = name.is("-") || is_named_revision(name);
         if takes_paths && !is_branch && arguments.dashes.is_none() && !arguments.has("--detach") {
             call.report.effect(Effect::Delete);
             call.pathspec(name);
@@ -161,6 +161,7 @@ pub fn write_unknown(call: &mut Call, _: &Arguments) {
 
 /// Unstaging files moves no branch.
 pub fn reset(call: &mut Call, arguments: &Arguments) {
+    listed(call, arguments);
     if let [revision] = &arguments.operands[..]
         && !revision.is("HEAD")
         && arguments.dashes != Some(0)
@@ -179,9 +180,8 @@ pub fn stash(call: &mut Call, arguments: &Arguments) {
     }
 }
 
-/// Pathspecs of which only the names are shown.
-pub fn listed(call: &mut Call, arguments: &Arguments) {
-    arguments.operands.iter().for_each(|word| call.apply_role(super::roles::Role::Pathspec, word));
+/// For subcommands that use only the names of the files that they are given.
+pub fn listed(call: &mut Call, _: &Arguments) {
     for used in call.report.command.paths.iter_mut().filter(|used| used.access == Access::Read) {
         used.access = Access::List;
     }

@@ -1,12 +1,14 @@
 //! What one program does with its arguments: mostly from the tables, with a handler where a
 //! program has a grammar of its own.
 
+mod compilers;
 mod files;
 mod find;
 mod git;
 mod languages;
 mod options;
 mod output;
+mod patterns;
 mod revisions;
 mod roles;
 mod sed;
@@ -22,6 +24,8 @@ use options::Arguments;
 pub use output::current_folder;
 use table::{Entry, Spec};
 
+const MAX_WORDS: usize = 1024;
+const MAX_COMBINED_BYTES: usize = 1 << 20;
 const SYSTEM_FOLDERS: &str = "/bin /usr/bin /usr/local/bin /opt/homebrew/bin";
 const PROJECT_FOLDERS: &str =
     "node_modules/.bin .venv/bin venv/bin .venv/Scripts venv/Scripts vendor/bin";
@@ -55,6 +59,7 @@ fn handler(name: &str) -> Option<Handler> {
         "!branch" => git::branch,
         "!checkout" => git::checkout,
         "!chmod" => files::chmod,
+        "!compiler" => compilers::c_flags,
         "!config" => git::config,
         "!copy" => files::copy,
         "!current" => git::write_current,
@@ -62,6 +67,7 @@ fn handler(name: &str) -> Option<Handler> {
         "!env" => wrappers::env,
         "!fetch" => git::fetch,
         "!find" => find::find,
+        "!go" => compilers::go_flags,
         "!jq" => languages::jq,
         "!kubectl" => system::kubectl,
         "!less" => system::less,
@@ -72,7 +78,7 @@ fn handler(name: &str) -> Option<Handler> {
         "!push" => git::push,
         "!rebase" => git::rebase,
         "!reset" => git::reset,
-        "!rustc-flags" => system::rustc_flags,
+        "!rustc-flags" => compilers::rustc_flags,
         "!sed" => sed::sed,
         "!shell" => wrappers::shell,
         "!source" => wrappers::source,
@@ -105,7 +111,11 @@ pub fn describe<'a>(
         searched: Vec::new(),
     };
     call.report.set_words(words);
-    if let Some((program, rest)) = words.split_first()
+    // Some programs combine each word with another, as `cp` does with its target.
+    let longest = words.iter().map(|word| word.text.len()).max().unwrap_or_default();
+    if words.len() > MAX_WORDS || words.len() * longest > MAX_COMBINED_BYTES {
+        call.report.opaque("the arguments are too many or too long");
+    } else if let Some((program, rest)) = words.split_first()
         && let Some(entry) = call.identify(program)
     {
         let arguments = options::parse(entry, rest, &mut call.report);
@@ -166,9 +176,13 @@ impl Call<'_> {
         for spec in specs().chain((!instead).then_some(header)) {
             self.take_effects(spec);
         }
+        self.name_subcommand(arguments);
         self.apply_flags(arguments);
         if header.has("here") || self.report.has(Effect::Build) {
             self.report.here(Access::Enter);
+        }
+        if header.has("needs") && arguments.operands.is_empty() {
+            self.report.unknown("bare command", arguments.entry.key);
         }
         self.apply_operands(arguments);
         if let Some(handler) = header.words().find_map(handler) {
@@ -176,6 +190,22 @@ impl Call<'_> {
         }
         if self.output.is_none() {
             self.output = self.printed(arguments);
+        }
+    }
+
+    /// Lets a rule name a subcommand or a task that has no entry, such as `kubectl_apply`.
+    fn name_subcommand(&mut self, arguments: &Arguments) {
+        let key = arguments.entry.key;
+        let is_name = |text: &&str| text.chars().all(|c| c.is_ascii_lowercase() || c == '-');
+        if let Some(name) = arguments.operands.first().and_then(Word::exact).filter(is_name)
+            && (table::has_subcommands(key)
+                || arguments
+                    .entry
+                    .header
+                    .words()
+                    .any(|word| word.starts_with("script") || word == "task"))
+        {
+            self.report.name(&format!("{key} {name}"));
         }
     }
 

@@ -8,7 +8,7 @@ use crate::Effect;
 use crate::report::Report;
 use crate::word::{Word, among, is_reserved};
 
-const MAX_BUNDLE: usize = 32;
+const MAX_BUNDLE: usize = 16;
 /// Stands for the flags that an `open` entry does not list.
 const UNLISTED: Flag = Flag { name: "", spec: Spec("attached loose") };
 
@@ -111,7 +111,10 @@ impl Parser<'_> {
         word.is("--help")
             && is_last
             && self.found.dashes.is_none()
-            && !entry.header.effects().any(|e| e == Effect::Build)
+            && !entry
+                .header
+                .effects()
+                .any(|effect| matches!(effect, Effect::Build | Effect::RunsCode))
     }
 
     fn argument(&mut self, word: &Word) {

@@ -1,27 +1,43 @@
 //! The words of git: revisions, pathspecs, branches, remotes and settings.
 
-use super::roles::{has_extension, name_patterns};
+use super::patterns::{has_extension, name_patterns};
 use super::{Call, table};
-use crate::word::{ANY, Origin, REVISION, TOP, Word};
+use crate::word::{ANY, HOME, Origin, REVISION, START, TOP, Word};
 use crate::{Access, Effect, Target, paths};
 
-/// Whether `text` is surely no file. Git itself decides by looking at the disk.
-pub fn is_revision(text: &str) -> bool {
-    if text.starts_with(['/', '~', '\\'])
-        || text.contains([ANY, ':'])
-        || text.split(['/', '\\']).any(|step| step == "..")
-    {
-        return false;
-    }
-    let is_id = text.len() >= 6 && text.bytes().all(|b| b.is_ascii_hexdigit());
-    let is_version = text.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
-        && text.contains('.');
-    let is_named = table::lists("%revisions", text) || is_version;
-    is_id
-        || text.contains(['~', '^', REVISION]) && !text.starts_with('.')
+/// Whether `word` is one revision with a usual name. Git itself decides by looking at the disk.
+pub fn is_named_revision(word: &Word) -> bool {
+    let text = word.text.as_str();
+    let name =
+        text.split(['~', '^']).next().and_then(|name| name.split("@{").next()).unwrap_or_default();
+    let is_id = name.len() >= 6 && name.bytes().all(|b| b.is_ascii_hexdigit());
+    let is_version = name.contains('.')
+        && name.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
+    let is_named = name.is_empty() && text.starts_with('@')
+        || name == REVISION.to_string()
+        || table::lists("%revisions", name);
+    let is_like_path = word.glob
+        || has_extension(name)
+        || text.ends_with('/')
         || text.contains("..")
-        || text.contains("@{")
-        || (is_named && !has_extension(text) && !text.ends_with('/'))
+        || text.contains([ANY, ':', '*', '?', '[', ' ']);
+    (is_id || is_version || is_named) && !is_like_path
+}
+
+fn is_revision(word: &Word) -> bool {
+    let text = word.text.as_str();
+    let is_like_path = word.glob
+        || word.origin != Origin::Line
+        || text.starts_with(['/', '~', '\\', HOME, START, TOP])
+        || text.contains(':')
+        || text
+            .split(['/', '\\'])
+            .any(|step| step == ".." || (step.starts_with('.') && !step.starts_with("..")));
+    !is_like_path
+        && (is_named_revision(word)
+            || text.contains(['~', '^', REVISION])
+            || text.contains("..")
+            || text.contains("@{"))
 }
 
 pub fn target(word: &Word) -> Target {
@@ -55,11 +71,7 @@ impl Call<'_> {
                     .unwrap_or(path);
                 self.report.path(&word.with_text(path), Access::Read);
             }
-            _ if may_be_path
-                && (word.glob || word.origin != Origin::Line || !is_revision(text)) =>
-            {
-                self.pathspec(word)
-            }
+            _ if may_be_path && !is_revision(word) => self.pathspec(word),
             _ => {}
         }
     }

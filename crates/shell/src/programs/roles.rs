@@ -3,11 +3,8 @@
 use super::options::Arguments;
 use super::table::Spec;
 use super::{Call, Inner};
-use crate::word::{ANY, Origin, Word, is_reserved};
-use crate::{Access, Effect, paths};
-
-/// A search pattern's `*` matches a leading dot, unlike the shell's.
-const HIDDEN_SECRETS: [&str; 5] = [".env", ".env.local", ".env.production", ".npmrc", ".netrc"];
+use crate::Access;
+use crate::word::{Origin, Word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -109,11 +106,6 @@ impl Call<'_> {
 
         for (index, word) in arguments.operands.iter().enumerate() {
             let Some(&(role, _)) = slots.get(index).or(repeated) else {
-                if word.exact().is_some_and(|text| text.chars().all(char::is_alphanumeric))
-                    && index == 0
-                {
-                    self.report.name(&format!("{} {}", arguments.entry.key, word.text));
-                }
                 return self.report.unknown("subcommand or operand", &word.text);
             };
             if matches!(role, Role::Command | Role::Package | Role::Module | Role::Task) {
@@ -194,106 +186,4 @@ impl Call<'_> {
         self.report.path(word, access);
         self.searched.push(word.clone());
     }
-
-    fn filter(&mut self, word: &Word) {
-        if word.text.starts_with('!') {
-            return;
-        }
-        for pattern in name_patterns(word) {
-            self.report.path(&pattern, Access::Read);
-        }
-    }
-
-    fn file(&mut self, word: &Word) {
-        if word.text.contains("://") {
-            self.report.command.urls.push(word.shown());
-            return self.report.effect(Effect::Network);
-        }
-        if word.text.starts_with('@') && !word.text.contains('/') || word.is("-") {
-            self.report.opaque("arguments or code come from a file or the input");
-        }
-        if paths::is_stream(&word.text) && word.text != "/dev/null" {
-            self.report.opaque("a tool may load code from a pipe");
-        }
-        // A test's id may follow its file.
-        let text = word.text.split("::").next().unwrap_or_default().trim_start_matches(['@', '!']);
-        // Which files a tool rewrites is not listed. It matters for hidden ones, which are settings.
-        let is_hidden = |step: &str| step.starts_with('.') && !step.trim_matches('.').is_empty();
-        let writes = text.split(['/', '\\']).any(is_hidden) && self.report.has(Effect::Build);
-        let access = if writes { Access::Write } else { Access::Read };
-        for text in alternatives(text) {
-            let glob = word.glob || text.contains(['*', '?']);
-            self.report.path(&Word { glob, ..word.with_text(text) }, access);
-        }
-    }
-
-    fn loose(&mut self, word: &Word) {
-        if word.text.contains(ANY) {
-            return self.report.opaque("a computed word may be a flag or a path");
-        }
-        if word.text.contains("://") {
-            return self.file(word);
-        }
-        if word.text.contains("$(") || word.text.contains(['`', ';']) || word.text.contains("&&") {
-            self.report.opaque("an argument may reach a shell");
-        }
-        for piece in word.text.split(['=', ',', ' ']) {
-            // As in `-o/tmp/x`.
-            let piece =
-                if piece.starts_with('-') { piece.get(2..).unwrap_or_default() } else { piece };
-            let pieces: Vec<_> =
-                if paths::has_drive(piece) { vec![piece] } else { piece.split(':').collect() };
-            for piece in pieces {
-                if piece.contains(['/', '\\'])
-                    || piece.starts_with(['.', '~'])
-                    || piece.starts_with(is_reserved) && !word.is_number()
-                    || has_extension(piece)
-                {
-                    self.file(&word.with_text(piece));
-                }
-            }
-        }
-    }
-}
-
-pub fn has_extension(name: &str) -> bool {
-    name.rsplit_once('.')
-        .is_some_and(|(_, end)| end.starts_with(char::is_alphabetic) && !end.contains('/'))
-}
-
-/// Spells out one `{a,b}` group, which many tools expand themselves. More become unknown text.
-fn alternatives(pattern: &str) -> Vec<String> {
-    const MAX_ALTERNATIVES: usize = 16;
-    let group =
-        pattern.split_once('{').and_then(|(start, rest)| Some((start, rest.split_once('}')?)));
-    let Some((start, (members, end))) = group else { return vec![pattern.into()] };
-    if members.contains('{')
-        || end.matches('{').count() > 1
-        || members.split(',').count() > MAX_ALTERNATIVES
-    {
-        return vec![ANY.into()];
-    }
-    let ends = alternatives(end);
-    members
-        .split(',')
-        .flat_map(|member| ends.iter().map(move |end| format!("{start}{member}{end}")))
-        .collect()
-}
-
-/// The globs to report for a pattern that a program matches against file names.
-pub fn name_patterns(word: &Word) -> Vec<Word> {
-    let mut patterns = Vec::new();
-    for text in alternatives(word.text.trim_start_matches('/')) {
-        let name = paths::file_name(&text);
-        let core = name.trim_matches(['*', '?']);
-        let is_meant = |secret: &&&str| {
-            if name.ends_with('*') { secret.contains(core) } else { secret.ends_with(core) }
-        };
-        if name.starts_with(['*', '?']) && core.len() > 2 {
-            patterns
-                .extend(HIDDEN_SECRETS.iter().find(is_meant).map(|secret| word.with_text(*secret)));
-        }
-        patterns.push(Word { glob: text.contains(['*', '?', '[']), ..word.with_text(text) });
-    }
-    patterns
 }

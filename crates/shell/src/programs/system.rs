@@ -51,13 +51,3 @@ pub fn printenv(call: &mut Call, arguments: &Arguments) {
 pub fn kubectl(call: &mut Call, arguments: &Arguments) {
     flag_operands(call, arguments, Effect::Secrets, |word| word.text.contains("secret"));
 }
-
-/// After `--`, only lint levels and rustfmt's check are harmless: rustc can be given a linker.
-pub fn rustc_flags(call: &mut Call, arguments: &Arguments) {
-    flag_operands(call, arguments, Effect::RunsCode, |word| {
-        let harmless =
-            ["-D", "-W", "-A", "-F", "--deny", "--warn", "--allow", "--check", "--no-deps"];
-        word.text.starts_with(['-', '@'])
-            && !harmless.iter().any(|flag| word.text.starts_with(flag))
-    });
-}

@@ -38,13 +38,18 @@ pub fn find(key: &str) -> Option<Entry> {
     Some(Entry { key: key_of(row), header: Spec(header), lines })
 }
 
-/// Whether a `%list` holds `item`. A `*` at either end of a listed word matches any text.
+pub fn has_subcommands(key: &str) -> bool {
+    let next = INDEX.get(INDEX.partition_point(|row| packed(row.0, row.1.into()) <= key));
+    let rest = next.and_then(|row| packed(row.0, row.1.into()).strip_prefix(key));
+    rest.is_some_and(|rest| rest.starts_with(' '))
+}
+
+/// Whether a `%list` holds `item`. A listed word may have one `*`, or one at each end.
 pub fn lists(list: &str, item: &str) -> bool {
-    let matches = |word: &str| match (word.strip_prefix('*'), word.strip_suffix('*')) {
-        (Some(_), Some(_)) => item.contains(word.trim_matches('*')),
-        (Some(end), None) => item.ends_with(end),
-        (None, Some(start)) => item.starts_with(start),
-        (None, None) => item == word,
+    let matches = |word: &str| match word.split_once('*') {
+        Some(("", middle)) if middle.ends_with('*') => item.contains(middle.trim_end_matches('*')),
+        Some((start, end)) => item.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
+        None => item == word,
     };
     find(list).is_some_and(|list| list.lines.split_ascii_whitespace().any(matches))
 }
@@ -124,7 +129,7 @@ mod tests {
     use super::*;
     use crate::programs::roles::Role;
 
-    const MARKS: &str = "open tame plain words posix here npm py toolchain assigns local \
+    const MARKS: &str = "open tame plain words posix here npm py toolchain assigns local needs \
         attached info instead given recursive as prints paths number revision top folder";
 
     #[test]

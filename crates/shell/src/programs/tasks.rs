@@ -19,6 +19,9 @@ impl Call<'_> {
             words = &words[1..];
         }
         let Some((name, rest)) = words.split_first() else { return };
+        if role == Role::Package && name.is("@biomejs/biome") {
+            return self.wrap(&[&[Word::literal("biome")], rest].concat());
+        }
         let is_marked =
             |mark| name.exact().and_then(table::find).is_some_and(|entry| entry.header.has(mark));
         match role {
@@ -34,6 +37,8 @@ impl Call<'_> {
                     .for_each(|e| self.report.effect(e));
             }
             Role::Module if !is_marked("py") => self.report.effect(Effect::RunsCode),
+            // Python looks for the module in the current folder first.
+            Role::Module => self.report.effect(Effect::Build),
             _ => {}
         }
         self.wrap(words);
@@ -78,6 +83,10 @@ impl Call<'_> {
         if !table::lists("%properties", name) || word.text.contains(crate::word::ANY) {
             self.report.unknown("property", name);
         }
+        self.apply_role(
+            Role::Loose,
+            &word.with_text(word.text.split_once('=').map_or("", |(_, value)| value)),
+        );
     }
 }
 
@@ -100,6 +109,10 @@ fn is_usual_task(name: &str) -> bool {
     let is_usual = |part: &&str| table::lists("%usual-tasks", part);
     let mut meaningful =
         parts.iter().skip_while(|part| !is_usual(part) && table::lists("%task-qualifiers", part));
-    meaningful.next().is_some_and(is_usual)
-        && !parts.iter().any(|part| table::lists("%risky-tasks", part))
+    // A build for production stays on this machine, unlike a test against it.
+    let is_risky = |part: &&str| {
+        table::lists("%risky-tasks", part)
+            || (parts[0] != "build" && table::lists("%live-systems", part))
+    };
+    meaningful.next().is_some_and(is_usual) && !parts.iter().any(is_risky)
 }

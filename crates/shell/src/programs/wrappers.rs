@@ -3,7 +3,8 @@
 use super::options::Arguments;
 use super::roles::Role;
 use super::{Call, Inner};
-use crate::word::{ANY, Origin, Word, among};
+use crate::report::MAX_PATH_BYTES;
+use crate::word::{ANY, Word, among, listing_in};
 use crate::{Access, Effect};
 
 pub fn env(call: &mut Call, _: &Arguments) {
@@ -52,10 +53,9 @@ pub fn source(call: &mut Call, arguments: &Arguments) {
 }
 
 pub fn xargs(call: &mut Call, arguments: &Arguments) {
-    let is_listing = |words: &Vec<Word>| words.iter().all(|word| word.origin != Origin::Line);
     let whole_names = !arguments.has("-a --arg-file")
         && arguments.values("-d --delimiter").all(|end| end.is("\n") || end.is(r"\n"));
-    let items = call.input.clone().filter(|words| whole_names && is_listing(words));
+    let items = listing_in(call.input).filter(|_| whole_names).map(<[Word]>::to_vec);
     let items = items.unwrap_or_else(|| vec![Word::unknown()]);
     let Some(Inner::Program(words)) = call.inner.pop() else { return };
     let default = arguments.has("-i --replace").then(|| Word::literal("{}"));
@@ -79,7 +79,10 @@ pub fn fill(words: &[Word], placeholder: &str, items: &[Word]) -> Vec<Word> {
     const MAX_WORDS: usize = 1024;
     let mut filled = Vec::new();
     for word in words {
-        if filled.len() > MAX_WORDS {
+        if filled.len() > MAX_WORDS
+            || (filled.len() > words.len()
+                && items.iter().any(|item| item.text.len() > MAX_PATH_BYTES))
+        {
             return vec![Word::unknown()];
         } else if word.text == placeholder {
             filled.extend(

@@ -24,7 +24,9 @@ impl<'a> Lifter<'a> {
             if inside.len() > MAX_PARAMETER_BYTES
                 || inside.contains(|c| "{()<>'\"`\\\n~".contains(c))
                 || inside.contains("$[")
-                || inside.matches('[').count() > 1
+                || inside
+                    .split_once('[')
+                    .is_some_and(|(_, rest)| rest.contains('[') || !rest.contains(']'))
             {
                 return Err("a parameter expansion is too intricate to follow");
             }

@@ -59,6 +59,7 @@ pub(super) struct Lifter<'a> {
     brackets: usize,
     in_word: bool,
     saw_regex: bool,
+    saw_pipe_file: bool,
 }
 
 impl<'a> Lifter<'a> {
@@ -75,6 +76,7 @@ impl<'a> Lifter<'a> {
             brackets: 0,
             in_word: false,
             saw_regex: false,
+            saw_pipe_file: false,
         })
     }
 
@@ -116,7 +118,8 @@ impl<'a> Lifter<'a> {
                 '<' | '>' => self.redirect(c)?,
                 '(' if self.cursor.eat("(") => {
                     let expression = self.arithmetic()?;
-                    if expression.contains("<<") {
+                    let in_for = self.script.text.trim_end().ends_with("for");
+                    if expression.contains("<<") || (expression.contains(';') && !in_for) {
                         return Err(UNUSUAL);
                     }
                     self.script.text.extend(["((", expression, "))"]);
@@ -133,9 +136,15 @@ impl<'a> Lifter<'a> {
     fn plain(&mut self, c: char) -> Result<(), Doubt> {
         let next = self.cursor.peek();
         match c {
+            // The parser takes `( (a) )` for arithmetic.
+            '(' if self.script.text.trim_end_matches([' ', '\t']).ends_with('(') => {
+                return Err(UNUSUAL);
+            }
             '(' => self.parens += 1,
             // In `<(ls)#x`, bash goes on with the word where the parser starts a comment.
-            ')' if next.is_some_and(|next| "#/.$'\"\\`".contains(next)) => return Err(UNUSUAL),
+            ')' if next == Some('#') || (self.saw_pipe_file && !self.cursor.at_word_end()) => {
+                return Err(UNUSUAL);
+            }
             ')' => self.parens = self.parens.saturating_sub(1),
             '[' => self.brackets += 1,
             ']' => self.brackets = self.brackets.saturating_sub(1),
@@ -157,6 +166,7 @@ impl<'a> Lifter<'a> {
         if digits > MAX_DESCRIPTOR_DIGITS || (self.in_word && self.cursor.peek() == Some('(')) {
             return Err(UNUSUAL);
         }
+        self.saw_pipe_file |= self.cursor.peek() == Some('(');
         if c == '<' && self.cursor.eat("<<") {
             // A further `<` would start a here-document that only the parser sees.
             if self.cursor.peek() == Some('<') {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::state::Outcome;
 use super::{Shell, environment};
 use crate::report::{Report, bounded};
-use crate::word::{HOME, Origin, Value, Word, among};
+use crate::word::{HOME, Origin, Value, Word, among, listing_in};
 use crate::{Access, Effect, Target, paths};
 
 const HARMLESS_OPTIONS: &str = "errexit nounset pipefail xtrace verbose noclobber";
@@ -102,9 +102,9 @@ impl Shell {
                 _ => report.unknown("argument", &arg.text),
             }
         }
-        let is_listing = |words: &Vec<Word>| words.iter().all(|word| word.origin != Origin::Line);
+
         let value =
-            input.clone().filter(|words| whole_names && names.len() == 1 && is_listing(words));
+            listing_in(input).filter(|_| whole_names && names.len() == 1).map(<[Word]>::to_vec);
         for name in names {
             self.assign(name, value.clone());
         }

@@ -2,7 +2,7 @@
 
 use crate::programs::table;
 use crate::report::Report;
-use crate::word::Word;
+use crate::word::{ANY, Word};
 use crate::{Access, Effect, paths};
 
 pub fn is_name(text: &str) -> bool {
@@ -17,8 +17,14 @@ pub fn export(report: &mut Report, name: &str, value: &Word) {
             text.split_ascii_whitespace().all(|item| table::lists(list, &format!("{name}={item}")))
         })
     };
+    if value.text.contains(ANY) {
+        report.opaque("a variable's value is only known when the line runs");
+    }
     if !is_name(name) {
         report.opaque("a variable's name is computed or has a subscript");
+    } else if value.text.contains(|c| "$`;&|<>\n".contains(c)) {
+        // Make and many scripts paste a value into a command.
+        report.opaque("a variable's value may reach a shell");
     } else if table::lists("%folder-variables", name) {
         // These choose the code that a program loads, which must then be the project's.
         report.effect(Effect::Build);
@@ -26,8 +32,8 @@ pub fn export(report: &mut Report, name: &str, value: &Word) {
         for folder in value.text.split(separator) {
             report.path(&value.with_text(folder), Access::Enter);
         }
-    } else if !table::lists("%harmless-variables", name)
-        && !(table::lists("%restricted-variables", name) && all_listed("%harmless-values"))
+    } else if !(table::lists("%harmless-variables", name)
+        || table::lists("%restricted-variables", name) && all_listed("%harmless-values"))
     {
         report.effect(Effect::RunsCode);
         report.unknown("variable", name);

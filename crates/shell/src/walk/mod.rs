@@ -19,7 +19,7 @@ use crate::{Command, Doubt};
 use state::{Outcome, State};
 
 /// Work allowed for one line, in bytes handled. Loops and variables could multiply it otherwise.
-const FUEL: usize = 2 << 20;
+const FUEL: usize = 1 << 20;
 const COMMAND_COST: usize = 1024;
 const WORD_COST: usize = 64;
 /// Levels of lists, wrappers and `sh -c`, together.

@@ -19,7 +19,8 @@ impl Shell {
         // This also finds the names in a default, as in `${a:-$TOKEN}`.
         for rest in written.split('$').skip(1) {
             let name = names(rest).next().map_or("", |(name, _)| name);
-            if self.state.get(name).is_none() && environment::is_secret(name) {
+            let is_own = |value: &Value| value.is_some() || name.contains(char::is_lowercase);
+            if !self.state.get(name).is_some_and(is_own) && environment::is_secret(name) {
                 let mut report = self.report();
                 report.effect(Effect::Secrets);
                 self.record(report);

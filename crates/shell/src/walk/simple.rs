@@ -48,12 +48,11 @@ impl Shell {
                 self.assignment(assignment, &words, parts, &mut report);
             }
         }
-        let (mut redirected, mut only_errors) = (false, true);
+        let (mut redirected, mut output_known) = (false, true);
         for item in prefix.chain(suffix) {
             if let Item::IoRedirect(redirect) = item {
                 redirected = true;
-                only_errors &= matches!(redirect, IoRedirect::File(_, Kind::Read, _))
-                    || matches!(redirect, IoRedirect::File(Some(2), Kind::Write, RedirectTarget::Filename(file)) if file.value == "/dev/null");
+                output_known &= keeps_output(redirect);
                 self.redirect(redirect, parts, &mut report, &mut input);
             }
         }
@@ -67,7 +66,7 @@ impl Shell {
             // A redirect that fails keeps the command from running.
             outcome.failure = outcome.failure.or(&before);
         }
-        if !only_errors {
+        if !output_known || words.iter().any(|word| word.text == paths::PIPE) {
             outcome.output = None;
         }
         outcome
@@ -172,5 +171,15 @@ impl Shell {
         for word in self.expand(&file.value, parts) {
             report.path(&word, access);
         }
+    }
+}
+
+/// Whether the command still prints its usual output, and nothing else.
+fn keeps_output(redirect: &IoRedirect) -> bool {
+    match redirect {
+        IoRedirect::File(Some(2), Kind::Write, RedirectTarget::Filename(file)) => {
+            file.value == "/dev/null"
+        }
+        _ => matches!(redirect, IoRedirect::File(None, Kind::Read, _)),
     }
 }

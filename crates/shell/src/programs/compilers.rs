@@ -1,0 +1,46 @@
+//! Flags that compilers hand on to other programs. Any of them could name a linker or a plugin.
+
+use super::Call;
+use super::options::Arguments;
+use crate::Effect;
+use crate::word::{Word, among};
+
+fn require<'a>(
+    call: &mut Call,
+    mut words: impl Iterator<Item = &'a Word>,
+    harmless: fn(&str) -> bool,
+) {
+    if !words.all(|word| word.exact().is_some_and(harmless)) {
+        call.report.effect(Effect::RunsCode);
+    }
+}
+
+/// After `--`, only lint levels and rustfmt's check are harmless.
+pub fn rustc_flags(call: &mut Call, arguments: &Arguments) {
+    require(
+        call,
+        arguments.operands.iter().filter(|word| word.text.starts_with(['-', '@'])),
+        |flag| {
+            let harmless =
+                ["-D", "-W", "-A", "-F", "--deny", "--warn", "--allow", "--check", "--no-deps"];
+            harmless.iter().any(|start| flag.starts_with(start))
+        },
+    );
+}
+
+pub fn go_flags(call: &mut Call, arguments: &Arguments) {
+    require(call, arguments.values("-ldflags -gcflags"), |flags| {
+        let is_flag = |word: &&str| word.starts_with(['-', '@', '"', '\'']) || word.contains("=-");
+        flags
+            .split_ascii_whitespace()
+            .filter(is_flag)
+            .all(|flag| among("-s -w -X -m -N -l all=-N", flag))
+    });
+}
+
+/// `-Wl,…` and `-fplugin=…` carry a value, unlike warnings and most features.
+pub fn c_flags(call: &mut Call, arguments: &Arguments) {
+    require(call, arguments.values("-W -f"), |name| {
+        name.starts_with("sanitize=") || name.starts_with("error=") || !name.contains([',', '='])
+    });
+}

@@ -1,0 +1,202 @@
+//! No line may panic, overflow the stack or take long.
+
+use std::time::{Duration, Instant};
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use toolgate_shell::{Effect, analyse};
+
+/// Generous for an unoptimised build on a busy machine, and far below any exponential run.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+fn is_opaque(line: &str) -> bool {
+    analyse(line).iter().any(|command| command.effects.contains(&Effect::Opaque))
+}
+
+#[test]
+fn lines_that_panic_or_hang_the_parser_are_refused() {
+    for line in [
+        "echo 99999999999>a",
+        "echo {1..99999999999999999999}",
+        "cat ~99999999999999999999999/a",
+        "a[${b:-~99999999999999999999999}]=1",
+        "cat <<'' ",
+        "echo $(cat <<E)\nE\n",
+        "ls \0",
+    ] {
+        assert!(is_opaque(line), "{line}");
+    }
+}
+
+#[test]
+fn repetition_and_nesting_stay_quick() {
+    let shapes = [
+        ("(", ")"),
+        ("( ", " )"),
+        ("(\n", "\n)"),
+        ("$(", ")"),
+        ("\"$(", ")\""),
+        ("$((", "))"),
+        ("${a:-", "}"),
+        ("${a[}", ""),
+        ("a[", "]"),
+        ("{a,", "}"),
+        ("{a,b}", ""),
+        ("{ ", "; }"),
+        ("cat <(", ")"),
+        ("! ", ""),
+        ("if ", "; then :; fi"),
+        ("case a in a) ", " esac"),
+        ("case a in a) ( ", ""),
+        ("coproc ", ""),
+        ("while :; do cd a; ", "; done"),
+        ("for a in 1 2 3 4 5 6 7 8; do ", "; done"),
+        ("[[ a && ", "]]"),
+        ("env ", ""),
+        ("xargs ", ""),
+        ("find -exec ", " {} +"),
+        ("a=$a$a$a.; ", ""),
+        ("a=b; a=$a$a$a; ", ""),
+        ("cd a; ", ""),
+        ("cd ../a && ", ""),
+        ("ls | ", ""),
+        ("cat <<E\n$(", ")\nE\n"),
+        ("git log -pppppp ", ""),
+        ("cp a ", ""),
+        ("\\\n", ""),
+        ("`", ""),
+        ("'a'", ""),
+        ("f() ", ""),
+    ];
+    for (open, close) in shapes {
+        for count in [3, 6, 20, 39, 1000, 30_000] {
+            for closed in [0, count] {
+                let line = format!("{}ls{}", open.repeat(count), close.repeat(closed));
+                let start = Instant::now();
+                analyse(&line);
+                assert!(start.elapsed() < PATIENCE, "{count} of {open:?}: {:?}", start.elapsed());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_large_file_in_a_here_document_is_followed() {
+    let body = "if (a) { b(`${c}`, 'it\\'s'); }\n".repeat(8000);
+    assert!(!is_opaque(&format!("cat > a.js <<'EOF'\n{body}EOF")));
+}
+
+const PIECES: &[&str] = &[
+    " ",
+    " ",
+    " ",
+    "\n",
+    ";",
+    "&&",
+    "|",
+    "&",
+    "(",
+    ")",
+    "((",
+    "))",
+    "$(",
+    "$((",
+    "${",
+    "}",
+    "{",
+    "[",
+    "]",
+    "[[ ",
+    " ]]",
+    "'",
+    "\"",
+    "`",
+    "\\",
+    "$",
+    "$'",
+    "<<",
+    "<<-",
+    "<<<",
+    "<",
+    ">",
+    "2>",
+    "E",
+    "\nE\n",
+    "#",
+    "~",
+    "=",
+    "=~",
+    ",",
+    "..",
+    ":",
+    "*",
+    "-",
+    "--",
+    "/",
+    "@",
+    "!",
+    "é",
+    "9999999999",
+    "a",
+    "$a",
+    "{}",
+    "for a in ",
+    "; do ",
+    "; done",
+    "case a in ",
+    " esac",
+    "if ",
+    "; then ",
+    "; fi",
+    "cd ",
+    "git ",
+    "show ",
+    "push ",
+    "sed ",
+    "s/",
+    "awk ",
+    "find ",
+    "-exec ",
+    "-name ",
+    "xargs ",
+    "-I",
+    "sh -c ",
+    "env ",
+    "npm run ",
+    "pytest ",
+    "cp ",
+    "read ",
+    "export ",
+];
+
+fn lines() -> impl Strategy<Value = String> {
+    prop::collection::vec(prop::sample::select(PIECES), 0..14).prop_map(|pieces| pieces.concat())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: std::env::var("PROPTEST_CASES").map_or(5000, |cases| cases.parse().unwrap()),
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn doubts_are_explained_and_no_marker_leaks(line in lines()) {
+        for command in analyse(&line) {
+            let doubted = command.effects.iter().any(|effect| matches!(effect, Effect::Unknown | Effect::Opaque));
+            prop_assert_eq!(doubted, command.doubt.is_some());
+            let paths = command.paths.iter().map(|used| &used.path);
+            for text in paths.chain(&command.words).chain(&command.names).chain(&command.urls) {
+                prop_assert!(!text.contains(|c| c < '\u{7}'), "{text:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn nothing_hides_an_earlier_delete(line in lines()) {
+        let commands = analyse(&format!("rm a\n{line}"));
+        let effects = &commands[0].effects;
+        prop_assert!(effects.contains(&Effect::Delete) || effects.contains(&Effect::Opaque));
+    }
+}
