@@ -1,0 +1,73 @@
+//! The `toolgate` world over the core. This only converts: every decision is the core's.
+
+#![cfg(target_arch = "wasm32")]
+
+mod convert;
+mod random;
+
+#[allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
+mod bindings {
+    wit_bindgen::generate!({ path: "../../wit", world: "toolgate", generate_all });
+
+    use super::Component;
+    export!(Component);
+}
+
+use bindings::exports::toolgate::gate::gate::{Guest, GuestPolicy, Policy};
+use bindings::toolgate::gate::{model, types};
+use convert::each;
+use random::decision_id;
+
+struct Component;
+
+impl Guest for Component {
+    type Policy = toolgate_core::Policy;
+
+    fn check(sources: Vec<types::Source>) -> Vec<types::Problem> {
+        each(toolgate_core::Policy::check(&each(sources)))
+    }
+}
+
+impl GuestPolicy for toolgate_core::Policy {
+    fn load(sources: Vec<types::Source>) -> Result<Policy, Vec<types::Problem>> {
+        Self::load(&each(sources)).map(Policy::new).map_err(each)
+    }
+
+    fn decide(&self, request: String, trust: types::Trust) -> types::Decision {
+        let ask =
+            |prompt: toolgate_core::Prompt| model::complete(&prompt.into()).map_err(Into::into);
+        self.decide(&request, trust.into(), decision_id(), ask).into()
+    }
+
+    fn begin(&self, request: String, trust: types::Trust) -> types::Step {
+        match self.begin(&request, trust.into(), decision_id()) {
+            toolgate_core::Step::Decided(decision) => types::Step::Decided(decision.into()),
+            toolgate_core::Step::Judge(prompt) => types::Step::Judge(prompt.into()),
+        }
+    }
+
+    fn finish(
+        &self,
+        request: String,
+        trust: types::Trust,
+        reply: Result<String, types::ModelError>,
+    ) -> types::Decision {
+        self.finish(&request, trust.into(), reply.map_err(Into::into), decision_id()).into()
+    }
+
+    fn render_prompt(&self, request: String) -> Result<types::Prompt, types::Decision> {
+        self.prompt(&request, decision_id()).map(Into::into).map_err(|decision| (*decision).into())
+    }
+
+    fn paths(&self, request: String) -> Vec<types::TouchedPath> {
+        each(self.paths(&request))
+    }
+
+    fn facts(&self, request: String) -> Result<String, String> {
+        serde_json::to_string(&self.facts(&request)?).map_err(|error| error.to_string())
+    }
+
+    fn tools(&self, caller: String) -> Result<String, String> {
+        serde_json::to_string(&self.tools(&caller)?).map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,79 @@
+//! What a parameter's name suggests, for tools that the policy does not describe.
+
+use crate::policy::Role;
+
+/// Whole names, in snake case.
+const NAMES: &[(Role, &[&str])] = &[
+    (
+        Role::Root,
+        &[
+            "repository_path",
+            "repo_path",
+            "repo_root",
+            "repository_root",
+            "workspace_root",
+            "project_root",
+        ],
+    ),
+    (Role::Cwd, &["cwd", "workdir", "working_dir", "working_directory"]),
+    (
+        Role::Path,
+        &["source", "sources", "src", "destination", "dest", "dst", "file_name", "file_names"],
+    ),
+    (Role::Branch, &["branch_name", "branch_names", "refspec", "refspecs"]),
+    (Role::Remote, &["remote_name"]),
+    // The branch that new work starts from is only read.
+    (
+        Role::Plain,
+        &["base_branch", "source_branch", "from_branch", "start_branch", "json_path", "url_path"],
+    ),
+    (
+        Role::MaybePath,
+        &["target", "targets", "from", "to", "input", "output", "out", "location", "root"],
+    ),
+];
+
+/// Last words of names, as in `output_dir` or `targetBranch`.
+const ENDINGS: &[(Role, &[&str])] = &[
+    (
+        Role::Path,
+        &[
+            "path",
+            "paths",
+            "file",
+            "files",
+            "filepath",
+            "filepaths",
+            "filename",
+            "filenames",
+            "pathname",
+        ],
+    ),
+    (Role::Path, &["dir", "dirs", "dirname", "directory", "directories", "folder", "folders"]),
+    (Role::Branch, &["branch", "branches"]),
+    (Role::Remote, &["remote", "remotes"]),
+    (Role::Url, &["url", "urls", "uri", "uris"]),
+];
+
+const LONGEST_NAME: usize = 64;
+
+pub fn role_of(param: &str) -> Option<Role> {
+    let name = snake_case(param.get(param.len().saturating_sub(LONGEST_NAME)..)?);
+    let find = |table: &[(Role, &[&str])], word: &str| {
+        table.iter().find(|(_, words)| words.contains(&word)).map(|(role, _)| *role)
+    };
+    find(NAMES, &name).or_else(|| find(ENDINGS, name.rsplit('_').next()?))
+}
+
+fn snake_case(name: &str) -> String {
+    let mut snake = String::with_capacity(name.len() + 4);
+    let mut after_lower = false;
+    for letter in name.chars() {
+        if after_lower && letter.is_ascii_uppercase() {
+            snake.push('_');
+        }
+        after_lower = letter.is_ascii_lowercase();
+        snake.push(if letter == '-' { '_' } else { letter.to_ascii_lowercase() });
+    }
+    snake
+}

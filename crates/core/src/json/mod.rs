@@ -1,0 +1,111 @@
+//! A JSON tree that borrows from its text, keeps key order and has no duplicate keys.
+
+mod parse;
+mod typed;
+
+use std::borrow::Cow;
+
+use serde::{Serialize, Serializer};
+
+pub use parse::parse;
+pub use typed::{AnyObject, Location, Misfit, Segment};
+
+#[derive(Clone, Debug)]
+pub enum Json<'a> {
+    Null,
+    Bool(bool),
+    Number(serde_json::Number),
+    Text(Cow<'a, str>),
+    List(Vec<Json<'a>>),
+    Object(Vec<Member<'a>>),
+}
+
+pub type Member<'a> = (Cow<'a, str>, Json<'a>);
+
+pub static EMPTY_OBJECT: Json<'static> = Json::Object(Vec::new());
+
+impl<'a> Json<'a> {
+    /// A member's value. Null counts as missing.
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let (_, value) = self.members().iter().find(|(name, _)| name == key)?;
+        (!matches!(value, Json::Null)).then_some(value)
+    }
+
+    pub fn members(&self) -> &[Member<'a>] {
+        match self {
+            Json::Object(members) => members,
+            _ => &[],
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Json::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// A string, number or boolean as text.
+    pub fn scalar(&self) -> Option<Cow<'_, str>> {
+        match self {
+            Json::Text(text) => Some(Cow::Borrowed(text)),
+            Json::Number(number) => Some(number.to_string().into()),
+            Json::Bool(value) => Some(if *value { "true" } else { "false" }.into()),
+            _ => None,
+        }
+    }
+
+    /// The line of `text`, which this tree was parsed from, that holds the last key of `location`.
+    pub fn line_of(&self, location: &Location, text: &str) -> Option<u32> {
+        let (mut node, mut offset) = (self, None);
+        for segment in location.segments() {
+            node = match (segment, node) {
+                (Segment::Index(index), Json::List(items)) => items.get(*index)?,
+                (Segment::Key(key), _) => {
+                    let (name, value) = node.members().iter().find(|(name, _)| name == key)?;
+                    // A key without escapes is a slice of the text, so its address is its position.
+                    if let Cow::Borrowed(name) = name {
+                        offset = name.as_ptr().addr().checked_sub(text.as_ptr().addr());
+                    }
+                    value
+                }
+                _ => return None,
+            };
+        }
+        u32::try_from(text.get(..offset?)?.matches('\n').count() + 1).ok()
+    }
+
+    fn serialize_with<S: Serializer>(&self, to: S, sorted: bool) -> Result<S::Ok, S::Error> {
+        match self {
+            Json::Null => to.serialize_unit(),
+            Json::Bool(value) => to.serialize_bool(*value),
+            Json::Number(number) => number.serialize(to),
+            Json::Text(text) => to.serialize_str(text),
+            Json::List(items) if sorted => to.collect_seq(items.iter().map(Canonical)),
+            Json::List(items) => to.collect_seq(items),
+            Json::Object(members) if sorted => {
+                let mut members: Vec<_> = members.iter().collect();
+                members.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+                to.collect_map(members.iter().map(|(key, value)| (key, Canonical(value))))
+            }
+            Json::Object(members) => {
+                to.collect_map(members.iter().map(|(key, value)| (key, value)))
+            }
+        }
+    }
+}
+
+impl Serialize for Json<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.serialize_with(to, false)
+    }
+}
+
+/// Serialises with keys in code point order.
+pub struct Canonical<'a>(pub &'a Json<'a>);
+
+impl Serialize for Canonical<'_> {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.0.serialize_with(to, true)
+    }
+}

@@ -1,0 +1,98 @@
+//! Globs over names, commands and values: `*` is any text and `?` any one character.
+
+use std::collections::HashMap;
+
+use wildmatch::WildMatch;
+
+use super::Sieve;
+use crate::text::fold;
+
+pub fn has_wildcard(text: &str) -> bool {
+    text.contains(['*', '?'])
+}
+
+pub struct Glob {
+    text: String,
+    matcher: WildMatch,
+    any_case: bool,
+}
+
+impl Glob {
+    /// For globs that loosen: they match only what they spell.
+    pub fn exact_case(text: &str) -> Self {
+        Glob { text: text.into(), matcher: WildMatch::new(text), any_case: false }
+    }
+
+    /// For globs that tighten: another letter case is no way around them.
+    pub fn any_case(text: &str) -> Self {
+        Glob { text: text.into(), matcher: WildMatch::new(&fold(text)), any_case: true }
+    }
+
+    /// As [`Glob::any_case`], for a glob that is used once.
+    pub fn once(glob: &str, text: &str) -> bool {
+        if has_wildcard(glob) {
+            Glob::any_case(glob).matches(text)
+        } else {
+            fold(glob) == fold(text)
+        }
+    }
+
+    pub fn matches(&self, text: &str) -> bool {
+        if self.any_case { self.matcher.matches(&fold(text)) } else { self.matcher.matches(text) }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+}
+
+/// Values under names or globs, in exact letter case.
+pub struct GlobMap<T> {
+    by_name: HashMap<String, T>,
+    by_glob: Vec<(Glob, T)>,
+    sieve: Sieve,
+}
+
+impl<T> GlobMap<T> {
+    pub fn new(entries: impl IntoIterator<Item = (String, T)>) -> Self {
+        let (mut by_name, mut by_glob) = (HashMap::new(), Vec::new());
+        for (key, value) in entries {
+            if has_wildcard(&key) {
+                by_glob.push((Glob::exact_case(&key), value));
+            } else {
+                by_name.insert(key, value);
+            }
+        }
+        let conditions: Vec<_> =
+            by_glob.iter().map(|(glob, _)| vec![vec![glob.as_str()]]).collect();
+        GlobMap { sieve: Sieve::new(&conditions), by_name, by_glob }
+    }
+
+    /// The value under the name itself, then those under globs that match it.
+    pub fn matching<'m>(&'m self, name: &str) -> impl Iterator<Item = &'m T> {
+        let candidates = self.sieve.candidates(|scan| scan(name));
+        let globbed = candidates.into_iter().filter_map(|index| self.by_glob.get(index));
+        let globbed = globbed.filter(|(glob, _)| glob.matches(name)).map(|(_, value)| value);
+        self.by_name.get(name).into_iter().chain(globbed)
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = (&str, &T)> {
+        self.by_name.iter().map(|(name, value)| (name.as_str(), value))
+    }
+}
+
+/// Names or globs that tighten, each with a note of where it came from.
+pub struct GlobSet(GlobMap<String>);
+
+impl GlobSet {
+    pub fn new(entries: impl IntoIterator<Item = (String, String)>) -> Self {
+        GlobSet(GlobMap::new(
+            entries.into_iter().map(|(glob, origin)| (fold(glob.trim()).into_owned(), origin)),
+        ))
+    }
+
+    /// The origin of an entry that matches, in any letter case.
+    pub fn find(&self, name: &str) -> Option<&str> {
+        self.0.matching(&fold(name)).next().map(String::as_str)
+    }
+}

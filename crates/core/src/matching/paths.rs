@@ -1,0 +1,233 @@
+//! Globs over paths, in the manner of `.gitignore`: one without a slash matches a name at any depth,
+//! `**` spans folders, and a glob that matches a folder matches all that it holds.
+
+use wildmatch::WildMatch;
+
+use super::{Sieve, has_wildcard};
+use crate::place::{Place, after_home, is_anchored};
+use crate::text::fold;
+
+/// A place as globs see it.
+#[derive(Clone, Copy)]
+pub struct PathView<'a> {
+    pub place: &'a Place,
+    pub in_root: Option<&'a str>,
+    pub in_home: Option<&'a str>,
+    /// The path is itself a glob.
+    pub is_glob: bool,
+}
+
+#[derive(PartialEq)]
+enum Start {
+    Anywhere,
+    Root,
+    Home,
+    Absolute,
+}
+
+enum Component {
+    AnyFolders,
+    Name { exact: WildMatch, folded: WildMatch, sample: String },
+}
+
+pub struct PathGlob {
+    text: String,
+    start: Start,
+    components: Vec<Component>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reading {
+    ExactCase,
+    AnyCase,
+    /// The path is a glob that may be aimed at what this one matches.
+    Overlap,
+}
+
+impl PathGlob {
+    pub fn new(text: &str) -> Self {
+        let text = text.trim().replace('\\', "/");
+        let (start, rest) = match after_home(&text) {
+            Some(rest) => (Start::Home, rest),
+            None if is_anchored(&text) => (Start::Absolute, text.as_str()),
+            None if text.starts_with("**/") => (Start::Anywhere, text.trim_start_matches("**/")),
+            None if text == "." || text.trim_end_matches('/').contains('/') => {
+                (Start::Root, text.as_str())
+            }
+            None => (Start::Anywhere, text.as_str()),
+        };
+        let component = |name: &str| match name {
+            "**" => Component::AnyFolders,
+            _ => Component::Name {
+                exact: WildMatch::new(name),
+                folded: WildMatch::new(&fold(name)),
+                sample: fold(name).replace('*', ""),
+            },
+        };
+        let names: Vec<_> = rest.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+        PathGlob {
+            components: names.iter().map(|name| component(name)).collect(),
+            start,
+            text: normalised(&text),
+        }
+    }
+
+    /// For rules that loosen. A name without a slash matches only inside the root.
+    pub fn surely_matches(&self, path: PathView<'_>) -> bool {
+        let reading = if path.place.is_windows() { Reading::AnyCase } else { Reading::ExactCase };
+        (self.start != Start::Anywhere || path.in_root.is_some()) && self.matches(path, reading)
+    }
+
+    /// For rules that tighten.
+    pub fn may_match(&self, path: PathView<'_>) -> bool {
+        self.matches(path, if path.is_glob { Reading::Overlap } else { Reading::AnyCase })
+    }
+
+    /// Whether a match would lie inside `folder`, as `.github/workflows` does in `.github`.
+    pub fn reaches_into(&self, folder: PathView<'_>) -> bool {
+        let Some(text) = self.subject(folder) else { return false };
+        let text = fold(text);
+        let names: Vec<_> = text.split('/').filter(|name| !name.is_empty()).collect();
+        let leads_in = |names: &[&str]| {
+            names.len() < self.components.len()
+                && names
+                    .iter()
+                    .zip(&self.components)
+                    .all(|(name, part)| part.accepts(name, Reading::AnyCase))
+        };
+        match self.start {
+            Start::Anywhere => {
+                names.is_empty()
+                    || (0..names.len()).filter_map(|skip| names.get(skip..)).any(leads_in)
+            }
+            _ => leads_in(&names),
+        }
+    }
+
+    /// The part of the path that this glob is about. Folders above the root are none of its business.
+    fn subject<'p>(&self, path: PathView<'p>) -> Option<&'p str> {
+        match self.start {
+            Start::Anywhere => path.in_root.or(Some(path.place.as_str())),
+            Start::Root => path.in_root,
+            Start::Home => path.in_home,
+            Start::Absolute => path.place.is_absolute().then(|| path.place.as_str()),
+        }
+    }
+
+    fn matches(&self, path: PathView<'_>, reading: Reading) -> bool {
+        let Some(text) = self.subject(path) else { return false };
+        let text = if reading == Reading::ExactCase { text.into() } else { fold(text) };
+        // `reached[n]` says that the names so far can use up the first n components.
+        let mut reached = vec![false; self.components.len() + 1];
+        let mut names = text.split('/').filter(|name| !name.is_empty());
+        let mut may_start = true;
+        loop {
+            let mut carried = may_start;
+            for (slot, component) in
+                reached.iter_mut().zip(self.components.iter().map(Some).chain([None]))
+            {
+                *slot |= carried;
+                carried = *slot && matches!(component, Some(Component::AnyFolders));
+            }
+            if reached.last() == Some(&true) {
+                return true;
+            }
+            let Some(name) = names.next() else { return false };
+            let mut advanced = false;
+            for (slot, component) in reached.iter_mut().zip(&self.components) {
+                let was_reached = *slot;
+                *slot = advanced || (was_reached && matches!(component, Component::AnyFolders));
+                advanced = was_reached && component.accepts(name, reading);
+            }
+            reached.last_mut().into_iter().for_each(|last| *last = advanced);
+            may_start = self.start == Start::Anywhere;
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+}
+
+/// Without the empty and `.` components, which no place has.
+fn normalised(text: &str) -> String {
+    let (first, rest) = text.split_once('/').unwrap_or((text, ""));
+    let rest = rest.split('/').filter(|name| !matches!(*name, "" | "."));
+    [first].into_iter().chain(rest).collect::<Vec<_>>().join("/")
+}
+
+impl Component {
+    fn accepts(&self, name: &str, reading: Reading) -> bool {
+        let Component::Name { exact, folded, sample } = self else { return true };
+        match reading {
+            Reading::ExactCase => exact.matches(name),
+            Reading::AnyCase => folded.matches(name),
+            Reading::Overlap => folded.matches(name) || is_aimed_at(name, sample),
+        }
+    }
+}
+
+/// `.e*` is aimed at `.env`. `*` and `*.json` are aimed at nothing: only the disk can tell.
+fn is_aimed_at(glob: &str, name: &str) -> bool {
+    let without_named_classes = glob.replace("[:", "").replace(":]", "");
+    let (mut simple, mut rest) = (String::new(), without_named_classes.as_str());
+    while let Some((before, class)) = rest.split_once('[') {
+        let Some((_, after)) = class.trim_start_matches(['!', '^', ']']).split_once(']') else {
+            break;
+        };
+        simple.extend([before, "?"]);
+        rest = after;
+    }
+    simple.push_str(rest);
+    let is_broad = glob.trim_start_matches(['*', '.']).is_empty() && glob.starts_with('*')
+        || glob.strip_prefix("*.").is_some_and(|extension| !extension.contains(['*', '?', '[']));
+    has_wildcard(&simple) && !is_broad && WildMatch::new(&simple).matches(name)
+}
+
+/// Path globs that tighten.
+pub struct PathGlobSet {
+    globs: Vec<PathGlob>,
+    sieve: Sieve,
+}
+
+impl PathGlobSet {
+    pub fn new(texts: &[String]) -> Self {
+        let globs: Vec<_> = texts.iter().map(|text| PathGlob::new(text)).collect();
+        let conditions: Vec<_> = globs.iter().map(|glob| vec![vec![glob.as_str()]]).collect();
+        PathGlobSet { sieve: Sieve::new(&conditions), globs }
+    }
+
+    pub fn may_match(&self, path: PathView<'_>) -> bool {
+        if path.is_glob {
+            return self.globs.iter().any(|glob| glob.may_match(path));
+        }
+        let candidates = self.sieve.candidates(|scan| scan(path.place.as_str()));
+        candidates
+            .iter()
+            .filter_map(|index| self.globs.get(*index))
+            .any(|glob| glob.may_match(path))
+    }
+
+    pub fn reaches_into(&self, folder: PathView<'_>) -> bool {
+        self.globs.iter().any(|glob| glob.reaches_into(folder))
+    }
+}
+
+/// `a{b,c}` as `ab` and `ac`. `None` if there would be too many.
+pub fn expand_braces(glob: &str) -> Option<Vec<String>> {
+    const MOST: usize = 128;
+    let (mut pending, mut expanded) = (vec![glob.to_string()], Vec::new());
+    for _ in 0..MOST {
+        let Some(next) = pending.pop() else { return Some(expanded) };
+        let innermost =
+            next.split_once('}').and_then(|(head, tail)| Some((head.rsplit_once('{')?, tail)));
+        match innermost {
+            Some(((head, choices), tail)) if choices.matches(',').count() < MOST => {
+                pending.extend(choices.split(',').map(|choice| format!("{head}{choice}{tail}")));
+            }
+            Some(_) => return None,
+            None => expanded.push(next),
+        }
+    }
+    None
+}

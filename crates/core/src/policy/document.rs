@@ -1,0 +1,96 @@
+//! A TOML text as a tree, with the way back from a value to its line.
+
+use std::cell::OnceCell;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::json::{Json, Location, Misfit, Segment};
+use crate::problem::Problem;
+use crate::text::without_bom;
+
+pub struct Document<'a> {
+    pub name: &'a str,
+    pub tree: Json<'a>,
+    text: &'a str,
+    /// Only a problem needs these.
+    positions: OnceCell<Option<(DeValue<'a>, Vec<usize>)>>,
+}
+
+impl<'a> Document<'a> {
+    pub fn parse(name: &'a str, text: &'a str) -> Result<Self, Problem> {
+        let text = without_bom(text);
+        match DeTable::parse(text) {
+            Ok(table) => {
+                let tree = tree_of(DeValue::Table(table.into_inner()));
+                Ok(Document { name, tree, text, positions: OnceCell::new() })
+            }
+            Err(error) => {
+                let line = error.span().and_then(|span| line_at(&line_ends(text), span.start));
+                Err(Problem::error(
+                    name,
+                    line,
+                    format_args!("not valid TOML: {}", error.message().trim()),
+                ))
+            }
+        }
+    }
+
+    pub fn problem(&self, misfit: &Misfit) -> Problem {
+        Problem::misfit(self.name, self.line_of(misfit.location()), misfit)
+    }
+
+    fn line_of(&self, location: &Location) -> Option<u32> {
+        let reparse = || {
+            Some((
+                DeValue::Table(DeTable::parse(self.text).ok()?.into_inner()),
+                line_ends(self.text),
+            ))
+        };
+        let (root, line_ends) = self.positions.get_or_init(reparse).as_ref()?;
+        let mut found: Option<&Spanned<DeValue<'_>>> = None;
+        for segment in location.segments() {
+            let parent = found.map_or(root, Spanned::get_ref);
+            let child = match segment {
+                Segment::Key(key) => parent.get(key.as_str()),
+                Segment::Index(index) => parent.get(*index),
+            };
+            let Some(child) = child else { break };
+            found = Some(child);
+        }
+        line_at(line_ends, found?.span().start)
+    }
+}
+
+fn line_ends(text: &str) -> Vec<usize> {
+    text.match_indices('\n').map(|(offset, _)| offset).collect()
+}
+
+fn line_at(line_ends: &[usize], offset: usize) -> Option<u32> {
+    u32::try_from(line_ends.partition_point(|end| *end < offset) + 1).ok()
+}
+
+fn tree_of(value: DeValue<'_>) -> Json<'_> {
+    let number = |number: Option<serde_json::Number>| {
+        number.map_or(Json::List(vec![Json::Null]), Json::Number)
+    };
+    match value {
+        DeValue::String(text) => Json::Text(text),
+        DeValue::Boolean(value) => Json::Bool(value),
+        // A number out of range becomes a value that fits no key, so that it is an error.
+        DeValue::Integer(whole) => {
+            number(i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(Into::into))
+        }
+        DeValue::Float(float) => number(float.as_str().parse().ok()),
+        DeValue::Datetime(when) => Json::Text(when.to_string().into()),
+        DeValue::Array(items) => {
+            Json::List(items.into_iter().map(|item| tree_of(item.into_inner())).collect())
+        }
+        DeValue::Table(table) => Json::Object(
+            table
+                .into_iter()
+                .map(|(key, value)| (key.into_inner(), tree_of(value.into_inner())))
+                .collect(),
+        ),
+    }
+}

@@ -1,0 +1,80 @@
+//! Runs the examples that rules carry.
+
+use super::file::{Action, Example, RuleFile};
+use super::layer::Layer;
+use super::{Policy, Rule};
+use crate::facts::Facts;
+use crate::json::{Json, Location, Misfit, Segment};
+use crate::problem::Problem;
+use crate::request::Valid;
+
+/// The tool of an example that is only a shell line, unless its rule names a shell tool.
+const SHELL_TOOL: &str = "Bash";
+
+pub fn failures(policy: &Policy, layers: &[Layer<'_>]) -> Vec<Problem> {
+    let mut failures = Vec::new();
+    for layer in layers {
+        for (index, rule) in layer.file.rule.iter().enumerate() {
+            for_each_example(policy, layer, index, rule, |location, must_match, request| {
+                if applies(policy, &Rule::new(rule), request) != must_match {
+                    let message = if must_match {
+                        "the rule does not match this example"
+                    } else {
+                        "the rule matches this example"
+                    };
+                    let misfit =
+                        Misfit::new(location, message).with_help("mend the rule or the example");
+                    failures.push(layer.document.problem(&misfit));
+                }
+            });
+        }
+    }
+    failures
+}
+
+/// Hands each example's location, whether it must match, and its request to `visit`.
+pub fn for_each_example(
+    policy: &Policy,
+    layer: &Layer<'_>,
+    rule_index: usize,
+    rule: &RuleFile,
+    mut visit: impl FnMut(Location, bool, &Valid<'_>),
+) {
+    for (key, examples) in [("match", &rule.must_match), ("not_match", &rule.not_match)] {
+        for (index, example) in examples.iter().enumerate() {
+            let location = Location::of("rule").index(rule_index).key(key).index(index);
+            let line_params;
+            let (tool_id, params) = match example {
+                Example::Call { tool, .. } => {
+                    (tool.as_str(), node_at(&layer.document.tree, &location.clone().key("params")))
+                }
+                Example::Line(line) => {
+                    line_params = Json::Object(vec![("command".into(), Json::Text(line.into()))]);
+                    let mut named = rule.tools.iter().flat_map(|tools| &tools.0);
+                    let shell = named.find(|tool| policy.tool(tool).role_of("command").is_some());
+                    (shell.map_or(SHELL_TOOL, String::as_str), Some(&line_params))
+                }
+            };
+            visit(location, key == "match", &Valid { tool_id, params, ..Valid::default() });
+        }
+    }
+}
+
+fn node_at<'t>(tree: &'t Json<'t>, location: &Location) -> Option<&'t Json<'t>> {
+    location.segments().iter().try_fold(tree, |node, segment| match (segment, node) {
+        (Segment::Index(index), Json::List(items)) => items.get(*index),
+        (Segment::Key(key), _) => node.get(key),
+        _ => None,
+    })
+}
+
+fn applies(policy: &Policy, rule: &Rule, request: &Valid<'_>) -> bool {
+    let Ok(Facts { parts, bases, .. }) = Facts::of(policy, request) else { return false };
+    match rule.action {
+        Action::Allow => parts
+            .iter()
+            .filter(|part| part.needs_cover)
+            .all(|part| Rule::cover(&[rule], part, &bases)),
+        Action::Ask | Action::Deny => parts.iter().any(|part| rule.matches(part, &bases)),
+    }
+}

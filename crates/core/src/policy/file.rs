@@ -1,0 +1,315 @@
+//! A policy file as it is written.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{self, IntoDeserializer, Visitor};
+
+use crate::json::AnyObject;
+use crate::kind::Kind;
+use crate::risk::Risk;
+
+/// Declares tables whose keys are all optional. An unknown key is an error: a typo must not loosen a policy.
+macro_rules! tables {
+    ($($(#[$table_meta:meta])* $name:ident { $($(#[$meta:meta])* $field:ident: $type:ty,)* })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[serde(default, deny_unknown_fields)]
+        $(#[$table_meta])*
+        pub struct $name { $($(#[$meta])* pub $field: $type,)* }
+    )*};
+}
+
+tables! {
+    /// A toolgate policy.
+    PolicyFile {
+        /// The format's version: 1.
+        version: Option<u32>,
+        /// Built-in presets to start from: `coding`, `tinadec`, `mnote`.
+        extends: Texts,
+        /// When false or unset, only calls that need no approval are approved.
+        delegation_mode: Option<bool>,
+        /// Stands in for a missing `max_auto_risk`.
+        delegation_level: Option<Risk>,
+        /// Riskier calls go to a person.
+        max_auto_risk: Option<Risk>,
+        /// Tool ids or globs that always go to a person. `git_push` also means `git push` in a shell.
+        never_auto: Texts,
+        /// Only inform the judge.
+        auto_approve_hints: Texts,
+        /// Plain words for the judge, about every call.
+        notes: Texts,
+        /// When false, an unsure judge's own leaning stands.
+        deny_when_uncertain: Option<bool>,
+        /// Tool ids or globs that are refused, and listed as disabled.
+        disabled_tools: Texts,
+        /// Notes that cover only some calls.
+        note: Vec<NoteFile>,
+        scope: ScopeFile,
+        loop_guard: LoopFile,
+        judge: JudgeFile,
+        shell: ShellFile,
+        manifest: ManifestFile,
+        /// What each tool does, by its id or a glob.
+        tools: BTreeMap<String, ToolFile>,
+        /// Deny beats ask and ask beats allow, in any order.
+        rule: Vec<RuleFile>,
+    }
+    NoteFile {
+        text: String,
+        /// Kinds of call (edit, delete, commit, git, remote, push, force, build, install, shell) or
+        /// tool globs. With none, the note covers every call.
+        about: Texts,
+    }
+    /// A missing list sets no limit, and an empty one allows nothing.
+    ScopeFile {
+        /// The project's root. The default is the request's `caller.workspace_root`.
+        root: Option<String>,
+        /// Folders, files or globs that calls may touch.
+        paths: Option<Texts>,
+        /// Branches or globs that calls may write.
+        branches: Option<Texts>,
+        /// Git remotes that calls may use.
+        remotes: Option<Texts>,
+        /// Path globs that only a person may let a call read or write.
+        secrets: Texts,
+        /// Exceptions to the `secrets` of this file and of the presets that it extends.
+        not_secrets: Texts,
+        /// Path globs that only a person may let a call write.
+        protected: Texts,
+    }
+    LoopFile {
+        /// More identical calls in a row go to a person. The default is 3.
+        max_identical_calls: Option<u64>,
+        /// More failures in a row go to a person. The default is 3.
+        max_consecutive_failures: Option<u64>,
+    }
+    JudgeFile {
+        /// Lets reversible calls up to `high` risk reach the judge when a note covers them.
+        reversible_with_note: Option<bool>,
+        /// Lets shell commands that parse but are not known reach the judge.
+        unknown_commands: Option<bool>,
+        /// The model's context. Prompt and reply are made to fit. The default is 4096.
+        context_tokens: Option<usize>,
+    }
+    ShellFile {
+        /// Whether build, test, lint and format commands, which run the project's code, are routine.
+        trust_project_code: Option<bool>,
+    }
+    ManifestFile {
+        /// Whether the annotations that an MCP server gives its own tools count.
+        trust_server_annotations: Option<bool>,
+        /// Whether every write needs an `idempotency_key` and an explicit `dry_run`, as in mnote.
+        write_protocol: Option<bool>,
+    }
+    ToolFile {
+        description: Option<String>,
+        /// Sets the five keys below at once. Each of them overrides it.
+        effect: Option<ToolEffect>,
+        risk: Option<Risk>,
+        mutating: Option<bool>,
+        reversible: Option<bool>,
+        remote_impact: Option<bool>,
+        requires_approval: Option<bool>,
+        /// The kinds of call that it makes, for notes and rules.
+        kinds: Vec<Kind>,
+        /// Parameters that hold paths.
+        paths: Texts,
+        /// Parameters that hold paths which are only read, even if the tool writes.
+        read_paths: Texts,
+        /// Parameters that hold globs, which start from the tool's path.
+        globs: Texts,
+        /// Parameters that hold a patch.
+        patches: Texts,
+        /// Parameters that hold the repository's root.
+        root: Texts,
+        /// Parameters that hold the folder to work in.
+        cwd: Texts,
+        /// Parameters that hold branches which the tool writes.
+        branches: Texts,
+        /// Parameters that hold git remotes.
+        remotes: Texts,
+        /// Parameters that hold URLs.
+        urls: Texts,
+        /// Parameters that hold a shell line, or a program with its arguments as a list.
+        commands: Texts,
+        /// Parameters that hold a program to start without a shell.
+        program: Texts,
+        /// Parameters that hold the arguments of `program`, or of `inner_tool`.
+        arguments: Texts,
+        /// Parameters that name another tool, which this one calls.
+        inner_tool: Texts,
+        /// Parameters that are none of these, whatever their names suggest.
+        plain: Texts,
+        /// The shell that runs `commands`.
+        shell: Option<ShellKind>,
+        /// What the tool touches though no parameter says so.
+        implicit: Vec<Implicit>,
+        /// The remote that it uses when no parameter names one.
+        default_remote: Option<String>,
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ToolEffect {
+    /// The agent's own bookkeeping: a read that the loop guard leaves alone.
+    None,
+    /// Low risk, local, and needs no approval.
+    Read,
+    /// Medium risk, reversible, and needs no approval.
+    Edit,
+    /// Medium risk, reversible, and needs approval.
+    Write,
+    /// High risk, irreversible, and needs approval.
+    Destructive,
+    /// Whatever its shell commands do.
+    Command,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum ShellKind {
+    /// Bash on every system.
+    Posix,
+    /// Bash, but cmd.exe or PowerShell on Windows.
+    Native,
+    /// A shell that the gate cannot read.
+    Other,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Implicit {
+    /// It writes the current branch, unless a parameter names another.
+    DefaultBranch,
+    /// It may write the current branch whatever its parameters say.
+    CurrentBranch,
+    /// With no remote named, it may use any.
+    DefaultRemote,
+    /// It may use the branch's upstream whatever its parameters say.
+    UpstreamRemote,
+    /// With no path named, it works on the current folder.
+    DefaultFolder,
+    /// With no path named, it may change any file.
+    AnyFiles,
+}
+
+/// A rule matches when all of its conditions do, and a condition when any of its globs does.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct RuleFile {
+    pub action: Action,
+    /// Shown to the agent or the person: say what to do instead.
+    pub reason: String,
+    /// Tool ids or globs.
+    pub tools: Option<Texts>,
+    /// Kinds of call.
+    pub kinds: Option<Vec<Kind>>,
+    /// Globs over each simple command of a shell line, such as `terraform plan *`.
+    pub commands: Option<Texts>,
+    pub paths: Option<Texts>,
+    pub branches: Option<Texts>,
+    pub remotes: Option<Texts>,
+    pub urls: Option<Texts>,
+    /// Globs over parameter values, by name. `a.b` names a nested one.
+    #[serde(default)]
+    pub params: BTreeMap<String, Values>,
+    /// On an allow rule with `commands`: the risk of those commands, in place of the built-in rating.
+    pub risk: Option<Risk>,
+    /// Calls that the rule must match.
+    #[serde(default, rename = "match")]
+    pub must_match: Vec<Example>,
+    /// Calls that it must not match.
+    #[serde(default)]
+    pub not_match: Vec<Example>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Action {
+    Allow,
+    Ask,
+    Deny,
+}
+
+/// A shell line, or a tool call. The tree holds its content.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a shell line, or { tool = …, params = { … } }"
+)]
+pub enum Example {
+    Line(String),
+    Call {
+        tool: String,
+        #[serde(rename = "params")]
+        _params: Option<AnyObject>,
+    },
+}
+
+/// One string, or a list of them.
+pub type Texts = OneOrMany<false>;
+/// The same, where a number or a boolean stands for its text.
+pub type Values = OneOrMany<true>;
+
+#[derive(Default)]
+pub struct OneOrMany<const ANY_SCALAR: bool>(pub Vec<String>);
+
+impl<'de, const ANY_SCALAR: bool> Deserialize<'de> for OneOrMany<ANY_SCALAR> {
+    fn deserialize<D: de::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        from.deserialize_any(Self::default())
+    }
+}
+
+impl<const ANY_SCALAR: bool> OneOrMany<ANY_SCALAR> {
+    fn scalar<E: de::Error>(
+        value: impl ToString + IntoDeserializer<'static, E>,
+    ) -> Result<Self, E> {
+        let text = if ANY_SCALAR {
+            value.to_string()
+        } else {
+            String::deserialize(value.into_deserializer())?
+        };
+        Ok(OneOrMany(vec![text]))
+    }
+}
+
+impl<'de, const ANY_SCALAR: bool> Visitor<'de> for OneOrMany<ANY_SCALAR> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string or a list of strings")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self, E> {
+        Ok(OneOrMany(vec![text.into()]))
+    }
+
+    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Self, E> {
+        Self::scalar(value)
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Self, E> {
+        Self::scalar(value)
+    }
+
+    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Self, E> {
+        Self::scalar(value)
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut list: A) -> Result<Self, A::Error> {
+        while let Some(OneOrMany::<ANY_SCALAR>(items)) = list.next_element()? {
+            self.0.extend(items);
+        }
+        Ok(self)
+    }
+}

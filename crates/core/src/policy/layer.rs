@@ -1,0 +1,148 @@
+//! One policy file, read and checked on its own.
+
+use serde::Deserialize;
+
+use super::document::Document;
+use super::file::{Action, PolicyFile, RuleFile, Texts};
+use crate::json::{Location, Misfit};
+use crate::kind::KINDS;
+use crate::matching::has_wildcard;
+use crate::place::{Place, is_anchored};
+use crate::problem::Problem;
+use crate::text::nearest;
+
+const VERSION: u32 = 1;
+
+pub const PRESETS: [(&str, &str); 3] = [
+    ("coding", include_str!("../../data/coding.toml")),
+    ("tinadec", include_str!("../../data/tinadec.toml")),
+    ("mnote", include_str!("../../data/mnote.toml")),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Author {
+    BuiltIn,
+    Operator,
+    /// Anyone who can write to the repository, the agent included.
+    Repository,
+}
+
+pub struct Layer<'a> {
+    pub document: Document<'a>,
+    pub file: PolicyFile,
+    pub author: Author,
+}
+
+impl<'a> Layer<'a> {
+    pub fn read(name: &'a str, text: &'a str, author: Author) -> Result<Self, Vec<Problem>> {
+        let document = Document::parse(name, text).map_err(|problem| vec![problem])?;
+        // A later format may have other keys, and its version is the clearer complaint.
+        let version =
+            document.tree.get("version").and_then(|version| u32::deserialize(version).ok());
+        if let Some(other) = version.filter(|version| *version != VERSION) {
+            let misfit =
+                Misfit::new(Location::of("version"), format!("format {other} is not known"));
+            return Err(vec![document.problem(&misfit.with_help("this toolgate reads format 1"))]);
+        }
+        let file = PolicyFile::deserialize(&document.tree)
+            .map_err(|misfit| vec![document.problem(&misfit)])?;
+        let errors: Vec<_> =
+            errors_in(&file).iter().map(|misfit| document.problem(misfit)).collect();
+        if errors.is_empty() { Ok(Layer { document, file, author }) } else { Err(errors) }
+    }
+}
+
+pub fn preset_named(name: &str) -> Option<(&'static str, &'static str)> {
+    PRESETS.into_iter().find(|(preset, _)| preset.eq_ignore_ascii_case(name.trim()))
+}
+
+fn errors_in(file: &PolicyFile) -> Vec<Misfit> {
+    let mut errors = Vec::new();
+    for name in file.extends.0.iter().filter(|name| preset_named(name).is_none()) {
+        errors.push(Misfit::unknown(
+            Location::of("extends"),
+            "preset",
+            name,
+            &PRESETS.map(|(name, _)| name),
+        ));
+    }
+    if let Some(root) = &file.scope.root
+        && (!is_anchored(root) || Place::unknown_base().join(root, None).is_err())
+    {
+        errors.push(Misfit::new(Location::of("scope.root"), "must be an absolute path"));
+    }
+    let scope = &file.scope;
+    let lists = [
+        ("secrets", &scope.secrets),
+        ("not_secrets", &scope.not_secrets),
+        ("protected", &scope.protected),
+    ];
+    for (key, globs) in lists {
+        errors.extend(bad_path_glob(globs, || Location::of("scope").key(key)));
+    }
+    for (index, note) in file.note.iter().enumerate() {
+        for subject in &note.about.0 {
+            errors.extend(misspelt_kind(subject, Location::of("note").index(index).key("about")));
+        }
+    }
+    for (index, rule) in file.rule.iter().enumerate() {
+        errors.extend(rule_error(rule, || Location::of("rule").index(index)));
+    }
+    errors
+}
+
+/// Such a glob would match nothing, and so guard nothing.
+fn bad_path_glob(globs: &Texts, location: impl Fn() -> Location) -> Option<Misfit> {
+    let is_bad =
+        |glob: &String| glob.trim().is_empty() || glob.split(['/', '\\']).any(|name| name == "..");
+    globs.0.iter().any(is_bad).then(|| {
+        Misfit::new(location(), "a path glob must not be blank or hold `..`")
+            .with_help("write it from the root, from `~` or as an absolute path")
+    })
+}
+
+/// Read as a tool's name, a slip such as `remotes` would leave the note covering nothing.
+fn misspelt_kind(subject: &str, location: Location) -> Option<Misfit> {
+    let kinds = KINDS.map(|(name, _)| name);
+    let is_plain_word = subject.chars().all(|c| c.is_ascii_lowercase()) && !has_wildcard(subject);
+    let meant = nearest(subject, kinds).filter(|kind| is_plain_word && *kind != subject)?;
+    let help = format!("did you mean `{meant}`? For a tool of this name, write `{subject}*`");
+    Some(Misfit::new(location, format!("unknown kind `{subject}`")).with_help(help))
+}
+
+fn rule_error(rule: &RuleFile, location: impl Fn() -> Location) -> Option<Misfit> {
+    if rule.reason.trim().is_empty() {
+        return Some(Misfit::new(location().key("reason"), "must not be blank"));
+    }
+    if rule.conditions().all(|(_, globs)| globs.is_none())
+        && rule.kinds.is_none()
+        && rule.params.is_empty()
+    {
+        let misfit = Misfit::new(location(), "the rule has no condition");
+        return Some(misfit.with_help("to match every call, write tools = \"*\""));
+    }
+    if rule.risk.is_some() && (rule.action != Action::Allow || rule.commands.is_none()) {
+        let misfit = Misfit::new(
+            location().key("risk"),
+            "only an allow rule with `commands` can set a risk",
+        );
+        return Some(misfit.with_help("set a tool's risk under [tools.NAME]"));
+    }
+    bad_path_glob(rule.paths.as_ref()?, || location().key("paths"))
+}
+
+impl RuleFile {
+    pub fn conditions(&self) -> impl Iterator<Item = (&'static str, Option<&[String]>)> {
+        let conditions = [
+            ("tools", &self.tools),
+            ("commands", &self.commands),
+            ("paths", &self.paths),
+            ("branches", &self.branches),
+            ("remotes", &self.remotes),
+            ("urls", &self.urls),
+        ];
+        conditions
+            .into_iter()
+            .map(|(key, globs)| (key, globs.as_ref().map(|globs| globs.0.as_slice())))
+    }
+}

@@ -1,0 +1,190 @@
+//! Warnings: what loads, but is likely a mistake.
+
+use std::collections::HashMap;
+
+use super::file::{Action, RuleFile};
+use super::layer::{Author, Layer};
+use super::load::Inputs;
+use super::{Policy, examples};
+use crate::case::Case;
+use crate::json::{Json, Location, Misfit};
+use crate::manifest::Manifest;
+use crate::matching::{Glob, has_wildcard};
+use crate::problem::Problem;
+use crate::risk::Claims;
+use crate::text::{Quoted, nearest};
+use crate::{checks, judge};
+
+/// Small models lose track of longer notes.
+const NOTE_TOKENS: usize = 250;
+
+pub fn warnings(policy: &Policy, inputs: &Inputs<'_>) -> Vec<Problem> {
+    let mut found = Vec::new();
+    let mut strictest = HashMap::new();
+    for rule in inputs.layers.iter().flat_map(|layer| &layer.file.rule) {
+        let action = strictest.entry(conditions_of(rule)).or_insert(rule.action);
+        *action = rule.action.max(*action);
+    }
+    for layer in inputs.layers.iter().filter(|layer| layer.author != Author::BuiltIn) {
+        let mut misfits = long_notes(layer);
+        for (index, rule) in layer.file.rule.iter().enumerate() {
+            let is_outranked =
+                strictest.get(&conditions_of(rule)).is_some_and(|action| *action > rule.action);
+            let cause = never_applies(policy, rule)
+                .or(is_outranked.then(|| "a stricter rule has the same conditions".into()));
+            misfits.extend(cause.map(|cause| {
+                Misfit::new(Location::of("rule").index(index), format!("can never match: {cause}"))
+            }));
+            misfits.extend(unreachable_examples(policy, layer, index, rule));
+        }
+        if let Some(manifest) = &policy.manifest {
+            let absent =
+                layer.file.disabled_tools.0.iter().filter(|name| !is_listed(manifest, name));
+            misfits.extend(
+                absent.map(|name| not_in_manifest(manifest, Location::of("disabled_tools"), name)),
+            );
+        }
+        if layer.author == Author::Repository {
+            misfits.extend(ignored_keys(layer));
+        }
+        found.extend(misfits.iter().map(|misfit| layer.document.problem(misfit)));
+    }
+    if let Some(manifest) = &policy.manifest {
+        for (profile, names) in &inputs.profiles {
+            let absent = names.iter().filter(|name| !is_listed(manifest, name));
+            let misfits = absent
+                .map(|name| not_in_manifest(manifest, Location::of("mnote.tools.disabled"), name));
+            found.extend(misfits.map(|misfit| Problem::misfit(profile, None, &misfit)));
+        }
+        for tool in manifest
+            .tools()
+            .iter()
+            .filter(|tool| policy.tool(&tool.name).claims == Claims::default())
+        {
+            let message = format!(
+                "{} has no annotations that count, so it is a high-risk write",
+                Quoted(&tool.name)
+            );
+            let misfit = Misfit::new(Location::default(), message)
+                .with_help("annotate it, or set its `effect` under [tools] in the policy");
+            found.push(Problem::misfit(&tool.source, None, &misfit));
+        }
+    }
+    found.into_iter().map(Problem::into_warning).collect()
+}
+
+fn conditions_of(rule: &RuleFile) -> String {
+    let params: Vec<_> = rule.params.iter().map(|(key, values)| (key, &values.0)).collect();
+    format!("{:?}{:?}{params:?}", rule.conditions().collect::<Vec<_>>(), rule.kinds)
+}
+
+fn is_listed(manifest: &Manifest, name: &str) -> bool {
+    manifest.get(name).is_some() || {
+        let glob = Glob::any_case(name);
+        manifest.tools().iter().any(|tool| glob.matches(&tool.name))
+    }
+}
+
+fn not_in_manifest(manifest: &Manifest, location: Location, name: &str) -> Misfit {
+    let misfit = Misfit::new(location, format!("{} is not in the manifest", Quoted(name)));
+    match nearest(name, manifest.tools().iter().map(|tool| tool.name.as_str())) {
+        Some(meant) => misfit.with_help(format!("did you mean {}?", Quoted(meant))),
+        None => misfit,
+    }
+}
+
+fn never_applies(policy: &Policy, rule: &RuleFile) -> Option<String> {
+    if let Some((key, _)) = rule.conditions().find(|(_, globs)| globs.is_some_and(<[_]>::is_empty))
+    {
+        return Some(format!("`{key}` is empty"));
+    }
+    if rule.kinds.as_ref().is_some_and(Vec::is_empty)
+        || rule.params.values().any(|values| values.0.is_empty())
+    {
+        return Some("one of its lists is empty".into());
+    }
+    let is_compound = |glob: &String| {
+        glob.split_whitespace().any(|word| matches!(word, "&&" | "||" | "|" | ";" | ">"))
+    };
+    if rule.commands.as_ref().is_some_and(|globs| globs.0.iter().all(is_compound)) {
+        return Some(
+            "`commands` is matched against each simple command, never across an operator".into(),
+        );
+    }
+    let tools = &rule.tools.as_ref()?.0;
+    let all_in = |set: &crate::matching::GlobSet| {
+        tools.iter().all(|tool| !has_wildcard(tool) && set.find(tool).is_some())
+    };
+    if policy
+        .manifest
+        .as_ref()
+        .is_some_and(|manifest| !tools.iter().any(|tool| is_listed(manifest, tool)))
+    {
+        Some("none of its tools is in the manifest".into())
+    } else if all_in(&policy.disabled) {
+        Some("its tools are disabled".into())
+    } else if rule.action == Action::Allow && all_in(&policy.never_auto) {
+        Some("its tools are in `never_auto`".into())
+    } else {
+        None
+    }
+}
+
+/// An allow rule comes last among the checks, which surprises people.
+fn unreachable_examples(
+    policy: &Policy,
+    layer: &Layer<'_>,
+    index: usize,
+    rule: &RuleFile,
+) -> Vec<Misfit> {
+    let mut misfits = Vec::new();
+    examples::for_each_example(policy, layer, index, rule, |location, must_match, request| {
+        let is_wanted = must_match && rule.action == Action::Allow;
+        let case = is_wanted.then(|| Case::open(policy, request).ok()).flatten();
+        if let Some((_, ruling)) = case.as_ref().and_then(checks::run)
+            && matches!(ruling.code, "hard_deny" | "never_auto" | "risk_too_high")
+        {
+            misfits.push(
+                Misfit::new(location, "an earlier check stops this example")
+                    .with_help(ruling.reason),
+            );
+        }
+    });
+    misfits
+}
+
+fn long_notes(layer: &Layer<'_>) -> Vec<Misfit> {
+    let general = layer.file.notes.0.iter().map(|text| judge::estimate_tokens(text)).sum();
+    let particular = layer.file.note.iter().enumerate();
+    let sizes = particular.map(|(index, note)| {
+        (Location::of("note").index(index), judge::estimate_tokens(&note.text))
+    });
+    let too_long = [(Location::of("notes"), general)]
+        .into_iter()
+        .chain(sizes)
+        .filter(|(_, size)| *size > NOTE_TOKENS);
+    let warning = |(location, _)| {
+        Misfit::new(location, "too long for a judge to follow")
+            .with_help("keep a note to a few sentences, say what each is `about`, and turn the rest into rules")
+    };
+    too_long.map(warning).collect()
+}
+
+fn ignored_keys(layer: &Layer<'_>) -> Vec<Misfit> {
+    const LOOSENING: [&str; 5] = [
+        "extends",
+        "auto_approve_hints",
+        "scope.root",
+        "scope.not_secrets",
+        "judge.context_tokens",
+    ];
+    let is_set = |key: &&str| key.split('.').try_fold(&layer.document.tree, Json::get).is_some();
+    let allows =
+        layer.file.rule.iter().enumerate().filter(|(_, rule)| rule.action == Action::Allow);
+    let keys = LOOSENING.into_iter().filter(is_set).map(Location::of);
+    keys.chain(allows.map(|(index, _)| Location::of("rule").index(index)))
+        .map(|location| {
+            Misfit::new(location, "ignored, since a repository's policy can only tighten")
+        })
+        .collect()
+}

@@ -1,0 +1,142 @@
+//! Lays policy files over each other.
+
+use super::file::{Action, PolicyFile, Texts};
+use super::layer::{Author, Layer};
+use super::load::Inputs;
+use super::notes::Note;
+use super::rules::Rules;
+use super::tools::Tools;
+use super::{Policy, ScopeLists, Secrets, Settings};
+use crate::matching::{GlobSet, PathGlobSet};
+use crate::risk::Risk;
+
+pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
+    let layers = &inputs.layers;
+    let mut settings = Settings::default();
+    let (mut root, mut scope, mut hints) = (None, ScopeLists::default(), Vec::new());
+    let (mut scopes, mut repository_ceiling) = (Vec::new(), None);
+    for Layer { file, author, .. } in layers {
+        let lists = scope_lists(file);
+        if *author == Author::Repository {
+            settings.tighten(file);
+            repository_ceiling = repository_ceiling.into_iter().chain(ceiling(file)).min();
+            scopes.push(lists);
+        } else {
+            settings.set(file);
+            root = file.scope.root.clone().or(root);
+            scope.paths = lists.paths.or(scope.paths);
+            scope.branches = lists.branches.or(scope.branches);
+            scope.remotes = lists.remotes.or(scope.remotes);
+            hints.extend_from_slice(&file.auto_approve_hints.0);
+        }
+    }
+    scopes.insert(0, scope);
+
+    let mut manifest = inputs.manifest.take();
+    if let Some(manifest) = manifest.as_mut().filter(|_| !settings.trust_server_annotations) {
+        manifest.forget_server_annotations();
+    }
+    let by_profiles = inputs
+        .profiles
+        .iter()
+        .flat_map(|(_, tools)| tools)
+        .map(|tool| (tool.clone(), "the profile".into()));
+    let by_policy =
+        gathered(layers, |file| &file.disabled_tools).map(|tool| (tool, "the policy".into()));
+    let protected: Vec<_> = gathered(layers, |file| &file.scope.protected).collect();
+    Policy {
+        limits: inputs.limits,
+        settings,
+        repository_ceiling,
+        never_auto: GlobSet::new(
+            gathered(layers, |file| &file.never_auto).map(|glob| (glob.clone(), glob)),
+        ),
+        disabled: GlobSet::new(by_profiles.chain(by_policy)),
+        hints,
+        notes: layers.iter().flat_map(Note::all_in).collect(),
+        root,
+        scopes,
+        secrets: layers.iter().filter_map(secrets_of).collect(),
+        guards_paths: layers.iter().any(|layer| guards_paths(&layer.file)),
+        protected: PathGlobSet::new(&protected),
+        tools: Tools::new(layers),
+        rules: Rules::new(layers),
+        manifest,
+    }
+}
+
+fn gathered(layers: &[Layer<'_>], list: fn(&PolicyFile) -> &Texts) -> impl Iterator<Item = String> {
+    layers.iter().flat_map(move |layer| list(&layer.file).0.iter().cloned())
+}
+
+fn guards_paths(file: &PolicyFile) -> bool {
+    let mut guards = file.rule.iter().filter(|rule| rule.action != Action::Allow);
+    !file.scope.secrets.0.is_empty()
+        || !file.scope.protected.0.is_empty()
+        || guards.any(|rule| rule.paths.is_some())
+}
+
+fn ceiling(file: &PolicyFile) -> Option<Risk> {
+    file.max_auto_risk.or(file.delegation_level)
+}
+
+fn scope_lists(file: &PolicyFile) -> ScopeLists {
+    let list = |texts: &Option<Texts>| texts.as_ref().map(|texts| texts.0.clone());
+    ScopeLists {
+        paths: list(&file.scope.paths),
+        branches: list(&file.scope.branches),
+        remotes: list(&file.scope.remotes),
+    }
+}
+
+fn secrets_of(Layer { file, author, .. }: &Layer<'_>) -> Option<Secrets> {
+    let globs = &file.scope.secrets.0;
+    let exceptions =
+        if *author == Author::Repository { &[] } else { file.scope.not_secrets.0.as_slice() };
+    let has_any = !globs.is_empty() || !exceptions.is_empty();
+    has_any.then(|| Secrets {
+        globs: PathGlobSet::new(globs),
+        exceptions: PathGlobSet::new(exceptions),
+    })
+}
+
+impl Settings {
+    fn set(&mut self, file: &PolicyFile) {
+        fn set<T>(setting: &mut T, value: Option<T>) {
+            if let Some(value) = value {
+                *setting = value;
+            }
+        }
+        set(&mut self.delegation_mode, file.delegation_mode.map(Some));
+        set(&mut self.max_auto_risk, ceiling(file).map(Some));
+        set(&mut self.deny_when_uncertain, file.deny_when_uncertain.map(Some));
+        set(&mut self.max_identical_calls, file.loop_guard.max_identical_calls);
+        set(&mut self.max_consecutive_failures, file.loop_guard.max_consecutive_failures);
+        set(&mut self.reversible_with_note, file.judge.reversible_with_note);
+        set(&mut self.unknown_commands, file.judge.unknown_commands);
+        set(&mut self.context_tokens, file.judge.context_tokens);
+        set(&mut self.trust_project_code, file.shell.trust_project_code);
+        set(&mut self.trust_server_annotations, file.manifest.trust_server_annotations);
+        set(&mut self.write_protocol, file.manifest.write_protocol);
+    }
+
+    /// Takes only the values that are stricter. The context's size is not among them: a smaller one
+    /// could crowd out the evidence against a call.
+    fn tighten(&mut self, file: &PolicyFile) {
+        if file.delegation_mode == Some(false) {
+            self.delegation_mode = Some(false);
+        }
+        if file.deny_when_uncertain == Some(true) {
+            self.deny_when_uncertain = Some(true);
+        }
+        let lower =
+            |limit: &mut u64, other: Option<u64>| *limit = other.unwrap_or(u64::MAX).min(*limit);
+        lower(&mut self.max_identical_calls, file.loop_guard.max_identical_calls);
+        lower(&mut self.max_consecutive_failures, file.loop_guard.max_consecutive_failures);
+        self.reversible_with_note &= file.judge.reversible_with_note.unwrap_or(true);
+        self.unknown_commands &= file.judge.unknown_commands.unwrap_or(true);
+        self.trust_project_code &= file.shell.trust_project_code.unwrap_or(true);
+        self.trust_server_annotations &= file.manifest.trust_server_annotations.unwrap_or(true);
+        self.write_protocol |= file.manifest.write_protocol.unwrap_or(false);
+    }
+}

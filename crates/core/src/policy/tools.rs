@@ -1,0 +1,226 @@
+//! What the policy knows of each tool.
+
+use std::collections::BTreeMap;
+
+use super::Policy;
+use super::file::{Implicit, ShellKind, ToolEffect, ToolFile};
+use super::layer::{Author, Layer};
+use crate::kind::Kinds;
+use crate::manifest::ManifestTool;
+use crate::matching::GlobMap;
+use crate::risk::{Claims, Profile};
+
+/// What a parameter's value is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Path,
+    ReadPath,
+    /// A path only if it looks like one.
+    MaybePath,
+    Glob,
+    Patch,
+    Root,
+    Cwd,
+    Branch,
+    Remote,
+    Url,
+    Command,
+    Program,
+    Arguments,
+    InnerTool,
+    Plain,
+}
+
+/// The entries under one key, of every file.
+#[derive(Default)]
+pub struct ToolEntry {
+    pub description: Option<String>,
+    effect: Option<ToolEffect>,
+    claims: Claims,
+    kinds: Kinds,
+    roles: Vec<(String, Role)>,
+    shell: Option<ShellKind>,
+    implicit: Vec<Implicit>,
+    default_remote: Option<String>,
+}
+
+pub struct Tools {
+    entries: GlobMap<ToolEntry>,
+    /// A repository's claims. They only raise the others, and fill no gap.
+    raised: GlobMap<Claims>,
+}
+
+fn claims_of(tool: &ToolFile) -> Claims {
+    let by_effect = match tool.effect {
+        Some(ToolEffect::None | ToolEffect::Read) => Profile::READ.claims(),
+        Some(ToolEffect::Edit) => Profile::ROUTINE.claims(),
+        Some(ToolEffect::Write) => Profile::WRITE.claims(),
+        Some(ToolEffect::Destructive) => Profile::DESTRUCTIVE.claims(),
+        Some(ToolEffect::Command) | None => Claims::default(),
+    };
+    let stated = Claims {
+        risk: tool.risk,
+        mutating: tool.mutating,
+        remote: tool.remote_impact,
+        irreversible: tool.reversible.map(|reversible| !reversible),
+        requires_approval: tool.requires_approval,
+    };
+    stated.or(by_effect)
+}
+
+impl ToolEntry {
+    fn overlay(&mut self, tool: &ToolFile) {
+        let roles = [
+            (&tool.paths, Role::Path),
+            (&tool.read_paths, Role::ReadPath),
+            (&tool.globs, Role::Glob),
+            (&tool.patches, Role::Patch),
+            (&tool.root, Role::Root),
+            (&tool.cwd, Role::Cwd),
+            (&tool.branches, Role::Branch),
+            (&tool.remotes, Role::Remote),
+            (&tool.urls, Role::Url),
+            (&tool.commands, Role::Command),
+            (&tool.program, Role::Program),
+            (&tool.arguments, Role::Arguments),
+            (&tool.inner_tool, Role::InnerTool),
+            (&tool.plain, Role::Plain),
+        ];
+        // The first role under a name counts, so a later file's goes in front.
+        let added = roles
+            .into_iter()
+            .flat_map(|(names, role)| names.0.iter().map(move |name| (name.clone(), role)));
+        self.roles.splice(..0, added);
+        self.claims =
+            if tool.effect.is_some() { claims_of(tool) } else { claims_of(tool).or(self.claims) };
+        self.effect = tool.effect.or(self.effect);
+        self.description = tool.description.clone().or(self.description.take());
+        self.kinds = self.kinds.union(tool.kinds.iter().copied().collect());
+        self.shell = tool.shell.or(self.shell);
+        self.implicit.extend_from_slice(&tool.implicit);
+        self.default_remote = tool.default_remote.clone().or(self.default_remote.take());
+    }
+}
+
+impl Tools {
+    pub fn new(layers: &[Layer<'_>]) -> Self {
+        let mut entries = BTreeMap::<String, ToolEntry>::new();
+        let mut raised = BTreeMap::<String, Claims>::new();
+        for layer in layers {
+            for (key, tool) in &layer.file.tools {
+                if layer.author == Author::Repository {
+                    let claims = raised.entry(key.clone()).or_default();
+                    *claims = claims.stricter(claims_of(tool));
+                } else {
+                    entries.entry(key.clone()).or_default().overlay(tool);
+                }
+            }
+        }
+        Tools { entries: GlobMap::new(entries), raised: GlobMap::new(raised) }
+    }
+
+    /// The tools that the policy names and rates, in the order of their names.
+    pub fn declared(&self) -> Vec<&str> {
+        let is_rated =
+            |entry: &ToolEntry| entry.effect.is_some() || entry.claims != Claims::default();
+        let mut names: Vec<_> = self
+            .entries
+            .names()
+            .filter(|(_, entry)| is_rated(entry))
+            .map(|(name, _)| name)
+            .collect();
+        names.sort_unstable();
+        names
+    }
+}
+
+/// All that the policy and the manifest say of one tool.
+pub struct ToolInfo<'a> {
+    entries: Vec<&'a ToolEntry>,
+    pub listed: Option<&'a ManifestTool>,
+    pub claims: Claims,
+    raised: Claims,
+}
+
+impl Policy {
+    pub(crate) fn tool(&self, name: &str) -> ToolInfo<'_> {
+        let entries: Vec<_> = self.tools.entries.matching(name).collect();
+        let listed = self.manifest.as_ref().and_then(|manifest| manifest.get(name));
+        let annotated = listed.map(|tool| tool.claims).unwrap_or_default();
+        let claims = entries.iter().fold(annotated, |claims, entry| claims.stricter(entry.claims));
+        let raised =
+            self.tools.raised.matching(name).fold(Claims::default(), |all, one| all.stricter(*one));
+        ToolInfo { entries, listed, claims, raised }
+    }
+}
+
+impl<'a> ToolInfo<'a> {
+    /// The tool's own rating, with what a request claims, before any command in the call is read.
+    pub fn profile(&self, requested: Claims) -> Profile {
+        let mut claims = self.claims;
+        if self.is_rated_by_commands() {
+            return Profile::READ.raised_by(claims.stricter(requested).stricter(self.raised));
+        }
+        if self.listed.is_some() {
+            // No request can make a read of a listed tool.
+            claims.mutating.get_or_insert(true);
+        }
+        claims.stricter(requested).or_else(Profile::UNKNOWN).raised_by(self.raised)
+    }
+
+    fn has_only_effect(&self, effect: ToolEffect) -> bool {
+        let mut effects = self.entries.iter().filter_map(|entry| entry.effect).peekable();
+        effects.peek().is_some() && effects.all(|other| other == effect)
+    }
+
+    pub fn is_rated_by_commands(&self) -> bool {
+        self.has_only_effect(ToolEffect::Command)
+    }
+
+    pub fn is_bookkeeping(&self) -> bool {
+        self.has_only_effect(ToolEffect::None)
+    }
+
+    pub fn role_of(&self, param: &str) -> Option<Role> {
+        self.roles().find(|(name, _)| is_same_name(name, param)).map(|(_, role)| *role)
+    }
+
+    pub fn has_role(&self, role: Role) -> bool {
+        self.roles().any(|(_, other)| *other == role)
+    }
+
+    fn roles(&self) -> impl Iterator<Item = &(String, Role)> {
+        self.entries.iter().flat_map(|entry| &entry.roles)
+    }
+
+    pub fn kinds(&self) -> Kinds {
+        self.entries.iter().fold(Kinds::default(), |kinds, entry| kinds.union(entry.kinds))
+    }
+
+    pub fn shell(&self) -> ShellKind {
+        self.entries.iter().filter_map(|entry| entry.shell).max().unwrap_or(ShellKind::Native)
+    }
+
+    pub fn implies(&self, what: Implicit) -> bool {
+        self.entries.iter().any(|entry| entry.implicit.contains(&what))
+    }
+
+    pub fn default_remote(&self) -> Option<&'a str> {
+        self.entries.iter().find_map(|entry| entry.default_remote.as_deref())
+    }
+
+    pub fn description(&self) -> Option<&'a str> {
+        let own = self.entries.iter().find_map(|entry| entry.description.as_deref());
+        own.or(self.listed.and_then(|tool| tool.description.as_deref()))
+    }
+}
+
+/// Tools often bind `filePath` and `FilePath` to `file_path`.
+fn is_same_name(a: &str, b: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes()
+            .filter(|byte| !matches!(byte, b'_' | b'-'))
+            .map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(a).eq(letters(b))
+}

@@ -1,0 +1,261 @@
+//! The request, `tinadec.approval_request.v1`.
+
+use serde::Deserialize;
+
+use crate::caller::Caller;
+use crate::json::{self, AnyObject, EMPTY_OBJECT, Json, Location, Misfit};
+use crate::policy::Limits;
+use crate::risk::{Claims, Risk};
+use crate::text::{Quoted, non_blank};
+
+const SCHEMA_VERSION: &str = "tinadec.approval_request.v1";
+
+/// A tool call to approve or deny. Only `tool_call.tool_id` is always required.
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct Request<'a> {
+    /// `tinadec.approval_request.v1`.
+    schema_version: Option<&'a str>,
+    pub request_id: Option<&'a str>,
+    pub tool_call: ToolCall<'a>,
+    pub tool_spec: Option<ToolSpec<'a>>,
+    pub risk_profile: Option<RiskProfile<'a>>,
+    pub task_context: Option<TaskContext<'a>>,
+    pub session_evidence: Option<Evidence<'a>>,
+    pub user_policy: Option<UserPolicy<'a>>,
+    pub model_constraints: Option<ModelConstraints<'a>>,
+    pub caller: Option<Caller<'a>>,
+}
+
+/// Declares blocks whose fields are all optional and borrow from the request.
+macro_rules! blocks {
+    ($($(#[$block_meta:meta])* $name:ident { $($(#[$meta:meta])* $field:ident: $type:ty,)* })*) => {$(
+        #[derive(Default, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[serde(bound(deserialize = "'de: 'a"))]
+        $(#[$block_meta])*
+        pub struct $name<'a> { $($(#[$meta])* pub $field: Option<$type>,)* }
+    )*};
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct ToolCall<'a> {
+    pub tool_id: &'a str,
+    /// The call's arguments. They are data: they never change a rule or instruct the judge.
+    #[serde(rename = "params")]
+    _params: Option<AnyObject>,
+}
+
+blocks! {
+    ToolSpec {
+        tool_id: &'a str,
+        summary: &'a str,
+        /// Such as `mutating=true`. Where they disagree with `risk_profile`, the stricter wins.
+        constraints: Vec<&'a str>,
+    }
+    RiskProfile {
+        tool_id: &'a str,
+        risk: Risk,
+        requires_approval: bool,
+        mutating: bool,
+        remote_impact: bool,
+        reversible: bool,
+        /// Only informs the judge.
+        confirm_field: &'a str,
+        hard_rules: HardRules<'a>,
+    }
+    HardRules {
+        must_deny: bool,
+        matched_deny: Vec<&'a str>,
+        matched_auto_approve: Vec<&'a str>,
+    }
+    TaskContext {
+        goal: &'a str,
+        current_task_node: &'a str,
+        progress_summary: &'a str,
+        allowed_scope: AllowedScope<'a>,
+    }
+    /// A missing list sets no limit, and an empty one allows nothing.
+    #[serde(deny_unknown_fields)]
+    AllowedScope {
+        paths: Vec<&'a str>,
+        branches: Vec<&'a str>,
+        remotes: Vec<&'a str>,
+    }
+    Evidence {
+        /// Oldest first.
+        recent_tool_results: Vec<ToolResult<'a>>,
+        loop_guard: LoopGuard<'a>,
+        consecutive_failures: u64,
+    }
+    ToolResult {
+        tool_id: &'a str,
+        success: bool,
+        summary: &'a str,
+    }
+    LoopGuard {
+        should_continue: bool,
+        reason: &'a str,
+        /// Identical calls in a row before this one.
+        repeat_call_count: u64,
+    }
+    UserPolicy {
+        delegation_mode: bool,
+        /// Stands in for a missing `max_auto_risk`.
+        delegation_level: &'a str,
+        max_auto_risk: Risk,
+        /// Tool ids or globs that always go to a person.
+        never_auto: Vec<&'a str>,
+        /// Only inform the judge.
+        auto_approve_hints: Vec<&'a str>,
+        /// Plain words for the judge. They cover every call.
+        notes: &'a str,
+    }
+    ModelConstraints {
+        allowed_decisions: Vec<&'a str>,
+        deny_when_uncertain: bool,
+    }
+}
+
+/// A request that has passed check 1, with its missing blocks empty.
+#[derive(Default)]
+pub struct Valid<'a> {
+    pub request_id: Option<&'a str>,
+    pub tool_id: &'a str,
+    pub params: Option<&'a Json<'a>>,
+    /// From `risk_profile` and `tool_spec.constraints`.
+    pub claims: Claims,
+    pub summary: Option<&'a str>,
+    pub confirm_field: Option<&'a str>,
+    pub hard_rules: HardRules<'a>,
+    pub task: TaskContext<'a>,
+    pub evidence: Evidence<'a>,
+    pub user: UserPolicy<'a>,
+    pub constraints: ModelConstraints<'a>,
+    pub caller: Caller<'a>,
+}
+
+/// The tree of a request or a caller, or why there is none.
+pub fn parse<'a>(text: &'a str, limits: &Limits) -> Result<Json<'a>, String> {
+    if text.len() > limits.request_bytes {
+        return Err(format!("it is larger than the limit of {} bytes", limits.request_bytes));
+    }
+    json::parse(text, limits.nesting).map_err(|error| error.to_string())
+}
+
+/// A misfit in words, with its line in `text`.
+pub fn explain(misfit: &Misfit, tree: &Json<'_>, text: &str) -> String {
+    let line = tree.line_of(misfit.location(), text).map(|line| format!(" at line {line}"));
+    let help = misfit.help().map(|help| format!("; {help}"));
+    format!("{misfit}{}{}", line.unwrap_or_default(), help.unwrap_or_default())
+}
+
+impl<'a> Valid<'a> {
+    pub fn read(tree: &'a Json<'a>) -> Result<Self, Misfit> {
+        let request = Request::deserialize(tree)?;
+        if let Some(other) = request.schema_version.filter(|version| *version != SCHEMA_VERSION) {
+            let message = format!("expected `{SCHEMA_VERSION}`, found {}", Quoted(other));
+            return Err(Misfit::new(Location::of("schema_version"), message));
+        }
+        let spec = request.tool_spec.unwrap_or_default();
+        let profile = request.risk_profile.unwrap_or_default();
+        let tool_id = request.tool_call.tool_id;
+        check_tool_id(
+            tool_id,
+            [("tool_spec.tool_id", spec.tool_id), ("risk_profile.tool_id", profile.tool_id)],
+        )?;
+
+        let mut user = request.user_policy.unwrap_or_default();
+        if let (None, Some(level)) = (user.max_auto_risk, user.delegation_level) {
+            user.max_auto_risk =
+                Some(risk_named(level, || Location::of("user_policy.delegation_level"))?);
+        }
+        user.notes = non_blank(user.notes);
+        let stated = Claims {
+            risk: profile.risk,
+            mutating: profile.mutating,
+            remote: profile.remote_impact,
+            irreversible: profile.reversible.map(|reversible| !reversible),
+            requires_approval: profile.requires_approval,
+        };
+        Ok(Valid {
+            request_id: request.request_id,
+            tool_id,
+            params: tree.get("tool_call").and_then(|call| call.get("params")),
+            claims: with_constraints(stated, spec.constraints.as_deref().unwrap_or_default())?,
+            summary: non_blank(spec.summary),
+            confirm_field: non_blank(profile.confirm_field),
+            hard_rules: profile.hard_rules.unwrap_or_default(),
+            task: request.task_context.unwrap_or_default(),
+            evidence: request.session_evidence.unwrap_or_default(),
+            user,
+            constraints: request.model_constraints.unwrap_or_default(),
+            caller: request.caller.unwrap_or_default(),
+        })
+    }
+
+    /// The call alone, with nothing that its author said about it.
+    pub fn bare(&self) -> Self {
+        Valid {
+            request_id: self.request_id,
+            tool_id: self.tool_id,
+            params: self.params,
+            ..Valid::default()
+        }
+    }
+
+    pub fn params(&self) -> &'a Json<'a> {
+        self.params.unwrap_or(&EMPTY_OBJECT)
+    }
+}
+
+fn check_tool_id(tool_id: &str, repeats: [(&str, Option<&str>); 2]) -> Result<(), Misfit> {
+    // A host may trim an id that the gate would not recognise.
+    if tool_id.is_empty() || tool_id.trim() != tool_id || tool_id.contains(char::is_control) {
+        let message = "must not be blank, hold control characters, or start or end with a space";
+        return Err(Misfit::new(Location::of("tool_call.tool_id"), message));
+    }
+    for (field, repeat) in repeats {
+        if let Some(other) = repeat.filter(|other| *other != tool_id) {
+            let message =
+                format!("{} disagrees with the call's {}", Quoted(other), Quoted(tool_id));
+            return Err(Misfit::new(Location::of(field), message));
+        }
+    }
+    Ok(())
+}
+
+fn risk_named(name: &str, location: impl Fn() -> Location) -> Result<Risk, Misfit> {
+    Risk::deserialize(&Json::Text(name.into())).map_err(|misfit| {
+        Misfit::new(location(), misfit.to_string()).with_help(misfit.help().unwrap_or_default())
+    })
+}
+
+fn with_constraints(mut claims: Claims, constraints: &[&str]) -> Result<Claims, Misfit> {
+    for (index, constraint) in constraints.iter().enumerate() {
+        let location = || Location::of("tool_spec.constraints").index(index);
+        let (key, value) = constraint.split_once('=').unwrap_or((constraint, "true"));
+        let is_key = |name: &str| key.trim().eq_ignore_ascii_case(name);
+        let flag = || match value.trim() {
+            yes if yes.eq_ignore_ascii_case("true") => Ok(true),
+            no if no.eq_ignore_ascii_case("false") => Ok(false),
+            other => Err(Misfit::new(
+                location(),
+                format!("expected true or false, found {}", Quoted(other)),
+            )),
+        };
+        claims = claims.stricter(Claims {
+            risk: is_key("risk").then(|| risk_named(value, location)).transpose()?,
+            mutating: is_key("mutating").then(flag).transpose()?,
+            remote: is_key("remote_impact").then(flag).transpose()?,
+            irreversible: is_key("reversible")
+                .then(flag)
+                .transpose()?
+                .map(|reversible| !reversible),
+            requires_approval: is_key("requires_approval").then(flag).transpose()?,
+        });
+    }
+    Ok(claims)
+}

@@ -1,0 +1,47 @@
+//! JSON Schemas, generated from the types that read and write each format.
+
+use std::borrow::Cow;
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+
+use crate::policy::file::{OneOrMany, PolicyFile};
+use crate::request::Request;
+use crate::{Decision, FactsReport, Listing, Problem, Prompt};
+
+pub type Generate = fn() -> Schema;
+
+/// Each format's name, and its schema.
+pub const SCHEMAS: [(&str, Generate); 7] = [
+    ("request", of_input::<Request<'static>>),
+    ("decision", of_output::<Decision>),
+    ("policy", of_input::<PolicyFile>),
+    ("listing", of_output::<Listing>),
+    ("prompt", of_output::<Prompt>),
+    ("problem", of_output::<Problem>),
+    ("facts", of_output::<FactsReport>),
+];
+
+// Draft 7 is the latest that every editor reads.
+fn of_input<T: JsonSchema>() -> Schema {
+    SchemaSettings::draft07().into_generator().into_root_schema_for::<T>()
+}
+
+fn of_output<T: JsonSchema>() -> Schema {
+    SchemaSettings::draft07().for_serialize().into_generator().into_root_schema_for::<T>()
+}
+
+impl<const ANY_SCALAR: bool> JsonSchema for OneOrMany<ANY_SCALAR> {
+    fn schema_name() -> Cow<'static, str> {
+        if ANY_SCALAR { "Values" } else { "Texts" }.into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let one = if ANY_SCALAR {
+            json_schema!({ "type": ["string", "integer", "boolean"] })
+        } else {
+            json_schema!({ "type": "string" })
+        };
+        json_schema!({ "anyOf": [one, { "type": "array", "items": one }] })
+    }
+}
