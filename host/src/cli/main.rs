@@ -1,1 +1,84 @@
-fn main() {}
+//! The `toolgate` program. Each command translates to a request and back: the component decides.
+
+mod agents;
+mod decide;
+mod folders;
+mod input;
+mod listing;
+mod mcp;
+mod measure;
+mod options;
+mod policy;
+mod report;
+mod service;
+mod store;
+mod terminal;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use options::Shared;
+
+/// For bad input or usage, as clap has it.
+const BAD_INPUT: u8 = 2;
+
+/// Approves an AI agent's tool calls on your behalf: rules first, then a model judge.
+#[derive(Parser)]
+#[command(name = "toolgate", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Decide a request. Exit 0: approve, 1: deny, 3: a person must decide, 2: bad input
+    Decide(decide::DecideArgs),
+    /// Print the exact ChatML that the judge would get for a request
+    Prompt(decide::PromptArgs),
+    /// List the tools, and whether a caller may use each
+    Tools(listing::ToolsArgs),
+    #[command(flatten)]
+    Policy(policy::Command),
+    #[command(flatten)]
+    Agents(agents::Command),
+    #[command(flatten)]
+    Mcp(mcp::Command),
+    #[command(flatten)]
+    Service(service::Command),
+    #[command(flatten)]
+    Measure(measure::Command),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let Cli { command, shared } = Cli::parse();
+    run(command, &shared).unwrap_or_else(|error| {
+        terminal::print_error(&error);
+        ExitCode::from(BAD_INPUT)
+    })
+}
+
+fn run(command: Command, shared: &Shared) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Decide(args) => decide::decide(&args, shared),
+        Command::Prompt(args) => decide::prompt(&args, shared),
+        Command::Tools(args) => listing::run(&args, shared),
+        Command::Policy(command) => policy::run(command, shared),
+        Command::Agents(command) => agents::run(command, shared),
+        Command::Mcp(command) => mcp::run(command, shared),
+        Command::Service(command) => service::run(command, shared),
+        Command::Measure(command) => measure::run(command, shared),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "toolgate", &mut script);
+            std::io::stdout().write_all(&script)?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! How the guest is built. The build script and xtask share this.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+#[allow(dead_code, reason = "only the build script watches files")]
+pub const INPUTS: [&str; 6] = [
+    "wit",
+    "crates/core/src",
+    "crates/core/data",
+    "crates/shell",
+    "crates/component",
+    "Cargo.lock",
+];
+
+pub const CARGO_ARGS: [&str; 7] = [
+    "build",
+    "--package",
+    "toolgate-component",
+    "--target",
+    "wasm32-unknown-unknown",
+    "--profile",
+    "guest",
+];
+
+/// getrandom then calls the hook that reads wasi:random.
+pub const RUSTFLAGS: &str = "--cfg=getrandom_backend=\"custom\"";
+
+/// The built module as a component.
+pub fn encode(target_dir: &Path) -> Result<Vec<u8>> {
+    let path = target_dir.join("wasm32-unknown-unknown/guest/toolgate_component.wasm");
+    let module = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()
+}

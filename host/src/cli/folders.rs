@@ -1,0 +1,46 @@
+//! Where the user's files are: the XDG folders, or all under `TOOLGATE_HOME`.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn folder(under_toolgate_home: &str, xdg_variable: &str, under_home: &str) -> Result<PathBuf> {
+    if let Some(home) = variable("TOOLGATE_HOME") {
+        return Ok(std::path::absolute(home)?.join(under_toolgate_home));
+    }
+    // A relative one would lead into whatever project the agent works in.
+    let base = variable(xdg_variable).filter(|path| path.is_absolute());
+    let base = base.or_else(|| {
+        env::home_dir().filter(|home| home.is_absolute()).map(|home| home.join(under_home))
+    });
+    Ok(base.context("cannot find the home folder: set TOOLGATE_HOME")?.join("toolgate"))
+}
+
+pub fn config() -> Result<PathBuf> {
+    folder("config", "XDG_CONFIG_HOME", ".config")
+}
+
+pub fn data() -> Result<PathBuf> {
+    folder("data", "XDG_DATA_HOME", ".local/share")
+}
+
+pub fn cache() -> Result<PathBuf> {
+    folder("cache", "XDG_CACHE_HOME", ".cache")
+}
+
+pub fn policy_file() -> Result<PathBuf> {
+    Ok(config()?.join("policy.toml"))
+}
+
+pub fn notes_file() -> Result<PathBuf> {
+    Ok(config()?.join("notes.toml"))
+}
+
+pub fn store_file() -> Result<PathBuf> {
+    Ok(data()?.join("store.db"))
+}

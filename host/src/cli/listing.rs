@@ -1,0 +1,71 @@
+//! `tools`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Args;
+use comfy_table::{Cell, Color, ContentArrangement, Table, presets};
+use toolgate::{ListedTool, Listing};
+
+use crate::input;
+use crate::options::Shared;
+use crate::terminal::{printable, wants_json};
+
+#[derive(Args)]
+pub struct ToolsArgs {
+    /// A request's `caller` block (JSON), or - for standard input. Without it the caller has no capabilities
+    #[arg(long, value_name = "FILE")]
+    caller: Option<PathBuf>,
+    /// Print JSON on a terminal too
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &ToolsArgs, shared: &Shared) -> Result<ExitCode> {
+    let gate = shared.gate()?;
+    let listing = match &args.caller {
+        Some(path) => {
+            gate.tools(&input::read_text(path)?).with_context(|| path.display().to_string())?
+        }
+        None => gate.tools("{}")?,
+    };
+    let text = match () {
+        () if wants_json(args.json) => serde_json::to_string(&listing)?,
+        () if listing.tools.is_empty() => {
+            "No tools are known. Name a --manifest, or a --policy that describes some.".into()
+        }
+        () => table(&listing).to_string(),
+    };
+    writeln!(io::stdout(), "{text}")?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn table(listing: &Listing) -> Table {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
+    table.set_header(["TOOL", "STATUS", "EFFECT", "NEEDS", "WHY NOT"]);
+    for tool in &listing.tools {
+        table.add_row([
+            Cell::new(printable(&tool.name)),
+            Cell::new(printable(&tool.status)).fg(if tool.enabled {
+                Color::Green
+            } else {
+                Color::Red
+            }),
+            Cell::new(effect(tool)),
+            Cell::new(printable(&tool.scope.join(", "))),
+            Cell::new(printable(tool.unavailable_message.as_deref().unwrap_or_default())),
+        ]);
+    }
+    table
+}
+
+fn effect(tool: &ListedTool) -> &'static str {
+    match (tool.annotations.readonly, tool.annotations.destructive) {
+        (true, _) => "read",
+        (false, false) => "write",
+        (false, true) => "destructive",
+    }
+}

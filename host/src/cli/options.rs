@@ -1,0 +1,194 @@
+//! The flags that every command shares.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use toolgate::{Gate, ModelApi, ModelClient, ModelOptions, Sandbox, SandboxOptions, Source};
+
+use crate::{folders, input};
+
+/// Never a flag, which other users and logs could see.
+pub const MODEL_KEY_VARIABLE: &str = "TOOLGATE_MODEL_API_KEY";
+
+#[derive(Args, Clone)]
+pub struct Shared {
+    /// A policy file (TOML)
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_POLICY",
+        value_name = "FILE",
+        help_heading = "Policy"
+    )]
+    pub policy: Option<PathBuf>,
+    /// The tools that exist: an mnote manifest or an MCP tools/list result (JSON)
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_MANIFEST",
+        value_name = "FILE",
+        help_heading = "Policy"
+    )]
+    pub manifest: Option<PathBuf>,
+    /// A Hermes profile, which disables tools (YAML)
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_PROFILE",
+        value_name = "FILE",
+        help_heading = "Policy"
+    )]
+    pub profile: Option<PathBuf>,
+
+    /// An OpenAI-style base, ending in /v1. A key is read from TOOLGATE_MODEL_API_KEY
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_MODEL_URL",
+        hide_env_values = true,
+        value_name = "URL",
+        help_heading = "Judge"
+    )]
+    pub model_url: Option<String>,
+    /// The model's name on that server
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_MODEL",
+        value_name = "NAME",
+        help_heading = "Judge"
+    )]
+    pub model: Option<String>,
+    /// Send chat messages, or raw ChatML
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_MODEL_API",
+        default_value = "chat",
+        ignore_case = true,
+        value_name = "API",
+        help_heading = "Judge"
+    )]
+    pub model_api: Api,
+    /// How long the judge may take, retries included
+    #[arg(long, global = true, env = "TOOLGATE_MODEL_TIMEOUT", default_value = "60", value_parser = seconds, value_name = "SECONDS", help_heading = "Judge")]
+    pub model_timeout: Duration,
+
+    /// Another build of the toolgate world
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_COMPONENT",
+        value_name = "FILE",
+        help_heading = "Sandbox and limits"
+    )]
+    pub component: Option<PathBuf>,
+    /// The largest request
+    #[arg(long, global = true, env = "TOOLGATE_MAX_REQUEST_BYTES", default_value_t = 4 << 20, value_name = "BYTES", help_heading = "Sandbox and limits")]
+    pub max_request_bytes: usize,
+    /// How deep a request may nest
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_MAX_NESTING",
+        default_value_t = 64,
+        value_name = "LEVELS",
+        help_heading = "Sandbox and limits"
+    )]
+    pub max_nesting: usize,
+    /// The longest reply from the judge
+    #[arg(long, global = true, env = "TOOLGATE_MAX_REPLY_BYTES", default_value_t = 256 << 10, value_name = "BYTES", help_heading = "Sandbox and limits")]
+    pub max_reply_bytes: usize,
+    /// The guest's memory
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_GUEST_MEMORY",
+        default_value_t = 256,
+        value_name = "MIB",
+        help_heading = "Sandbox and limits"
+    )]
+    pub guest_memory: usize,
+    /// The guest's time for one decision, without the wait for the judge
+    #[arg(long, global = true, env = "TOOLGATE_GUEST_TIMEOUT", default_value = "2", value_parser = seconds, value_name = "SECONDS", help_heading = "Sandbox and limits")]
+    pub guest_timeout: Duration,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Api {
+    Chat,
+    Completion,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
+/// A file that is named but cannot be read is an error, never an empty source.
+pub fn source(kind: &str, path: &Path) -> Result<Source> {
+    Ok(Source {
+        kind: kind.into(),
+        name: path.display().to_string(),
+        text: input::read_text(path)?,
+    })
+}
+
+impl Shared {
+    /// The files that the flags name, and the limits.
+    pub fn sources(&self) -> Result<Vec<Source>> {
+        let named =
+            [("policy", &self.policy), ("manifest", &self.manifest), ("profile", &self.profile)];
+        let files = named.into_iter().filter_map(|(kind, path)| Some(source(kind, path.as_ref()?)));
+        files.chain([Ok(self.limits())]).collect()
+    }
+
+    pub fn limits(&self) -> Source {
+        let limits = serde_json::json!({
+            "request_bytes": self.max_request_bytes,
+            "nesting": self.max_nesting,
+            "reply_bytes": self.max_reply_bytes,
+        });
+        Source { kind: "limits".into(), name: "the limits".into(), text: limits.to_string() }
+    }
+
+    pub fn sandbox_options(&self) -> Result<SandboxOptions> {
+        let read = |path: &PathBuf| {
+            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+        };
+        let mut options = SandboxOptions::default();
+        options.component = self.component.as_ref().map(read).transpose()?;
+        options.cache_dir = folders::cache().ok();
+        options.memory_bytes = self.guest_memory.saturating_mul(1 << 20);
+        options.time = self.guest_timeout;
+        Ok(options)
+    }
+
+    pub fn sandbox(&self) -> Result<Sandbox> {
+        Ok(Sandbox::new(self.sandbox_options()?)?)
+    }
+
+    pub fn gate(&self) -> Result<Gate> {
+        let sources = self.sources()?;
+        Ok(Gate::load(&self.sandbox()?, sources)?)
+    }
+
+    /// `None` when no URL is given: there is no default address.
+    pub fn model_options(&self) -> Option<ModelOptions> {
+        let mut options =
+            ModelOptions::new(self.model_url.as_deref().filter(|url| !url.trim().is_empty())?);
+        options.model = self.model.clone();
+        options.api =
+            if self.model_api == Api::Chat { ModelApi::Chat } else { ModelApi::Completion };
+        options.api_key = std::env::var(MODEL_KEY_VARIABLE).ok();
+        options.timeout = self.model_timeout;
+        options.reply_bytes = self.max_reply_bytes;
+        Some(options)
+    }
+
+    pub fn model(&self) -> Result<Option<ModelClient>> {
+        Ok(self.model_options().map(ModelClient::new).transpose()?)
+    }
+}

@@ -1,0 +1,136 @@
+//! `init`, `check` and `schema`.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Subcommand;
+use toolgate::{Problem, Source};
+use toolgate_core::schema::SCHEMAS;
+
+use crate::options::Shared;
+use crate::terminal::{BAD, CAUTION, FAINT, GOOD, printable};
+use crate::{BAD_INPUT, folders};
+
+const STARTER: &str = include_str!("starter-policy.toml");
+const DEFAULT_FILE: &str = "toolgate.toml";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a short commented policy
+    Init {
+        /// Where to write it. The default is --policy, or else toolgate.toml
+        file: Option<PathBuf>,
+        /// Write your own policy, which hooks and the MCP gate use in every project
+        #[arg(long, conflicts_with = "file")]
+        user: bool,
+        /// The preset to start from
+        #[arg(long, default_value = "coding", value_parser = ["coding", "tinadec", "mnote"])]
+        preset: String,
+    },
+    /// Validate a policy, run its examples and warn of likely mistakes. Exit 2 on an error
+    Check {
+        /// The default is --policy, or else toolgate.toml, or else your own policy
+        file: Option<PathBuf>,
+    },
+    /// Print a JSON Schema, for editors
+    Schema {
+        #[arg(value_parser = SCHEMAS.map(|(name, _)| name))]
+        format: String,
+    },
+}
+
+pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
+    match command {
+        Command::Init { user: true, preset, .. } => init(&folders::policy_file()?, &preset),
+        Command::Init { file, preset, .. } => {
+            init(&file.or(shared.policy.clone()).unwrap_or(DEFAULT_FILE.into()), &preset)
+        }
+        Command::Check { file } => check(file, shared),
+        Command::Schema { format } => {
+            let (_, generate) =
+                SCHEMAS.into_iter().find(|(name, _)| *name == format).context("no such schema")?;
+            writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&generate())?)?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}
+
+fn init(path: &Path, preset: &str) -> Result<ExitCode> {
+    let name = path.display();
+    fs::create_dir_all(path.parent().unwrap_or(path))
+        .with_context(|| format!("cannot make the folder for {name}"))?;
+    let mut file = match File::create_new(path) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => {
+            bail!("{name} exists already, and is left as it is")
+        }
+        other => other.with_context(|| format!("cannot write {name}"))?,
+    };
+    file.write_all(
+        STARTER.replace("extends = \"coding\"", &format!("extends = \"{preset}\"")).as_bytes(),
+    )?;
+    writeln!(io::stdout(), "Wrote {name}. After you edit it, run: toolgate check {name}")?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn check(file: Option<PathBuf>, shared: &Shared) -> Result<ExitCode> {
+    let usual = || {
+        [PathBuf::from(DEFAULT_FILE)]
+            .into_iter()
+            .chain(folders::policy_file())
+            .find(|path| path.exists())
+    };
+    let policy = file.or(shared.policy.clone()).or_else(usual);
+    let has_input = policy.is_some() || shared.manifest.is_some() || shared.profile.is_some();
+    ensure!(
+        has_input,
+        "there is no policy to check; name a file, or write one with `toolgate init`"
+    );
+    let mut sources = Shared { policy, ..shared.clone() }.sources()?;
+    // Checked as hooks read it, so that its ignored keys are named.
+    for source in
+        sources.iter_mut().filter(|source| Path::new(&source.name).ends_with(".toolgate.toml"))
+    {
+        source.kind = "repository-policy".into();
+    }
+    let problems = shared.sandbox()?.check(&sources)?;
+    let mut out = anstream::stdout();
+    for problem in &problems {
+        write_problem(&mut out, problem, &sources)?;
+    }
+    if problems.iter().any(|problem| problem.is_error) {
+        return Ok(BAD_INPUT.into());
+    }
+    let warnings = match problems.len() {
+        0 => String::new(),
+        1 => ", with 1 warning".into(),
+        count => format!(", with {count} warnings"),
+    };
+    writeln!(out, "{GOOD}ok{GOOD:#}: valid, and every example holds{warnings}")?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn write_problem(out: &mut impl Write, problem: &Problem, sources: &[Source]) -> io::Result<()> {
+    let (style, level) = if problem.is_error { (BAD, "error") } else { (CAUTION, "warning") };
+    let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
+    writeln!(
+        out,
+        "{}{line}: {style}{level}{style:#}: {}",
+        printable(&problem.source),
+        printable(&problem.message)
+    )?;
+    let source = sources.iter().find(|source| source.name == problem.source);
+    if let Some(text) = source
+        .zip(problem.line)
+        .and_then(|(source, line)| source.text.lines().nth((line as usize).checked_sub(1)?))
+    {
+        writeln!(
+            out,
+            "  {FAINT}|{FAINT:#} {}",
+            printable(&text.trim().chars().take(160).collect::<String>())
+        )?;
+    }
+    problem.help.iter().try_for_each(|help| writeln!(out, "  help: {}", printable(help)))
+}

@@ -1,0 +1,29 @@
+//! Text for a person's screen.
+
+use std::io::{IsTerminal, Write};
+
+use anstyle::{AnsiColor, Style};
+
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
+pub const FAINT: Style = Style::new().dimmed();
+
+pub fn wants_json(json_flag: bool) -> bool {
+    json_flag || !std::io::stdout().is_terminal()
+}
+
+/// An agent's text on one line, with nothing in it that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    let is_obeyed =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if is_obeyed(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
+}
+
+pub fn print_error(error: &anyhow::Error) {
+    for line in format!("{error:#}").lines() {
+        writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {}", printable(line)).ok();
+    }
+}
