@@ -1,1 +1,76 @@
-fn main() {}
+//! Set-up, build, test, bench and dist. Each task installs what it needs.
+
+mod bench;
+mod component;
+mod dist;
+mod judge;
+mod mcp;
+mod python;
+mod service;
+mod setup;
+mod test;
+mod web;
+
+use anyhow::{Result, bail};
+use xshell::{Shell, cmd};
+
+const USAGE: &str = "\
+usage: cargo xtask TASK
+
+  examples          decide the requests in examples/
+  run ARGS…         build the program and run it
+  test [PART…]      lint, and run all tests
+  judge [MODEL]     start a local judge
+  demo              serve the browser demo
+  component         build target/toolgate.wasm
+  bench [PART…]     run the benchmarks
+  dist              build the program, the crates and the npm tarball
+  verify-dist       install those outside the checkout, and try them";
+
+fn main() -> Result<()> {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    let Some((task, args)) = args.split_first() else { bail!(USAGE) };
+    let sh = Shell::new()?;
+    let started_in = sh.current_dir();
+    sh.change_dir(setup::workspace_root());
+    match task.as_str() {
+        "examples" => examples(&sh),
+        "run" => {
+            let status = std::process::Command::new(component::program(&sh)?)
+                .args(args)
+                .current_dir(started_in)
+                .status()?;
+            std::process::exit(status.code().unwrap_or(1))
+        }
+        "test" => test::run(&sh, args),
+        "judge" => judge::serve(&sh, args),
+        "demo" => web::demo(&sh),
+        "component" => component::build(&sh).map(|path| println!("{}", path.display())),
+        "bench" => bench::run(&sh, args),
+        "dist" => dist::run(&sh, args),
+        "verify-dist" => dist::verify(&sh),
+        _ => bail!(USAGE),
+    }
+}
+
+fn examples(sh: &Shell) -> Result<()> {
+    let program = component::program(sh)?;
+    let coding = ["--policy", "examples/coding.toml"];
+    for (policy, request) in
+        [(&coding[..], "list-files"), (&coding, "force-push"), (&[], "merge-request")]
+    {
+        let args: Vec<_> = policy
+            .iter()
+            .map(|arg| arg.to_string())
+            .chain([format!("examples/{request}.json")])
+            .collect();
+        println!("\n$ toolgate decide {}", args.join(" "));
+        let status =
+            std::process::Command::from(cmd!(sh, "{program} decide {args...}")).status()?;
+        // A refusal is a result too. Only bad input is a failure.
+        if !matches!(status.code(), Some(0 | 1 | 3)) {
+            bail!("toolgate ended with {status}");
+        }
+    }
+    Ok(())
+}

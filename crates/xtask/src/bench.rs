@@ -1,0 +1,3 @@
+pub fn run(_sh: &xshell::Shell, _args: &[String]) -> anyhow::Result<()> {
+    anyhow::bail!("not built yet")
+}

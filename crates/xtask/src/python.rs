@@ -1,0 +1,3 @@
+pub fn test(_sh: &xshell::Shell) -> anyhow::Result<()> {
+    anyhow::bail!("not built yet")
+}

@@ -1,0 +1,102 @@
+//! Finds or installs the tools that tasks need.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use xshell::{Shell, cmd};
+
+pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
+const CONDA_RUST: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
+
+pub fn workspace_root() -> PathBuf {
+    // Read when xtask runs, since a checkout may have moved since it was built.
+    let own =
+        env::var_os("CARGO_MANIFEST_DIR").map_or(env!("CARGO_MANIFEST_DIR").into(), PathBuf::from);
+    own.ancestors().nth(2).unwrap_or(&own).into()
+}
+
+/// Downloads live outside the checkout, so that `cargo clean` and a second clone keep them.
+pub fn cache_dir() -> Result<PathBuf> {
+    let base = env::var_os("XDG_CACHE_HOME")
+        .map(PathBuf::from)
+        .or_else(|| Some(env::home_dir()?.join(".cache")));
+    Ok(base.context("cannot find the home folder")?.join("toolgate-dev"))
+}
+
+pub fn on_path(program: &str) -> Option<PathBuf> {
+    let file = format!("{program}{}", env::consts::EXE_SUFFIX);
+    env::split_paths(&env::var_os("PATH")?)
+        .map(|folder| folder.join(&file))
+        .find(|path| path.is_file())
+}
+
+/// The `bin` folder of a conda-forge environment with these packages.
+pub fn conda_env(sh: &Shell, name: &str, specs: &[&str]) -> Result<PathBuf> {
+    let prefix = cache_dir()?.join(name);
+    // Written last, so that an install that was cut short is made again.
+    let stamp = prefix.join("toolgate-specs");
+    if sh.read_file(&stamp).ok() != Some(specs.join(" ")) {
+        if on_path("micromamba").is_none() {
+            bail!(
+                "this needs {}: install it, or install micromamba so that it can come from conda-forge",
+                specs.join(" and ")
+            );
+        }
+        cmd!(
+            sh,
+            "micromamba create --quiet --yes --prefix {prefix} --channel conda-forge {specs...}"
+        )
+        .run()?;
+        sh.write_file(stamp, specs.join(" "))?;
+    }
+    Ok(prefix.join("bin"))
+}
+
+fn has_wasm_target(sh: &Shell, rustc: &Path) -> bool {
+    let folder = cmd!(sh, "{rustc} --print target-libdir --target {WASM_TARGET}")
+        .quiet()
+        .ignore_stderr()
+        .read();
+    folder.is_ok_and(|folder| Path::new(&folder).is_dir())
+}
+
+/// A rustc that can build for WebAssembly: the usual one, with rustup's help, or else conda-forge's.
+pub fn wasm_rustc(sh: &Shell) -> Result<PathBuf> {
+    let usual = PathBuf::from("rustc");
+    let installed = cache_dir()?.join("rust-wasm/bin/rustc");
+    let chosen = sh.var_os("GUEST_RUSTC").map(PathBuf::from);
+    if let Some(found) = chosen
+        .into_iter()
+        .chain([usual.clone(), installed])
+        .find(|rustc| has_wasm_target(sh, rustc))
+    {
+        return Ok(found);
+    }
+    if cmd!(sh, "rustup target add {WASM_TARGET}").ignore_stderr().run().is_ok()
+        && has_wasm_target(sh, &usual)
+    {
+        return Ok(usual);
+    }
+    let advice = format!(
+        "no rustc here has the WebAssembly target: install rustup and run `rustup target add {WASM_TARGET}`"
+    );
+    Ok(conda_env(sh, "rust-wasm", &CONDA_RUST).context(advice)?.join("rustc"))
+}
+
+/// From `CHROMIUM` or the PATH. As root on Debian, it is installed if it is missing.
+pub fn chromium(sh: &Shell) -> Result<PathBuf> {
+    let find = || {
+        env::var_os("CHROMIUM").map(PathBuf::from).or_else(|| {
+            ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(on_path)
+        })
+    };
+    let is_root = || cmd!(sh, "id -u").quiet().read().is_ok_and(|id| id == "0");
+    if find().is_none() && on_path("apt-get").is_some() && is_root() {
+        cmd!(sh, "apt-get update --quiet").run()?;
+        cmd!(sh, "apt-get install --quiet --yes --no-install-recommends chromium")
+            .env("DEBIAN_FRONTEND", "noninteractive")
+            .run()?;
+    }
+    find().context("the browser tests need Chromium: install it, or set CHROMIUM to its path")
+}

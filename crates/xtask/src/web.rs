@@ -1,0 +1,6 @@
+pub fn test(_sh: &xshell::Shell) -> anyhow::Result<()> {
+    anyhow::bail!("not built yet")
+}
+pub fn demo(_sh: &xshell::Shell) -> anyhow::Result<()> {
+    anyhow::bail!("not built yet")
+}
