@@ -30,7 +30,10 @@ pub fn data() -> Result<PathBuf> {
 }
 
 pub fn cache() -> Result<PathBuf> {
-    folder("cache", "XDG_CACHE_HOME", ".cache")
+    match variable("TOOLGATE_CACHE_DIR") {
+        Some(chosen) => Ok(std::path::absolute(chosen)?),
+        None => folder("cache", "XDG_CACHE_HOME", ".cache"),
+    }
 }
 
 pub fn policy_file() -> Result<PathBuf> {

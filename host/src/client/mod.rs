@@ -219,6 +219,10 @@ impl ModelClient {
 /// Follows no redirect and uses no proxy for this machine, so that only the given address is contacted.
 fn http_client(endpoint: &Url) -> Result<reqwest::Client, String> {
     // An error means that the program has chosen a provider already.
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds with no more than a C compiler"
+    )]
     rustls::crypto::ring::default_provider().install_default().ok();
     let mut builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
     if matches!(endpoint.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
