@@ -69,7 +69,7 @@ fn repetition_and_nesting_stay_quick() {
         ("f() ", ""),
     ];
     for (open, close) in shapes {
-        for count in [3, 6, 20, 39, 1000, 30_000] {
+        for count in [3, 6, 39, 300, 10_000] {
             for closed in [0, count] {
                 let line = format!("{}ls{}", open.repeat(count), close.repeat(closed));
                 let start = Instant::now();

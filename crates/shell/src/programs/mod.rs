@@ -72,6 +72,7 @@ fn handler(name: &str) -> Option<Handler> {
         "!kubectl" => system::kubectl,
         "!less" => system::less,
         "!listed" => git::listed,
+        "!nx" => tasks::nx,
         "!printenv" => system::printenv,
         "!printf" => languages::printf,
         "!ps" => system::ps,

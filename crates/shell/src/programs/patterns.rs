@@ -12,7 +12,11 @@ const SEPARATORS: [char; 6] = ['=', ',', ' ', ';', '"', '\''];
 
 impl Call<'_> {
     pub(super) fn filter(&mut self, word: &Word) {
-        if !word.text.starts_with('!') {
+        if word.text.starts_with('!') {
+            return;
+        }
+        // The pattern may match in any case, as with `rg --iglob`.
+        for word in [word, &word.with_text(word.text.to_ascii_lowercase())] {
             name_patterns(word).iter().for_each(|pattern| self.report.path(pattern, Access::Read));
         }
     }

@@ -1,5 +1,6 @@
 //! Scripts, targets and the tools that package managers start.
 
+use super::options::Arguments;
 use super::roles::Role;
 use super::{Call, table};
 use crate::word::Word;
@@ -87,6 +88,13 @@ impl Call<'_> {
             Role::Loose,
             &word.with_text(word.text.split_once('=').map_or("", |(_, value)| value)),
         );
+    }
+}
+
+/// `nx run PROJECT:TASK`.
+pub fn nx(call: &mut Call, arguments: &Arguments) {
+    for word in &arguments.operands {
+        call.script(&word.with_text(word.text.split_once(':').map_or("", |(_, task)| task)));
     }
 }
 
