@@ -1,5 +1,11 @@
 #[derive(clap::Subcommand)]
 pub enum Command {}
+mod agent;
+mod files;
+pub mod sources;
+
+pub use self::agent::Agent;
+
 
 pub fn run(
     command: Command,

@@ -1,0 +1,144 @@
+//! The agents that toolgate hooks into, and what each calls things.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Agent {
+    ClaudeCode,
+    Codex,
+    Gemini,
+}
+
+/// When a hook fires.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    BeforeCall,
+    /// The agent is about to ask the person about a call.
+    Permission,
+    AfterCall,
+    AfterFailure,
+    Prompt,
+}
+
+impl Agent {
+    pub const ALL: [Agent; 3] = [Agent::ClaudeCode, Agent::Codex, Agent::Gemini];
+
+    /// Its name on the command line.
+    pub fn id(self) -> &'static str {
+        match self {
+            Agent::ClaudeCode => "claude-code",
+            Agent::Codex => "codex",
+            Agent::Gemini => "gemini",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Agent::ClaudeCode => "Claude Code",
+            Agent::Codex => "Codex",
+            Agent::Gemini => "Gemini CLI",
+        }
+    }
+
+    /// The events that the hook acts on.
+    pub fn events(self) -> &'static [(&'static str, Moment)] {
+        match self {
+            Agent::ClaudeCode => &[
+                ("PreToolUse", Moment::BeforeCall),
+                ("PostToolUse", Moment::AfterCall),
+                ("PostToolUseFailure", Moment::AfterFailure),
+                ("UserPromptSubmit", Moment::Prompt),
+            ],
+            Agent::Codex => &[
+                ("PreToolUse", Moment::BeforeCall),
+                ("PermissionRequest", Moment::Permission),
+                ("PostToolUse", Moment::AfterCall),
+                ("UserPromptSubmit", Moment::Prompt),
+            ],
+            Agent::Gemini => &[
+                ("BeforeTool", Moment::BeforeCall),
+                ("AfterTool", Moment::AfterCall),
+                ("BeforeAgent", Moment::Prompt),
+            ],
+        }
+    }
+
+    pub fn moment_of(self, event: &str) -> Option<Moment> {
+        self.events()
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(event))
+            .map(|(_, moment)| *moment)
+    }
+
+    /// How long the agent waits for a hook by default. After that it goes ahead with the call.
+    pub fn patience(self) -> Duration {
+        Duration::from_secs(if self == Agent::Gemini { 60 } else { 600 })
+    }
+
+    /// The folder that the agent was started in, where it tells its hooks.
+    pub fn project_folder(self) -> Option<PathBuf> {
+        match self {
+            Agent::ClaudeCode => folder_in("CLAUDE_PROJECT_DIR"),
+            Agent::Codex => None,
+            Agent::Gemini => folder_in("GEMINI_PROJECT_DIR"),
+        }
+    }
+
+    /// Where the agent keeps the plans that it writes in plan mode.
+    pub fn plans_folder(self) -> Option<PathBuf> {
+        match self {
+            Agent::ClaudeCode => Some(self.user_folder()?.join("plans")),
+            Agent::Codex => None,
+            Agent::Gemini => folder_in("GEMINI_PLANS_DIR"),
+        }
+    }
+
+    /// The settings that hold for all of the user's projects.
+    pub fn user_settings(self) -> Option<PathBuf> {
+        Some(self.user_folder()?.join(if self == Agent::Codex {
+            "hooks.json"
+        } else {
+            "settings.json"
+        }))
+    }
+
+    /// A project's settings files. The first is the one to install in: the hooks name a path on this
+    /// machine, so Claude Code's go in the file that is not shared.
+    pub fn project_settings(self, project: &Path) -> Vec<PathBuf> {
+        let (folder, files): (_, &[_]) = match self {
+            Agent::ClaudeCode => (".claude", &["settings.local.json", "settings.json"]),
+            Agent::Codex => (".codex", &["hooks.json"]),
+            Agent::Gemini => (".gemini", &["settings.json"]),
+        };
+        files.iter().map(|file| project.join(folder).join(file)).collect()
+    }
+
+    fn user_folder(self) -> Option<PathBuf> {
+        match self {
+            Agent::ClaudeCode => {
+                folder_in("CLAUDE_CONFIG_DIR").or_else(|| Some(env::home_dir()?.join(".claude")))
+            }
+            Agent::Codex => {
+                folder_in("CODEX_HOME").or_else(|| Some(env::home_dir()?.join(".codex")))
+            }
+            Agent::Gemini => {
+                Some(folder_in("GEMINI_CLI_HOME").or_else(env::home_dir)?.join(".gemini"))
+            }
+        }
+    }
+}
+
+impl Moment {
+    /// Whether a call waits for the hook's answer.
+    pub fn holds_a_call(self) -> bool {
+        matches!(self, Moment::BeforeCall | Moment::Permission)
+    }
+}
+
+fn folder_in(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
