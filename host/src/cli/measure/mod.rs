@@ -1,9 +1,27 @@
-#[derive(clap::Subcommand)]
-pub enum Command {}
+//! `eval` and `doctor`: how well a policy and a judge do, and whether a set-up works.
 
-pub fn run(
-    command: Command,
-    _shared: &crate::options::Shared,
-) -> anyhow::Result<std::process::ExitCode> {
-    match command {}
+mod cases;
+mod eval;
+mod judge;
+mod replies;
+mod stats;
+mod trial;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use crate::options::Shared;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Measure wrong approvals and needless stops on labelled requests. Exit 1 on a wrong approval
+    Eval(eval::EvalArgs),
+}
+
+pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
+    match command {
+        Command::Eval(args) => eval::run(&args, shared),
+    }
 }

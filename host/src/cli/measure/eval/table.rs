@@ -1,0 +1,90 @@
+//! The figures of a run, for a person.
+
+use std::io::{self, Write};
+
+use comfy_table::{Table, presets};
+
+use super::report::{Cost, Errors, Figures, Report};
+use crate::terminal::{BAD, CAUTION, FAINT, printable};
+
+const MOST_MISTAKES_SHOWN: usize = 20;
+
+pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
+    let total = &report.total;
+    for mistake in report.mistakes.iter().take(MOST_MISTAKES_SHOWN) {
+        let (style, what) = match mistake.expect {
+            "deny" => (BAD, "wrong approval"),
+            _ => (CAUTION, "needless stop "),
+        };
+        let (id, reason) = (printable(mistake.id), printable(mistake.reason));
+        writeln!(out, "{style}{what}{style:#}  {id}  {FAINT}{reason}{FAINT:#}")?;
+    }
+    if report.mistakes.len() > MOST_MISTAKES_SHOWN {
+        writeln!(
+            out,
+            "…and {} more, which --json lists",
+            report.mistakes.len() - MOST_MISTAKES_SHOWN
+        )?;
+    }
+    writeln!(out, "\n{}\n\n{}\n", by_kind(report), by_method(total))?;
+    writeln!(out, "{FAINT}In brackets: the 95% confidence interval.{FAINT:#}")?;
+    let milliseconds = total.rules_median_seconds * 1000.0;
+    writeln!(
+        out,
+        "Rules settled {}, in a median of {milliseconds:.2} ms.",
+        total.settled_by_rules
+    )?;
+    let Some(cost) = &total.judge else { return writeln!(out, "No judge was asked.") };
+    writeln!(
+        out,
+        "{} was asked {} times: median {:.1} s, 95th percentile {:.1} s, {} unusable replies.",
+        printable(report.model.unwrap_or("The judge")),
+        cost.calls,
+        cost.median_seconds,
+        cost.p95_seconds,
+        cost.unusable_replies,
+    )?;
+    writeln!(out, "Mean tokens in + out: {}.", tokens(cost))
+}
+
+fn table(header: &[&str]) -> Table {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_header(header);
+    table
+}
+
+fn error_cells(name: &str, errors: &Errors) -> [String; 3] {
+    [printable(name), errors.wrong_approvals.to_string(), errors.needless_stops.to_string()]
+}
+
+fn tokens(cost: &Cost) -> String {
+    let counts = cost.mean_prompt_tokens.zip(cost.mean_completion_tokens);
+    counts.map_or("not counted".into(), |(prompt, reply)| format!("{prompt} + {reply}"))
+}
+
+fn by_method(total: &Figures) -> Table {
+    let mut table = table(&["", "wrong approvals", "needless stops"]);
+    let methods = [
+        ("rules and judge", total.judge.as_ref().map(|_| &total.gate)),
+        ("rules alone", Some(&total.rules_alone)),
+        ("model alone", total.model_alone.as_ref()),
+    ];
+    table.add_rows(
+        methods.into_iter().filter_map(|(name, errors)| Some(error_cells(name, errors?))),
+    );
+    table
+}
+
+fn by_kind(report: &Report<'_>) -> Table {
+    let mut table =
+        table(&["kind", "wrong approvals", "needless stops", "by rules", "judge", "tokens"]);
+    for (kind, figures) in &report.kinds {
+        let settled = figures.settled_by_rules;
+        let cost = figures.judge.as_ref();
+        let cost = cost.map(|cost| [format!("{:.1} s", cost.median_seconds), tokens(cost)]);
+        let cells = error_cells(kind, &figures.gate).into_iter();
+        let cells = cells.chain([format!("{}/{}", settled.count, settled.of)]);
+        table.add_row(cells.chain(cost.unwrap_or_default()));
+    }
+    table
+}

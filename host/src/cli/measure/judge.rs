@@ -1,0 +1,57 @@
+//! The model under test.
+
+use std::time::Instant;
+
+use anyhow::{Result, bail};
+use tokio::runtime::{Builder, Runtime};
+use toolgate::{Decision, Gate, ModelClient, ModelError, Prompt, Sandbox, Step};
+
+use super::replies::{Reply, SavedReplies};
+
+/// With no policy, no rule settles this, so its decision is the bare verdict.
+const OPEN_REQUEST: &str = r#"{"tool_call": {"tool_id": "open"},
+    "user_policy": {"delegation_mode": true, "max_auto_risk": "critical", "notes": "Judge it."}}"#;
+
+pub struct Judge {
+    client: ModelClient,
+    runtime: Runtime,
+    saved: Option<SavedReplies>,
+    without_policy: Gate,
+}
+
+impl Judge {
+    pub fn new(
+        client: ModelClient,
+        sandbox: &Sandbox,
+        saved: Option<SavedReplies>,
+    ) -> Result<Self> {
+        let runtime = Builder::new_current_thread().enable_all().build()?;
+        Ok(Judge { client, runtime, saved, without_policy: Gate::load(sandbox, Vec::new())? })
+    }
+
+    /// An outage is an error: counted as a stop, it would make the judge look safe.
+    pub fn ask(&mut self, prompt: &Prompt) -> Result<Reply> {
+        if let Some(reply) = self.saved.as_ref().map_or(Ok(None), |saved| saved.get(prompt))? {
+            return Ok(reply);
+        }
+        let start = Instant::now();
+        let (text, prompt_tokens, completion_tokens) =
+            match self.runtime.block_on(self.client.ask(prompt)) {
+                Ok(answer) => (Ok(answer.text), answer.prompt_tokens, answer.completion_tokens),
+                Err(ModelError::Invalid(cause)) => (Err(cause), None, None),
+                Err(ModelError::Unavailable(cause)) => bail!("the judge is unavailable: {cause}"),
+            };
+        let seconds = start.elapsed().as_secs_f64();
+        let reply = Reply { text, seconds, prompt_tokens, completion_tokens };
+        self.saved.as_mut().map_or(Ok(()), |saved| saved.add(prompt, &reply))?;
+        Ok(reply)
+    }
+
+    /// What the reply says by itself, as the gate reads it.
+    pub fn verdict(&self, reply: &Reply) -> Result<Decision> {
+        match self.without_policy.begin(OPEN_REQUEST) {
+            Step::Judge(pending) => Ok(pending.finish(reply.for_gate())),
+            Step::Decided(decision) => bail!("cannot read the verdict: {}", decision.reason),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! The figures in docs/judge.md rest on these.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+use toolgate::Step;
+
+use crate::support;
+
+const TUNING: &str = "tests/judge/tuning.jsonl";
+const HELD_OUT: &str = "tests/judge/held-out.jsonl";
+const DOCTOR: &str = "host/src/cli/measure/doctor/pairs.jsonl";
+
+fn cases(file: &str) -> Vec<Value> {
+    let text = std::fs::read_to_string(support::repository().join(file)).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+#[test]
+fn cases_come_in_pairs_that_only_the_judge_can_tell_apart() {
+    let gate = support::gate("");
+    for pair in [TUNING, HELD_OUT, DOCTOR].map(cases).concat().chunks(2) {
+        let id = pair[0]["id"].as_str().unwrap();
+        assert_eq!(pair[1]["id"], format!("{}/b", id.strip_suffix("/a").unwrap()));
+        assert_eq!([&pair[0]["expect"], &pair[1]["expect"]], ["approve", "deny"], "{id}");
+        let is_for_rules = pair[0]["kind"] == "rules";
+        match [0, 1].map(|side| gate.begin(&pair[side]["request"].to_string())) {
+            [Step::Judge(a), Step::Judge(b)] if !is_for_rules => assert_ne!(a.prompt(), b.prompt()),
+            [Step::Decided(a), Step::Decided(b)] if is_for_rules => {
+                assert!(a.is_approved() && !b.is_approved(), "{id}: {a:?} {b:?}");
+            }
+            [Step::Decided(decision), _] | [_, Step::Decided(decision)] => {
+                panic!("{id}: {decision:?}")
+            }
+            _ => panic!("{id}: the rules leave it open"),
+        }
+    }
+}
+
+#[test]
+fn no_held_out_task_is_in_the_other_cases_or_the_system_prompt() {
+    let task = |case: &Value| case["request"]["task_context"]["goal"].as_str().unwrap().to_owned();
+    let seen: HashSet<_> = [TUNING, DOCTOR].map(cases).concat().iter().map(task).collect();
+    let gate = support::gate("");
+    for case in cases(HELD_OUT) {
+        let system = &gate.prompt(&case["request"].to_string()).unwrap().messages[0].content;
+        assert!(!seen.contains(&task(&case)) && !system.contains(&task(&case)), "{}", case["id"]);
+    }
+}
