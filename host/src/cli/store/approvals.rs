@@ -1,0 +1,51 @@
+//! An approval's life. Each step is one conditional update, so of two that race, one wins.
+
+use anyhow::Result;
+
+use super::Store;
+use super::record::{Detail, Record, Status};
+use super::sql::sql;
+use super::time::Time;
+
+pub struct Answer<'a> {
+    pub approved: bool,
+    pub by: &'a str,
+    pub comment: Option<&'a str>,
+}
+
+impl Store {
+    /// Those that expire soonest come first.
+    pub async fn pending_approvals(&self, tenant: &str, limit: u32) -> Result<Vec<Record>> {
+        let select = Record::select(Detail::Brief)
+            + " AND status = 'pending' AND expires_at > $2 ORDER BY expires_at LIMIT $3";
+        self.query(sql!(select, tenant, Time::now(), i64::from(limit)), Record::read).await
+    }
+
+    /// False if the approval is not pending.
+    pub async fn answer(&self, tenant: &str, id: &str, answer: Answer<'_>) -> Result<bool> {
+        let update = sql!(
+            "UPDATE records SET status = $3, answered_at = $4, answered_by = $5, comment = $6
+             WHERE tenant = $1 AND id = $2 AND status = 'pending' AND expires_at > $4",
+            tenant,
+            id,
+            if answer.approved { Status::Approved } else { Status::Denied }.as_str(),
+            Time::now(),
+            answer.by,
+            answer.comment,
+        );
+        self.change(update).await
+    }
+
+    /// True at most once, and only for the call that a person approved.
+    pub async fn use_approval(&self, tenant: &str, id: &str, call_digest: &str) -> Result<bool> {
+        let update = sql!(
+            "UPDATE records SET status = 'used'
+             WHERE tenant = $1 AND id = $2 AND call_digest = $3 AND status = 'approved' AND expires_at > $4",
+            tenant,
+            id,
+            call_digest,
+            Time::now(),
+        );
+        self.change(update).await
+    }
+}

@@ -1,0 +1,212 @@
+//! Writing, searching, counting and pruning the audit log.
+
+use anyhow::Result;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::Store;
+use super::entry::Prepared;
+use super::record::{Detail, Outcome, Record};
+use super::sql::{Row, Statement, sql};
+use super::time::{DAY, Time};
+
+const MINUTE: i64 = 60 * 1000;
+const STEPS: [i64; 8] =
+    [MINUTE, 5 * MINUTE, 15 * MINUTE, 60 * MINUTE, 360 * MINUTE, DAY, 7 * DAY, 30 * DAY];
+const MOST_PERIODS: i64 = 62;
+const PRUNED_AT_ONCE: i64 = 500;
+
+/// Which of a tenant's records to read.
+#[derive(Clone, Default, clap::Args)]
+pub struct Filter {
+    /// Only calls whose request or decision holds this text, in any letter case
+    #[arg(long, value_name = "TEXT")]
+    pub search: Option<String>,
+    /// Only calls with this outcome
+    #[arg(long)]
+    pub outcome: Option<Outcome>,
+    /// Only calls of this tool
+    #[arg(long, value_name = "ID")]
+    pub tool: Option<String>,
+    /// Only decisions with this code, such as never_auto
+    #[arg(long)]
+    pub code: Option<String>,
+    /// Only calls through this door: http, mcp, claude-code, codex or gemini
+    #[arg(long)]
+    pub door: Option<String>,
+    /// From this time on: a span such as 2h or 7d, a date, or an RFC 3339 time
+    #[arg(long, value_name = "TIME")]
+    pub since: Option<Time>,
+    /// Before this time
+    #[arg(long, value_name = "TIME")]
+    pub until: Option<Time>,
+    /// Only records older than the one with this id.
+    #[arg(skip)]
+    pub before: Option<String>,
+    /// Only questions that a person has answered.
+    #[arg(skip)]
+    pub answered: bool,
+}
+
+impl Filter {
+    /// `select` ends in a condition, and its `$1` is the tenant.
+    fn apply(&self, select: String, tenant: &str) -> Statement {
+        let mut statement = sql!(select, tenant);
+        let pattern = |text: &String| {
+            format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
+        };
+        let search = " AND (LOWER(summary) LIKE LOWER(?) ESCAPE '!' OR LOWER(decision) LIKE LOWER(?) ESCAPE '!'
+            OR LOWER(request) LIKE LOWER(?) ESCAPE '!')";
+        for (condition, value) in [
+            (" AND id >= ?", self.since.map(Time::first_id)),
+            (" AND id < ?", self.until.map(Time::first_id)),
+            (" AND id < ?", self.before.clone()),
+            (" AND outcome = ?", self.outcome.map(|outcome| outcome.as_str().into())),
+            (" AND tool = ?", self.tool.clone()),
+            (" AND code = ?", self.code.clone()),
+            (" AND door = ?", self.door.clone()),
+            (search, self.search.as_ref().map(pattern)),
+        ] {
+            if let Some(value) = value {
+                statement.push_with(condition, value);
+            }
+        }
+        if self.answered {
+            statement.push(" AND answered_at IS NOT NULL");
+        }
+        statement
+    }
+}
+
+/// The decisions of one period.
+#[derive(Serialize, ToSchema)]
+pub struct Period {
+    pub start: Time,
+    pub approved: i64,
+    pub asked: i64,
+    pub denied: i64,
+}
+
+/// A call that keeps going to a person.
+#[derive(Serialize, ToSchema)]
+pub struct Question {
+    pub tool: String,
+    pub summary: String,
+    pub code: String,
+    pub count: i64,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Stats {
+    pub period_seconds: i64,
+    /// Oldest first, with no gaps, from the first record to the last.
+    pub periods: Vec<Period>,
+    /// The ten most frequent.
+    pub most_asked: Vec<Question>,
+}
+
+impl Store {
+    /// Stores all of the entries or none.
+    pub async fn append(&self, entries: Vec<Prepared>) -> Result<()> {
+        self.transact(entries.into_iter().map(|entry| entry.insert).collect()).await.map(drop)
+    }
+
+    pub async fn record(&self, tenant: &str, id: &str, detail: Detail) -> Result<Option<Record>> {
+        Ok(self
+            .query(sql!(Record::select(detail) + " AND id = $2", tenant, id), Record::read)
+            .await?
+            .pop())
+    }
+
+    /// Newest first.
+    pub async fn records(
+        &self,
+        tenant: &str,
+        filter: &Filter,
+        limit: u32,
+        detail: Detail,
+    ) -> Result<Vec<Record>> {
+        let mut statement = filter.apply(Record::select(detail), tenant);
+        statement.push_with(" ORDER BY id DESC LIMIT ?", i64::from(limit));
+        self.query(statement, Record::read).await
+    }
+
+    pub async fn stats(&self, tenant: &str, filter: &Filter) -> Result<Stats> {
+        let select = |columns: &str, rest: &str| {
+            let mut statement =
+                filter.apply(format!("SELECT {columns} FROM records WHERE tenant = $1"), tenant);
+            statement.push(rest);
+            statement
+        };
+        let edge = |order| self.query(select("at", order), |mut row| row.take::<i64>());
+        let (first, last) = (
+            edge(" ORDER BY id LIMIT 1").await?.pop(),
+            edge(" ORDER BY id DESC LIMIT 1").await?.pop(),
+        );
+        let Some((first, last)) = first.zip(last) else {
+            return Ok(Stats {
+                period_seconds: MINUTE / 1000,
+                periods: Vec::new(),
+                most_asked: Vec::new(),
+            });
+        };
+        let step = STEPS
+            .into_iter()
+            .find(|step| (last - first) / step < MOST_PERIODS)
+            .unwrap_or(365 * DAY);
+
+        let count = |outcome: &str| format!("COUNT(CASE WHEN outcome = '{outcome}' THEN 1 END)");
+        let columns = format!(
+            "at / {step} * {step}, {}, {}, {}",
+            count("approved"),
+            count("asked"),
+            count("denied")
+        );
+        let read_period = |mut row: Row| {
+            Ok(Period {
+                start: row.take()?,
+                approved: row.take()?,
+                asked: row.take()?,
+                denied: row.take()?,
+            })
+        };
+        let mut periods: Vec<Period> = Vec::new();
+        for period in self.query(select(&columns, " GROUP BY 1 ORDER BY 1"), read_period).await? {
+            let next = periods.last().map_or(period.start.0, |last| last.start.0 + step);
+            let gap = (next..period.start.0).step_by(step as usize);
+            periods.extend(gap.map(|start| Period {
+                start: Time(start),
+                approved: 0,
+                asked: 0,
+                denied: 0,
+            }));
+            periods.push(period);
+        }
+
+        let most_asked = select(
+            "tool, summary, code, COUNT(*)",
+            " AND outcome = 'asked' GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3 LIMIT 10",
+        );
+        let read_question = |mut row: Row| {
+            Ok(Question {
+                tool: row.take()?,
+                summary: row.take()?,
+                code: row.take()?,
+                count: row.take()?,
+            })
+        };
+        Ok(Stats {
+            period_seconds: step / 1000,
+            periods,
+            most_asked: self.query(most_asked, read_question).await?,
+        })
+    }
+
+    /// Deletes the tenant's records from before `cutoff`, a few at a time so that other writes go on.
+    pub async fn prune(&self, tenant: &str, cutoff: Time) -> Result<()> {
+        let oldest = "SELECT id FROM records WHERE tenant = $1 AND id < $2 ORDER BY id LIMIT $3";
+        let delete = format!("DELETE FROM records WHERE tenant = $1 AND id IN ({oldest})");
+        while self.change(sql!(delete.clone(), tenant, cutoff.first_id(), PRUNED_AT_ONCE)).await? {}
+        Ok(())
+    }
+}

@@ -1,0 +1,148 @@
+//! A stored decision, as it is read back.
+
+use anyhow::Result;
+use serde::Serialize;
+use toolgate::Decision;
+use utoipa::ToSchema;
+
+use super::sql::{Row, stored_enum};
+use super::time::Time;
+
+stored_enum! {
+    /// A decision in one word. `asked` is a deny that a person may overrule.
+    Outcome {
+        Approved = "approved",
+        Asked = "asked",
+        Denied = "denied",
+    }
+}
+
+impl Outcome {
+    pub fn of(decision: &Decision) -> Self {
+        match (decision.is_approved(), decision.needs_human) {
+            (true, _) => Outcome::Approved,
+            (false, true) => Outcome::Asked,
+            (false, false) => Outcome::Denied,
+        }
+    }
+}
+
+stored_enum! {
+    /// Where an approval stands. Only `approved` can become `used`, and only once.
+    Status {
+        Pending = "pending",
+        Approved = "approved",
+        Denied = "denied",
+        Used = "used",
+        Expired = "expired",
+    }
+}
+
+/// A question to a person.
+#[derive(Serialize, ToSchema)]
+pub struct Approval {
+    pub status: Status,
+    /// Null where the person answered in an agent's own prompt.
+    pub expires_at: Option<Time>,
+    pub answered_at: Option<Time>,
+    /// The name and id of the key that answered, or the door.
+    pub answered_by: Option<String>,
+    pub comment: Option<String>,
+}
+
+/// Holds the place of the core's schema in the OpenAPI document.
+#[derive(ToSchema)]
+#[schema(as = Decision)]
+pub struct DecisionSchema {}
+
+/// One decision in the audit log.
+#[derive(Serialize, ToSchema)]
+pub struct Record {
+    /// Sorts by time. It is also the id of the record's approval.
+    pub id: String,
+    pub at: Time,
+    /// `http`, `mcp`, or the agent whose hook asked.
+    pub door: String,
+    /// The key that asked.
+    pub key_id: Option<String>,
+    /// An agent wrote the request, so its claims could not loosen the decision.
+    pub tighten_only: bool,
+    pub tool: String,
+    /// The command, path or params, shortened.
+    pub summary: String,
+    pub outcome: Outcome,
+    /// 0 is the policy of the service's flags. Null for a hook or the MCP gate.
+    pub policy_version: Option<i64>,
+    pub policy_digest: String,
+    /// The stored request differs from the real one: a secret is masked, or a long string cut.
+    pub masked: bool,
+    pub approval: Option<Approval>,
+    #[schema(value_type = DecisionSchema)]
+    pub decision: Decision,
+    /// Left out of lists, and where the judge gave none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model_reply: Option<String>,
+    /// The request's text, which need not be valid JSON. Left out of lists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Detail {
+    Brief,
+    /// With the request and the model's reply.
+    Whole,
+}
+
+impl Record {
+    /// The start of a query whose rows [`Record::read`] takes. `$1` is the tenant.
+    pub(super) fn select(detail: Detail) -> String {
+        let long_columns = match detail {
+            Detail::Brief => "CAST(NULL AS TEXT), CAST(NULL AS TEXT)",
+            Detail::Whole => "model_reply, request",
+        };
+        format!(
+            "SELECT id, at, door, key_id, tighten_only, tool, summary, outcome, policy_version, policy_digest, masked,
+                 status, expires_at, answered_at, answered_by, comment, decision, {long_columns}
+             FROM records WHERE tenant = $1"
+        )
+    }
+
+    pub(super) fn read(mut row: Row) -> Result<Self> {
+        Ok(Record {
+            id: row.take()?,
+            at: row.take()?,
+            door: row.take()?,
+            key_id: row.take()?,
+            tighten_only: row.take()?,
+            tool: row.take()?,
+            summary: row.take()?,
+            outcome: row.take()?,
+            policy_version: row.take()?,
+            policy_digest: row.take()?,
+            masked: row.take()?,
+            approval: read_approval(&mut row)?,
+            decision: serde_json::from_str(&row.take::<String>()?)?,
+            model_reply: row.take()?,
+            request: row.take()?,
+        })
+    }
+
+    pub fn status(&self) -> Option<Status> {
+        self.approval.as_ref().map(|approval| approval.status)
+    }
+}
+
+fn read_approval(row: &mut Row) -> Result<Option<Approval>> {
+    let (status, expires_at): (Option<Status>, Option<Time>) = (row.take()?, row.take()?);
+    let (answered_at, answered_by, comment) = (row.take()?, row.take()?, row.take()?);
+    let is_over = expires_at.is_some_and(|end| end <= Time::now());
+    Ok(status.map(|stored| {
+        let status = if is_over && matches!(stored, Status::Pending | Status::Approved) {
+            Status::Expired
+        } else {
+            stored
+        };
+        Approval { status, expires_at, answered_at, answered_by, comment }
+    }))
+}

@@ -1,0 +1,142 @@
+//! Statements and rows, apart from the database that runs them.
+
+use std::borrow::Cow;
+
+use anyhow::{Result, bail};
+
+use super::time::Time;
+
+#[derive(Debug)]
+pub enum Value {
+    Integer(Option<i64>),
+    Text(Option<String>),
+    Bytes(Option<Vec<u8>>),
+}
+
+impl From<Option<String>> for Value {
+    fn from(text: Option<String>) -> Self {
+        // PostgreSQL refuses a NUL, which would fail every record that is committed with this one.
+        Value::Text(
+            text.map(
+                |text| if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text },
+            ),
+        )
+    }
+}
+
+macro_rules! values_from {
+    ($($type:ty => |$name:ident| $value:expr,)*) => {$(
+        impl From<$type> for Value {
+            fn from($name: $type) -> Self {
+                $value
+            }
+        }
+    )*};
+}
+
+values_from! {
+    String => |text| Some(text).into(),
+    &str => |text| text.to_owned().into(),
+    Option<&str> => |text| text.map(String::from).into(),
+    i64 => |number| Value::Integer(Some(number)),
+    Option<i64> => |number| Value::Integer(number),
+    bool => |flag| i64::from(flag).into(),
+    Time => |time| time.0.into(),
+    Option<Time> => |time| time.map(|time| time.0).into(),
+    Option<Vec<u8>> => |bytes| Value::Bytes(bytes),
+}
+
+/// SQL with `$1`, `$2`… and their values.
+pub struct Statement {
+    pub text: Cow<'static, str>,
+    pub values: Vec<Value>,
+}
+
+macro_rules! sql {
+    ($text:expr $(, $value:expr)* $(,)?) => {
+        $crate::store::sql::Statement { text: $text.into(), values: vec![$($value.into()),*] }
+    };
+}
+pub(super) use sql;
+
+impl Statement {
+    pub fn push(&mut self, text: &str) {
+        self.text.to_mut().push_str(text);
+    }
+
+    /// Appends `text`, in which each `?` stands for `value`.
+    pub fn push_with(&mut self, text: &str, value: impl Into<Value>) {
+        self.values.push(value.into());
+        self.push(&text.replace('?', &format!("${}", self.values.len())));
+    }
+}
+
+/// Gives its columns from left to right.
+pub struct Row(pub std::vec::IntoIter<Value>);
+
+impl Row {
+    pub fn take<T: Column>(&mut self) -> Result<T> {
+        match self.0.next().and_then(T::read) {
+            Some(value) => Ok(value),
+            None => bail!("a stored value is no {}", std::any::type_name::<T>()),
+        }
+    }
+}
+
+pub trait Column: Sized {
+    fn read(value: Value) -> Option<Self>;
+}
+
+macro_rules! columns {
+    ($($type:ty: $variant:ident => $convert:expr,)*) => {$(
+        impl Column for $type {
+            fn read(value: Value) -> Option<Self> {
+                if let Value::$variant(inner) = value { inner.map($convert) } else { None }
+            }
+        }
+    )*};
+}
+
+columns! {
+    String: Text => std::convert::identity,
+    i64: Integer => std::convert::identity,
+    Vec<u8>: Bytes => std::convert::identity,
+    bool: Integer => |number| number != 0,
+    Time: Integer => Time,
+}
+
+impl<T: Column> Column for Option<T> {
+    fn read(value: Value) -> Option<Self> {
+        match value {
+            Value::Integer(None) | Value::Text(None) | Value::Bytes(None) => Some(None),
+            present => T::read(present).map(Some),
+        }
+    }
+}
+
+/// Declares an enum that is stored, and shown in JSON, as the given words.
+macro_rules! stored_enum {
+    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema, clap::ValueEnum)]
+        #[serde(rename_all = "snake_case")]
+        pub enum $name { $($(#[$variant_meta])* $variant,)* }
+
+        impl $name {
+            pub fn as_str(self) -> &'static str {
+                match self { $(Self::$variant => $word,)* }
+            }
+        }
+
+        impl $crate::store::sql::Column for $name {
+            fn read(value: $crate::store::sql::Value) -> Option<Self> {
+                match <String as $crate::store::sql::Column>::read(value)?.as_str() {
+                    $($word => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+pub(super) use stored_enum;

@@ -1,0 +1,116 @@
+//! SQLite: opening, migrating and running statements.
+
+use std::fs;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use rusqlite::types::{Assign, ValueRef};
+use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, TransactionBehavior, params_from_iter};
+
+use super::sql::{Row, Statement, Value};
+use super::{MIGRATIONS, migrations_after};
+
+/// Creates or migrates the file if need be. `wait` bounds each wait for another writer.
+pub fn open(path: &Path, wait: Duration) -> Result<Connection> {
+    let attempt = || -> Result<Connection> {
+        if !path.exists() {
+            create_private(path)?;
+        }
+        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        let mut connection = Connection::open_with_flags(path, flags)?;
+        connection.busy_timeout(wait)?;
+        // With a write-ahead log, such a commit survives the death of the process and needs no fsync.
+        connection.execute_batch("PRAGMA synchronous = NORMAL")?;
+        if !migrations_after(version(&connection)?)?.is_empty() {
+            migrate(&mut connection, wait)?;
+        }
+        Ok(connection)
+    };
+    attempt().with_context(|| format!("cannot open the store {}", path.display()))
+}
+
+/// SQLite gives its side files the mode of this one.
+fn create_private(path: &Path) -> std::io::Result<()> {
+    // Closing any handle of a file drops this process's POSIX locks on it, so the handle is closed
+    // before the file has its name.
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    match tempfile::NamedTempFile::new_in(folder)?.into_temp_path().persist_noclobber(path) {
+        Err(failure) if failure.error.kind() != std::io::ErrorKind::AlreadyExists => {
+            Err(failure.error)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn version(connection: &Connection) -> rusqlite::Result<i64> {
+    connection.query_row("PRAGMA user_version", [], |row| row.get(0))
+}
+
+fn migrate(connection: &mut Connection, wait: Duration) -> Result<()> {
+    // SQLite does not call the busy handler for this change.
+    let start = Instant::now();
+    while let Err(error) = connection.query_row("PRAGMA journal_mode = WAL", [], |_| Ok(())) {
+        if error.sqlite_error_code() != Some(ErrorCode::DatabaseBusy) || start.elapsed() > wait {
+            return Err(error.into());
+        }
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    for migration in migrations_after(version(&transaction)?)? {
+        transaction
+            .execute_batch(&migration.replace(" COLLATE \"C\"", "").replace("BYTEA", "BLOB"))?;
+    }
+    transaction.execute_batch(&format!("PRAGMA user_version = {}", MIGRATIONS.len()))?;
+    Ok(transaction.commit()?)
+}
+
+impl ToSql for Value {
+    fn to_sql(&self, slot: Assign) -> rusqlite::Result<()> {
+        match self {
+            Value::Integer(number) => number.to_sql(slot),
+            Value::Text(text) => text.to_sql(slot),
+            Value::Bytes(bytes) => bytes.to_sql(slot),
+        }
+    }
+}
+
+fn prepare<'c>(
+    connection: &'c Connection,
+    statement: &Statement,
+) -> rusqlite::Result<rusqlite::CachedStatement<'c>> {
+    // SQLite would number `$2` by where it first stands.
+    connection.prepare_cached(&statement.text.replace('$', "?"))
+}
+
+/// The number of rows that it changed.
+pub fn execute(connection: &Connection, statement: &Statement) -> Result<u64> {
+    Ok(prepare(connection, statement)?.execute(params_from_iter(&statement.values))? as u64)
+}
+
+/// All of the statements or none.
+pub fn transact(connection: &mut Connection, statements: &[Statement]) -> Result<Vec<u64>> {
+    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let changed = statements
+        .iter()
+        .map(|statement| execute(&transaction, statement))
+        .collect::<Result<_>>()?;
+    transaction.commit()?;
+    Ok(changed)
+}
+
+pub fn query(connection: &Connection, statement: &Statement) -> Result<Vec<Row>> {
+    let mut prepared = prepare(connection, statement)?;
+    let width = prepared.column_count();
+    let rows = prepared.query_map(params_from_iter(&statement.values), |row| {
+        let value = |index| match row.get_ref(index)? {
+            ValueRef::Integer(number) => Ok(Value::Integer(Some(number))),
+            ValueRef::Blob(bytes) => Ok(Value::Bytes(Some(bytes.into()))),
+            _ => row.get(index).map(Value::Text),
+        };
+        Ok(Row((0..width).map(value).collect::<rusqlite::Result<Vec<_>>>()?.into_iter()))
+    })?;
+    Ok(rows.collect::<rusqlite::Result<_>>()?)
+}

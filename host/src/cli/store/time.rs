@@ -1,0 +1,77 @@
+//! Stored times, and ids that sort by them.
+
+use std::sync::atomic::{AtomicI64, Ordering};
+
+use jiff::Timestamp;
+use serde::{Serialize, Serializer};
+
+pub const DAY: i64 = 24 * 60 * 60 * 1000;
+
+/// Milliseconds since 1970. In JSON it is RFC 3339 text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, utoipa::ToSchema)]
+#[schema(value_type = String, format = DateTime)]
+pub struct Time(pub i64);
+
+impl Time {
+    pub fn now() -> Self {
+        Time(Timestamp::now().as_millisecond())
+    }
+
+    pub fn days_ago(days: u32) -> Self {
+        Time(Time::now().0 - i64::from(days) * DAY)
+    }
+
+    pub fn timestamp(self) -> Timestamp {
+        Timestamp::from_millisecond(self.0).unwrap_or_default()
+    }
+
+    /// Sorts after the id of every earlier record, and before that of every other.
+    pub fn first_id(self) -> String {
+        format!("{:014x}", self.0.max(0) * 1000)
+    }
+}
+
+impl std::str::FromStr for Time {
+    type Err = String;
+
+    /// A time, a date in UTC, or a span such as `7d` that ends now.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let utc = jiff::tz::TimeZone::UTC;
+        let ago = |span: jiff::Span| {
+            Timestamp::now().to_zoned_datetime(utc.clone()).checked_sub(span.abs())
+        };
+        let date = || {
+            text.parse::<jiff::civil::DateTime>()
+                .and_then(|date| date.to_zoned_datetime(utc.clone()))
+        };
+        text.parse::<Timestamp>()
+            .or_else(|_| {
+                date().or_else(|_| text.parse().and_then(ago)).map(|zoned| zoned.timestamp())
+            })
+            .map(|time| Time(time.as_millisecond()))
+            .map_err(|_| "expected a span such as 2h or 7d, a date, or an RFC 3339 time".into())
+    }
+}
+
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.collect_str(&format_args!("{:.3}", self.timestamp()))
+    }
+}
+
+/// The time, and an id that starts with it. New rows then go to the end of the index, and an id
+/// tells nothing of how many records other tenants have.
+pub fn new_record_id() -> anyhow::Result<(Time, String)> {
+    static LAST: AtomicI64 = AtomicI64::new(0);
+    let now = Timestamp::now().as_microsecond();
+    LAST.fetch_max(now, Ordering::Relaxed);
+    let micros = LAST.fetch_add(1, Ordering::Relaxed);
+    Ok((Time(micros / 1000), format!("{micros:014x}{}", random_hex::<9>()?)))
+}
+
+pub fn random_hex<const BYTES: usize>() -> anyhow::Result<String> {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes)
+        .map_err(|error| anyhow::anyhow!("the system gave no random bytes: {error}"))?;
+    Ok(hex::encode(bytes))
+}
