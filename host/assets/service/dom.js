@@ -1,0 +1,80 @@
+// Building the page. Every string goes in as text.
+
+import { ApiError, isSignedIn, signOut } from "./api.js";
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} className
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...children);
+  return made;
+}
+
+/**
+ * @param {string} className
+ * @param {() => unknown} action
+ * @param {(Node | string)[]} children
+ */
+export function button(className, action, ...children) {
+  const made = element("button", className, ...children);
+  made.type = "button";
+  made.addEventListener("click", () => attempt(action));
+  return made;
+}
+
+/**
+ * @template {HTMLElement} Kind
+ * @param {string} id
+ * @param {new () => Kind} kind
+ */
+export function byId(id, kind) {
+  const found = document.getElementById(id);
+  if (!(found instanceof kind)) throw new Error(`the page has no #${id}`);
+  return found;
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {string} name
+ */
+export function field(form, name) {
+  const value = new FormData(form).get(name);
+  return typeof value === "string" ? value.trim() : "";
+}
+
+/**
+ * Spells out the characters that are invisible or reorder text, so that a call reads as it runs.
+ * @param {string} text
+ */
+export function visible(text) {
+  const hidden = /(?![\n\t])[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu;
+  return text.replace(hidden, (character) => `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`);
+}
+
+/** @param {unknown} [error] None takes the message away. */
+export function showProblem(error) {
+  const problem = byId("problem", HTMLElement);
+  const message = error instanceof Error ? error.message : "";
+  const sentence = message && `${message.charAt(0).toUpperCase()}${message.slice(1)}.`;
+  // Set again, an alert would be read out again.
+  if (problem.textContent !== sentence) problem.textContent = sentence;
+  problem.hidden = !sentence;
+  if (error instanceof ApiError && error.status === 401 && isSignedIn()) {
+    signOut();
+    location.reload();
+  }
+}
+
+/**
+ * Runs what the person asked for, and shows why if it fails.
+ * @param {() => unknown} action
+ */
+export function attempt(action) {
+  showProblem();
+  Promise.resolve().then(action).catch(showProblem);
+}

@@ -1,0 +1,121 @@
+//! `toolgate log`.
+
+use std::io::Write;
+
+use anyhow::Result;
+use comfy_table::Cell;
+use jiff::tz::TimeZone;
+
+use super::{Reader, Selection, outcome_cell, table, text_cell};
+use crate::store::audit::{Period, Stats};
+use crate::store::record::{Detail, Status};
+use crate::store::time::Time;
+use crate::terminal::{BAD, CAUTION, GOOD};
+
+const SHOWN: usize = 30;
+const BAR_WIDTH: i64 = 40;
+const NOTHING: &str = "No decision matches.";
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    selection: Selection,
+    /// The most records to show [default: 30, and all with --json]
+    #[arg(long, short = 'n', value_name = "N", conflicts_with = "stats")]
+    limit: Option<usize>,
+    /// Chart the outcomes over time, and list what asks most
+    #[arg(long)]
+    stats: bool,
+    /// Print JSON: a record a line, newest first, each with its request
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(args: Args) -> Result<()> {
+    let mut reader = args.selection.open().await?;
+    let out = &mut anstream::stdout();
+    if args.stats {
+        let stats = reader.store.stats(&reader.tenant, &reader.filter).await?;
+        return if args.json {
+            Ok(writeln!(out, "{}", serde_json::to_string(&stats)?)?)
+        } else {
+            chart(out, &stats)
+        };
+    }
+    if !args.json {
+        return list(out, &mut reader, args.limit.unwrap_or(SHOWN)).await;
+    }
+    for _ in 0..args.limit.unwrap_or(usize::MAX) {
+        let Some(record) = reader.next(Detail::Whole).await? else { break };
+        writeln!(std::io::stdout(), "{}", serde_json::to_string(&record)?)?;
+    }
+    Ok(())
+}
+
+fn local(time: Time, format: &str) -> String {
+    time.timestamp().to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
+}
+
+/// Oldest first, so that the latest stands by the prompt.
+async fn list(out: &mut impl Write, reader: &mut Reader, limit: usize) -> Result<()> {
+    let mut rows = Vec::new();
+    while rows.len() < limit
+        && let Some(record) = reader.next(Detail::Brief).await?
+    {
+        rows.push([
+            Cell::new(local(record.at, "%m-%d %H:%M:%S")),
+            outcome_cell(record.outcome),
+            text_cell(&record.decision.code),
+            Cell::new(record.status().map_or("", answer_in_words)),
+            text_cell(&record.door),
+            text_cell(&record.tool),
+            text_cell(&record.summary),
+        ]);
+    }
+    if rows.is_empty() {
+        return Ok(writeln!(out, "{NOTHING}")?);
+    }
+    let mut table = table(["time", "outcome", "code", "person", "door", "tool", "call"]);
+    Ok(writeln!(out, "{}", table.add_rows(rows.into_iter().rev()).trim_fmt())?)
+}
+
+fn answer_in_words(status: Status) -> &'static str {
+    if status == Status::Used { Status::Approved } else { status }.as_str()
+}
+
+fn chart(out: &mut impl Write, stats: &Stats) -> Result<()> {
+    let counts = |period: &Period| [period.approved, period.asked, period.denied];
+    let Some(most) = stats.periods.iter().map(|period| counts(period).iter().sum::<i64>()).max()
+    else {
+        return Ok(writeln!(out, "{NOTHING}")?);
+    };
+    // The marks differ too, for a terminal without colour.
+    let marks = [(GOOD, "█"), (CAUTION, "▒"), (BAD, "░")];
+    write!(out, "{:16} {:>8} {:>6} {:>6} ", "from", "approved", "asked", "denied")?;
+    for ((style, mark), name) in marks.into_iter().zip(["approved", "asked", "denied"]) {
+        write!(out, " {style}{mark}{style:#} {name}")?;
+    }
+    writeln!(out)?;
+    for period in &stats.periods {
+        let Period { start, approved, asked, denied } = period;
+        write!(out, "{} {approved:8} {asked:6} {denied:6}  ", local(*start, "%Y-%m-%d %H:%M"))?;
+        for ((style, mark), count) in marks.into_iter().zip(counts(period)) {
+            let width = (count * BAR_WIDTH + most - 1) / most;
+            write!(out, "{style}{}{style:#}", mark.repeat(width as usize))?;
+        }
+        writeln!(out)?;
+    }
+    if !stats.most_asked.is_empty() {
+        let mut table = table(["asked", "code", "tool", "call"]);
+        for asked in &stats.most_asked {
+            table.add_row([
+                Cell::new(asked.count),
+                text_cell(&asked.code),
+                text_cell(&asked.tool),
+                text_cell(&asked.summary),
+            ]);
+        }
+        writeln!(out, "\nWhat asks most:\n{}", table.trim_fmt())?;
+    }
+    Ok(())
+}

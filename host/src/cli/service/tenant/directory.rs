@@ -1,0 +1,149 @@
+//! This replica's cache of tenants and keys.
+//!
+//! The cache is trusted for one lease after the store was last asked what changed. Whoever makes a
+//! change waits a lease before confirming it, so a confirmed change is in force on every replica.
+
+use std::collections::HashMap;
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use tokio::sync::Semaphore;
+
+use super::{Config, Tenant, Workers, lock};
+use crate::store::Store;
+use crate::store::keys::{self, Key};
+use crate::store::tenants::StoredTenant;
+
+pub const LEASE: Duration = Duration::from_millis(250);
+/// Anyone can send unknown keys, so looking them up gets few of the store's connections.
+const KEY_LOOKUPS: usize = 2;
+
+pub struct Directory {
+    store: Store,
+    workers: Workers,
+    most_loaded: usize,
+    tenants: Mutex<HashMap<String, Arc<Tenant>>>,
+    /// By hash, each with its tenant's revision when it was read.
+    keys: Mutex<HashMap<String, (Arc<Key>, i64)>>,
+    key_lookups: Semaphore,
+    /// The last revision seen. Held while the store is asked.
+    seen: tokio::sync::Mutex<i64>,
+    lease_ends: Mutex<Instant>,
+}
+
+impl Directory {
+    pub fn new(store: Store, workers: Workers, most_loaded: usize) -> Self {
+        Directory {
+            store,
+            workers,
+            most_loaded,
+            tenants: Mutex::default(),
+            keys: Mutex::default(),
+            key_lookups: Semaphore::new(KEY_LOOKUPS),
+            seen: tokio::sync::Mutex::new(0),
+            lease_ends: Mutex::new(Instant::now()),
+        }
+    }
+
+    /// Takes in the store's changes, unless the lease already covers `moment`.
+    pub async fn renew_for(&self, moment: Instant) -> Result<()> {
+        if *lock(&self.lease_ends) > moment {
+            return Ok(());
+        }
+        let mut seen = self.seen.lock().await;
+        if *lock(&self.lease_ends) <= moment {
+            let asked = Instant::now();
+            let changed = self.store.tenants_after(*seen).await?;
+            let latest = changed.iter().map(|tenant| tenant.revision).fold(*seen, i64::max);
+            changed.into_iter().try_for_each(|tenant| self.take_in(tenant).map(drop))?;
+            *seen = latest;
+            *lock(&self.lease_ends) = asked + LEASE;
+        }
+        Ok(())
+    }
+
+    /// Returns when a change that was just committed is in force everywhere.
+    pub async fn publish(&self) -> Result<()> {
+        self.renew_for(Instant::now() + LEASE).await?;
+        if self.store.is_shared() {
+            tokio::time::sleep(LEASE).await;
+        }
+        Ok(())
+    }
+
+    fn take_in(&self, stored: StoredTenant) -> Result<Arc<Tenant>> {
+        let settings = serde_json::from_str(&stored.settings)
+            .context("a tenant's stored settings are unreadable")?;
+        let config = Arc::new(Config {
+            revision: stored.revision,
+            settings,
+            component: stored.component_digest,
+        });
+        let mut tenants = lock(&self.tenants);
+        let new =
+            |id: &String| Arc::new(Tenant::new(id.clone(), config.clone(), self.workers.clone()));
+        let tenant = tenants.entry(stored.id).or_insert_with_key(new);
+        let mut known = lock(&tenant.config);
+        if known.revision < config.revision {
+            *known = config;
+        }
+        Ok(tenant.clone())
+    }
+
+    pub async fn tenant(&self, id: &str) -> Result<Option<Arc<Tenant>>> {
+        self.renew_for(Instant::now()).await?;
+        let known = lock(&self.tenants).get(id).cloned();
+        match known {
+            Some(tenant) => Ok(Some(tenant)),
+            None => self.store.tenant(id).await?.map(|stored| self.take_in(stored)).transpose(),
+        }
+    }
+
+    /// The key with this secret and its tenant, unless it is revoked.
+    pub async fn key(&self, secret: &str) -> Result<Option<(Arc<Key>, Arc<Tenant>)>> {
+        let hash = keys::hash(secret);
+        let cached = lock(&self.keys).get(&hash).cloned();
+        let _turn;
+        match cached {
+            Some((key, revision)) => {
+                let tenant = self.tenant(&key.tenant).await?;
+                if let Some(tenant) = tenant.filter(|tenant| tenant.config().revision <= revision) {
+                    return Ok(Some((key, tenant)));
+                }
+            }
+            None => _turn = self.key_lookups.acquire().await?,
+        }
+        let Some((key, revision)) = self.store.live_key(&hash).await? else {
+            lock(&self.keys).remove(&hash);
+            return Ok(None);
+        };
+        let key = Arc::new(key);
+        lock(&self.keys).insert(hash, (key.clone(), revision));
+        Ok(self.tenant(&key.tenant).await?.map(|tenant| (key, tenant)))
+    }
+
+    /// Whether a key that was let in has not been revoked since.
+    pub async fn is_live(&self, key: &Key) -> Result<bool> {
+        self.renew_for(Instant::now()).await?;
+        Ok(self.store.live_key(&key.hash).await?.is_some())
+    }
+
+    pub fn loaded(&self) -> Vec<Arc<Tenant>> {
+        lock(&self.tenants)
+            .values()
+            .filter(|tenant| lock(&tenant.loaded).is_some())
+            .cloned()
+            .collect()
+    }
+
+    /// Drops the gates that have gone unused for longest, until no more are loaded than may be.
+    pub fn make_room(&self) {
+        let mut loaded = self.loaded();
+        if let Some(excess) = loaded.len().checked_sub(self.most_loaded) {
+            loaded.sort_by_cached_key(|tenant| tenant.last_used.load(Ordering::Relaxed));
+            loaded.iter().take(excess).for_each(|tenant| *lock(&tenant.loaded) = None);
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! How much of the service a tenant's requests may take.
+
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use super::lock;
+
+/// A burst may hold this many seconds' worth of requests.
+const BURST_SECONDS: f64 = 4.0;
+/// The bodies in flight may hold this many of the largest request.
+const LARGEST_REQUESTS_HELD: usize = 16;
+
+/// A tenant is past one of its limits.
+#[derive(Debug, thiserror::Error)]
+#[error("the tenant {0}")]
+pub struct Throttled(pub &'static str);
+
+/// An amount that drains at a steady rate.
+pub struct Bucket {
+    level: f64,
+    measured: Instant,
+}
+
+impl Default for Bucket {
+    fn default() -> Self {
+        Bucket { level: 0.0, measured: Instant::now() }
+    }
+}
+
+impl Bucket {
+    pub fn level(&mut self, drained_per_second: f64) -> f64 {
+        let now = Instant::now();
+        self.level =
+            (self.level - (now - self.measured).as_secs_f64() * drained_per_second).max(0.0);
+        self.measured = now;
+        self.level
+    }
+
+    pub fn add(&mut self, amount: f64) {
+        self.level += amount;
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    /// 0 sets no limit.
+    pub per_second: u32,
+    pub in_flight: u32,
+    pub request_bytes: usize,
+}
+
+#[derive(Default)]
+struct Usage {
+    recent: Bucket,
+    requests: u32,
+    bytes: usize,
+}
+
+#[derive(Default)]
+pub struct Quota(Arc<Mutex<Usage>>);
+
+/// A request's share of a quota, given back when it is dropped.
+pub struct Admission {
+    usage: Arc<Mutex<Usage>>,
+    allowance: Allowance,
+    bytes: usize,
+}
+
+impl Quota {
+    pub fn admit(&self, allowance: Allowance) -> Result<Admission, Throttled> {
+        let mut usage = lock(&self.0);
+        if usage.requests >= allowance.in_flight {
+            return Err(Throttled("has too many requests in flight"));
+        }
+        if allowance.per_second > 0 {
+            let rate = f64::from(allowance.per_second);
+            if usage.recent.level(rate) + 1.0 > rate * BURST_SECONDS {
+                return Err(Throttled("sends too many requests a second"));
+            }
+            usage.recent.add(1.0);
+        }
+        usage.requests += 1;
+        Ok(Admission { usage: self.0.clone(), allowance, bytes: 0 })
+    }
+}
+
+impl Admission {
+    pub fn request_bytes(&self) -> usize {
+        self.allowance.request_bytes
+    }
+
+    /// Counts more of the request's body.
+    pub fn hold(&mut self, bytes: usize) -> Result<(), Throttled> {
+        let mut usage = lock(&self.usage);
+        if usage.bytes + bytes > self.allowance.request_bytes.saturating_mul(LARGEST_REQUESTS_HELD)
+        {
+            return Err(Throttled("has too many bytes in flight"));
+        }
+        usage.bytes += bytes;
+        self.bytes += bytes;
+        Ok(())
+    }
+}
+
+impl Drop for Admission {
+    fn drop(&mut self) {
+        let mut usage = lock(&self.usage);
+        usage.requests -= 1;
+        usage.bytes -= self.bytes;
+    }
+}
