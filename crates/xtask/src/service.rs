@@ -1,3 +1,38 @@
-pub fn test(_sh: &xshell::Shell) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+//! What the service's tests need: a PostgreSQL server, and a browser for its pages.
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::{component, setup};
+
+/// The pages, in Chromium.
+pub fn test(sh: &Shell) -> Result<()> {
+    let _program = sh.push_env("TOOLGATE_PROGRAM", component::program(sh)?);
+    let _cache = sh.push_env("TOOLGATE_CACHE_DIR", sh.current_dir().join("target/tmp/compiled"));
+    let _browser = sh.push_env("CHROMIUM", setup::chromium(sh)?);
+    let _folder = sh.push_dir("tests/inbox");
+    cmd!(sh, "npm ci --ignore-scripts --no-audit --no-fund --loglevel error").run()?;
+    cmd!(sh, "npm run --silent lint").run()?;
+    Ok(cmd!(sh, "npm test --silent").run()?)
+}
+
+/// Makes sure that the Rust tests find PostgreSQL's programs: in `POSTGRES_BIN`, where Debian puts
+/// them, or on the PATH.
+pub fn provide_postgres(sh: &Shell) -> Result<()> {
+    let has_debians = sh
+        .read_dir("/usr/lib/postgresql")
+        .into_iter()
+        .flatten()
+        .any(|version| version.join("bin/initdb").is_file());
+    if sh.var_os("POSTGRES_BIN").is_some() || has_debians || setup::on_path("initdb").is_some() {
+        return Ok(());
+    }
+    // For root, the tests run the server as another user, who may not read root's home folder.
+    if cmd!(sh, "id -u").quiet().read()? == "0" && setup::on_path("apt-get").is_some() {
+        cmd!(sh, "apt-get update --quiet").run()?;
+        let install = cmd!(sh, "apt-get install --quiet --yes --no-install-recommends postgresql");
+        return Ok(install.env("DEBIAN_FRONTEND", "noninteractive").run()?);
+    }
+    sh.set_var("POSTGRES_BIN", setup::conda_env(sh, "postgresql", &["postgresql"])?);
+    Ok(())
 }

@@ -60,6 +60,7 @@ fn lint(sh: &Shell) -> Result<()> {
 
 fn rust(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo test -p toolgate-core -p toolgate-shell --all-features").run()?;
+    service::provide_postgres(sh)?;
     cmd!(sh, "cargo test -p toolgate").run()?;
     Ok(())
 }

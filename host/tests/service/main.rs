@@ -1,0 +1,34 @@
+//! `toolgate serve` and the commands that read its log, as processes on real databases.
+
+#![cfg(unix)]
+#![allow(clippy::unwrap_used, reason = "the helpers are test code too")]
+
+/// Makes each scenario a test on SQLite and a test on PostgreSQL.
+macro_rules! on_both_databases {
+    ($($scenario:ident),* $(,)?) => {$(
+        mod $scenario {
+            #[test]
+            fn sqlite() {
+                super::$scenario(crate::harness::Site::sqlite());
+            }
+
+            #[test]
+            fn postgres() {
+                super::$scenario(crate::harness::Site::postgres());
+            }
+        }
+    )*};
+}
+
+mod access;
+mod approvals;
+mod audit;
+mod decide;
+mod faults;
+mod harness;
+mod history;
+mod policy;
+mod postgres;
+mod replicas;
+#[path = "../support/mod.rs"]
+mod support;

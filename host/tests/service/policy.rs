@@ -1,0 +1,63 @@
+//! Changing a policy while the service runs.
+
+use serde_json::json;
+
+use crate::harness::{POLICY, Server, Site, call, race, text};
+
+const NO_LOOKING: &str = "disabled_tools = ['look']";
+
+fn a_policy_is_checked_versioned_and_live(site: Site) {
+    let server = site.serve();
+    let admin = server.operator().new_key("admin");
+    let code = || text(&admin.decide(&call("look"))["code"]);
+    assert_eq!(code(), "no_approval_needed");
+
+    assert_eq!(admin.put_policy("\nmax_auto_rsk = 'low'").expect(422)["problems"][0]["line"], 2);
+    admin.put_policy("").expect(400);
+    assert!(admin.send("PUT", "/v1/policy", NO_LOOKING).text.contains("application/toml"));
+    admin
+        .put("/v1/policy", &json!({"sources": [{"kind": "limits", "name": "x", "text": "{}"}]}))
+        .expect(422);
+    assert_eq!(code(), "no_approval_needed");
+
+    assert_eq!(admin.put_policy(&format!("\u{feff}{NO_LOOKING}\r\n")).expect(200)["version"], 1);
+    assert_eq!(code(), "tool_disabled");
+    assert_eq!(admin.get("/v1/policy").headers["etag"], "\"1\"");
+
+    let first = admin.get("/v1/policy?version=0").expect(200);
+    assert_eq!(first["sources"][0]["text"], POLICY);
+    admin.with_header("If-Match", "\"0\"").put("/v1/policy", &first).expect(412);
+    admin.with_header("If-Match", "\"1\"").put("/v1/policy", &first).expect(200);
+    assert_eq!(code(), "no_approval_needed");
+    let versions: Vec<_> =
+        admin.records("").iter().map(|record| record["policy_version"].clone()).collect();
+    assert_eq!(versions, [2, 1, 0, 0]);
+    admin.get("/v1/policy?version=3").expect(404);
+}
+
+fn racing_puts_lose_no_version(site: Site) {
+    let server = site.serve();
+    let mut versions =
+        race(4, |_| server.operator().put_policy(POLICY).expect(200)["version"].as_i64().unwrap());
+    versions.sort_unstable();
+    assert_eq!(versions, [1, 2, 3, 4]);
+    let mut statuses =
+        race(4, |_| server.operator().with_header("If-Match", "\"4\"").put_policy(POLICY).status);
+    statuses.sort_unstable();
+    assert_eq!(statuses, [200, 412, 412, 412]);
+}
+
+on_both_databases!(a_policy_is_checked_versioned_and_live, racing_puts_lose_no_version);
+
+#[test]
+fn a_put_outlasts_a_restart_but_not_a_changed_file() {
+    let site = Site::sqlite();
+    let code = |server: Server| text(&server.operator().decide(&call("look"))["code"]);
+    site.serve().operator().put_policy(NO_LOOKING).expect(200);
+    assert_eq!(code(site.serve()), "tool_disabled");
+    assert_eq!(code(site.serve_with(&[])), "tool_disabled");
+    assert_eq!(
+        code(site.serve_with(&["--policy", &site.file("new.toml", "never_auto = 'look'")])),
+        "never_auto"
+    );
+}
