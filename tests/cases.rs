@@ -22,7 +22,8 @@ impl Case {
 
     /// The native core's decision, with an id of zeros, and its ChatML.
     pub fn native(&self) -> (Decision, Option<String>) {
-        let policy = Policy::load(&self.sources).unwrap_or_else(|problems| panic!("{}: {problems:?}", self.name));
+        let policy = Policy::load(&self.sources)
+            .unwrap_or_else(|problems| panic!("{}: {problems:?}", self.name));
         let decision = policy.finish(&self.request, self.trust, self.model_reply(), [0; 16]);
         (decision, policy.prompt(&self.request, [0; 16]).ok().map(|prompt| prompt.chatml))
     }
@@ -48,13 +49,17 @@ fn text(value: &Value) -> String {
 }
 
 fn read(path: &Path) -> Value {
-    serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+    serde_json::from_str(&fs::read_to_string(path).unwrap())
+        .unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
 fn case(repository: &Path, group: &str, defaults: &Value, own: &Value) -> Case {
     let spec = patched(defaults, own);
     let base = spec["base"].as_str().map_or(json!({}), |file| read(&repository.join(file)));
-    let mut request = [defaults, own].iter().filter_map(|spec| spec.get("request")).fold(base, |request, patch| patched(&request, patch));
+    let mut request = [defaults, own]
+        .iter()
+        .filter_map(|spec| spec.get("request"))
+        .fold(base, |request, patch| patched(&request, patch));
     if let Some([tool, params]) = own["call"].as_array().map(Vec::as_slice) {
         request["tool_call"] = json!({ "tool_id": tool, "params": params });
     }
@@ -62,7 +67,13 @@ fn case(repository: &Path, group: &str, defaults: &Value, own: &Value) -> Case {
         request["tool_call"] = json!({ "tool_id": "Bash", "params": { "command": line } });
     }
     let kinds = ["policy", "repository-policy", "manifest", "server-manifest", "profile", "limits"];
-    let source = |kind: &str| spec.get(kind).map(|value| Source { kind: kind.into(), name: kind.into(), text: text(value) });
+    let source = |kind: &str| {
+        spec.get(kind).map(|value| Source {
+            kind: kind.into(),
+            name: kind.into(),
+            text: text(value),
+        })
+    };
     Case {
         name: format!("{group}: {}", text(own.get("name").or(own.get("shell")).unwrap())),
         sources: kinds.into_iter().filter_map(source).collect(),
@@ -81,7 +92,11 @@ fn coding_case(line: &str) -> Case {
     });
     Case {
         name: format!("coding: {}", text(&labelled["id"])),
-        sources: vec![Source { kind: "policy".into(), name: "policy".into(), text: "extends = 'coding'".into() }],
+        sources: vec![Source {
+            kind: "policy".into(),
+            name: "policy".into(),
+            text: "extends = 'coding'".into(),
+        }],
         request: request.to_string(),
         trust: Trust::Full,
         reply: None,
@@ -90,26 +105,52 @@ fn coding_case(line: &str) -> Case {
 }
 
 pub fn all(repository: &Path) -> Vec<Case> {
-    let mut files: Vec<_> = fs::read_dir(repository.join("tests/cases")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut files: Vec<_> = fs::read_dir(repository.join("tests/cases"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     files.sort();
     let mut cases = Vec::new();
     for file in files {
         let (group, content) = (file.file_stem().unwrap().to_str().unwrap(), read(&file));
-        cases.extend(content["cases"].as_array().unwrap().iter().map(|own| case(repository, group, &content["defaults"], own)));
+        cases.extend(
+            content["cases"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|own| case(repository, group, &content["defaults"], own)),
+        );
     }
-    cases.extend(fs::read_to_string(repository.join("tests/coding.jsonl")).unwrap().lines().map(coding_case));
+    cases.extend(
+        fs::read_to_string(repository.join("tests/coding.jsonl")).unwrap().lines().map(coding_case),
+    );
     cases
 }
 
 /// What is wrong with an answer to a case.
 pub fn faults(case: &Case, decision: &Decision, chatml: Option<&str>) -> Option<String> {
     let (expect, actual) = (&case.expect, serde_json::to_value(decision).unwrap());
-    assert!(expect.get("code").or(expect.get("approved")).is_some(), "{} expects nothing", case.name);
-    let has = |key: &str, haystack: &str| expect[key].as_str().map(|needle| haystack.contains(needle));
-    let holds = ["code", "needs_human", "decided_by", "risk", "call_digest"].iter().all(|key| expect.get(key).is_none_or(|value| *value == actual[key]))
+    assert!(
+        expect.get("code").or(expect.get("approved")).is_some(),
+        "{} expects nothing",
+        case.name
+    );
+    let has =
+        |key: &str, haystack: &str| expect[key].as_str().map(|needle| haystack.contains(needle));
+    let holds = ["code", "needs_human", "decided_by", "risk", "call_digest"]
+        .iter()
+        .all(|key| expect.get(key).is_none_or(|value| *value == actual[key]))
         && expect["approved"].as_bool().is_none_or(|approved| approved == decision.is_approved())
         && has("reason_has", &decision.reason) != Some(false)
         && has("prompt_has", chatml.unwrap_or_default()) != Some(false)
         && has("prompt_lacks", chatml.unwrap_or_default()) != Some(true);
-    (!holds).then(|| format!("{}: got {} ({}): {}", case.name, decision.code, decision.risk.as_str(), decision.reason))
+    (!holds).then(|| {
+        format!(
+            "{}: got {} ({}): {}",
+            case.name,
+            decision.code,
+            decision.risk.as_str(),
+            decision.reason
+        )
+    })
 }

@@ -189,11 +189,11 @@ fn risk(case: &Case<'_>) -> Option<Ruling> {
     }
     let other_way = match () {
         () if is_only_unknown => ", or set `judge.unknown_commands`",
-        () if is_reversible && settings.reversible_with_note => ", or write a note that covers it",
-        () if is_reversible => ", or set `judge.reversible_with_note` and write a note",
         () if worst.literal_command().is_some() && !worst.has_effect(Effect::Opaque) => {
             ", or give the command a `risk` in an allow rule"
         }
+        () if is_reversible && settings.reversible_with_note => ", or write a note that covers it",
+        () if is_reversible => ", or set `judge.reversible_with_note` and write a note",
         () => "",
     };
     let doubt = worst

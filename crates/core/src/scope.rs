@@ -209,14 +209,16 @@ pub fn protected<'c>(case: &'c Case<'_>) -> Option<&'c PathFact<'c>> {
     let protected = &case.policy.protected;
     case.facts.paths().filter(|path| path.is_written()).find(|path| {
         path.view(&case.facts.bases).map(from_worktree).is_some_and(|view| {
-            protected.may_match(view) || (path.access == Access::WriteTree && protected.reaches_into(view))
+            protected.may_match(view)
+                || (path.access == Access::WriteTree && protected.reaches_into(view))
         })
     })
 }
 
 /// Claude Code keeps whole checkouts inside its settings folder. A file in one is judged as a file of the project.
 fn from_worktree(view: PathView<'_>) -> PathView<'_> {
-    let inside = view.in_root.and_then(|path| path.strip_prefix(".claude/worktrees/")?.split_once('/'));
+    let inside =
+        view.in_root.and_then(|path| path.strip_prefix(".claude/worktrees/")?.split_once('/'));
     PathView { in_root: inside.map(|(_, path)| path).or(view.in_root), ..view }
 }
 

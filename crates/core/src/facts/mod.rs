@@ -1,8 +1,10 @@
 //! What a call does, worked out from the policy's knowledge of its tool.
 
 mod bases;
+mod files;
 mod params;
 mod patch;
+mod reader;
 mod report;
 mod shell;
 mod usual;
@@ -56,7 +58,7 @@ pub fn bare_mcp_name(tool_id: &str) -> Option<&str> {
 impl<'a> Facts<'a> {
     pub fn of(policy: &'a Policy, request: &Valid<'a>) -> Result<Self, Misfit> {
         let tool = policy.tool(request.tool_id);
-        let mut reader = params::Reader::new(policy, request, Bases::new(policy, request)?);
+        let mut reader = reader::Reader::new(policy, request, Bases::new(policy, request)?);
         reader.read_call(request.tool_id, &tool, request.params(), request.claims);
         let (bases, parts) = reader.finish();
         Ok(Facts { tool, bases, parts })

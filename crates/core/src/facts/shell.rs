@@ -1,8 +1,15 @@
-//! Rates what the shell analysis reports.
+//! Hands a call's commands to the shell analysis, and rates what it reports.
+
+use std::borrow::Cow;
 
 use toolgate_shell::{Command, Effect};
 
+use super::bases::Folder;
+use super::params::{Params, texts_in};
+use crate::json::Json;
 use crate::kind::{Kind, Kinds};
+use crate::policy::file::ShellKind;
+use crate::policy::{Role, ToolInfo};
 use crate::risk::{Profile, Risk};
 
 fn rating(effect: Effect) -> Profile {
@@ -50,4 +57,49 @@ pub fn kinds(command: &Command) -> Kinds {
 
 pub fn opaque(why: &str) -> Command {
     Command { effects: vec![Effect::Opaque], doubt: Some(why.into()), ..Command::default() }
+}
+
+/// Each command that the call runs, with the parameter that holds it.
+pub fn commands_in<'a>(
+    tool: &ToolInfo<'_>,
+    params: &Params<'a>,
+    folder: &Folder,
+) -> Vec<(Option<&'a str>, Command)> {
+    let is_bash = match tool.shell() {
+        ShellKind::Posix => true,
+        ShellKind::Native => !folder.place.as_ref().is_ok_and(|place| place.is_windows()),
+        ShellKind::Other => false,
+    };
+    let start = |words: Vec<Cow<'_, str>>| {
+        toolgate_shell::analyse_argv(&words.iter().map(AsRef::as_ref).collect::<Vec<_>>())
+    };
+    let mut commands = Vec::new();
+    for param in params.0.iter().filter(|param| matches!(param.role, Role::Command | Role::Program))
+    {
+        let found = match (param.role, param.value) {
+            (Role::Command, Json::Text(line)) if is_bash => toolgate_shell::analyse(line),
+            // Read as bash it is only a guess, which still lets deny rules and `never_auto` see it.
+            (Role::Command, Json::Text(line)) => [opaque("only bash can be analysed")]
+                .into_iter()
+                .chain(toolgate_shell::analyse(line))
+                .collect(),
+            (Role::Command, Json::List(_)) => start(texts_in(param.value)),
+            (Role::Program, Json::Text(program))
+                if params.with(Role::Arguments).all(|list| matches!(list.value, Json::List(_))) =>
+            {
+                start(
+                    [Cow::Borrowed(program.as_ref())]
+                        .into_iter()
+                        .chain(params.texts(Role::Arguments).map(|(_, word)| word))
+                        .collect(),
+                )
+            }
+            _ => vec![opaque("the command has a form that cannot be read")],
+        };
+        commands.extend(found.into_iter().map(|command| (Some(param.name), command)));
+    }
+    if params.with(Role::Command).chain(params.with(Role::Program)).next().is_none() {
+        commands.push((None, opaque("the call holds no command")));
+    }
+    commands
 }

@@ -8,6 +8,7 @@ use super::load::Inputs;
 use super::{Policy, examples};
 use crate::case::Case;
 use crate::json::{Json, Location, Misfit};
+use crate::kind::KINDS;
 use crate::manifest::Manifest;
 use crate::matching::{Glob, has_wildcard};
 use crate::problem::Problem;
@@ -27,6 +28,7 @@ pub fn warnings(policy: &Policy, inputs: &Inputs<'_>) -> Vec<Problem> {
     }
     for layer in inputs.layers.iter().filter(|layer| layer.author != Author::BuiltIn) {
         let mut misfits = long_notes(layer);
+        misfits.extend(unknown_subjects(policy, layer));
         for (index, rule) in layer.file.rule.iter().enumerate() {
             let is_outranked =
                 strictest.get(&conditions_of(rule)).is_some_and(|action| *action > rule.action);
@@ -168,6 +170,28 @@ fn long_notes(layer: &Layer<'_>) -> Vec<Misfit> {
             .with_help("keep a note to a few sentences, say what each is `about`, and turn the rest into rules")
     };
     too_long.map(warning).collect()
+}
+
+/// Such a note covers next to nothing. A glob, or a name with a separator, is plainly meant for tools.
+fn unknown_subjects(policy: &Policy, layer: &Layer<'_>) -> Vec<Misfit> {
+    let kinds = KINDS.map(|(name, _)| name);
+    let is_unknown = |subject: &&String| {
+        subject.chars().all(|c| c.is_alphanumeric() || c == ' ')
+            && !kinds.iter().any(|kind| kind.eq_ignore_ascii_case(subject.trim()))
+            && !policy.tool(subject).is_known()
+    };
+    let mut misfits = Vec::new();
+    for (index, note) in layer.file.note.iter().enumerate() {
+        misfits.extend(note.about.0.iter().filter(is_unknown).map(|subject| {
+            let message = format!("{} is no kind of call and no known tool", Quoted(subject));
+            let help = format!(
+                "it covers only a program of that name; the kinds are {}",
+                kinds.join(", ")
+            );
+            Misfit::new(Location::of("note").index(index).key("about"), message).with_help(help)
+        }));
+    }
+    misfits
 }
 
 fn ignored_keys(layer: &Layer<'_>) -> Vec<Misfit> {

@@ -168,6 +168,10 @@ impl<'a> ToolInfo<'a> {
         claims.stricter(requested).or_else(Profile::UNKNOWN).raised_by(self.raised)
     }
 
+    pub fn is_known(&self) -> bool {
+        self.listed.is_some() || !self.entries.is_empty()
+    }
+
     fn has_only_effect(&self, effect: ToolEffect) -> bool {
         let mut effects = self.entries.iter().filter_map(|entry| entry.effect).peekable();
         effects.peek().is_some() && effects.all(|other| other == effect)
