@@ -55,11 +55,15 @@ impl ModelServer {
     /// Gives the replies in order, and the last one from then on.
     pub fn start(script: impl Into<Vec<Reply>>) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = ModelServer { url: format!("http://{}/v1", listener.local_addr().unwrap()), received: Arc::default() };
+        let server = ModelServer {
+            url: format!("http://{}/v1", listener.local_addr().unwrap()),
+            received: Arc::default(),
+        };
         let (script, received) = (script.into(), server.received.clone());
         thread::spawn(move || {
             for (index, stream) in listener.incoming().enumerate() {
-                let (reply, received) = (script[index.min(script.len() - 1)].clone(), received.clone());
+                let (reply, received) =
+                    (script[index.min(script.len() - 1)].clone(), received.clone());
                 thread::spawn(move || answer(stream?, reply, &received));
             }
         });
@@ -76,24 +80,37 @@ pub fn closed_url() -> String {
     format!("http://{}/v1", TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap())
 }
 
-fn answer(mut stream: TcpStream, reply: Reply, received: &Mutex<Vec<Received>>) -> std::io::Result<()> {
+fn answer(
+    mut stream: TcpStream,
+    reply: Reply,
+    received: &Mutex<Vec<Received>>,
+) -> std::io::Result<()> {
     let mut reader = BufReader::new(stream.try_clone()?);
     let mut head = String::new();
     while reader.read_line(&mut head)? > 2 {}
-    let length = head.lines().find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
+    let length = head
+        .lines()
+        .find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
     let mut body = String::new();
     reader.by_ref().take(length.unwrap_or(0)).read_to_string(&mut body)?;
     received.lock().unwrap().push(Received { head, body, at: Instant::now() });
 
     let start = |status: u16| format!("HTTP/1.1 {status} Scripted\r\nConnection: close\r\n");
-    let whole = |status, headers: &str, body: &str| format!("{}{headers}Content-Length: {}\r\n\r\n{body}", start(status), body.len());
+    let whole = |status, headers: &str, body: &str| {
+        format!("{}{headers}Content-Length: {}\r\n\r\n{body}", start(status), body.len())
+    };
     match reply {
         Reply::Text(text) => {
-            let choice = json!({ "message": { "content": text }, "text": text, "finish_reason": "stop" });
+            let choice =
+                json!({ "message": { "content": text }, "text": text, "finish_reason": "stop" });
             stream.write_all(whole(200, "", &json!({ "choices": [choice] }).to_string()).as_bytes())
         }
-        Reply::Raw(status, headers, body) => stream.write_all(whole(status, &headers, &body).as_bytes()),
-        Reply::CutOff => write!(stream, "{}Content-Length: 500\r\n\r\n{{\"choices\": [", start(200)),
+        Reply::Raw(status, headers, body) => {
+            stream.write_all(whole(status, &headers, &body).as_bytes())
+        }
+        Reply::CutOff => {
+            write!(stream, "{}Content-Length: 500\r\n\r\n{{\"choices\": [", start(200))
+        }
         Reply::Hang => reader.read_to_end(&mut Vec::new()).map(drop),
         Reply::Endless(pause) => {
             write!(stream, "{}\r\n", start(200))?;

@@ -1,0 +1,4 @@
+mnote:
+  tools:
+    disabled:
+      - mnote.page.purge

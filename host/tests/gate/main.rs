@@ -1,0 +1,13 @@
+//! The library and the program, through the built component.
+
+#[path = "../../../tests/cases.rs"]
+mod cases;
+mod cli;
+mod client;
+mod docs;
+mod policy_files;
+mod properties;
+mod sandbox;
+mod shared_cases;
+#[path = "../support/mod.rs"]
+mod support;

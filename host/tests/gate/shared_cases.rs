@@ -1,0 +1,32 @@
+use toolgate::{Decision, Gate, Prompt, Step};
+use toolgate_core::Trust;
+
+use crate::cases;
+use crate::support::{SANDBOX, repository};
+
+fn without_id(decision: Decision) -> Decision {
+    assert!(decision.decision_id.len() == 32 && decision.decision_id != "0".repeat(32));
+    Decision { decision_id: "0".repeat(32), ..decision }
+}
+
+#[test]
+fn the_component_decides_every_case_as_expected_and_as_the_native_core_does() {
+    let cases = cases::all(repository());
+    assert!(cases.len() > 300);
+    let mut faults = Vec::new();
+    for case in cases {
+        let gate = Gate::load(&SANDBOX, case.sources.clone()).unwrap();
+        let gate = if case.trust == Trust::Full { gate } else { gate.tighten_only() };
+        let reply = case.model_reply();
+        let in_one_step = without_id(gate.decide(&case.request, move |_: &Prompt| reply.clone()));
+        let in_two_steps = without_id(match gate.begin(&case.request) {
+            Step::Decided(decision) => decision,
+            Step::Judge(pending) => pending.finish(case.model_reply()),
+        });
+        let chatml = gate.prompt(&case.request).ok().map(|prompt| prompt.chatml);
+        faults.extend(cases::faults(&case, &in_one_step, chatml.as_deref()));
+        assert_eq!(in_one_step, in_two_steps, "{}", case.name);
+        assert_eq!((in_one_step, chatml), case.native(), "{}", case.name);
+    }
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
