@@ -16,6 +16,10 @@
 //! # Ok::<(), toolgate::Error>(())
 //! ```
 
+#[cfg(all(doctest, feature = "client"))]
+#[doc = include_str!("../../docs/embedding.md")]
+struct EmbeddingPage;
+
 mod bindings;
 mod cache;
 #[cfg(feature = "client")]
