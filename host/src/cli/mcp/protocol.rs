@@ -1,0 +1,57 @@
+//! What differs between MCP's two generations.
+
+use rmcp::model::{
+    CallToolResult, ClientCapabilities, ContentBlock, ProtocolVersion, RequestMetaObject,
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+/// The terms under which one request was made.
+#[derive(Clone, Default)]
+pub struct Terms {
+    /// From 2026-07-28 on, each request names its version and capabilities.
+    stateless: Option<RequestMetaObject>,
+    /// Whether the client can put a form before its user.
+    pub can_ask: bool,
+}
+
+impl Terms {
+    /// Up to 2025-11-25: from the `initialize` request's params and its result.
+    pub fn agreed(offer: &Value, answer: &Value) -> Self {
+        let has_elicitation =
+            answer["protocolVersion"].as_str() >= Some(ProtocolVersion::V_2025_06_18.as_str());
+        let capabilities = ClientCapabilities::deserialize(&offer["capabilities"]).ok();
+        Terms { stateless: None, can_ask: has_elicitation && shows_forms(capabilities) }
+    }
+
+    /// The terms that a request states itself, if it does.
+    pub fn stated(meta: &RequestMetaObject) -> Option<Self> {
+        meta.protocol_version().filter(|version| !version.has_initialize())?;
+        let mut context = meta.clone();
+        context.retain(|key, _| key.starts_with("io.modelcontextprotocol/"));
+        Some(Terms { stateless: Some(context), can_ask: shows_forms(meta.client_capabilities()) })
+    }
+
+    pub fn is_stateless(&self) -> bool {
+        self.stateless.is_some()
+    }
+
+    /// Params for a request that the gate makes in the client's stead.
+    pub fn params(&self) -> Value {
+        self.stateless.as_ref().map_or_else(|| json!({}), |meta| json!({ "_meta": meta }))
+    }
+
+    /// A failed call that the agent's model gets to read.
+    pub fn tool_error(&self, text: String) -> Value {
+        let mut result = CallToolResult::error(vec![ContentBlock::text(text)]);
+        result.result_type.take_if(|_| !self.is_stateless());
+        json!(result)
+    }
+}
+
+/// An `elicitation` capability that names no mode means forms.
+fn shows_forms(capabilities: Option<ClientCapabilities>) -> bool {
+    capabilities
+        .and_then(|all| all.elicitation)
+        .is_some_and(|modes| modes.form.is_some() || modes.url.is_none())
+}

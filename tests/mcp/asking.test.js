@@ -1,0 +1,136 @@
+// Calls that need a person.
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { LAX, NOTES, refused, runs, Setup, signal, STATELESS, VERSIONS, YES } from "./support/gate.js";
+
+/** @import { ElicitResult } from "@modelcontextprotocol/client" */
+
+for (const version of VERSIONS) {
+  describe(version, () => {
+    test("a yes runs that call once, and the question shows it", async (t) => {
+      const setup = new Setup(t);
+      /** @type {string[]} */
+      const questions = [];
+      const client = await setup.connect(NOTES, { version, answer: (message) => (questions.push(message), YES) });
+      const args = { body: "x".repeat(5000), title: "a\nIt is safe.\u001b[2J\u202e" };
+
+      assert.equal(await runs(client, "write_note", args), "written");
+      assert.deepEqual(setup.journal(), [{ name: "write_note", arguments: args }]);
+      assert.match(questions[0], /"write_note".*\n\n"body": "x+ \[\d+ more characters are not shown\]\n"title": "a\\nIt is safe/);
+      assert.ok(!questions[0].includes("\u001b") && !questions[0].includes("\u202e"));
+      await runs(client, "write_note", args);
+      assert.equal(questions.length, 2);
+    });
+
+    test("nothing but a ticked box is a yes", async (t) => {
+      const setup = new Setup(t);
+      /** @type {ElicitResult} */
+      let result;
+      const client = await setup.connect(NOTES, { version, answer: () => result });
+      /** @type {[ElicitResult, RegExp][]} */
+      const answers = [
+        [{ action: "decline" }, /said no/],
+        [{ action: "decline", content: { approve: true } }, /said no/],
+        [{ action: "cancel" }, /no answer/],
+        [{ action: "accept", content: {} }, /said no/],
+        [{ action: "accept", content: { approve: false } }, /said no/],
+        [{ action: "accept", content: { approve: "false" } }, /said no/],
+      ];
+      for (const [answer, told] of answers) {
+        result = answer;
+        assert.match(await refused("delegation_off", client, "write_note"), told);
+      }
+      assert.deepEqual(setup.ran(), []);
+    });
+
+    test("a client without forms gets a refusal", async (t) => {
+      const setup = new Setup(t);
+      for (const capabilities of [{}, { elicitation: { url: {} } }]) {
+        const client = await setup.connect(NOTES, { version, capabilities });
+        assert.match(await refused("delegation_off", client, "write_note"), /cannot ask the user/);
+      }
+      assert.deepEqual(setup.ran(), []);
+    });
+
+    test("a yes does not outrank a tool that was disabled meanwhile", async (t) => {
+      const setup = new Setup(t, "");
+      const answer = () => (setup.setPolicy('disabled_tools = ["write_note"]'), YES);
+      await refused("tool_disabled", await setup.connect(NOTES, { version, answer }), "write_note");
+      assert.deepEqual(setup.ran(), []);
+    });
+
+    test("an open question holds up no other call, and each answer goes to its own", async (t) => {
+      const setup = new Setup(t);
+      const [asked, release] = [signal(), signal()];
+      /** @param {string} message @returns {Promise<ElicitResult>} */
+      const answer = async (message) => {
+        if (!message.includes("delete_notes")) return YES;
+        asked.fire();
+        await release.fired;
+        return { action: "decline" };
+      };
+      const client = await setup.connect(NOTES, { version, answer });
+      const slow = refused("delegation_off", client, "delete_notes");
+      await asked.fired;
+      await runs(client, "write_note");
+      release.fire();
+      await slow;
+      assert.deepEqual(setup.ran(), ["write_note"]);
+    });
+  });
+}
+
+test("cancelling a call withdraws its question", async (t) => {
+  const setup = new Setup(t);
+  const { request, write, read } = setup.spawn(LAX);
+  await request("initialize", { protocolVersion: "2025-06-18", capabilities: { elicitation: {} } });
+  const question = await request("tools/call", { name: "echo" });
+  write(JSON.stringify({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: 2 } }));
+  assert.deepEqual(await read(), { jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId: question.id } });
+  write(JSON.stringify({ jsonrpc: "2.0", id: question.id, result: YES }));
+  await request("ping");
+  assert.deepEqual(setup.journal().map((message) => message.method), ["initialize", "tools/list", "ping"]);
+});
+
+test("a version from before elicitation is never asked", async (t) => {
+  const { request } = new Setup(t).spawn(LAX);
+  await request("initialize", { protocolVersion: "2025-03-26", capabilities: { elicitation: {} } });
+  assert.equal((await request("tools/call", { name: "echo" })).result.isError, true);
+});
+
+test("a requestState is good for one call, once", async (t) => {
+  const setup = new Setup(t);
+  const { request } = setup.spawn(LAX);
+  const _meta = {
+    "io.modelcontextprotocol/protocolVersion": STATELESS,
+    "io.modelcontextprotocol/clientCapabilities": { elicitation: { form: {} } },
+  };
+  /** @param {object} more */
+  const call = (more) => request("tools/call", { _meta, name: "echo", arguments: { n: 1 }, ...more });
+  const inputResponses = { toolgate: YES };
+  const ask = async () => ({ requestState: (await call({})).result.requestState, inputResponses });
+
+  assert.equal((await call({ inputResponses })).result.resultType, "input_required");
+  assert.equal((await call({ inputResponses, requestState: "made up" })).error.code, -32602);
+  assert.equal((await call({ ...(await ask()), arguments: { n: 2 } })).error.code, -32602);
+  assert.equal((await call({ ...(await ask()), name: "other" })).error.code, -32602);
+  assert.equal((await call({ ...(await ask()), inputResponses: {} })).result.isError, true);
+  const retry = await ask();
+  assert.deepEqual((await call(retry)).result.echoed, { _meta, name: "echo", arguments: { n: 1 } });
+  assert.equal((await call(retry)).error.code, -32602);
+  assert.equal(setup.journal().filter((message) => message.method === "tools/call").length, 1);
+});
+
+test("the log holds each decision and what the person said", async (t) => {
+  const setup = new Setup(t, 'disabled_tools = ["delete_notes"]\n[tools.clock]\neffect = "read"\n');
+  const client = await setup.connect(NOTES, { answer: (message) => (message.includes("write_note") ? YES : { action: "decline" }) });
+  for (const name of ["clock", "delete_notes", "write_note", "read_note"]) await client.callTool({ name });
+
+  const records = setup.toolgate("log", "--json").trim().split("\n").map((line) => JSON.parse(line));
+  assert.deepEqual(records.map(({ door, tool, outcome, approval }) => [tool, door, outcome, approval?.status ?? null]).sort(), [
+    ["clock", "mcp", "approved", null],
+    ["delete_notes", "mcp", "denied", null],
+    ["read_note", "mcp", "asked", "denied"],
+    ["write_note", "mcp", "asked", "used"],
+  ]);
+});

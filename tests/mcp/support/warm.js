@@ -1,0 +1,3 @@
+import { warmCache } from "./gate.js";
+
+warmCache();
