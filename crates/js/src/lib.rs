@@ -1,1 +1,87 @@
+//! The core for JavaScript. This only converts values: `web/src` holds the package's API.
 
+use serde::Serialize;
+use serde_wasm_bindgen::Serializer;
+use toolgate_core::{Decision, DecisionId, ModelError, Policy, Source, Step, Trust};
+use wasm_bindgen::prelude::*;
+
+type Converted = Result<JsValue, JsValue>;
+
+/// A loaded policy. What its methods throw is a fault; a refusal is a value.
+#[wasm_bindgen]
+pub struct Loaded(Policy);
+
+#[wasm_bindgen]
+impl Loaded {
+    /// The policy, or the list of its errors.
+    pub fn load(sources: JsValue) -> Converted {
+        match Policy::load(&read_sources(sources)?) {
+            Ok(policy) => Ok(Loaded(policy).into()),
+            Err(problems) => plain(&problems),
+        }
+    }
+
+    /// A decision, or the prompt for the judge.
+    pub fn begin(&self, request: &str, tighten_only: bool) -> Converted {
+        match self.0.begin(request, trust(tighten_only), new_id()?) {
+            Step::Decided(decision) => plain(&decision),
+            Step::Judge(prompt) => plain(&prompt),
+        }
+    }
+
+    /// `text` is the model's reply or, after a `failure`, its cause.
+    pub fn finish(&self, request: &str, tighten_only: bool, text: String, failure: Option<String>) -> Converted {
+        let reply = match failure.as_deref() {
+            None => Ok(text),
+            Some("invalid") => Err(ModelError::Invalid(text)),
+            Some(_) => Err(ModelError::Unavailable(text)),
+        };
+        plain(&self.0.finish(request, trust(tighten_only), reply, new_id()?))
+    }
+
+    /// The prompt, or the decision for a request that has none.
+    pub fn prompt(&self, request: &str) -> Converted {
+        match self.0.prompt(request, new_id()?) {
+            Ok(prompt) => plain(&prompt),
+            Err(decision) => plain(&*decision),
+        }
+    }
+
+    /// The listing, or a string that says what is wrong with the caller.
+    pub fn tools(&self, caller: &str) -> Converted {
+        self.0.tools(caller).map_or_else(|cause| Ok(cause.into()), |listing| plain(&listing))
+    }
+}
+
+#[wasm_bindgen]
+pub fn check(sources: JsValue) -> Converted {
+    plain(&Policy::check(&read_sources(sources)?))
+}
+
+#[wasm_bindgen(js_name = invalidRequest)]
+pub fn invalid_request(request: &str, cause: &str) -> Converted {
+    plain(&Decision::invalid_request(request.as_bytes(), cause, new_id()?))
+}
+
+#[wasm_bindgen(js_name = internalError)]
+pub fn internal_error(request: &str, cause: &str) -> Converted {
+    plain(&Decision::internal_error(request.as_bytes(), cause, new_id()?))
+}
+
+fn plain(value: &impl Serialize) -> Converted {
+    Ok(value.serialize(&Serializer::json_compatible())?)
+}
+
+fn read_sources(sources: JsValue) -> Result<Vec<Source>, JsValue> {
+    Ok(serde_wasm_bindgen::from_value(sources)?)
+}
+
+fn trust(tighten_only: bool) -> Trust {
+    if tighten_only { Trust::TightenOnly } else { Trust::Full }
+}
+
+fn new_id() -> Result<DecisionId, JsError> {
+    let mut id = DecisionId::default();
+    getrandom::fill(&mut id).map_err(|_| JsError::new("the platform gave no random bytes"))?;
+    Ok(id)
+}
