@@ -14,15 +14,15 @@
  */
 
 /** The core's checks in order, in English and Chinese. One that is missing here shows under its own name. */
-export const CHECKS = new Map([
-  ["request", { en: "Request is readable", zh: "请求可读" }],
-  ["availability", { en: "Tool is available", zh: "工具可用" }],
+const CHECKS = new Map([
+  ["request", { en: "Request format", zh: "请求格式" }],
+  ["availability", { en: "Tool availability", zh: "工具可用性" }],
   ["hard_deny", { en: "Deny rules", zh: "禁止规则" }],
   ["loop_guard", { en: "Loop guard", zh: "循环防护" }],
   ["never_auto", { en: "Always-ask rules", zh: "必须询问的规则" }],
   ["scope", { en: "Paths, branches, remotes", zh: "路径、分支与远程范围" }],
   ["no_approval_needed", { en: "Harmless reads", zh: "无需审批的读取" }],
-  ["delegation", { en: "Delegation is on", zh: "已开启委托" }],
+  ["delegation", { en: "Delegation", zh: "委托开关" }],
   ["risk", { en: "Risk ceiling", zh: "风险上限" }],
   ["auto_approve", { en: "Allow rules", zh: "放行规则" }],
   ["judge", { en: "Model judge", zh: "模型裁决" }],
@@ -40,12 +40,12 @@ const WORDS = new Map([
   ["elevated risk", { en: "elevated risk", zh: "较高风险" }],
   ["high risk", { en: "high risk", zh: "高风险" }],
   ["critical risk", { en: "critical risk", zh: "极高风险" }],
-  ["pass", { en: "passed on", zh: "继续" }],
+  ["pass", { en: "passed", zh: "继续" }],
   ["approve", { en: "approved here", zh: "在此批准" }],
   ["deny", { en: "denied here", zh: "在此拒绝" }],
   ["person", { en: "stopped here", zh: "在此转交人工" }],
   ["unreached", { en: "not reached", zh: "未执行" }],
-  ["allowed_decisions", { en: "Approval is allowed", zh: "允许批准" }],
+  ["allowed_decisions", { en: "Allowed decisions", zh: "允许的决定" }],
   ["gate", { en: "The gate itself", zh: "审批程序本身" }],
   ["checks", { en: "Checks, in order", zh: "检查（按顺序）" }],
 ]);

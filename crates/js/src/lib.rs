@@ -1,5 +1,7 @@
 //! The core for JavaScript. This only converts values: `web/src` holds the package's API.
 
+use std::cell::RefCell;
+
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
 use toolgate_core::{Decision, DecisionId, ModelError, Policy, Source, Step, Trust};
@@ -30,7 +32,13 @@ impl Loaded {
     }
 
     /// `text` is the model's reply or, after a `failure`, its cause.
-    pub fn finish(&self, request: &str, tighten_only: bool, text: String, failure: Option<String>) -> Converted {
+    pub fn finish(
+        &self,
+        request: &str,
+        tighten_only: bool,
+        text: String,
+        failure: Option<String>,
+    ) -> Converted {
         let reply = match failure.as_deref() {
             None => Ok(text),
             Some("invalid") => Err(ModelError::Invalid(text)),
@@ -80,8 +88,18 @@ fn trust(tighten_only: bool) -> Trust {
     if tighten_only { Trust::TightenOnly } else { Trust::Full }
 }
 
+/// Asking the platform for random bytes costs as much as a decision, so ids are drawn in batches.
 fn new_id() -> Result<DecisionId, JsError> {
-    let mut id = DecisionId::default();
-    getrandom::fill(&mut id).map_err(|_| JsError::new("the platform gave no random bytes"))?;
-    Ok(id)
+    thread_local!(static UNUSED: RefCell<Vec<DecisionId>> = RefCell::default());
+    UNUSED.with_borrow_mut(|unused| {
+        if let Some(id) = unused.pop() {
+            return Ok(id);
+        }
+        let mut batch = [DecisionId::default(); 128];
+        getrandom::fill(batch.as_flattened_mut())
+            .map_err(|_| JsError::new("the platform gave no random bytes"))?;
+        let [id, rest @ ..] = batch;
+        unused.extend(rest);
+        Ok(id)
+    })
 }

@@ -1,6 +1,94 @@
-pub fn test(_sh: &xshell::Shell) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+//! The npm package and the demo, in `web/`.
+
+use anyhow::Result;
+use wasm_bindgen_cli_support::Bindgen;
+use xshell::{Shell, cmd};
+
+use crate::{component, setup};
+
+const WASM: &str = "target/wasm32-unknown-unknown/web/toolgate_js.wasm";
+
+/// Leaves `web/` as a package that npm can pack.
+pub fn build(sh: &Shell) -> Result<()> {
+    install(sh, "web")?;
+    // A file of an earlier build must not be packed.
+    for built in ["web/generated", "web/dist", "web/component"] {
+        sh.remove_path(built)?;
+    }
+    build_wasm(sh)?;
+    npm_run(sh, "build")?;
+
+    sh.create_dir("web/component/wit/deps/random")?;
+    sh.copy_file(component::build(sh)?, "web/component/gate.wasm")?;
+    for wit in ["wit/gate.wit", "wit/deps/random/random.wit"] {
+        sh.copy_file(wit, format!("web/component/{wit}"))?;
+    }
+    for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
+        sh.copy_file(licence, "web")?;
+    }
+    Ok(sh.copy_file("docs/web.md", "web/README.md")?)
 }
-pub fn demo(_sh: &xshell::Shell) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+
+pub fn test(sh: &Shell) -> Result<()> {
+    build(sh)?;
+    npm_run(sh, "lint")?;
+    let cases =
+        cmd!(sh, "cargo run --quiet --locked --package toolgate-core --example cases").read()?;
+    sh.write_file("target/cases.jsonl", cases)?;
+    let _browser = sh.push_env("CHROMIUM", setup::chromium(sh)?);
+    npm_run(sh, "test")
+}
+
+pub fn pack(sh: &Shell) -> Result<()> {
+    build(sh)?;
+    let dist = sh.create_dir("target/dist")?;
+    let _web = sh.push_dir("web");
+    Ok(cmd!(sh, "npm pack --loglevel warn --pack-destination {dist}").run()?)
+}
+
+/// Serves the demo on loopback until it is stopped.
+pub fn demo(sh: &Shell) -> Result<()> {
+    build(sh)?;
+    npm_run(sh, "demo")
+}
+
+/// Prints Markdown.
+pub fn bench(sh: &Shell) -> Result<()> {
+    build(sh)?;
+    install(sh, "web/bench")?;
+    Ok(cmd!(sh, "node web/bench/run.js").run()?)
+}
+
+fn build_wasm(sh: &Shell) -> Result<()> {
+    cmd!(sh, "cargo build --locked --package toolgate-js --profile web --target wasm32-unknown-unknown --target-dir target")
+        .env("RUSTC", setup::wasm_rustc(sh)?)
+        .run()?;
+    Bindgen::new()
+        .input_path(sh.current_dir().join(WASM))
+        .out_name("toolgate")
+        .web(true)?
+        .typescript(true)
+        .omit_default_module_path(true)
+        .remove_name_section(true)
+        .remove_producers_section(true)
+        // It replaces an instance that has trapped.
+        .reset_state_function(true)
+        .generate(sh.current_dir().join("web/generated"))
+}
+
+/// Installs a folder's packages, unless they came from this very lock file.
+fn install(sh: &Shell, folder: &str) -> Result<()> {
+    const INSTALLED: &str = "node_modules/.installed-lock.json";
+    let _folder = sh.push_dir(folder);
+    let lock = sh.read_file("package-lock.json")?;
+    if sh.read_file(INSTALLED).ok().as_ref() != Some(&lock) {
+        cmd!(sh, "npm ci --ignore-scripts --no-audit --no-fund --loglevel error").run()?;
+        sh.write_file(INSTALLED, lock)?;
+    }
+    Ok(())
+}
+
+fn npm_run(sh: &Shell, script: &str) -> Result<()> {
+    let _web = sh.push_dir("web");
+    Ok(cmd!(sh, "npm run --silent {script}").run()?)
 }

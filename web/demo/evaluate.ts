@@ -1,0 +1,57 @@
+import { checkPolicy, createGate, type Decision, type Gate, type Problem, type Prompt } from "toolgate";
+
+import { messageOf } from "./dom.js";
+import type { Fields } from "./examples.js";
+
+export interface Evaluation {
+  problems: Problem[];
+  /** Why there is no decision. */
+  failure?: string;
+  decision?: Decision;
+  /** The prompt, or why there is none. */
+  chatml?: string;
+  /** Set when the rules leave the call to the judge. */
+  open?: Prompt;
+}
+
+interface Loaded {
+  problems: Problem[];
+  gate: Gate | Error;
+}
+
+let latest: { policy: string; manifest: string; loaded: Promise<Loaded> } | undefined;
+
+async function load(policy: string, manifest: string): Promise<Loaded> {
+  const options = { policy, manifest: manifest.trim() ? manifest : undefined };
+  return {
+    problems: await checkPolicy(options).catch(() => []),
+    gate: await createGate(options).catch((error: unknown) => new Error(messageOf(error))),
+  };
+}
+
+export async function evaluate(fields: Fields, answer: (prompt: Prompt) => string): Promise<Evaluation> {
+  const { request, policy, manifest } = fields;
+  if (latest?.policy !== policy || latest.manifest !== manifest) {
+    latest = { policy, manifest, loaded: load(policy, manifest) };
+  }
+  const { problems, gate } = await latest.loaded;
+  if (gate instanceof Error) return { problems, failure: gate.message };
+
+  let open: Prompt | undefined;
+  const decision = await gate.decide(request, { model: (prompt) => answer((open = prompt)) });
+  return { problems: [...problems, ...requestProblems(decision)], decision, chatml: chatmlOf(gate, request), open };
+}
+
+function chatmlOf(gate: Gate, request: string): string {
+  try {
+    return gate.prompt(request).chatml;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+function requestProblems({ code, reason }: Decision): Problem[] {
+  if (code !== "invalid_request") return [];
+  const line = /.* at line (\d+)/.exec(reason)?.[1];
+  return [{ is_error: true, source: "request", line: line ? Number(line) : null, message: reason, help: null }];
+}

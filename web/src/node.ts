@@ -1,0 +1,9 @@
+// The entry point for Node, whose `fetch` reads no files.
+
+import { readFile } from "node:fs/promises";
+
+import { readWasmWith } from "./engine.js";
+
+readWasmWith((url) => readFile(url));
+
+export * from "./index.js";

@@ -1,0 +1,5 @@
+import { decide } from "./decide.js";
+
+onmessage = async ({ data }: MessageEvent<string>) => {
+  postMessage((await decide(data)).code);
+};
