@@ -25,6 +25,10 @@ pub fn is_anchored(path: &str) -> bool {
     has_drive(path) || path.starts_with(['/', '\\']) || after_home(path).is_some()
 }
 
+pub fn climbs(path: &str) -> bool {
+    path.split(['/', '\\']).any(|name| name == "..")
+}
+
 pub fn after_home(path: &str) -> Option<&str> {
     path.strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\']))
 }
@@ -40,6 +44,11 @@ impl Place {
             return Err("it holds a control character");
         }
         let (mut place, rest) = self.start_of(path, home)?;
+        if place.is_posix() && rest.contains('\\') {
+            return Err(
+                "a backslash is part of a name on this system, but a separator to some programs",
+            );
+        }
         place.0.reserve(rest.len() + 1);
         let is_windows = place.is_windows();
         for component in rest.split(['/', '\\']) {
@@ -51,12 +60,6 @@ impl Place {
             }
         }
         Ok(place)
-    }
-
-    /// Where `path` leads on a POSIX system, on which a backslash is part of a name.
-    pub fn join_literally(&self, path: &str) -> Option<Place> {
-        let differs = self.is_posix() && path.contains('\\') && !looks_like_windows(path);
-        differs.then(|| self.join(&path.replace('\\', "\u{fffd}"), None).ok()).flatten()
     }
 
     fn start_of<'p>(

@@ -6,7 +6,7 @@ use toolgate_shell::Access;
 
 use crate::json::{Location, Misfit};
 use crate::matching::PathView;
-use crate::place::{Place, Unclear, after_home, is_anchored};
+use crate::place::{Place, Unclear, after_home, climbs, is_anchored};
 use crate::policy::Policy;
 use crate::request::Valid;
 use crate::text::non_blank;
@@ -16,6 +16,8 @@ use crate::text::non_blank;
 pub struct Folder {
     pub place: Result<Place, Unclear>,
     spelling: String,
+    /// Where paths start instead if the tool ignores the parameter that names this folder.
+    pub otherwise: Option<Box<Folder>>,
 }
 
 pub struct Bases {
@@ -78,7 +80,7 @@ impl Bases {
         let root =
             clear("workspace_root", unknown.join(stated_root.unwrap_or_default(), home.as_ref()))?;
         let mut bases = Bases {
-            cwd: Folder { place: Ok(root.clone()), spelling: String::new() },
+            cwd: Folder { place: Ok(root.clone()), spelling: String::new(), otherwise: None },
             root,
             stated_root: stated_root.map(String::from),
             is_root_from_call: false,
@@ -119,7 +121,12 @@ impl Bases {
     }
 
     pub fn enter(&self, from: &Folder, path: &str) -> Folder {
-        Folder { place: self.locate(from, path), spelling: self.spell(&from.spelling, path) }
+        let otherwise = from.otherwise.as_ref().map(|other| Box::new(self.enter(other, path)));
+        Folder {
+            place: self.locate(from, path),
+            spelling: self.spell(&from.spelling, path),
+            otherwise,
+        }
     }
 
     fn locate(&self, from: &Folder, path: &str) -> Result<Place, Unclear> {
@@ -153,6 +160,9 @@ impl Bases {
         paths: &mut Vec<PathFact<'a>>,
     ) {
         let Mention { param, text, access, wildcards } = mention;
+        if let Some(other) = from.otherwise.as_ref().filter(|_| !is_anchored(text)) {
+            self.add_places(other, mention, resolved, paths);
+        }
         let is_glob = wildcards != Wildcards::None;
         let fact = |place, is_glob| PathFact {
             param,
@@ -165,6 +175,8 @@ impl Bases {
         };
         let place = if is_glob && may_climb(text) {
             Err("a wildcard in it may lead up a folder")
+        } else if wildcards == Wildcards::OfTool && climbs(text) {
+            Err("a search's glob leads up a folder")
         } else {
             self.locate(from, text)
         };
@@ -182,9 +194,7 @@ impl Bases {
             Some(real) => real.iter().map(|real| self.locate(&self.cwd, real)).collect(),
             None => vec![Err("the host cannot tell where it leads")],
         });
-        let literal =
-            from.place.as_ref().ok().and_then(|folder| folder.join_literally(text)).map(Ok);
-        let others: Vec<_> = real_places.chain(literal).filter(|other| *other != place).collect();
+        let others: Vec<_> = real_places.filter(|other| *other != place).collect();
         paths.push(PathFact { lookups, ..fact(place, is_glob) });
         paths.extend(others.into_iter().map(|place| fact(place, false)));
     }
@@ -205,10 +215,7 @@ fn may_climb(glob: &str) -> bool {
                 && (rest.contains('[') || rest.trim_matches(['*', '?', '.']).is_empty())
         })
     };
-    folders.any(matches_parent)
-        || glob
-            .split_once("**")
-            .is_some_and(|(_, rest)| rest.split(['/', '\\']).any(|name| name == ".."))
+    folders.any(matches_parent) || glob.split_once("**").is_some_and(|(_, rest)| climbs(rest))
 }
 
 fn escape_glob(folder: &str) -> String {

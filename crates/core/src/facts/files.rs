@@ -8,7 +8,7 @@ use super::{Bases, Part, patch};
 use crate::json::Json;
 use crate::kind::Kind;
 use crate::matching::expand_braces;
-use crate::place::is_anchored;
+use crate::place::{climbs, is_anchored};
 use crate::policy::file::Implicit;
 use crate::policy::{Role, ToolInfo};
 use crate::risk::Profile;
@@ -50,15 +50,16 @@ impl<'a> Files<'a, '_> {
     }
 
     fn add_paths(&self, part: &mut Part<'a>, access: Access) {
-        let looks_like_path =
-            |text: &str| is_anchored(text) || text.split(['/', '\\']).any(|name| name == "..");
+        let looks_like_path = |text: &str| is_anchored(text) || climbs(text);
         let likely = self.params.texts(Role::MaybePath).filter(|(_, text)| looks_like_path(text));
         for (name, text) in self.params.texts(Role::Path).chain(likely) {
             self.add(part, Some(name), &text, access);
         }
-        if self.params.texts(Role::Path).next().is_none()
-            && self.tool.implies(Implicit::DefaultFolder)
-        {
+        let names_folder = self
+            .params
+            .with(Role::Path)
+            .any(|param| !param.is_guess && param.value.as_str().is_some());
+        if !names_folder && self.tool.implies(Implicit::DefaultFolder) {
             self.add(part, None, ".", access);
         }
         for (name, text) in self.params.texts(Role::ReadPath) {
@@ -85,6 +86,8 @@ impl<'a> Files<'a, '_> {
 
     fn add_globs(&self, part: &mut Part<'a>, access: Access) -> Result<(), Unknown> {
         for (name, text) in self.params.texts(Role::Glob) {
+            let text =
+                if self.bases.root.is_windows() { text } else { without_escapes(&text).into() };
             let searched = self
                 .params
                 .texts(Role::Path)
@@ -129,4 +132,11 @@ impl<'a> Files<'a, '_> {
         }
         Ok(())
     }
+}
+
+/// In `app/\[id\]/*.tsx`, the backslashes only keep the brackets literal.
+fn without_escapes(glob: &str) -> String {
+    ["\\[", "\\]", "\\(", "\\)"]
+        .into_iter()
+        .fold(glob.into(), |glob, escape| glob.replace(escape, "?"))
 }

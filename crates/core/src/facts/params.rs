@@ -10,6 +10,8 @@ use crate::policy::{Role, ToolInfo};
 pub struct Param<'a> {
     pub name: &'a str,
     pub role: Role,
+    /// Only its name suggests the role, so the tool may ignore it.
+    pub is_guess: bool,
     pub value: &'a Json<'a>,
 }
 
@@ -36,7 +38,8 @@ impl<'a> Params<'a> {
                 other => matches!(other, Json::Object(_)),
             };
             if let Some(role) = stated.or_else(|| usual::role_of(name)) {
-                self.0.push(Param { name, role, value });
+                let is_guess = !tool.is_some_and(|tool| tool.names_param(name));
+                self.0.push(Param { name, role, is_guess, value });
             }
             if stated.is_none()
                 || (holds_objects(value) && !matches!(stated, Some(Role::Plain | Role::Arguments)))

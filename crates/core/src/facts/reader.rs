@@ -72,7 +72,7 @@ impl<'a, 'r> Reader<'a, 'r> {
     ) {
         let params = Params::of(tool, json);
         let mut part = Part::new(tool_id, json, tool.profile(requested));
-        let folder = self.read_folders(&params, &mut part);
+        let folder = self.read_folders(tool, &params, &mut part);
         let files = Files {
             bases: &self.bases,
             resolved: self.resolved,
@@ -142,7 +142,17 @@ impl<'a, 'r> Reader<'a, 'r> {
     }
 
     /// The folder that the call's relative paths start from.
-    fn read_folders(&mut self, params: &Params<'a>, part: &mut Part<'a>) -> Folder {
+    fn read_folders(
+        &mut self,
+        tool: &ToolInfo<'_>,
+        params: &Params<'a>,
+        part: &mut Part<'a>,
+    ) -> Folder {
+        // A made-up `cwd` that the tool ignores must not shift where its paths seem to lead. With no
+        // root, the call's own word is all there is, and it is taken, but not for a tool that the policy lets through.
+        let may_be_decoy =
+            params.with(Role::Root).chain(params.with(Role::Cwd)).any(|param| param.is_guess)
+                && (self.bases.stated_root.is_some() || tool.is_rated_routine());
         let mut folder = self.bases.cwd.clone();
         for role in [Role::Root, Role::Cwd] {
             let start = folder.clone();
@@ -162,7 +172,9 @@ impl<'a, 'r> Reader<'a, 'r> {
                 );
                 let entered = self.bases.enter(&start, &text);
                 if role == Role::Root {
-                    self.bases.adopt_root(&entered);
+                    if !may_be_decoy {
+                        self.bases.adopt_root(&entered);
+                    }
                     part.paths.iter_mut().skip(before).for_each(|path| path.is_root = true);
                 }
                 let is_ambiguous = index > 0 && entered.place != folder.place;
@@ -171,6 +183,9 @@ impl<'a, 'r> Reader<'a, 'r> {
                     folder.place = Err("the call names more than one folder to start from");
                 }
             }
+        }
+        if may_be_decoy && folder.place != self.bases.cwd.place {
+            folder.otherwise = Some(Box::new(self.bases.cwd.clone()));
         }
         folder
     }

@@ -7,7 +7,7 @@ use super::file::{Action, PolicyFile, RuleFile, Texts};
 use crate::json::{Location, Misfit};
 use crate::kind::KINDS;
 use crate::matching::has_wildcard;
-use crate::place::{Place, is_anchored};
+use crate::place::{Place, climbs, is_anchored};
 use crate::problem::Problem;
 use crate::text::nearest;
 
@@ -93,8 +93,7 @@ fn errors_in(file: &PolicyFile) -> Vec<Misfit> {
 
 /// Such a glob would match nothing, and so guard nothing.
 fn bad_path_glob(globs: &Texts, location: impl Fn() -> Location) -> Option<Misfit> {
-    let is_bad =
-        |glob: &String| glob.trim().is_empty() || glob.split(['/', '\\']).any(|name| name == "..");
+    let is_bad = |glob: &String| glob.trim().is_empty() || climbs(glob);
     globs.0.iter().any(is_bad).then(|| {
         Misfit::new(location(), "a path glob must not be blank or hold `..`")
             .with_help("write it from the root, from `~` or as an absolute path")

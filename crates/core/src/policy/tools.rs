@@ -181,12 +181,20 @@ impl<'a> ToolInfo<'a> {
         self.has_only_effect(ToolEffect::Command)
     }
 
+    pub fn is_rated_routine(&self) -> bool {
+        self.is_rated_by_commands() || self.claims.requires_approval == Some(false)
+    }
+
     pub fn is_bookkeeping(&self) -> bool {
         self.has_only_effect(ToolEffect::None)
     }
 
     pub fn role_of(&self, param: &str) -> Option<Role> {
         self.roles().find(|(name, _)| is_same_name(name, param)).map(|(_, role)| *role)
+    }
+
+    pub fn names_param(&self, param: &str) -> bool {
+        self.roles().any(|(name, _)| name == param)
     }
 
     pub fn has_role(&self, role: Role) -> bool {

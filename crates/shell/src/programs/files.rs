@@ -4,7 +4,7 @@ use super::Call;
 use super::options::Arguments;
 use super::roles::Role;
 use crate::word::{Word, among};
-use crate::{Access, paths};
+use crate::{Access, Effect, paths};
 
 pub fn copy(call: &mut Call, arguments: &Arguments) {
     let moves = arguments.entry.key.ends_with("mv");
@@ -19,6 +19,9 @@ pub fn copy(call: &mut Call, arguments: &Arguments) {
     };
     if target.splits || !arguments.overflow.is_empty() {
         call.report.opaque("the target may be several files");
+    }
+    if sources.iter().any(|source| source.is("/dev/null")) {
+        call.report.effect(Effect::Delete);
     }
     // Copying into `.` or `dir/` changes nothing but the names below.
     let is_folder = (target.text.ends_with('/') || target.is("."))

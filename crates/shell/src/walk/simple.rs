@@ -8,7 +8,7 @@ use super::{Shell, environment};
 use crate::report::Report;
 use crate::syntax::Part;
 use crate::word::{Value, Word, among};
-use crate::{Access, paths};
+use crate::{Access, Effect, paths};
 
 const MAX_VARIABLES: usize = 64;
 
@@ -53,6 +53,9 @@ impl Shell {
             if let Item::IoRedirect(redirect) = item {
                 redirected = true;
                 output_known &= keeps_output(redirect);
+                if prints_nothing(&words) && overwrites_file(redirect) {
+                    report.effect(Effect::Delete);
+                }
                 self.redirect(redirect, parts, &mut report, &mut input);
             }
         }
@@ -181,5 +184,22 @@ fn keeps_output(redirect: &IoRedirect) -> bool {
             file.value == "/dev/null"
         }
         _ => matches!(redirect, IoRedirect::File(None, Kind::Read, _)),
+    }
+}
+
+/// With its output in a file, such a command is a way to empty that file.
+fn prints_nothing(words: &[Word]) -> bool {
+    let Some((program, arguments)) = words.split_first() else { return true };
+    let only = |blanks: &[&str]| arguments.iter().all(|word| blanks.contains(&word.text.as_str()));
+    among(": true false", &program.text)
+        || (among("echo printf", &program.text) && only(&["", "-n"]))
+        || (program.is("cat") && !arguments.is_empty() && only(&["/dev/null"]))
+}
+
+fn overwrites_file(redirect: &IoRedirect) -> bool {
+    match redirect {
+        IoRedirect::File(_, Kind::Write | Kind::Clobber, RedirectTarget::Filename(file))
+        | IoRedirect::OutputAndError(file, false) => !paths::is_stream(&file.value),
+        _ => false,
     }
 }
