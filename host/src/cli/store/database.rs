@@ -15,6 +15,7 @@ use super::sqlite;
 
 const SQLITE_WAIT: Duration = Duration::from_secs(5);
 const SQLITE_READERS: usize = 8;
+const LONG_LOG_PAGES: i64 = 8192;
 
 #[derive(Clone)]
 pub struct Store(Arc<Database>);
@@ -45,8 +46,11 @@ impl Store {
             }
             None => {
                 let writer = sqlite::open(location, SQLITE_WAIT)?;
-                // `tidy` does most of the checkpoints' work, where no decision waits for it.
-                writer.execute_batch("PRAGMA wal_autocheckpoint = 16384")?;
+                // Only if `tidy` falls far behind does a commit do its work.
+                writer.execute_batch(&format!(
+                    "PRAGMA wal_autocheckpoint = {}",
+                    16 * LONG_LOG_PAGES
+                ))?;
                 Database::Sqlite(Arc::new(Sqlite {
                     path: location.into(),
                     writer: Arc::new(Mutex::new(writer)),
@@ -63,8 +67,26 @@ impl Store {
         matches!(*self.0, Database::Postgres(_))
     }
 
-    /// Moves SQLite's write-ahead log into the file, which also puts it safely on disk.
+    /// Moves a long write-ahead log into SQLite's file. That waits for the disk, so most of it is
+    /// done while writes go on.
     pub async fn tidy(&self) -> Result<()> {
+        let Database::Sqlite(database) = &*self.0 else { return Ok(()) };
+        let is_due = |mut row: Row| {
+            let (_busy, written, moved): (i64, i64, i64) = (row.take()?, row.take()?, row.take()?);
+            Ok(written > LONG_LOG_PAGES && moved < written)
+        };
+        if self.query(sql!("PRAGMA wal_checkpoint(NOOP)"), is_due).await? == [true] {
+            self.flush().await?;
+            self.flush().await?;
+            // The log starts afresh only once nothing is left in it.
+            let _no_writes = database.writer.lock().await;
+            self.flush().await?;
+        }
+        Ok(())
+    }
+
+    /// Puts what is committed safely on disk.
+    pub async fn flush(&self) -> Result<()> {
         if !self.is_shared() {
             self.query(sql!("PRAGMA wal_checkpoint(PASSIVE)"), Ok).await?;
         }

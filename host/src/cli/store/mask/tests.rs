@@ -16,6 +16,7 @@ fn secrets_in_text_are_masked() {
     for (text, expected) in [
         ("API_TOKEN=abc123 make", "API_TOKEN=[masked] make"),
         ("export dbPassword='hunter2'", "export dbPassword='[masked]'"),
+        ("PASSPHRASE=\"correct horse\" gpg 'x'", "PASSPHRASE=\"[masked]\" gpg 'x'"),
         ("login --api-key abc --verbose", "login --api-key [masked] --verbose"),
         ("curl -H 'Authorization: Bearer abc.def' x", "curl -H 'Authorization: Bearer [masked]' x"),
         ("curl -u me:hunter2 x", "curl -u me:[masked] x"),

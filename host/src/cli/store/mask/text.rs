@@ -1,7 +1,7 @@
 //! Finds secrets in a command line, a file's content or prose.
 //!
-//! A person approves what is left, so a secret never takes in a space or a character with which a
-//! shell would start another command.
+//! A person approves what is left, so a secret never takes in a character with which a shell would
+//! start another command.
 
 use std::ops::Range;
 
@@ -146,10 +146,18 @@ fn value_after(text: &str, word: Range<usize>) -> Option<Range<usize>> {
         _ => return None,
     };
     let value = value_at(start)?;
+    let value = start..quoted_phrase_end(text, start).unwrap_or(value.end);
     let is_scheme = ["bearer", "basic", "token"]
         .iter()
         .any(|scheme| text[value.clone()].eq_ignore_ascii_case(scheme));
     if is_scheme { value_at(past_blanks(value.end)) } else { Some(value) }
+}
+
+/// The closing quote of a passphrase of plain words.
+fn quoted_phrase_end(text: &str, start: usize) -> Option<usize> {
+    let quote = text[..start].chars().next_back().filter(|mark| ['"', '\''].contains(mark))?;
+    let end = skip(text, start, |byte| is_word(byte) || b" !@#%^+,".contains(&byte));
+    text[end..].starts_with(quote).then_some(end)
 }
 
 /// The base64 lines that follow the header of a PEM private key.
