@@ -105,8 +105,8 @@ export function recordView(record, ...controls) {
     ...paramsOf(request),
     ...(record.masked ? [warning] : []),
     ...(context.length > 0 ? [element("h3", "", heading), ...context] : []),
-    element("h3", "", "Record"),
-    ...facts,
+    // A question needs the room for its answer.
+    ...(controls.length > 0 ? [] : [element("h3", "", "Record"), ...facts]),
     ...folded("The judge’s reply", record.model_reply),
     ...folded("The whole request", request ?? record.request),
   );

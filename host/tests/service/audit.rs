@@ -134,3 +134,16 @@ fn a_long_string_is_cut_unless_a_person_must_read_it() {
         );
     }
 }
+
+#[test]
+fn a_long_write_ahead_log_is_moved_into_the_file() {
+    let site = Site::sqlite();
+    let server = site.serve();
+    let large = call_with("deploy", json!({"content": " ".repeat(4_000_000)}));
+    for _ in 0..9 {
+        server.operator().ask(&large);
+    }
+    eventually("the file has grown", || {
+        site.path("data/store.db").metadata().unwrap().len() > 30_000_000
+    });
+}

@@ -220,3 +220,42 @@ fn told_to_stop_it_answers_those_who_wait() {
     waiting.join().unwrap().expect_deny(200, "never_auto");
     assert!(server.process.wait().unwrap().success());
 }
+
+#[test]
+fn a_refusal_leaves_the_connection_usable() {
+    let site = Site::sqlite();
+    let server = site.serve();
+    let stranger = server.client("wrong");
+    for size in [10, 2 << 20].repeat(10) {
+        stranger.send("POST", "/v1/decide", "x".repeat(size)).expect_deny(401, "unauthorized");
+    }
+}
+
+#[test]
+fn a_tenant_can_have_its_own_component() {
+    let (usual, own) = ("changes nothing and", "CHANGES NOTHING AND");
+    let mut component = toolgate::COMPONENT.to_vec();
+    let at = component.windows(usual.len()).position(|bytes| bytes == usual.as_bytes()).unwrap();
+    component[at..at + own.len()].copy_from_slice(own.as_bytes());
+    for site in [Site::sqlite(), Site::postgres()] {
+        let server = site.serve();
+        let key = server.tenant("acme", json!({})).key;
+        let change = |server: &Server, method, body: &[u8]| {
+            server.operator().send(method, "/v1/tenants/acme/component", body)
+        };
+        let is_own = |server: &Server, key: &str| {
+            text(&server.client(key).decide(&call("look"))["reason"]).contains(own)
+        };
+        for unfit in [b"text".to_vec(), wat::parse_str("(component)").unwrap()] {
+            change(&server, "PUT", &unfit).expect(422);
+        }
+        assert!(!is_own(&server, &key));
+        assert!(change(&server, "PUT", &component).expect(200)["component"].is_string());
+        drop(server);
+
+        let server = site.serve();
+        assert_eq!([is_own(&server, &key), is_own(&server, OPERATOR_KEY)], [true, false]);
+        change(&server, "DELETE", &[]).expect(200);
+        assert!(!is_own(&server, &key));
+    }
+}

@@ -73,22 +73,21 @@ on_both_databases!(
 );
 
 #[test]
-fn a_tenant_whose_guest_runs_out_of_time_is_refused_and_then_throttled() {
+fn a_tenant_whose_guest_spins_is_refused_and_then_throttled() {
     let site = Site::sqlite();
     let server = site.serve();
     let (hostile, quiet) = (server.tenant("hostile", json!({})), server.tenant("quiet", json!({})));
     server
         .operator()
-        .put("/v1/tenants/hostile", &json!({"limits": {"guest_time_ms": 20}}))
+        .put("/v1/tenants/hostile", &json!({"limits": {"guest_time_ms": 500}}))
         .expect(200);
-    let laborious = call_with(
-        "look",
-        json!({"paths": (0..150_000).map(|n| format!("a/../{n}")).collect::<Vec<_>>()}),
-    );
+    // Each of these globs is tried at every place in the long name: minutes of work.
+    let mut endless = call(&"a".repeat(200_000));
+    endless["user_policy"] = json!({"never_auto": vec![format!("*{}b", "a".repeat(2000)); 200]});
     let mut codes = HashSet::new();
     eventually("it is throttled", || {
         assert_served(&quiet);
-        codes.extend(race(4, |_| text(&hostile.post("/v1/decide", &laborious).json()["code"])));
+        codes.extend(race(4, |_| text(&hostile.post("/v1/decide", &endless).json()["code"])));
         codes.contains("rate_limited")
     });
     assert_eq!(codes, ["internal_error", "rate_limited"].map(String::from).into());

@@ -160,6 +160,7 @@ fn suggestions_take_effect_and_allow_nothing_else() {
     answer_often(&client, &disputed, &["approve", "approve", "approve", "deny"]);
     answer_often(&client, &rare, &["approve"; 2]);
 
+    assert!(site.run(&["suggest"]).contains("with --policy"));
     let suggested = site.run(&["suggest", "--policy", &policy]);
     assert_eq!(suggested.matches("[[rule]]").count(), kept.len(), "{suggested}");
     assert!(

@@ -1,5 +1,8 @@
 //! Changing a policy while the service runs.
 
+use std::io::Write;
+use std::net::TcpListener;
+
 use serde_json::json;
 
 use crate::harness::{POLICY, Server, Site, call, race, text};
@@ -60,4 +63,31 @@ fn a_put_outlasts_a_restart_but_not_a_changed_file() {
         code(site.serve_with(&["--policy", &site.file("new.toml", "never_auto = 'look'")])),
         "never_auto"
     );
+}
+
+#[test]
+fn a_policy_that_is_put_while_the_judge_thinks_counts() {
+    let site = Site::sqlite();
+    let server = site.serve();
+    for (id, policy, code) in [
+        ("denying", POLICY.replace("tools = \"wipe\"", "tools = \"change\""), "hard_deny"),
+        ("noting", format!("notes = 'Change nothing.'{POLICY}"), "model_unavailable"),
+    ] {
+        let model = TcpListener::bind("127.0.0.1:0").unwrap();
+        let url = format!("http://{}/v1", model.local_addr().unwrap());
+        let admin = server.tenant(id, json!({"model": {"url": url}}));
+        let caller = admin.clone();
+        let waiting = std::thread::spawn(move || caller.decide(&call("change")));
+        let (mut thinking, _) = model.accept().unwrap();
+        admin.put_policy(&policy).expect(200);
+        let verdict = json!({"reason": "Fine.", "decision": "approve"}).to_string();
+        let body = json!({"choices": [{"message": {"content": verdict}, "finish_reason": "stop"}]})
+            .to_string();
+        write!(thinking, "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{body}", body.len())
+            .unwrap();
+        assert_eq!(waiting.join().unwrap()["code"], code);
+        let record =
+            admin.get(&format!("/v1/audit/{}", text(&admin.records("")[0]["id"]))).expect(200);
+        assert_eq!(record["model_reply"], verdict);
+    }
 }

@@ -13,6 +13,7 @@ mod tenant;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Result;
 
@@ -43,6 +44,11 @@ impl Database {
     fn location(&self) -> Result<PathBuf> {
         self.database.clone().map_or_else(folders::store_file, Ok)
     }
+}
+
+/// No holder of these locks can panic halfway through a change.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {

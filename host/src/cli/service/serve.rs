@@ -18,7 +18,7 @@ use crate::store::time::Time;
 use crate::store::{DEFAULT_RETENTION_DAYS, DEFAULT_TENANT, RETENTION_VARIABLE, Store};
 
 const KEY_VARIABLE: &str = "TOOLGATE_API_KEY";
-const TIDY_EVERY: Duration = Duration::from_secs(1);
+const TIDY_EVERY: Duration = Duration::from_millis(250);
 const PRUNE_EVERY: Duration = Duration::from_secs(3600);
 /// How long calls in flight may take once the service is told to stop.
 const GRACE: Duration = Duration::from_secs(10);
@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     retention_days: u32,
     /// How many tenants' gates stay in memory; the others load when they are called
-    #[arg(long, env = "TOOLGATE_LOADED_TENANTS", default_value = "1000", value_name = "N")]
+    #[arg(long, env = "TOOLGATE_LOADED_TENANTS", default_value = "750", value_name = "N")]
     loaded_tenants: NonZeroUsize,
 }
 
@@ -72,7 +72,7 @@ pub async fn run(args: Args, shared: &Shared) -> Result<()> {
         served = server => served?,
         () = deadline => {}
     }
-    service.store.tidy().await
+    service.store.flush().await
 }
 
 /// Says which policy is in force where the store and the flags both have one.

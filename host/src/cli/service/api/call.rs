@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use axum::http::StatusCode;
 use serde::Serialize;
-use toolgate::{AsyncModel, Decision, Gate, ModelError, Step};
+use toolgate::{AsyncModel, Decision, Gate, ModelClient, ModelError, Prompt, Step};
 use utoipa::ToSchema;
 
 use super::access::Access;
@@ -42,7 +42,7 @@ struct Unstored {
 
 enum Begun {
     Settled(Box<Unstored>),
-    Judge(toolgate::Pending),
+    Judge(ModelClient, Prompt),
 }
 
 /// Jobs hold it too, so the request counts against its tenant for as long as any of it is in memory.
@@ -73,39 +73,51 @@ impl Call {
     pub async fn decide(self: &Arc<Self>) -> ApiResult<Answer> {
         let start = Instant::now();
         let Access { service, tenant, .. } = &self.access;
-        let loaded = tenant.loaded(service).await?;
-        let begin = self.job(&loaded, |call, loaded| {
-            let decision = match call.access.gate(loaded).begin(&call.request) {
-                Step::Decided(decision) => decision,
-                Step::Judge(pending) if loaded.model.is_some() => return Ok(Begun::Judge(pending)),
-                Step::Judge(pending) => pending.finish(no_judge("no model is set up")),
+        let begin = self.job(tenant.loaded(service).await?, |call, loaded| {
+            let decision = match (call.begin(loaded), &loaded.model) {
+                (Step::Decided(decision), _) => decision,
+                (Step::Judge(pending), None) => pending.finish(no_judge("no model is set up")),
+                (Step::Judge(pending), Some(model)) => {
+                    return Ok(Begun::Judge(model.clone(), pending.prompt().clone()));
+                }
             };
             Ok(Begun::Settled(call.prepare(loaded, decision, None, true)?.into()))
         });
         let is_failure = |begun: &Begun| matches!(begun, Begun::Settled(done) if has_failed(&done.answer.decision));
         let unstored = match tenant.run(service, begin, is_failure).await? {
             Begun::Settled(unstored) => *unstored,
-            Begun::Judge(pending) => Box::pin(self.judge(&loaded, pending)).await?,
+            Begun::Judge(model, prompt) => Box::pin(self.judge(model, prompt)).await?,
         };
         let answer = self.store(unstored).await?;
         service.metrics.decision_seconds.observe(start.elapsed().as_secs_f64());
         Ok(answer)
     }
 
-    async fn judge(
-        self: &Arc<Self>,
-        loaded: &Arc<Loaded>,
-        pending: toolgate::Pending,
-    ) -> Result<Unstored> {
+    /// Holds no gate while the model thinks. The call then begins again, so that the gate can be
+    /// unloaded meanwhile, and a policy that was put meanwhile counts.
+    async fn judge(self: &Arc<Self>, model: ModelClient, prompt: Prompt) -> Result<Unstored> {
         let Access { service, tenant, .. } = &self.access;
         let asked = Instant::now();
-        let reply = loaded.model.complete_async(pending.prompt()).await;
+        let reply = model.complete_async(&prompt).await;
         service.metrics.model_seconds.observe(asked.elapsed().as_secs_f64());
-        let finish = self.job(loaded, |call, loaded| {
+        let finish = self.job(tenant.loaded(service).await?, move |call, loaded| {
             let text = reply.as_ref().ok().cloned();
-            call.prepare(loaded, pending.finish(reply), text.as_deref(), true)
+            let decision = match call.begin(loaded) {
+                Step::Decided(decision) => decision,
+                Step::Judge(pending) if pending.prompt().chatml == prompt.chatml => {
+                    pending.finish(reply)
+                }
+                Step::Judge(pending) => {
+                    pending.finish(no_judge("the policy changed while it was thinking"))
+                }
+            };
+            call.prepare(loaded, decision, text.as_deref(), true)
         });
         tenant.run(service, finish, |done| has_failed(&done.answer.decision)).await
+    }
+
+    fn begin(&self, loaded: &Loaded) -> Step {
+        self.access.gate(loaded).begin(&self.request)
     }
 
     /// Stores the deny for a request that could not be read.
@@ -133,11 +145,10 @@ impl Call {
             return Err(ApiError::new(StatusCode::UNAUTHORIZED, "the key was revoked"));
         }
         let loaded = tenant.loaded(service).await?;
-        let rules =
-            self.job(&loaded, |call, loaded| match call.access.gate(loaded).begin(&call.request) {
-                Step::Decided(decision) => Ok(decision),
-                Step::Judge(pending) => Ok(pending.finish(no_judge("a person was asked"))),
-            });
+        let rules = self.job(loaded.clone(), |call, loaded| match call.begin(loaded) {
+            Step::Decided(decision) => Ok(decision),
+            Step::Judge(pending) => Ok(pending.finish(no_judge("a person was asked"))),
+        });
         let mut decision = tenant.run(service, rules, has_failed).await?;
         let mut still_open = None;
         if Outcome::of(&decision) != Outcome::Denied {
@@ -153,7 +164,8 @@ impl Call {
             let expires_at = record.and_then(|record| record.approval?.expires_at);
             still_open = expires_at.filter(|_| decision.code == APPROVAL_PENDING);
         }
-        let prepare = self.job(&loaded, |call, loaded| call.prepare(loaded, decision, None, false));
+        let prepare =
+            self.job(loaded.clone(), |call, loaded| call.prepare(loaded, decision, None, false));
         let answer = self.store(tenant.run(service, prepare, |_| false).await?).await?;
         Ok(Answer {
             approval: still_open.map(|expires_at| OpenApproval { id: id.into(), expires_at }),
@@ -164,13 +176,13 @@ impl Call {
     /// `work`, with what it needs to run on another thread.
     fn job<T, Work>(
         self: &Arc<Self>,
-        loaded: &Arc<Loaded>,
+        loaded: Arc<Loaded>,
         work: Work,
     ) -> impl FnOnce() -> T + use<T, Work>
     where
         Work: FnOnce(&Call, &Loaded) -> T,
     {
-        let (call, loaded) = (self.clone(), loaded.clone());
+        let call = self.clone();
         move || work(&call, &loaded)
     }
 

@@ -1,22 +1,42 @@
 //! Bodies and queries, within limits and with errors in our own shape.
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::extract::FromRequestParts;
-use axum::http::StatusCode;
+use axum::extract::{FromRequestParts, Request};
 use axum::http::request::Parts;
-use futures_util::StreamExt;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::middleware::Next;
+use axum::response::Response;
+use futures_util::{StreamExt, stream};
 use serde::de::DeserializeOwned;
 
 use super::access::Access;
 use super::error::{ApiError, ApiResult};
+use crate::service::lock;
 
 const BODY_TIME: Duration = Duration::from_secs(30);
-/// A client that is still sending would see a broken connection in place of the refusal.
 const DISCARD_TIME: Duration = Duration::from_secs(1);
 const LONGEST_WAIT_SECONDS: u32 = 600;
 const LONGEST_PAGE: u32 = 1000;
+
+/// Reads what a refusal left of the body. The connection would close otherwise, and the client could
+/// see that in place of the refusal, or lose its next request to it.
+pub async fn finish_body(request: Request, next: Next) -> Response {
+    let (parts, body) = request.into_parts();
+    let shared = Arc::new(Mutex::new(body.into_data_stream().fuse()));
+    let chunks = || {
+        let shared = shared.clone();
+        stream::poll_fn(move |context| lock(&shared).poll_next_unpin(context))
+    };
+    let mut response = next.run(Request::from_parts(parts, Body::from_stream(chunks()))).await;
+    let discard = chunks().all(|chunk| std::future::ready(chunk.is_ok()));
+    if tokio::time::timeout(DISCARD_TIME, discard).await != Ok(true) {
+        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+    }
+    response
+}
 
 pub struct Query<T>(pub T);
 
@@ -56,7 +76,7 @@ pub fn check_length(field: &str, text: &str, most: usize) -> ApiResult<()> {
 impl Access {
     pub async fn bytes(&mut self, body: Body) -> ApiResult<Vec<u8>> {
         let limit = self.admission.request_bytes();
-        let mut chunks = body.into_data_stream().fuse();
+        let mut chunks = body.into_data_stream();
         let read = async {
             let mut bytes = Vec::new();
             while let Some(chunk) = chunks.next().await {
@@ -71,12 +91,7 @@ impl Access {
             Ok(bytes)
         };
         let late = |_| ApiError::bad_request("its body did not arrive in time");
-        let bytes = tokio::time::timeout(BODY_TIME, read).await.map_err(late)?;
-        if bytes.is_err() {
-            let discard = async { while let Some(Ok(_)) = chunks.next().await {} };
-            tokio::time::timeout(DISCARD_TIME, discard).await.unwrap_or_default();
-        }
-        bytes
+        tokio::time::timeout(BODY_TIME, read).await.map_err(late)?
     }
 
     pub async fn text(&mut self, body: Body) -> ApiResult<String> {

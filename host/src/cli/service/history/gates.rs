@@ -77,6 +77,13 @@ impl Gates {
         })
     }
 
+    /// Whether the service decided this call under a policy file that is neither stored nor named.
+    pub fn lacks_policy_of(&self, record: &Record) -> bool {
+        record.door == HTTP_DOOR
+            && self.service_sources.iter().all(|source| source.kind != "policy")
+            && record.policy_digest != policy_digest(&self.service_sources)
+    }
+
     pub fn with_policy(&self, text: String) -> Self {
         Gates {
             shared: self.shared.clone(),

@@ -7,9 +7,9 @@ use std::io::Write;
 use anyhow::Result;
 use toolgate::{Risk, Step};
 
-use super::Selection;
 use super::gates::{Gates, request_of};
 use super::rule::Rule;
+use super::{Selection, calls};
 use crate::options::Shared;
 use crate::store::record::{Detail, Record, Status};
 use crate::terminal::printable;
@@ -34,8 +34,12 @@ pub async fn run(args: Args, shared: &Shared) -> Result<()> {
     let mut reader = args.selection.open().await?;
     reader.filter.answered = true;
     let mut gates = Gates::new(&reader, shared).await?;
-    let mut answers = Answers::default();
+    let (mut answers, mut passed_over) = (Answers::default(), 0);
     while let Some(record) = reader.next(Detail::Whole).await? {
+        if gates.lacks_policy_of(&record) && record.status() != Some(Status::Denied) {
+            passed_over += 1;
+            continue;
+        }
         // An answered approval that is not denied was approved, even if it has expired since.
         let list = if record.status() == Some(Status::Denied) {
             &mut answers.denied
@@ -62,6 +66,10 @@ pub async fn run(args: Args, shared: &Shared) -> Result<()> {
     let mut rules: Vec<_> = by_rule.into_iter().filter(|(_, count)| *count >= least).collect();
     rules.sort_by_key(|(_, count)| Reverse(*count));
     let out = &mut std::io::stdout();
+    if passed_over > 0 {
+        let left_out = calls(passed_over);
+        writeln!(out, "# Name the service's policy with --policy to learn from {left_out} more.")?;
+    }
     if rules.is_empty() {
         writeln!(
             out,

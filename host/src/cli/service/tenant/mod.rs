@@ -7,7 +7,7 @@ mod quota;
 mod settings;
 
 use std::sync::atomic::{AtomicI64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 use toolgate::{Gate, ModelClient};
@@ -18,16 +18,12 @@ pub use lane::Workers;
 pub use quota::{Admission, Allowance, Throttled};
 pub use settings::Settings;
 
+use super::lock;
 use super::state::Service;
 use crate::store::entry::policy_digest;
 use crate::store::time::Time;
 use lane::Lane;
 use quota::Quota;
-
-/// No holder of these locks can panic halfway through a change.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// What the store said of a tenant at one revision.
 pub struct Config {
