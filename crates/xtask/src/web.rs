@@ -32,8 +32,11 @@ pub fn build(sh: &Shell) -> Result<()> {
 pub fn test(sh: &Shell) -> Result<()> {
     build(sh)?;
     npm_run(sh, "lint")?;
-    let cases =
-        cmd!(sh, "cargo run --quiet --locked --package toolgate-core --example cases").read()?;
+    let cases = cmd!(
+        sh,
+        "cargo run --quiet --locked --package toolgate-core --all-features --example cases"
+    )
+    .read()?;
     sh.write_file("target/cases.jsonl", cases)?;
     let _browser = sh.push_env("CHROMIUM", setup::chromium(sh)?);
     npm_run(sh, "test")
