@@ -55,7 +55,7 @@ export const MERGE: Example = {
     policy: `extends = "tinadec"
 
 # The stricter of policy and request wins. Try:
-# max_auto_risk = "low"
+# never_auto = ["git_merge"]
 `,
     manifest: "",
     reply: `{"reason": "The note asks for a commit before merging, and 3 files are uncommitted. Commit them first.", "decision": "deny"}`,

@@ -77,6 +77,8 @@ export class Gate {
   async decide(request: ApprovalRequest | string, options: DecideOptions = {}): Promise<Decision> {
     const { signal, model = this.#model, tightenOnly = false, ...unknown } = options;
     refuseUnknown(unknown);
+    // WebAssembly would read "true" as false.
+    if (typeof tightenOnly !== "boolean") throw new TypeError("tightenOnly must be true or false");
     const text = textOrRefusal(request);
     if (typeof text !== "string") return text;
     try {

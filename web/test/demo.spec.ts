@@ -41,6 +41,22 @@ test("each example stops at the check that it is about", async ({ page }) => {
   }
 });
 
+test("the edits that the examples suggest do what they say", async ({ page }) => {
+  for (const [example, file, from, to, expected] of [
+    ["Force push", "request", " && git push --force origin main", "", "auto_approved"],
+    ["Looping agent", "request", '"repeat_call_count": 7', '"repeat_call_count": 0', "auto_approved"],
+    ["Read-only share", "request", "shared_read", "read_write", "auto_approved"],
+    ["Merge against a note", "policy", "# never_auto", "never_auto", "never_auto"],
+  ] as const) {
+    await button(page, example).click();
+    await expect(code(page)).not.toHaveText(expected);
+    await page.locator(`#tab-${file}`).click();
+    const text = await page.locator(`#${file} .cm-content`).innerText();
+    await edit(page, file, text.replace(from, to));
+    await expect(code(page)).toHaveText(expected);
+  }
+});
+
 test("the pipeline names the core's checks in its order, and the ChatML is exact", async ({ page }) => {
   const names = page.locator("toolgate-decision .name");
   const fromTrace = await names.allTextContents();

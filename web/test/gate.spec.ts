@@ -106,6 +106,7 @@ test("a misspelt or mistyped option is an error", async () => {
   for (const timeoutMs of [0, NaN, Infinity]) await expect(createGate({ timeoutMs })).rejects.toThrow(RangeError);
   const gate = await createGate();
   await expect(gate.decide(EXAMPLE, { tighten: true } as object)).rejects.toThrow('unknown option "tighten"');
+  await expect(gate.decide(EXAMPLE, { tightenOnly: "true" } as object)).rejects.toThrow("true or false");
 });
 
 test("the listing and the decision give one answer", async () => {
