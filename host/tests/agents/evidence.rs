@@ -99,7 +99,10 @@ fn a_codex_command_with_no_exit_code_is_not_called_a_success() {
     user.tell("codex", "PostToolUse", result("Bash", "make", json!({"tool_response": "2 failed"})));
     user.shell("codex", "ls").is("silence");
     let shown = &user.last_request()["session_evidence"]["recent_tool_results"][0];
-    assert_eq!(*shown, json!({"tool_id": "Bash", "success": null, "summary": "make: exit code not known"}));
+    assert_eq!(
+        *shown,
+        json!({"tool_id": "Bash", "success": null, "summary": "make: exit code not known"})
+    );
 }
 
 #[test]

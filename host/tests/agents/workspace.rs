@@ -72,13 +72,35 @@ fn changing_folder_does_not_move_the_root() {
 }
 
 #[test]
-fn with_no_project_variable_only_the_person_widens_the_root() {
+fn in_codex_only_the_persons_prompt_moves_the_root() {
     let user = User::new();
-    let from_home = with(user.shell_call("codex", "cat diary.txt"), json!({"cwd": user.home}));
-    user.shell("codex", "ls").is("silence");
-    user.send("codex", &from_home).is("deny");
+    let run_in = |folder: &Path, event: &str| {
+        let fields = json!({"cwd": folder, "hook_event_name": event});
+        user.send("codex", &with(user.shell_call("codex", "touch marker.txt"), fields))
+    };
+    user.tell("codex", "UserPromptSubmit", json!({"prompt": "work here"}));
+    user.tell(
+        "codex",
+        "UserPromptSubmit",
+        json!({"cwd": user.home, "prompt": "a task", "agent_id": "a"}),
+    );
+    for elsewhere in [user.home.clone(), user.home.join("billing"), user.project.join("..")] {
+        run_in(&elsewhere, "PreToolUse").is("deny").says("out_of_scope");
+        run_in(&elsewhere, "PermissionRequest").is("silence");
+    }
+    run_in(&user.project.join("src"), "PreToolUse").is("silence");
+    assert_eq!(user.last_request()["task_context"]["goal"], "work here");
+
     user.tell("codex", "UserPromptSubmit", json!({"cwd": user.home, "prompt": "resumed here"}));
-    user.send("codex", &from_home).is("silence");
+    run_in(&user.home, "PreToolUse").is("silence");
+}
+
+#[test]
+fn with_no_project_variable_a_step_up_does_not_widen_the_root() {
+    let user = User::new();
+    user.bash("ls").is("allow");
+    user.send(CLAUDE, &with(user.shell_call(CLAUDE, "cat diary.txt"), json!({"cwd": user.home})))
+        .is("ask");
 }
 
 #[test]

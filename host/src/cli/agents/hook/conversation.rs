@@ -25,7 +25,7 @@ pub struct Conversation {
     version: u32,
     /// The user's latest request.
     pub goal: Option<String>,
-    /// The root of the last call since that request.
+    /// The folder that the user made it in.
     pub root: Option<PathBuf>,
     /// Oldest first.
     pub results: Vec<ToolResult>,
@@ -64,11 +64,11 @@ impl Conversation {
     }
 
     /// A person has spoken, so what went before is no loop.
-    pub fn hear_request(&mut self, request: &str) {
-        let results = std::mem::take(&mut self.results);
+    pub fn hear_request(&mut self, request: &str, folder: Option<&str>) {
         *self = Conversation {
             goal: Some(clip(request.trim(), MOST_GOAL_CHARS)),
-            results,
+            root: folder.map(PathBuf::from).or(self.root.take()),
+            results: std::mem::take(&mut self.results),
             ..Conversation::default()
         };
     }
@@ -81,7 +81,8 @@ impl Conversation {
     }
 
     pub fn see_result(&mut self, result: ToolResult) {
-        self.failures = if result.success == Some(false) { self.failures.saturating_add(1) } else { 0 };
+        self.failures =
+            if result.success == Some(false) { self.failures.saturating_add(1) } else { 0 };
         self.results.push(result);
         self.results.drain(..self.results.len().saturating_sub(MOST_RESULTS));
     }

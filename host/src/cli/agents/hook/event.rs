@@ -66,7 +66,7 @@ impl<'a> Event<'a> {
     }
 
     fn is_on_windows(&self) -> bool {
-        self.cwd.as_deref().is_some_and(|cwd| !cwd.starts_with('/'))
+        cfg!(windows) || self.cwd.as_deref().is_some_and(|cwd| !cwd.starts_with('/'))
     }
 
     pub fn input_text(&self) -> &str {
@@ -120,7 +120,8 @@ pub fn name_in(bytes: &[u8]) -> Result<String> {
         reading.context("the event cannot be read")?;
     }
     // An unknown name gets no answer, so a garbled one must not pass for it.
-    let is_word = |name: &String| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric());
+    let is_word =
+        |name: &String| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric());
     name.filter(is_word).context("the event has no valid `hook_event_name`")
 }
 

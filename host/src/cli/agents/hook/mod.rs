@@ -106,9 +106,14 @@ fn read_event(agent: Agent) -> Result<Option<(Moment, Vec<u8>)>> {
 fn remember(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<()> {
     let id = event.session_id.as_deref();
     if moment == Moment::Prompt {
-        let request = event.prompt.as_ref().map_or("", |prompt| &prompt.0);
-        return Conversation::update(agent, id, |conversation| conversation.hear_request(request))
-            .map(drop);
+        // A subagent's prompt is an agent's text, not the user's.
+        if event.agent_id.is_none() {
+            let request = event.prompt.as_ref().map_or("", |prompt| &prompt.0);
+            Conversation::update(agent, id, |conversation| {
+                conversation.hear_request(request, event.cwd.as_deref())
+            })?;
+        }
+        return Ok(());
     }
     let result = ToolResult::of(agent, moment, event, &event.tool_id(agent)?);
     let mut allowed = None;

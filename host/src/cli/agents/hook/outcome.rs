@@ -29,7 +29,9 @@ struct Response<'a> {
 impl ToolResult {
     pub fn of(agent: Agent, moment: Moment, event: &Event<'_>, tool_id: &str) -> ToolResult {
         let response: Response<'_> = event.tool_response.and_then(part).unwrap_or_default();
-        let has_error = moment == Moment::AfterFailure || response.error.is_some() || response.is_error == Some(true);
+        let has_error = moment == Moment::AfterFailure
+            || response.error.is_some()
+            || response.is_error == Some(true);
         let (success, ending) = match exit_code(event, tool_id, &response) {
             Some(code) if code != 0 => (Some(false), format!("exit code {code}")),
             _ if has_error => (Some(false), "failed".into()),
@@ -37,7 +39,8 @@ impl ToolResult {
             _ if agent == Agent::Codex && is_shell(tool_id) => (None, "exit code not known".into()),
             _ => (Some(true), "finished".into()),
         };
-        let summary = subject(event).map_or(ending.clone(), |subject| format!("{subject}: {ending}"));
+        let summary =
+            subject(event).map_or(ending.clone(), |subject| format!("{subject}: {ending}"));
         ToolResult { tool_id: clip(tool_id, MOST_SUBJECT_CHARS), success, summary }
     }
 }

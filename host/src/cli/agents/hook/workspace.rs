@@ -7,11 +7,14 @@ use std::path::{Path, PathBuf};
 use super::event::Event;
 use crate::agents::Agent;
 
-/// The folder that the user started the agent in. `cwd` follows the agent's `cd`, so it counts only
-/// where nothing better is known.
+/// The folder that the user works in. A call's `cwd` is the agent's choice, so it counts only where
+/// nothing better is known.
 pub fn project(agent: Agent, cwd: &Path, earlier: Option<&Path>) -> PathBuf {
-    let is_nested = |earlier: &&Path| cwd.starts_with(earlier) || earlier.starts_with(cwd);
-    agent.project_folder().unwrap_or_else(|| earlier.filter(is_nested).unwrap_or(cwd).into())
+    // Codex has no project variable, and may run any one call in any folder.
+    let still_holds = |earlier: &&Path| {
+        agent == Agent::Codex || cwd.starts_with(earlier) || earlier.starts_with(cwd)
+    };
+    agent.project_folder().unwrap_or_else(|| earlier.filter(still_holds).unwrap_or(cwd).into())
 }
 
 /// The worktree that Claude Code has made inside the project and moved to, or else the project.

@@ -27,7 +27,7 @@ const CODEX: Advice = Advice {
     ],
     cannot: &[
         "ask you: a call that needs you is blocked until you run it yourself or allow it in your policy",
-        "see a command's own working folder, or what Codex types into a running command",
+        "see what Codex types into a running command, or, in older versions, a command's own folder",
     ],
     steps: &[
         "start Codex, open /hooks and trust the hooks: until then Codex skips them, and NOTHING IS GUARDED",
