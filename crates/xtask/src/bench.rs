@@ -1,3 +1,59 @@
-pub fn run(_sh: &xshell::Shell, _args: &[String]) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+//! Builds the benchmark in `bench/` with the peers that it needs, and runs it.
+
+use anyhow::{Result, bail};
+use xshell::{Shell, cmd};
+
+use crate::{component, setup, web};
+
+const PARTS: [&str; 7] = ["decision", "peers", "policies", "growth", "hook", "service", "web"];
+const OPA: &str = "opa=1.17.0";
+const SAFE_CHAINS: &str = "safe-chains@0.241.2";
+
+pub fn run(sh: &Shell, chosen: &[String]) -> Result<()> {
+    if let Some(unknown) = chosen.iter().find(|name| !PARTS.contains(&name.as_str())) {
+        bail!("there is no part `{unknown}`; use any of: {}", PARTS.join(", "));
+    }
+    let is_chosen = |part: &&str| chosen.is_empty() || chosen.iter().any(|name| name == part);
+    let native: Vec<_> =
+        PARTS.into_iter().filter(is_chosen).filter(|part| *part != "web").collect();
+    if !native.is_empty() {
+        run_native(sh, &native)?;
+    }
+    if is_chosen(&"web") {
+        web::bench(sh)?;
+    }
+    Ok(())
+}
+
+fn run_native(sh: &Shell, parts: &[&str]) -> Result<()> {
+    let any_of = |names: &[&str]| parts.iter().any(|part| names.contains(part));
+    // One package at a time, or they would switch on one another's features.
+    let build = |package: &str| {
+        let workspace = ["--manifest-path", "bench/Cargo.toml", "--target-dir", "target"];
+        cmd!(sh, "cargo build --release {workspace...} --package bench-{package}").run()
+    };
+    let driver = sh.current_dir().join("target/release/bench-driver");
+    let mut driver = cmd!(sh, "{driver} {parts...}").env("BENCH_COMPONENT", component::build(sh)?);
+
+    build("driver")?;
+    if any_of(&["decision", "peers", "policies", "growth"]) {
+        build("toolgate")?;
+    }
+    if any_of(&["decision", "hook", "service"]) {
+        cmd!(sh, "cargo build --release --package toolgate --target-dir target").run()?;
+    }
+    if any_of(&["peers"]) {
+        build("cedar")?;
+        build("regorus")?;
+    }
+    if any_of(&["peers", "hook", "service"]) {
+        let opa = setup::conda_env(sh, "opa", &[OPA])?.join("opa");
+        driver = driver.env("BENCH_OPA", opa);
+    }
+    if any_of(&["hook"]) {
+        let root = setup::cache_dir()?.join("safe-chains");
+        cmd!(sh, "cargo install --quiet --locked {SAFE_CHAINS} --root {root}").run()?;
+        driver = driver.env("BENCH_SAFE_CHAINS", root.join("bin/safe-chains"));
+    }
+    Ok(driver.quiet().run()?)
 }
