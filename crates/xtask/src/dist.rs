@@ -1,6 +1,101 @@
-pub fn run(_sh: &xshell::Shell, _args: &[String]) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+//! Builds what is shipped, and tries it outside the checkout.
+
+use std::env::consts::EXE_EXTENSION;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use xshell::{Shell, cmd};
+
+use crate::{component, setup, web};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const LIBRARIES: [&str; 2] = ["toolgate-shell", "toolgate-core"];
+const PROGRAM: &str = "toolgate";
+
+pub fn run(sh: &Shell, args: &[String]) -> Result<()> {
+    ensure!(args.is_empty(), "dist takes no arguments");
+    package_crates(sh)?;
+    cmd!(sh, "cargo build --release --locked --package {PROGRAM} --target-dir target").run()?;
+    web::pack(sh)?;
+    println!(
+        "The program is target/release/{PROGRAM}. The crates and the npm tarball are in target/dist."
+    );
+    Ok(())
 }
-pub fn verify(_sh: &xshell::Shell) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+
+fn archive(name: &str) -> String {
+    format!("{name}-{VERSION}.crate")
+}
+
+/// The program's crate carries the component, so installing it needs no WebAssembly target.
+fn package_crates(sh: &Shell) -> Result<()> {
+    let (component, crates) = (component::build(sh)?, [&LIBRARIES[..], &[PROGRAM]].concat());
+    let packages = crates.iter().flat_map(|name| ["--package", name]);
+    sh.copy_file(component, sh.create_dir("host/prebuilt")?)?;
+    // git ignores the component, which cargo calls dirty.
+    let packaged = cmd!(
+        sh,
+        "cargo package --locked --no-verify --allow-dirty --target-dir target {packages...}"
+    )
+    .run();
+    // Left behind, it would be built in instead of any later change to the core.
+    sh.remove_path("host/prebuilt")?;
+    packaged?;
+
+    let dist = sh.create_dir("target/dist")?;
+    for name in crates {
+        sh.copy_file(Path::new("target/package").join(archive(name)), &dist)?;
+    }
+    Ok(())
+}
+
+/// Both installs share `target`, so that the dependencies are built once.
+pub fn verify(sh: &Shell) -> Result<()> {
+    package_crates(sh)?;
+    let (checkout, rustc, outside) =
+        (sh.current_dir(), setup::wasm_rustc(sh)?, sh.create_temp_dir()?);
+    let (target_dir, url) = (checkout.join("target"), format!("file://{}", checkout.display()));
+    sh.copy_file("examples/merge-request.json", outside.path())?;
+    let _outside = sh.push_dir(outside.path());
+    let install = |root: &str| {
+        cmd!(sh, "cargo install --locked --root {root} --target-dir {target_dir}")
+            .env_remove("TOOLGATE_PREBUILT_COMPONENT")
+    };
+
+    install("from-git").args(["--git", &url, PROGRAM]).env("GUEST_RUSTC", rustc).run()?;
+    decide_example(sh, "from-git")?;
+
+    for name in LIBRARIES.into_iter().chain([PROGRAM]) {
+        let archive = target_dir.join("dist").join(archive(name));
+        cmd!(sh, "tar -xzf {archive}").run()?;
+    }
+    // The two libraries stand in for a registry's copies, and the profile is the workspace's.
+    let patches = LIBRARIES.map(|name| format!("{name}.path = '{name}-{VERSION}'\n")).concat();
+    sh.write_file(
+        ".cargo/config.toml",
+        format!("profile.release.strip = true\n[patch.crates-io]\n{patches}"),
+    )?;
+    let unpacked = format!("{PROGRAM}-{VERSION}");
+    cmd!(sh, "cargo update --workspace --manifest-path {unpacked}/Cargo.toml").run()?;
+    install("from-crates").args(["--path", &unpacked]).run()?;
+    decide_example(sh, "from-crates")
+}
+
+/// With no model, the example passes every rule and goes to a person.
+fn decide_example(sh: &Shell, root: &str) -> Result<()> {
+    let root = sh.current_dir().join(root);
+    let program = root.join("bin").join(PROGRAM).with_extension(EXE_EXTENSION);
+    let decide = cmd!(sh, "{program} decide --json merge-request.json");
+    let output = decide
+        .env_clear()
+        .env("HOME", &root)
+        .env("TOOLGATE_HOME", &root)
+        .ignore_status()
+        .output()?;
+    let failure = || format!("{} gave {output:?}", program.display());
+    let decision: Value = serde_json::from_slice(&output.stdout).with_context(failure)?;
+    ensure!(output.status.code() == Some(3) && decision["code"] == "model_unavailable", failure());
+    println!("{} decides the example.", program.display());
+    Ok(())
 }
