@@ -45,6 +45,8 @@ pub fn run(args: &ToolsArgs, shared: &Shared) -> Result<ExitCode> {
 fn table(listing: &Listing) -> Table {
     let mut table = Table::new();
     table.load_preset(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
+    // A terminal with no size, as in some containers, would get a letter a line.
+    table.set_width(table.width().unwrap_or(0).max(80));
     table.set_header(["TOOL", "STATUS", "EFFECT", "NEEDS", "WHY NOT"]);
     for tool in &listing.tools {
         table.add_row([

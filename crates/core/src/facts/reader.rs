@@ -216,7 +216,10 @@ impl<'a, 'r> Reader<'a, 'r> {
     }
 
     fn add_command(&mut self, mut part: Part<'a>, mut command: Command, folder: &Folder) {
-        for path in std::mem::take(&mut command.paths) {
+        for mut path in std::mem::take(&mut command.paths) {
+            if self.bases.root.is_windows() {
+                path.path = shell::from_git_bash(path.path);
+            }
             let wildcards = if path.glob { Wildcards::OfShell } else { Wildcards::None };
             self.add_path(
                 &mut part,

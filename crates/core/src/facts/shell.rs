@@ -103,3 +103,14 @@ pub fn commands_in<'a>(
     }
     commands
 }
+
+/// Git Bash calls drive D `/d`, and its `/` is the folder that it is installed in.
+pub fn from_git_bash(path: String) -> String {
+    let Some(rest) = path.strip_prefix('/').filter(|rest| !rest.starts_with('/')) else {
+        return path;
+    };
+    match rest.split_once('/').unwrap_or((rest, "")) {
+        (drive, rest) if drive.len() == 1 && drive != "." => format!("{drive}:/{rest}"),
+        _ => format!("//git-bash/{rest}"),
+    }
+}
