@@ -148,3 +148,14 @@ fn a_memory_limit_is_the_tenants_own() {
     assert_served(&small);
     assert_eq!(server.operator().decide(&large)["decision"], "approve");
 }
+
+#[test]
+fn a_few_huge_requests_are_a_flood_too() {
+    let site = Site::sqlite();
+    let server = site.serve();
+    let tenant = server.tenant("bulky", json!({"limits": {"request_bytes": 1_000_000}}));
+    let huge = " ".repeat(999_000) + &call("look").to_string();
+    eventually("one is refused", || {
+        race(14, |_| tenant.send("POST", "/v1/decide", &huge).status).contains(&429)
+    });
+}

@@ -6,6 +6,8 @@ use anyhow::{Context, Result};
 use deadpool_postgres::{Manager, Object, Pool};
 use futures_util::future::try_join_all;
 use rustls_platform_verifier::BuilderVerifierExt;
+use tokio_postgres::NoTls;
+use tokio_postgres::config::SslMode;
 use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
@@ -27,18 +29,12 @@ impl Postgres {
         if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
             config.password(password);
         }
-        #[allow(
-            deprecated,
-            reason = "the model client uses ring too, which needs no more than a C compiler"
-        )]
-        let provider = rustls::crypto::ring::default_provider();
-        let tls = rustls::ClientConfig::builder_with_provider(provider.into())
-            .with_safe_default_protocol_versions()?
-            .with_platform_verifier()?
-            .with_no_client_auth();
-        let pool = Pool::builder(Manager::new(config, MakeRustlsConnect::new(tls)))
-            .max_size(CONNECTIONS)
-            .build()?;
+        // A machine that needs no TLS may have no root certificates to load.
+        let manager = match config.get_ssl_mode() {
+            SslMode::Disable => Manager::new(config, NoTls),
+            _ => Manager::new(config, tls()?),
+        };
+        let pool = Pool::builder(manager).max_size(CONNECTIONS).build()?;
         let database = Postgres(pool);
         database.migrate().await.context("cannot open the PostgreSQL store")?;
         Ok(database)
@@ -100,6 +96,16 @@ impl Postgres {
         let outcome = tokio::time::timeout(PATIENCE, work).await;
         outcome.unwrap_or_else(|_| give_up(client))
     }
+}
+
+fn tls() -> Result<MakeRustlsConnect> {
+    #[allow(deprecated, reason = "the model client uses ring too, which needs only a C compiler")]
+    let provider = rustls::crypto::ring::default_provider();
+    let config = rustls::ClientConfig::builder_with_provider(provider.into())
+        .with_safe_default_protocol_versions()?
+        .with_platform_verifier()
+        .context("cannot load the root certificates for PostgreSQL's TLS")?;
+    Ok(MakeRustlsConnect::new(config.with_no_client_auth()))
 }
 
 /// Closes the connection, so that no later query waits behind this one.

@@ -17,6 +17,8 @@ use crate::store::keys::{self, Key};
 use crate::store::tenants::StoredTenant;
 
 pub const LEASE: Duration = Duration::from_millis(250);
+/// Requests queue for a renewal, and must not each wait out a store that hangs.
+const RENEWAL_TIME: Duration = Duration::from_secs(25);
 /// Anyone can send unknown keys, so looking them up gets few of the store's connections.
 const KEY_LOOKUPS: usize = 2;
 
@@ -52,6 +54,11 @@ impl Directory {
         if *lock(&self.lease_ends) > moment {
             return Ok(());
         }
+        let renewal = tokio::time::timeout(RENEWAL_TIME, self.renew_in_turn(moment));
+        Box::pin(renewal).await.context("the store did not answer in time")?
+    }
+
+    async fn renew_in_turn(&self, moment: Instant) -> Result<()> {
         let mut seen = self.seen.lock().await;
         if *lock(&self.lease_ends) <= moment {
             let asked = Instant::now();

@@ -9,6 +9,9 @@ use super::lock;
 const BURST_SECONDS: f64 = 4.0;
 /// The bodies in flight may hold this many of the largest request.
 const LARGEST_REQUESTS_HELD: usize = 16;
+/// Every tenant's records share one writer, so a longer body counts as several requests.
+const ORDINARY_BYTES: usize = 64 * 1024;
+const LARGEST_REQUESTS_PER_SECOND: f64 = 2.0;
 
 /// A tenant is past one of its limits.
 #[derive(Debug, thiserror::Error)]
@@ -56,6 +59,19 @@ struct Usage {
     bytes: usize,
 }
 
+impl Usage {
+    fn count(&mut self, requests: f64, allowance: Allowance) -> Result<(), Throttled> {
+        if allowance.per_second > 0 {
+            let rate = f64::from(allowance.per_second);
+            if self.recent.level(rate) + requests > rate * BURST_SECONDS {
+                return Err(Throttled("sends too much a second"));
+            }
+            self.recent.add(requests);
+        }
+        Ok(())
+    }
+}
+
 #[derive(Default)]
 pub struct Quota(Arc<Mutex<Usage>>);
 
@@ -72,13 +88,7 @@ impl Quota {
         if usage.requests >= allowance.in_flight {
             return Err(Throttled("has too many requests in flight"));
         }
-        if allowance.per_second > 0 {
-            let rate = f64::from(allowance.per_second);
-            if usage.recent.level(rate) + 1.0 > rate * BURST_SECONDS {
-                return Err(Throttled("sends too many requests a second"));
-            }
-            usage.recent.add(1.0);
-        }
+        usage.count(1.0, allowance)?;
         usage.requests += 1;
         Ok(Admission { usage: self.0.clone(), allowance, bytes: 0 })
     }
@@ -95,6 +105,11 @@ impl Admission {
         if usage.bytes + bytes > self.allowance.request_bytes.saturating_mul(LARGEST_REQUESTS_HELD)
         {
             return Err(Throttled("has too many bytes in flight"));
+        }
+        if self.bytes + bytes > ORDINARY_BYTES {
+            let share = bytes as f64 / self.allowance.request_bytes as f64;
+            let rate = f64::from(self.allowance.per_second);
+            usage.count(share * rate / LARGEST_REQUESTS_PER_SECOND, self.allowance)?;
         }
         usage.bytes += bytes;
         self.bytes += bytes;
