@@ -28,7 +28,11 @@ pub fn serve(sh: &Shell, args: &[String]) -> Result<()> {
     let name = model.import(sh, &ollama)?;
     let flags = format!("--model-url {} --model {name}", ollama.url());
     println!("\nThe judge runs until you press Ctrl-C. Its flags are:\n\n  {flags}\n");
-    println!("Before you rely on it, find out whether it is fit to judge:\n");
+    if args.is_empty() {
+        println!("This small model is for trying toolgate out. It approves some calls that a note");
+        println!("forbids: see docs/judge.md.\n");
+    }
+    println!("Before you rely on a model, find out whether it is fit to judge:\n");
     println!("  cargo xtask run doctor {flags} --model-timeout 300");
     ollama.wait()
 }

@@ -1,6 +1,7 @@
 //! `toolgate eval`, `toolgate doctor`, and the cases that they run.
 
 mod case_files;
+mod doctor;
 mod eval;
 mod resume;
 #[path = "../support/mod.rs"]

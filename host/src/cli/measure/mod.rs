@@ -1,6 +1,7 @@
 //! `eval` and `doctor`: how well a policy and a judge do, and whether a set-up works.
 
 mod cases;
+mod doctor;
 mod eval;
 mod judge;
 mod replies;
@@ -18,10 +19,13 @@ use crate::options::Shared;
 pub enum Command {
     /// Measure wrong approvals and needless stops on labelled requests. Exit 1 on a wrong approval
     Eval(eval::EvalArgs),
+    /// Check the policy, the hooks, the store and the judge. Exit 1 if any of them fails
+    Doctor,
 }
 
 pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
     match command {
         Command::Eval(args) => eval::run(&args, shared),
+        Command::Doctor => doctor::run(shared),
     }
 }
