@@ -10,14 +10,8 @@ const WASM: &str = "target/wasm32-unknown-unknown/web/toolgate_js.wasm";
 
 /// Leaves `web/` as a package that npm can pack.
 pub fn build(sh: &Shell) -> Result<()> {
-    install(sh, "web")?;
-    // A file of an earlier build must not be packed.
-    for built in ["web/generated", "web/dist", "web/component"] {
-        sh.remove_path(built)?;
-    }
-    build_wasm(sh)?;
-    npm_run(sh, "build")?;
-
+    build_library(sh)?;
+    sh.remove_path("web/component")?;
     sh.create_dir("web/component/wit/deps/random")?;
     sh.copy_file(component::build(sh)?, "web/component/gate.wasm")?;
     for wit in ["wit/gate.wit", "wit/deps/random/random.wit"] {
@@ -51,15 +45,25 @@ pub fn pack(sh: &Shell) -> Result<()> {
 
 /// Serves the demo on loopback until it is stopped.
 pub fn demo(sh: &Shell) -> Result<()> {
-    build(sh)?;
+    build_library(sh)?;
     npm_run(sh, "demo")
 }
 
 /// Prints Markdown.
 pub fn bench(sh: &Shell) -> Result<()> {
-    build(sh)?;
+    build_library(sh)?;
     install(sh, "web/bench")?;
     Ok(cmd!(sh, "node web/bench/run.js").run()?)
+}
+
+/// All but the component, which takes minutes and which the demo does not need.
+fn build_library(sh: &Shell) -> Result<()> {
+    install(sh, "web")?;
+    // A file of an earlier build must not be packed.
+    sh.remove_path("web/generated")?;
+    sh.remove_path("web/dist")?;
+    build_wasm(sh)?;
+    npm_run(sh, "build")
 }
 
 fn build_wasm(sh: &Shell) -> Result<()> {
