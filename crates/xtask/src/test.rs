@@ -7,7 +7,7 @@ use crate::{component, judge, mcp, python, service, setup, web};
 
 type Part = fn(&Shell) -> Result<()>;
 
-const PARTS: [(&str, Part); 7] = [
+const PARTS: [(&str, Part); 8] = [
     ("lint", lint),
     ("rust", rust),
     ("mcp", mcp::test),
@@ -15,6 +15,7 @@ const PARTS: [(&str, Part); 7] = [
     ("service", service::test),
     ("python", python::test),
     ("judge", judge::test),
+    ("lint-tools", lint_tools),
 ];
 
 pub fn run(sh: &Shell, chosen: &[String]) -> Result<()> {
@@ -55,6 +56,15 @@ fn lint(sh: &Shell) -> Result<()> {
         .env_remove("CARGO")
         .env("CARGO_ENCODED_RUSTFLAGS", component::guest::RUSTFLAGS)
         .run()?;
+    Ok(())
+}
+
+/// The benchmark and the fuzz targets are workspaces of their own.
+fn lint_tools(sh: &Shell) -> Result<()> {
+    for manifest in ["fuzz/Cargo.toml", "bench/Cargo.toml"] {
+        cmd!(sh, "cargo fmt --manifest-path {manifest} --all --check").run()?;
+        cmd!(sh, "cargo clippy --manifest-path {manifest} --workspace --all-targets --target-dir target -- -D warnings").run()?;
+    }
     Ok(())
 }
 
