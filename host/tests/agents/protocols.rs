@@ -121,7 +121,11 @@ fn bookkeeping_never_prompts() {
         .is("allow");
     }
     user.send("gemini", &user.call("gemini", "write_todos", todos)).is("allow");
-    user.send("codex", &user.call("codex", "update_plan", json!({"plan": []}))).is("silence");
+    user.send("gemini", &user.call("gemini", "update_topic", json!({"title": "Tests"})))
+        .is("allow");
+    for tool in ["update_plan", "spawn_agent", "multi_agent_v1wait_agent", "get_goal"] {
+        user.send("codex", &user.call("codex", tool, json!({}))).is("silence");
+    }
 }
 
 #[test]
