@@ -64,8 +64,8 @@ branch_in_scope if {
 }
 
 branch_outside_task if {
-	branches := input.task_context.allowed_scope.branches
-	not input.tool_call.params.branch in branches
+	input.task_context.allowed_scope.branches
+	not input.tool_call.params.branch in input.task_context.allowed_scope.branches
 }
 
 too_risky if input.tool_call.tool_id == "delete_file"

@@ -42,7 +42,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         (first..TENANTS).step_by(SET_UP_AT_ONCE).map(add_tenant).collect::<Result<Vec<_>>>()
     };
     let keys = in_parallel(0..SET_UP_AT_ONCE, add_share)?.concat();
-    report("1,000 tenants loaded")?;
+    report("1,000 tenants, each called once")?;
 
     thread::scope(|scope| {
         let callers = scope.spawn(|| {
