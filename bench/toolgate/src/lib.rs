@@ -19,7 +19,6 @@ pub fn load_natively(job: &Job) -> Result<Policy> {
 }
 
 pub fn decide_natively(policy: &Policy, request: &str) -> Result<String> {
-    let decision = policy
-        .decide(request, Trust::Full, toolgate::new_decision_id(), |prompt| instant_judge(&prompt));
+    let decision = policy.decide(request, Trust::Full, [0; 16], |prompt| instant_judge(&prompt));
     Ok(serde_json::to_string(&decision)?)
 }
