@@ -24,8 +24,8 @@ pub const CARGO_ARGS: [&str; 7] = [
     "guest",
 ];
 
-/// getrandom then calls the hook that reads wasi:random.
-pub const RUSTFLAGS: &str = "--cfg=getrandom_backend=\"custom\"";
+/// getrandom then calls the hook that reads wasi:random, and hashing and searching use vectors.
+pub const RUSTFLAGS: &str = "--cfg=getrandom_backend=\"custom\"\x1f-Ctarget-feature=+simd128";
 
 /// The built module as a component.
 pub fn encode(target_dir: &Path) -> Result<Vec<u8>> {

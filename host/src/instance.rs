@@ -12,6 +12,8 @@ use crate::{Model, ModelError};
 
 const LOAD_TIME_FACTOR: u32 = 10;
 const MOST_RANDOM_BYTES: u64 = 4096;
+/// A system call for each decision's id would be a noticeable part of the decision's time.
+const RANDOM_BYTES_AT_ONCE: usize = 256;
 const MOST_TABLE_ELEMENTS: usize = 100_000;
 /// Guest memory never shrinks, so an instance that one large request has swollen is not kept.
 const MOST_IDLE_GROWTH: usize = 16 << 20;
@@ -23,6 +25,7 @@ pub struct State {
     time: Duration,
     memory_used: usize,
     memory_limit: usize,
+    unused_random: Vec<u8>,
 }
 
 impl wit::Host for State {}
@@ -48,9 +51,13 @@ impl model::Host for State {
 impl random::Host for State {
     fn get_random_bytes(&mut self, length: u64) -> wasmtime::Result<Vec<u8>> {
         ensure!(length <= MOST_RANDOM_BYTES, "the guest asked for {length} random bytes");
-        let mut bytes = vec![0; length as usize];
-        getrandom::fill(&mut bytes).map_err(wasmtime::Error::msg)?;
-        Ok(bytes)
+        let length = length as usize;
+        if self.unused_random.len() < length {
+            let mut drawn = vec![0; length.max(RANDOM_BYTES_AT_ONCE)];
+            getrandom::fill(&mut drawn).map_err(wasmtime::Error::msg)?;
+            self.unused_random = drawn;
+        }
+        Ok(self.unused_random.split_off(self.unused_random.len() - length))
     }
 }
 
@@ -105,6 +112,7 @@ fn start(compiled: &Compiled) -> wasmtime::Result<(Store<State>, Toolgate)> {
         time,
         memory_used: 0,
         memory_limit: compiled.memory_bytes,
+        unused_random: Vec::new(),
     };
     let mut store = Store::new(compiled.linked.engine(), state);
     store.limiter(|state| state);

@@ -18,6 +18,10 @@ use bindings::toolgate::gate::{model, types};
 use convert::each;
 use random::decision_id;
 
+/// Faster than the standard library's, and a decision makes many small allocations.
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 struct Component;
 
 impl Guest for Component {

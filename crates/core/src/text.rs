@@ -34,7 +34,11 @@ pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
 pub fn one_line(text: &str, most: usize) -> String {
     let is_unprintable =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    clip(text.trim(), most).replace(is_unprintable, " ")
+    let text = text.trim();
+    if text.len() <= most && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.into();
+    }
+    clip(text, most).replace(is_unprintable, " ")
 }
 
 /// A name, path or command inside a sentence.
