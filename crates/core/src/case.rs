@@ -1,5 +1,7 @@
 //! One call under one policy: its facts, and the settings that apply to it.
 
+use std::cell::OnceCell;
+
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -9,6 +11,7 @@ use crate::json::{Canonical, Misfit};
 use crate::policy::{Note, Policy, Rule};
 use crate::request::Valid;
 use crate::risk::{Profile, Risk};
+use crate::scope;
 
 pub struct Case<'a> {
     pub policy: &'a Policy,
@@ -21,6 +24,7 @@ pub struct Case<'a> {
     /// The user's notes that cover the call.
     pub notes: Vec<&'a str>,
     pub repository_note: Option<&'a Note>,
+    doubts: OnceCell<Vec<String>>,
 }
 
 /// Where the policy and the request both speak, the stricter wins. A default only fills a gap.
@@ -56,7 +60,13 @@ impl<'a> Case<'a> {
                 .collect(),
             repository_note: from_repository.first().copied(),
             facts,
+            doubts: OnceCell::new(),
         })
+    }
+
+    /// What the gate could not check. With any of these no rule approves the call, and the judge is told.
+    pub fn doubts(&self) -> &[String] {
+        self.doubts.get_or_init(|| scope::doubts(self))
     }
 
     pub fn parts_with_rules(&self) -> impl Iterator<Item = (&Part<'a>, &[&'a Rule])> {

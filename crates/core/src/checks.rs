@@ -162,7 +162,7 @@ fn scope(case: &Case<'_>) -> Option<Ruling> {
 fn no_approval_needed(case: &Case<'_>) -> Option<Ruling> {
     let profile = case.profile;
     let is_harmless = !profile.remote && !profile.mutating && !profile.requires_approval;
-    (is_harmless && scope::doubts(case).is_empty()).then(|| {
+    (is_harmless && case.doubts().is_empty()).then(|| {
         Ruling::approve(
             "no_approval_needed",
             "The call is local, changes nothing and needs no approval.",
@@ -220,10 +220,7 @@ fn auto_approve(case: &Case<'_>) -> Option<Ruling> {
         return Some(Ruling::person("never_auto", reason));
     }
     // What a setting let past the ceiling is for the judge alone.
-    if !case.notes.is_empty()
-        || case.profile.risk > case.ceiling()
-        || !scope::doubts(case).is_empty()
-    {
+    if !case.notes.is_empty() || case.profile.risk > case.ceiling() || !case.doubts().is_empty() {
         return None;
     }
     let is_covered =

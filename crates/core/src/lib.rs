@@ -39,3 +39,4 @@ pub use manifest::Annotations;
 pub use policy::{Limits, Policy, Source};
 pub use problem::Problem;
 pub use risk::Risk;
+pub use text::{clip, is_unprintable};

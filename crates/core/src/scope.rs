@@ -149,7 +149,7 @@ fn stray_target(case: &Case<'_>, which: List, what: &str) -> Option<String> {
     })
 }
 
-/// What the gate could not check. With any of these no rule approves the call, and the judge is told.
+/// See [`Case::doubts`].
 pub fn doubts(case: &Case<'_>) -> Vec<String> {
     let rules = &case.policy.rules;
     let mut doubts = Vec::new();

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use toolgate::{Gate, ModelApi, ModelClient, ModelOptions, Sandbox, SandboxOptions, Source};
+use toolgate_core::Limits;
 
 use crate::{folders, input};
 
@@ -86,27 +87,27 @@ pub struct Shared {
     )]
     pub component: Option<PathBuf>,
     /// The largest request
-    #[arg(long, global = true, env = "TOOLGATE_MAX_REQUEST_BYTES", default_value_t = 4 << 20, value_name = "BYTES", help_heading = "Sandbox and limits")]
+    #[arg(long, global = true, env = "TOOLGATE_MAX_REQUEST_BYTES", default_value_t = Limits::default().request_bytes, value_name = "BYTES", help_heading = "Sandbox and limits")]
     pub max_request_bytes: usize,
     /// How deep a request may nest
     #[arg(
         long,
         global = true,
         env = "TOOLGATE_MAX_NESTING",
-        default_value_t = 64,
+        default_value_t = Limits::default().nesting,
         value_name = "LEVELS",
         help_heading = "Sandbox and limits"
     )]
     pub max_nesting: usize,
     /// The longest reply from the judge
-    #[arg(long, global = true, env = "TOOLGATE_MAX_REPLY_BYTES", default_value_t = 256 << 10, value_name = "BYTES", help_heading = "Sandbox and limits")]
+    #[arg(long, global = true, env = "TOOLGATE_MAX_REPLY_BYTES", default_value_t = Limits::default().reply_bytes, value_name = "BYTES", help_heading = "Sandbox and limits")]
     pub max_reply_bytes: usize,
     /// The guest's memory
     #[arg(
         long,
         global = true,
         env = "TOOLGATE_GUEST_MEMORY",
-        default_value_t = 256,
+        default_value_t = SandboxOptions::default().memory_bytes >> 20,
         value_name = "MIB",
         help_heading = "Sandbox and limits"
     )]

@@ -3,6 +3,7 @@
 use std::io::{IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
+use toolgate_core::is_unprintable;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -15,10 +16,8 @@ pub fn wants_json(json_flag: bool) -> bool {
 
 /// An agent's text on one line, with nothing in it that a terminal would obey.
 pub fn printable(text: &str) -> String {
-    let is_obeyed =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     text.chars()
-        .map(|c| if is_obeyed(c) { c.escape_default().to_string() } else { c.to_string() })
+        .map(|c| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() })
         .collect()
 }
 

@@ -40,14 +40,13 @@ pub struct ModelOptions {
 
 impl ModelOptions {
     pub fn new(url: impl Into<String>) -> Self {
-        let (timeout, reply_bytes) = (Duration::from_secs(60), 256 << 10);
         ModelOptions {
             url: url.into(),
             model: None,
             api: ModelApi::Chat,
             api_key: None,
-            timeout,
-            reply_bytes,
+            timeout: Duration::from_secs(60),
+            reply_bytes: toolgate_core::Limits::default().reply_bytes,
         }
     }
 }

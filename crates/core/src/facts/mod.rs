@@ -55,6 +55,10 @@ pub fn bare_mcp_name(tool_id: &str) -> Option<&str> {
     tool_id.strip_prefix("mcp__")?.split_once("__").map(|(_, tool)| tool)
 }
 
+pub fn name_of(target: &Target) -> Option<&str> {
+    if let Target::Named(name) = target { Some(name) } else { None }
+}
+
 impl<'a> Facts<'a> {
     pub fn of(policy: &'a Policy, request: &Valid<'a>) -> Result<Self, Misfit> {
         let tool = policy.tool(request.tool_id);

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use toolgate_shell::Target;
 
-use super::{Facts, Part};
+use super::{Facts, Part, name_of};
 use crate::risk::Risk;
 
 /// A path for the host to resolve.
@@ -45,14 +45,8 @@ impl Facts<'_> {
     }
 
     fn part_report(&self, part: &Part<'_>) -> PartReport {
-        let named = |targets: &[Target]| {
-            targets
-                .iter()
-                .filter_map(|target| {
-                    if let Target::Named(name) = target { Some(name.clone()) } else { None }
-                })
-                .collect()
-        };
+        let named =
+            |targets: &[Target]| targets.iter().filter_map(name_of).map(String::from).collect();
         let paths = part.touched_paths().map(|path| match path.view(&self.bases) {
             Some(view) => view.in_root.map_or_else(
                 || view.place.to_string(),

@@ -104,7 +104,8 @@ pub fn ruling(case: &Case<'_>, reply: Result<String, ModelError>) -> Ruling {
                 ModelError::Invalid(_) => ("model_invalid", "The judge's reply is unusable"),
             };
             let cause = one_line(&error.to_string(), 300);
-            let doubt = crate::scope::doubts(case)
+            let doubt = case
+                .doubts()
                 .first()
                 .map(|doubt| format!(" The rules left it open: {}.", one_line(doubt, 300)));
             let open = doubt.or_else(|| {

@@ -10,7 +10,6 @@ use super::estimate_tokens;
 use crate::case::Case;
 use crate::json::Json;
 use crate::request::ToolResult;
-use crate::scope;
 use crate::text::{clip, non_blank};
 
 /// Characters for each text, and entries for each list, from the most generous to nothing but marks.
@@ -131,7 +130,7 @@ fn risk(case: &Case<'_>) -> String {
 
 /// What the gate saw, and what it could not check.
 fn findings(case: &Case<'_>) -> Vec<String> {
-    let mut findings = scope::doubts(case);
+    let mut findings = case.doubts().to_vec();
     if case.facts.bases.is_root_from_call {
         findings.push("the root folder is the call's own claim and was not checked".into());
     }

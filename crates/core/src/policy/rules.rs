@@ -10,7 +10,7 @@ use toolgate_shell::{Effect, Target};
 
 use super::file::{Action, RuleFile, Texts};
 use super::layer::{Author, Layer};
-use crate::facts::{Bases, Part, PathFact};
+use crate::facts::{Bases, Part, PathFact, name_of};
 use crate::json::Json;
 use crate::kind::Kinds;
 use crate::matching::{Conditions, Glob, PathGlob, Sieve, UrlGlob};
@@ -84,10 +84,6 @@ impl Rules {
         });
         found.into_iter().filter_map(|index| self.rules.get(index)).collect()
     }
-}
-
-fn name_of(target: &Target) -> Option<&str> {
-    if let Target::Named(name) = target { Some(name) } else { None }
 }
 
 fn scalars_in<'a>(value: &'a Json<'a>) -> Vec<Cow<'a, str>> {

@@ -8,8 +8,9 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use toolgate_core::clip;
 
-use super::outcome::{ToolResult, clip};
+use super::outcome::ToolResult;
 use crate::agents::{Agent, files};
 use crate::folders;
 
@@ -66,7 +67,7 @@ impl Conversation {
     /// A person has spoken, so what went before is no loop.
     pub fn hear_request(&mut self, request: &str, folder: Option<&str>) {
         *self = Conversation {
-            goal: Some(clip(request.trim(), MOST_GOAL_CHARS)),
+            goal: Some(clip(request.trim(), MOST_GOAL_CHARS).into()),
             root: folder.map(PathBuf::from).or(self.root.take()),
             results: std::mem::take(&mut self.results),
             ..Conversation::default()

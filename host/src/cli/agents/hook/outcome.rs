@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use toolgate_core::clip;
 
 use super::event::{Event, Prose, part};
 use crate::agents::agent::{Agent, Moment};
@@ -41,7 +42,7 @@ impl ToolResult {
         };
         let summary =
             subject(event).map_or(ending.clone(), |subject| format!("{subject}: {ending}"));
-        ToolResult { tool_id: clip(tool_id, MOST_SUBJECT_CHARS), success, summary }
+        ToolResult { tool_id: clip(tool_id, MOST_SUBJECT_CHARS).into(), success, summary }
     }
 }
 
@@ -73,12 +74,5 @@ fn subject(event: &Event<'_>) -> Option<String> {
     let Prose(text) = gist.command.or(gist.file_path).or(gist.pattern)?;
     let line =
         text.lines().map(str::trim).find(|line| !line.is_empty() && *line != "*** Begin Patch")?;
-    Some(clip(line, MOST_SUBJECT_CHARS))
-}
-
-pub fn clip(text: &str, most_chars: usize) -> String {
-    match text.char_indices().nth(most_chars) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into(),
-    }
+    Some(clip(line, MOST_SUBJECT_CHARS).into())
 }
