@@ -28,7 +28,20 @@ pub fn rustc_flags(call: &mut Call, arguments: &Arguments) {
     );
 }
 
+/// A proxy's URL may hold a token.
+pub fn go_env(call: &mut Call, arguments: &Arguments) {
+    let is_secret =
+        |name: &Word| name.exact().is_none_or(|name| among("GOPROXY GOAUTH GOSUMDB", name));
+    if arguments.operands.is_empty() || arguments.operands.iter().any(is_secret) {
+        call.report.effect(Effect::Secrets);
+    }
+}
+
 pub fn go_flags(call: &mut Call, arguments: &Arguments) {
+    // `module@version` is looked up.
+    if arguments.operands.iter().any(|word| word.text.contains('@')) {
+        call.report.effect(Effect::Network);
+    }
     require(call, arguments.values("-ldflags -gcflags"), |flags| {
         let is_flag = |word: &&str| word.starts_with(['-', '@', '"', '\'']) || word.contains("=-");
         flags

@@ -4,7 +4,7 @@ use super::Call;
 use super::options::Arguments;
 use super::revisions::{is_named_revision, target};
 use super::table::{self, Spec};
-use crate::word::{HOME, Word};
+use crate::word::{HOME, Word, among};
 use crate::{Access, Effect, Target};
 
 pub fn write_current(call: &mut Call, _: &Arguments) {
@@ -130,11 +130,11 @@ pub fn tag(call: &mut Call, arguments: &Arguments) {
 }
 
 pub fn config(call: &mut Call, arguments: &Arguments) {
-    let mut operands = &arguments.operands[..];
-    let mut reads = arguments.has("--get --get-all --get-regexp -l --list");
-    if operands.first().is_some_and(|verb| verb.is("get") || verb.is("list")) {
-        (operands, reads) = (&operands[1..], true);
-    }
+    let operands = &arguments.operands[..];
+    let lists = arguments.entry.key == "git config list" || arguments.has("-l --list");
+    let reads = lists
+        || arguments.entry.key == "git config get"
+        || arguments.has("--get --get-all --get-regexp");
     let is_one_key = matches!(operands, [key] if key.exact().is_some_and(|key| key.contains('.')));
     let writes = call.report.has(Effect::RunsCode) || !(reads || is_one_key);
     let access = if writes { Access::Write } else { Access::Read };
@@ -147,12 +147,17 @@ pub fn config(call: &mut Call, arguments: &Arguments) {
     }
     if writes {
         call.report.effect(Effect::RunsCode);
-    } else if operands
-        .iter()
-        .any(|key| table::lists("%secret-git-settings", &key.text.to_ascii_lowercase()))
+    } else if lists || operands.iter().any(|key| may_be_secret(key, arguments.has("--get-regexp")))
     {
         call.report.effect(Effect::Secrets);
     }
+}
+
+fn may_be_secret(key: &Word, is_pattern: bool) -> bool {
+    let Some(key) = key.exact().map(str::to_ascii_lowercase) else { return true };
+    let section = key.trim_start_matches('^').split(['.', '\\']).next().unwrap_or_default();
+    table::lists("%secret-git-settings", &key)
+        || (is_pattern && (key.contains('|') || !among("user alias branch core", section)))
 }
 
 pub fn write_unknown(call: &mut Call, _: &Arguments) {

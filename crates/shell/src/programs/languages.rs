@@ -59,7 +59,18 @@ fn may_redirect(text: &str) -> bool {
 }
 
 pub fn jq(call: &mut Call, arguments: &Arguments) {
-    let filter = program(call, arguments.operands.first());
+    jq_filter(call, arguments.operands.first());
+}
+
+pub fn gh(call: &mut Call, arguments: &Arguments) {
+    arguments.values("-q --jq").for_each(|filter| jq_filter(call, Some(filter)));
+}
+
+fn jq_filter(call: &mut Call, word: Option<&Word>) {
+    let filter = program(call, word);
+    if filter.ends_with(".yq") {
+        call.report.opaque("the filter comes from a file");
+    }
     let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     // A name that follows a dot or opens a string is a key.
     for name in filter.split(|c| !is_name(c) && c != '.' && c != '"') {

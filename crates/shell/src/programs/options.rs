@@ -140,7 +140,10 @@ impl Parser<'_> {
         let header = self.found.entry.header;
         if word.may_inject() {
             self.report.opaque("a computed word may be a flag or a path");
-        } else if word.dashed && !["open", "tame", "Build"].iter().any(|mark| header.has(mark)) {
+        } else if word.dashed
+            && !["open", "tame", "Build"].iter().any(|mark| header.has(mark))
+            && !(header.has("endings") && has_inert_ending(word))
+        {
             self.report.opaque("a file's name may turn into a flag");
         }
     }
@@ -166,13 +169,14 @@ impl Parser<'_> {
 
     fn unlisted(&mut self, name: &str, value: Option<Word>) {
         let entry = self.found.entry;
-        // Many programs take a shortened flag, or one in camel case, for the listed one.
+        // Many programs take a shortened flag, one in camel case, or `--flag.key` for the listed one.
         let letters = |name: &str| name.replace(['-', '_'], "").to_ascii_lowercase();
         let short = letters(name);
         let meant = entry.flags().find(|flag| {
+            let listed = letters(flag.name);
             flag.name.len() > 2
                 && flag.spec.effects().next().is_some()
-                && letters(flag.name).starts_with(&short)
+                && (listed.starts_with(&short) || short.split('.').next() == Some(&listed))
         });
         if !entry.header.has("open") || name.contains(is_reserved) {
             self.report.unknown("flag", name);
@@ -191,6 +195,9 @@ impl Parser<'_> {
             let name = format!("-{letter}");
             match entry.flag(&name) {
                 Some(flag) if Role::all(flag.spec.halves().0).next().is_some() => {
+                    if entry.header.has("apart") && !word.with_text(rest).is_number() {
+                        self.report.opaque("a flag in a bundle takes its value from the next word");
+                    }
                     // getopt keeps the `=` of `-o=x` and others drop it, which leaves the wider path.
                     let value = (!rest.is_empty()).then(|| rest.strip_prefix('=').unwrap_or(rest));
                     return self.take(flag, value.map(|value| word.with_text(value)));
@@ -226,9 +233,40 @@ impl Parser<'_> {
             } else if value.splits || value.origin != crate::word::Origin::Line {
                 self.check_shape(value);
                 self.found.overflow.push(value.clone());
+            } else if self.may_be_operand(value) {
+                self.found.overflow.push(value.clone());
+            }
+            // Some parsers refuse such a value, and read it as the next flag.
+            if is_like_flag(&value.text) && !flag.spec.has("given") && !flag.spec.has("own") {
+                self.report.opaque("a flag's value may be read as another flag");
             }
             values.push(value.clone());
         }
         self.found.flags.push(Given { flag, values });
     }
+
+    /// Whether the program may not see a flag in the word before `value`.
+    fn may_be_operand(&self, value: &Word) -> bool {
+        let header = self.found.entry.header;
+        let is_late = header.has("bsd") && !self.found.operands.is_empty();
+        // An unlisted flag of a reading program may have taken that word for its own value.
+        let is_taken = header.effects().next().is_none()
+            && self.found.flags.last().is_some_and(|last| last.flag.name == UNLISTED.name);
+        (is_late || is_taken) && !value.is_number()
+    }
+}
+
+fn is_like_flag(text: &str) -> bool {
+    let name = text.split('=').next().unwrap_or_default();
+    match name.strip_prefix("--") {
+        Some(long) => long.starts_with(char::is_alphabetic) && !long.contains(' '),
+        None => name.strip_prefix('-').is_some_and(|short| short.starts_with(char::is_alphabetic)),
+    }
+}
+
+/// Whether a glob such as `*.md` matches no name that could put a program into a flag.
+fn has_inert_ending(word: &Word) -> bool {
+    word.written.is_none()
+        && !word.text.contains(['/', '\\'])
+        && word.text.rsplit_once('.').is_some_and(|(_, end)| table::lists("%inert-endings", end))
 }

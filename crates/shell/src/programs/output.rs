@@ -24,7 +24,7 @@ impl Call<'_> {
             marker(TOP, operands.is_empty() && self.report.folders == [""])
         } else if kind.has("folder") {
             current_folder(&self.report.folders)
-        } else if operands.iter().chain(arguments.values("-e")).any(may_pick_secrets) {
+        } else if operands.iter().chain(arguments.values("-e --extension")).any(may_pick_secrets) {
             None
         } else if kind.has("paths") {
             Some(self.listing())

@@ -41,6 +41,14 @@ impl Call<'_> {
         if word.text.contains("://") {
             return self.one_file(word);
         }
+        let lower = word.text.to_ascii_lowercase();
+        if lower.contains("data:") && (lower.contains("javascript") || lower.contains("/wasm")) {
+            self.report.opaque("a `data:` URL holds code");
+        }
+        // Deno fetches these.
+        if lower.starts_with("npm:") || lower.starts_with("jsr:") {
+            self.report.effect(Effect::Network);
+        }
         if ["$(", "`", "; ", "&&"].iter().any(|operator| word.text.contains(operator)) {
             self.report.opaque("an argument may reach a shell");
         }

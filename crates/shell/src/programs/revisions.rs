@@ -70,6 +70,10 @@ impl Call<'_> {
                     .find_map(|stage| path.strip_prefix(stage))
                     .unwrap_or(path);
                 self.report.path(&word.with_text(path), Access::Read);
+                // As in `-L :function:file`.
+                if let Some((_, last)) = path.rsplit_once(':') {
+                    self.report.path(&word.with_text(last), Access::Read);
+                }
             }
             _ if may_be_path && !is_revision(word) => self.pathspec(word),
             _ => {}

@@ -1,10 +1,10 @@
 //! What an operand or a flag's value is to its program.
 
 use super::options::Arguments;
-use super::table::Spec;
+use super::table::{self, Spec};
 use super::{Call, Inner};
 use crate::Access;
-use crate::word::{Origin, Word};
+use crate::word::{HOME, Origin, Word};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -83,6 +83,9 @@ impl Role {
 
 impl Call<'_> {
     pub(super) fn apply_flags(&mut self, arguments: &Arguments) {
+        for given in &arguments.flags {
+            self.require_listed(given.flag.spec, &given.values);
+        }
         // A change of folder holds for all paths, wherever its flag stands.
         for folders in [true, false] {
             for given in &arguments.flags {
@@ -103,6 +106,8 @@ impl Call<'_> {
         let slots: Vec<_> = slots.filter_map(|word| Some((Role::named(word)?, word))).collect();
         let slots = slots.get(usize::from(arguments.marked("given"))..).unwrap_or_default();
         let repeated = slots.last().filter(|(_, word)| word.contains('*'));
+        let may_gain_flags = arguments.operands.iter().any(|word| word.dashed);
+        self.require_listed(header, &arguments.operands);
 
         for (index, word) in arguments.operands.iter().enumerate() {
             let Some(&(role, _)) = slots.get(index).or(repeated) else {
@@ -120,7 +125,9 @@ impl Call<'_> {
                 Role::Revision if arguments.dashes.is_some() => self.revision(word, false),
                 _ => self.apply_role(role, word),
             }
-            if word.splits {
+            // Beside a file named `-e.`, the pattern of `grep` is a path.
+            let leads_out = word.text.starts_with(['/', HOME]) || word.text.contains("../");
+            if word.splits || (may_gain_flags && role == Role::Text && leads_out) {
                 slots.iter().skip(index + 1).for_each(|&(role, _)| self.apply_role(role, word));
             }
         }
@@ -135,6 +142,16 @@ impl Call<'_> {
             && (word.ends_with('.') || arguments.marked("recursive"))
         {
             self.apply_role(role, &Word::literal("."));
+        }
+    }
+
+    /// Where `spec` names a `%list`, other words are unknown.
+    fn require_listed(&mut self, spec: Spec, words: &[Word]) {
+        let Some(list) = spec.words().find(|word| word.starts_with('%')) else { return };
+        for word in words {
+            if !word.exact().is_some_and(|text| table::lists(list, text)) {
+                self.report.unknown("value", &word.text);
+            }
         }
     }
 

@@ -42,6 +42,12 @@ pub fn sed(call: &mut Call, arguments: &Arguments) {
             Action::Run => call.report.effect(Effect::RunsCode),
         }
     }
+    if !arguments.overflow.is_empty() {
+        call.report.opaque("a flag after an operand is a file to BSD's sed");
+    }
+    if let Some(first) = files.first().filter(|_| in_place || arguments.has("-e --expression")) {
+        bsd_script(call, first);
+    }
     let suffix = arguments.values("-i --in-place").last().map_or("", |suffix| &suffix.text);
     if suffix.contains(['/', '*', '\\']) {
         call.report.opaque("the backup may go to another folder");
@@ -50,6 +56,18 @@ pub fn sed(call: &mut Call, arguments: &Arguments) {
         call.apply_role(Role::Path(if in_place { Access::Write } else { Access::Read }), file);
         if !suffix.is_empty() {
             call.report.path(&file.with_text(format!("{}{suffix}", file.text)), Access::Write);
+        }
+    }
+}
+
+/// BSD's `-i` takes a word and its flags end early, so GNU's first file may be its script.
+fn bsd_script(call: &mut Call, word: &Word) {
+    for action in Reader::new(&word.text, true).script().into_iter().flatten() {
+        // Not for `web/a.ts`, which also reads as `w eb/a.ts`.
+        if let Action::File(path, access) = action
+            && (word.text.contains(' ') || path.starts_with(['/', '.']) || path.contains("/."))
+        {
+            call.report.path(&word.with_text(path), access);
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use super::Call;
 use super::options::Arguments;
-use crate::Effect;
 use crate::word::Word;
+use crate::{Access, Effect};
 
 fn flag_operands(call: &mut Call, arguments: &Arguments, effect: Effect, test: fn(&Word) -> bool) {
     if arguments.operands.iter().any(test) {
@@ -24,15 +24,33 @@ pub fn date(call: &mut Call, arguments: &Arguments) {
     }
 }
 
-/// `+` starts a command, which may be a shell's.
-pub fn less(call: &mut Call, arguments: &Arguments) {
-    flag_operands(call, arguments, Effect::RunsCode, |word| word.text.starts_with('+'));
+/// `+` starts a pager's command, which may be a shell's, and `@` names a file of further arguments.
+pub fn prefixed(call: &mut Call, arguments: &Arguments) {
+    flag_operands(call, arguments, Effect::Opaque, |word| word.text.starts_with(['+', '@']));
 }
 
-/// BSD's option `e` shows each process's environment.
+/// A header or a format may come from a file, and a URL may name one.
+pub fn curl(call: &mut Call, arguments: &Arguments) {
+    for value in arguments.values("-H --header -w --write-out") {
+        if let Some(file) = value.text.strip_prefix('@') {
+            call.report.path(&value.with_text(file), Access::Read);
+        } else if value.text.contains("%output") {
+            call.report.opaque("the format writes to a file");
+        }
+    }
+    flag_operands(call, arguments, Effect::Opaque, |url| {
+        url.text.split_once(":/").is_some_and(|(scheme, _)| !matches!(scheme, "http" | "https"))
+    });
+}
+
+/// BSD's options `e` and `E` show each process's environment.
 pub fn ps(call: &mut Call, arguments: &Arguments) {
-    flag_operands(call, arguments, Effect::Secrets, |word| word.text.contains('e'));
-    if arguments.values("-o").any(|columns| columns.text.contains("env")) {
+    flag_operands(call, arguments, Effect::Secrets, |word| word.text.contains(['e', 'E']));
+    // procps reads all flags as BSD's options if they make no sense as its own.
+    let may_be_bsd = arguments.has("-x -u") || !arguments.operands.is_empty();
+    if (may_be_bsd && arguments.has("-e"))
+        || arguments.values("-o").any(|columns| columns.text.contains("env"))
+    {
         call.report.effect(Effect::Secrets);
     }
 }

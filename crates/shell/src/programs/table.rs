@@ -130,7 +130,7 @@ mod tests {
     use crate::programs::roles::Role;
 
     const MARKS: &str = "open tame plain words posix here npm py toolchain assigns local needs \
-        attached info instead given recursive as prints paths number revision top folder";
+        apart bsd endings attached info instead given recursive as prints paths number revision top folder";
 
     #[test]
     fn every_word_of_the_tables_has_a_meaning() {
@@ -144,7 +144,7 @@ mod tests {
                     || Role::named(word).is_some()
                     || Spec(word).effects().count() == 1
                     || word.starts_with('+')
-                    || (word.starts_with('@') && find(word).is_some())
+                    || (word.starts_with(['@', '%']) && find(word).is_some())
                     || crate::programs::handler(word).is_some();
                 assert!(known, "`{word}` in `{}`", entry.key);
             }

@@ -1,4 +1,4 @@
-//! Which variables change what runs, and which hold secrets. The lists are in `variables.txt`.
+//! Which variables change what runs, and which hold secrets. The lists are in `lists.txt`.
 
 use crate::programs::table;
 use crate::report::Report;

@@ -56,6 +56,9 @@ impl Shell {
                 if prints_nothing(&words) && overwrites_file(redirect) {
                     report.effect(Effect::Delete);
                 }
+                if matches!(&words[..], [word] if word.is("exec")) && !moves_output(redirect) {
+                    report.opaque("`exec` changes what the rest of the line reads");
+                }
                 self.redirect(redirect, parts, &mut report, &mut input);
             }
         }
@@ -187,11 +190,20 @@ fn keeps_output(redirect: &IoRedirect) -> bool {
     }
 }
 
+fn moves_output(redirect: &IoRedirect) -> bool {
+    matches!(
+        redirect,
+        IoRedirect::File(None | Some(1 | 2), Kind::Write | Kind::Append | Kind::DuplicateOutput, _)
+            | IoRedirect::OutputAndError(..)
+    )
+}
+
 /// With its output in a file, such a command is a way to empty that file.
 fn prints_nothing(words: &[Word]) -> bool {
     let Some((program, arguments)) = words.split_first() else { return true };
     let only = |blanks: &[&str]| arguments.iter().all(|word| blanks.contains(&word.text.as_str()));
     among(": true false", &program.text)
+        || (program.is("exec") && arguments.is_empty())
         || (among("echo printf", &program.text) && only(&["", "-n"]))
         || (program.is("cat") && !arguments.is_empty() && only(&["/dev/null"]))
 }
