@@ -155,9 +155,11 @@ pub fn config(call: &mut Call, arguments: &Arguments) {
 
 fn may_be_secret(key: &Word, is_pattern: bool) -> bool {
     let Some(key) = key.exact().map(str::to_ascii_lowercase) else { return true };
-    let section = key.trim_start_matches('^').split(['.', '\\']).next().unwrap_or_default();
+    // Without its anchor, `user` also matches a URL in a setting's name.
+    let section = key.split(['.', '\\']).next().unwrap_or_default();
     table::lists("%secret-git-settings", &key)
-        || (is_pattern && (key.contains('|') || !among("user alias branch core", section)))
+        || (is_pattern
+            && (key.contains('|') || !among("alias ^alias ^user ^branch ^core", section)))
 }
 
 pub fn write_unknown(call: &mut Call, _: &Arguments) {
