@@ -16,11 +16,14 @@ fn main() {
                 continue;
             }
             if line.starts_with(' ') {
-                write!(entries.last_mut().unwrap().1, "\n{text}").unwrap();
+                let (names, body) = entries.last_mut().unwrap();
+                let row = text.split_once(": ").filter(|_| !names.starts_with('%'));
+                let (spec, flags) = row.unwrap_or(("", text));
+                write!(body, "\n{}\t{flags}", pack(spec)).unwrap();
             } else {
                 let (names, header) =
                     text.split_once(": ").unwrap_or((text.trim_end_matches(':'), ""));
-                entries.push((names.into(), header.trim().into()));
+                entries.push((names.into(), pack(header)));
             }
         }
     }
@@ -41,6 +44,12 @@ fn main() {
     }
     let code = format!("static PACKED: &str = {packed:?};\nstatic INDEX: &[Row] = &[{index}];\n");
     fs::write(Path::new(&env::var_os("OUT_DIR").unwrap()).join("tables.rs"), code).unwrap();
+}
+
+/// One character is quicker to find than a word.
+fn pack(spec: &str) -> String {
+    let words = spec.split_whitespace().map(|word| if word == "as" { ">" } else { word });
+    words.collect::<Vec<_>>().join(" ")
 }
 
 /// `git add|stage` names `git add` and `git stage`.

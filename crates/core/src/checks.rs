@@ -1,5 +1,7 @@
 //! The deterministic gate: checks 2 to 10.
 
+use std::borrow::Cow;
+
 use toolgate_shell::Effect;
 
 use crate::availability::{self, Use};
@@ -17,7 +19,7 @@ use crate::text::{Quoted, non_blank, one_line, quoted_list};
 type Check = fn(&Case<'_>) -> Option<Ruling>;
 
 /// The first ruling stands, so this order is the contract.
-const CHECKS: [(&str, Check); 9] = [
+static CHECKS: [(&str, Check); 9] = [
     ("availability", availability),
     ("hard_deny", hard_deny),
     ("loop_guard", loop_guard),
@@ -31,13 +33,13 @@ const CHECKS: [(&str, Check); 9] = [
 
 /// The name and ruling of the first check that settles the call.
 pub fn run(case: &Case<'_>) -> Option<(&'static str, Ruling)> {
-    CHECKS.into_iter().find_map(|(name, check)| Some((name, check(case)?)))
+    CHECKS.iter().find_map(|(name, check)| Some((*name, check(case)?)))
 }
 
 /// The checks that a call has passed when it reaches `deciding`.
 pub fn before(deciding: &str) -> impl Iterator<Item = &'static str> {
-    let names = CHECKS.into_iter().map(|(name, _)| name);
-    ["request"].into_iter().chain(names.take_while(move |name| *name != deciding))
+    let passed = CHECKS.iter().position(|(name, _)| *name == deciding).unwrap_or(CHECKS.len());
+    ["request"].into_iter().chain(CHECKS.iter().take(passed).map(|(name, _)| *name))
 }
 
 fn availability(case: &Case<'_>) -> Option<Ruling> {
@@ -56,7 +58,7 @@ fn availability(case: &Case<'_>) -> Option<Ruling> {
     Some(Ruling::deny(refusal.code, refusal.reason))
 }
 
-fn matching_rule(case: &Case<'_>, action: Action) -> Option<(String, String)> {
+fn matching_rule<'c>(case: &'c Case<'_>, action: Action) -> Option<(String, Cow<'c, str>)> {
     case.parts_with_rules().find_map(|(part, rules)| {
         let rule = rules
             .iter()

@@ -119,13 +119,6 @@ impl Subject<'_> {
     }
 }
 
-/// `hex::encode` builds its text a character at a time, which is slow in the guest.
-fn to_hex(bytes: &[u8]) -> String {
-    let mut digits = vec![0; 2 * bytes.len()];
-    hex::encode_to_slice(bytes, &mut digits).ok();
-    String::from_utf8(digits).unwrap_or_default()
-}
-
 impl Decision {
     pub fn is_approved(&self) -> bool {
         self.decision == Outcome::Approve
@@ -181,8 +174,8 @@ impl Decision {
             reason: ruling.reason,
             risk: subject.risk,
             trace: passed.chain([last]).collect(),
-            decision_id: to_hex(&id),
-            call_digest: to_hex(&subject.digest),
+            decision_id: const_hex::encode(id),
+            call_digest: const_hex::encode(subject.digest),
         }
     }
 }

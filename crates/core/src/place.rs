@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::text::fold;
+use crate::text::{fold, has_control, split_at_bytes};
 
 /// A path with `.` and `..` worked out and `/` before each component. It starts with its anchor:
 /// nothing (the POSIX root), `d:`, `\\host`, `~`, or `.` for a base that the gate was not told.
@@ -25,8 +25,12 @@ pub fn is_anchored(path: &str) -> bool {
     has_drive(path) || path.starts_with(['/', '\\']) || after_home(path).is_some()
 }
 
+fn components(path: &str) -> impl Iterator<Item = &str> {
+    split_at_bytes(path, |byte| matches!(byte, b'/' | b'\\'))
+}
+
 pub fn climbs(path: &str) -> bool {
-    path.split(['/', '\\']).any(|name| name == "..")
+    components(path).any(|name| name == "..")
 }
 
 pub fn after_home(path: &str) -> Option<&str> {
@@ -40,18 +44,18 @@ impl Place {
 
     /// Where `path` leads from here, with both slashes as separators.
     pub fn join(&self, path: &str, home: Option<&Place>) -> Result<Place, Unclear> {
-        if path.contains(char::is_control) {
+        if has_control(path) {
             return Err("it holds a control character");
         }
         let (mut place, rest) = self.start_of(path, home)?;
-        if place.is_posix() && rest.contains('\\') {
+        if place.is_posix() && rest.as_bytes().contains(&b'\\') {
             return Err(
                 "a backslash is part of a name on this system, but a separator to some programs",
             );
         }
         place.0.reserve(rest.len() + 1);
         let is_windows = place.is_windows();
-        for component in rest.split(['/', '\\']) {
+        for component in components(rest) {
             match component {
                 "" | "." => {}
                 ".." => place.step_up(),
@@ -92,7 +96,7 @@ impl Place {
         if let Some(rest) = after_home(path) {
             return Ok((home.cloned().unwrap_or_else(|| Place("~".into())), rest));
         }
-        let first = path.split(is_slash).next().unwrap_or_default();
+        let first = components(path).next().unwrap_or_default();
         if first.starts_with('~') && !first.contains('.') {
             Err("it names another user's home folder")
         } else if names_variable(first) {
@@ -100,7 +104,9 @@ impl Place {
         } else if first.ends_with(':') {
             Err("it is a URL")
         } else {
-            Ok((self.clone(), path))
+            let mut start = String::with_capacity(self.0.len() + 1 + path.len());
+            start.push_str(&self.0);
+            Ok((Place(start), path))
         }
     }
 

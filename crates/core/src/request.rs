@@ -6,7 +6,7 @@ use crate::caller::Caller;
 use crate::json::{self, AnyObject, EMPTY_OBJECT, Json, Location, Misfit};
 use crate::policy::Limits;
 use crate::risk::{Claims, Risk};
-use crate::text::{Quoted, non_blank};
+use crate::text::{Quoted, has_control, non_blank};
 
 const SCHEMA_VERSION: &str = "tinadec.approval_request.v1";
 
@@ -213,7 +213,7 @@ impl<'a> Valid<'a> {
 
 fn check_tool_id(tool_id: &str, repeats: [(&str, Option<&str>); 2]) -> Result<(), Misfit> {
     // A host may trim an id that the gate would not recognise.
-    if tool_id.is_empty() || tool_id.trim() != tool_id || tool_id.contains(char::is_control) {
+    if tool_id.is_empty() || tool_id.trim() != tool_id || has_control(tool_id) {
         let message = "must not be blank, hold control characters, or start or end with a space";
         return Err(Misfit::new(Location::of("tool_call.tool_id"), message));
     }

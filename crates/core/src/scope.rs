@@ -3,9 +3,9 @@
 use toolgate_shell::{Access, Effect, Target};
 
 use crate::case::Case;
-use crate::facts::{Bases, PathFact};
-use crate::matching::{Glob, PathGlob, PathView, has_wildcard, is_plain_url};
-use crate::place::{Place, is_anchored};
+use crate::facts::PathFact;
+use crate::matching::{Areas, Glob, PathView, has_wildcard, is_plain_url};
+use crate::place::Place;
 use crate::text::{Quoted, quoted_list};
 
 /// One list of each scope that has it: the policy's, a repository's and the request's.
@@ -30,32 +30,6 @@ enum List {
 
 fn is_limited(case: &Case<'_>, which: List) -> bool {
     lists(case, which).next().is_some()
-}
-
-enum Entry {
-    Folder(Place),
-    Glob(PathGlob),
-}
-
-impl Entry {
-    /// A blank or unclear entry holds nothing.
-    fn new(text: &str, bases: &Bases) -> Option<Self> {
-        match text.trim() {
-            "" => None,
-            glob if has_wildcard(glob) && is_anchored(glob) => {
-                Some(Entry::Glob(PathGlob::new(glob)))
-            }
-            glob if has_wildcard(glob) => Some(Entry::Glob(PathGlob::new(&format!("./{glob}")))),
-            folder => bases.root.join(folder, bases.home.as_ref()).ok().map(Entry::Folder),
-        }
-    }
-
-    fn holds(&self, path: PathView<'_>) -> bool {
-        match self {
-            Entry::Folder(folder) => path.place.is_within(folder),
-            Entry::Glob(glob) => glob.surely_matches(path),
-        }
-    }
 }
 
 /// The path as written and, if that is not plain to see, where it leads.
@@ -85,10 +59,10 @@ pub fn stray(case: &Case<'_>) -> Option<String> {
 fn stray_path(case: &Case<'_>) -> Option<String> {
     let bases = &case.facts.bases;
     case.facts.paths().next()?;
-    let is_guarded = is_limited(case, List::Paths) || case.policy.guards_paths;
+    let is_guarded = || case.policy.guards_paths || is_limited(case, List::Paths);
     for path in case.facts.paths() {
         match &path.place {
-            Err(why) if is_guarded || path.is_root => {
+            Err(why) if path.is_root || is_guarded() => {
                 return Some(format!(
                     "The gate cannot tell where {} leads: {why}. Use a plain path.",
                     Quoted(&path.written)
@@ -104,19 +78,29 @@ fn stray_path(case: &Case<'_>) -> Option<String> {
             _ => {}
         }
     }
-    lists(case, List::Paths).find_map(|list| {
-        let entries: Vec<_> = list.iter().filter_map(|text| Entry::new(text, bases)).collect();
-        let is_held = |path: &&PathFact<'_>| {
-            path.view(bases).is_some_and(|view| {
-                (path.access == Access::Enter && view.in_root.is_some())
-                    || entries.iter().any(|entry| entry.holds(view))
-            })
-        };
-        let path = case.facts.paths().find(|path| !is_held(path))?;
-        let remedy =
-            if list == ["."] { "keep inside the project".into() } else { stay_in("path", &list) };
-        Some(format!("{} is out of scope; {remedy}.", describe(path)))
-    })
+    let mut of_policy = case.policy.scopes.iter();
+    let requested = case.request.task.allowed_scope.as_ref();
+    of_policy
+        .find_map(|scope| outside(case, scope.paths.as_ref()?, scope.fixed_areas.as_ref()))
+        .or_else(|| outside(case, requested?.paths.as_ref()?, None))
+}
+
+fn outside(case: &Case<'_>, list: &[impl AsRef<str>], fixed: Option<&Areas>) -> Option<String> {
+    let bases = &case.facts.bases;
+    let areas = match fixed {
+        Some(areas) => areas,
+        None => &Areas::new(list, &bases.root, bases.home.as_ref()),
+    };
+    let is_held = |path: &&PathFact<'_>| {
+        path.view(bases).is_some_and(|view| {
+            (path.access == Access::Enter && view.in_root.is_some()) || areas.hold(view)
+        })
+    };
+    let path = case.facts.paths().find(|path| !is_held(path))?;
+    let list: Vec<_> = list.iter().map(AsRef::as_ref).collect();
+    let remedy =
+        if list == ["."] { "keep inside the project".into() } else { stay_in("path", &list) };
+    Some(format!("{} is out of scope; {remedy}.", describe(path)))
 }
 
 fn targets<'c>(case: &'c Case<'_>, which: List) -> impl Iterator<Item = &'c Target> {

@@ -5,13 +5,32 @@ use std::fmt;
 
 /// Lower case, letter by letter, so that a piece folds as it does inside a longer text.
 pub fn fold(text: &str) -> Cow<'_, str> {
-    if !text.is_ascii() {
-        text.chars().flat_map(char::to_lowercase).collect()
-    } else if text.bytes().any(|byte| byte.is_ascii_uppercase()) {
+    if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
+        text.into()
+    } else if text.is_ascii() {
         text.to_ascii_lowercase().into()
     } else {
-        text.into()
+        text.chars().flat_map(char::to_lowercase).collect()
     }
+}
+
+/// `str::split` for ASCII separators. It decodes no characters, which counts in the guest.
+pub fn split_at_bytes(text: &str, is_separator: impl Fn(u8) -> bool) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let text = rest?;
+        let end = text.bytes().position(&is_separator).unwrap_or(text.len());
+        rest = text.get(end + 1..);
+        text.get(..end)
+    })
+}
+
+pub fn has_control(text: &str) -> bool {
+    !is_printable_ascii(text) && text.contains(char::is_control)
+}
+
+fn is_printable_ascii(text: &str) -> bool {
+    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
 }
 
 pub fn without_bom(text: &str) -> &str {
@@ -24,6 +43,9 @@ pub fn non_blank(text: Option<&str>) -> Option<&str> {
 
 /// The first `most` characters, with a mark if there were more.
 pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
+    if text.len() <= most {
+        return text.into();
+    }
     match text.char_indices().nth(most).and_then(|(end, _)| text.get(..end)) {
         Some(kept) => format!("{kept}…[cut]").into(),
         None => text.into(),
@@ -36,12 +58,12 @@ pub fn is_unprintable(c: char) -> bool {
 }
 
 /// Text from elsewhere inside a sentence: short, and on one line.
-pub fn one_line(text: &str, most: usize) -> String {
+pub fn one_line(text: &str, most: usize) -> Cow<'_, str> {
     let text = text.trim();
-    if text.len() <= most && text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+    if text.len() <= most && is_printable_ascii(text) {
         return text.into();
     }
-    clip(text, most).replace(is_unprintable, " ")
+    clip(text, most).replace(is_unprintable, " ").into()
 }
 
 /// A name, path or command inside a sentence.
@@ -49,7 +71,7 @@ pub struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}`", one_line(self.0, 120))
+        ["`", &one_line(self.0, 120), "`"].into_iter().try_for_each(|piece| f.write_str(piece))
     }
 }
 

@@ -7,9 +7,8 @@ use crate::word::{HOME, NUMBER, START, TOP, among, is_reserved};
 pub const PIPE: &str = "/dev/fd/63";
 
 pub fn is_stream(path: &str) -> bool {
-    path == PIPE
-        || among("/dev/null /dev/stdin /dev/stdout /dev/stderr /dev/zero /dev/urandom", path)
-        || among("/dev/fd/0 /dev/fd/1 /dev/fd/2", path)
+    const STREAMS: &str = "null stdin stdout stderr zero urandom fd/0 fd/1 fd/2";
+    path == PIPE || path.strip_prefix("/dev/").is_some_and(|name| among(STREAMS, name))
 }
 
 pub fn has_drive(path: &str) -> bool {

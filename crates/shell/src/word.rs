@@ -104,5 +104,5 @@ pub fn listing_in(value: &Value) -> Option<&[Word]> {
 
 /// Whether `item` is in a list that is separated by spaces.
 pub fn among(list: &str, item: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == item)
+    list.len() >= item.len() && list.split_ascii_whitespace().any(|entry| entry == item)
 }

@@ -147,7 +147,7 @@ impl Bases {
         match after_home(path).zip(self.home_spelling.as_deref()) {
             Some((rest, home)) => format!("{home}{rest}"),
             None if is_anchored(path) || from.is_empty() => path.into(),
-            None => format!("{from}/{path}"),
+            None => [from, "/", path].concat(),
         }
     }
 
@@ -182,14 +182,17 @@ impl Bases {
         };
 
         let mut lookups = vec![(self.spell(&from.spelling, text), false)];
-        if let (Ok(place), true) = (&place, text.contains("..") || from.spelling.contains("..")) {
+        if let (Ok(place), true) = (&place, climbs(text) || climbs(&from.spelling)) {
             // The system follows a link before `..`, while many programs drop both from the text.
             lookups.push((place.to_string(), false));
         }
         if wildcards == Wildcards::OfShell {
             lookups.push((self.spell(&escape_glob(&from.spelling), text), true));
         }
-        let answers = lookups.iter().filter_map(|(lookup, _)| resolved?.get(lookup.as_str()));
+        let Some(resolved) = resolved else {
+            return paths.push(PathFact { lookups, ..fact(place, is_glob) });
+        };
+        let answers = lookups.iter().filter_map(|(lookup, _)| resolved.get(lookup.as_str()));
         let real_places = answers.flat_map(|answer| match answer {
             Some(real) => real.iter().map(|real| self.locate(&self.cwd, real)).collect(),
             None => vec![Err("the host cannot tell where it leads")],

@@ -15,11 +15,16 @@ pub struct Param<'a> {
     pub value: &'a Json<'a>,
 }
 
-pub struct Params<'a>(pub Vec<Param<'a>>);
+#[derive(Default)]
+pub struct Params<'a> {
+    pub all: Vec<Param<'a>>,
+    /// Each value in them, with its parameter's role and name.
+    texts: Vec<(Role, &'a str, Cow<'a, str>)>,
+}
 
 impl<'a> Params<'a> {
     pub fn of(tool: &ToolInfo<'_>, params: &'a Json<'a>) -> Self {
-        let mut found = Params(Vec::new());
+        let mut found = Params::default();
         found.collect(params, Some(tool));
         found
     }
@@ -39,7 +44,10 @@ impl<'a> Params<'a> {
             };
             if let Some(role) = stated.or_else(|| usual::role_of(name)) {
                 let is_guess = !tool.is_some_and(|tool| tool.names_param(name));
-                self.0.push(Param { name, role, is_guess, value });
+                self.all.push(Param { name, role, is_guess, value });
+                if role != Role::Plain {
+                    each_text(value, &mut |text| self.texts.push((role, name, text)));
+                }
             }
             if stated.is_none()
                 || (holds_objects(value) && !matches!(stated, Some(Role::Plain | Role::Arguments)))
@@ -50,20 +58,26 @@ impl<'a> Params<'a> {
     }
 
     pub fn with(&self, role: Role) -> impl Iterator<Item = &Param<'a>> {
-        self.0.iter().filter(move |param| param.role == role)
+        self.all.iter().filter(move |param| param.role == role)
     }
 
     /// Each value of each parameter with the role, and the parameter's name.
     pub fn texts(&self, role: Role) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> {
-        self.with(role)
-            .flat_map(|param| texts_in(param.value).into_iter().map(|text| (param.name, text)))
+        let found = self.texts.iter().filter(move |(own, ..)| *own == role);
+        found.map(|(_, name, text)| (*name, text.clone()))
+    }
+}
+
+fn each_text<'a>(value: &'a Json<'a>, take: &mut dyn FnMut(Cow<'a, str>)) {
+    match value {
+        Json::List(items) => items.iter().for_each(|item| each_text(item, take)),
+        Json::Bool(_) => {}
+        _ => value.scalar().into_iter().for_each(take),
     }
 }
 
 pub fn texts_in<'a>(value: &'a Json<'a>) -> Vec<Cow<'a, str>> {
-    match value {
-        Json::List(items) => items.iter().flat_map(texts_in).collect(),
-        Json::Bool(_) => Vec::new(),
-        _ => value.scalar().into_iter().collect(),
-    }
+    let mut texts = Vec::new();
+    each_text(value, &mut |text| texts.push(text));
+    texts
 }

@@ -74,7 +74,8 @@ pub fn commands_in<'a>(
         toolgate_shell::analyse_argv(&words.iter().map(AsRef::as_ref).collect::<Vec<_>>())
     };
     let mut commands = Vec::new();
-    for param in params.0.iter().filter(|param| matches!(param.role, Role::Command | Role::Program))
+    for param in
+        params.all.iter().filter(|param| matches!(param.role, Role::Command | Role::Program))
     {
         let found = match (param.role, param.value) {
             (Role::Command, Json::Text(line)) if is_bash => toolgate_shell::analyse(line),

@@ -10,11 +10,9 @@ pub fn to_inert_json(value: &impl Serialize) -> Option<String> {
     let json = serde_json::to_string(value).ok()?;
     let mut inert = String::with_capacity(json.len());
     let mut copied = 0;
-    for (offset, byte) in
-        json.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'<' | b'/' | b'['))
-    {
+    for offset in memchr::memchr3_iter(b'<', b'/', b'[', json.as_bytes()) {
         let rest = json.get(offset + 1..)?;
-        let escape = match byte {
+        let escape = match json.as_bytes().get(offset)? {
             b'<' => "\\u003c",
             b'/' if SWITCHES.iter().any(|word| rest.starts_with(word)) => "\\u002f",
             // Mistral's and Llama 2's tokens, such as `[INST]`. No JSON list starts this way.

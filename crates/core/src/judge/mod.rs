@@ -103,7 +103,7 @@ pub fn ruling(case: &Case<'_>, reply: Result<String, ModelError>) -> Ruling {
                 ModelError::Unavailable(_) => ("model_unavailable", "The judge is unavailable"),
                 ModelError::Invalid(_) => ("model_invalid", "The judge's reply is unusable"),
             };
-            let cause = one_line(&error.to_string(), 300);
+            let cause = one_line(&error.to_string(), 300).into_owned();
             let doubt = case
                 .doubts()
                 .first()

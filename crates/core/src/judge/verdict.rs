@@ -54,6 +54,9 @@ pub fn read(reply: &str) -> Result<Verdict, &'static str> {
 }
 
 fn after_thinking(reply: &str) -> Result<&str, &'static str> {
+    if !reply.starts_with('<') {
+        return Ok(reply);
+    }
     let lower = reply.to_ascii_lowercase();
     for (opener, closer) in [("<think>", "</think>"), ("<thinking>", "</thinking>")] {
         if lower.starts_with(opener) {

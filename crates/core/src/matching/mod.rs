@@ -1,11 +1,17 @@
 //! Globs, and an index that keeps thousands of them as quick as a few.
 
+mod areas;
 mod names;
+mod path_set;
 mod paths;
+mod pattern;
 mod sieve;
 mod urls;
 
-pub use names::{Glob, GlobMap, GlobSet, has_wildcard};
-pub use paths::{PathGlob, PathGlobSet, PathView, expand_braces};
+pub use areas::Areas;
+pub use names::{Glob, GlobMap, GlobSet};
+pub use path_set::PathGlobSet;
+pub use paths::{PathGlob, PathView, expand_braces};
+pub use pattern::has_wildcard;
 pub use sieve::{Conditions, Sieve};
 pub use urls::{UrlGlob, is_plain_url};

@@ -2,39 +2,31 @@
 
 use std::collections::HashMap;
 
-use wildmatch::WildMatch;
-
 use super::Sieve;
+use super::pattern::{Pattern, has_wildcard};
 use crate::text::fold;
-
-pub fn has_wildcard(text: &str) -> bool {
-    text.contains(['*', '?'])
-}
 
 pub struct Glob {
     text: String,
-    matcher: WildMatch,
+    matcher: Pattern,
     any_case: bool,
 }
 
 impl Glob {
     /// For globs that loosen: they match only what they spell.
     pub fn exact_case(text: &str) -> Self {
-        Glob { text: text.into(), matcher: WildMatch::new(text), any_case: false }
+        Glob { text: text.into(), matcher: Pattern::new(text), any_case: false }
     }
 
     /// For globs that tighten: another letter case is no way around them.
     pub fn any_case(text: &str) -> Self {
-        Glob { text: text.into(), matcher: WildMatch::new(&fold(text)), any_case: true }
+        Glob { text: text.into(), matcher: Pattern::new(&fold(text)), any_case: true }
     }
 
     /// As [`Glob::any_case`], for a glob that is used once.
     pub fn once(glob: &str, text: &str) -> bool {
-        if has_wildcard(glob) {
-            Glob::any_case(glob).matches(text)
-        } else {
-            fold(glob) == fold(text)
-        }
+        let (glob, text) = (fold(glob), fold(text));
+        if has_wildcard(&glob) { Pattern::new(&glob).matches(&text) } else { glob == text }
     }
 
     pub fn matches(&self, text: &str) -> bool {
@@ -93,6 +85,9 @@ impl GlobSet {
 
     /// The origin of an entry that matches, in any letter case.
     pub fn find(&self, name: &str) -> Option<&str> {
+        if self.0.by_name.is_empty() && self.0.by_glob.is_empty() {
+            return None;
+        }
         self.0.matching(&fold(name)).next().map(String::as_str)
     }
 }

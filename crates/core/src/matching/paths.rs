@@ -1,11 +1,9 @@
 //! Globs over paths, in the manner of `.gitignore`: one without a slash matches a name at any depth,
 //! `**` spans folders, and a glob that matches a folder matches all that it holds.
 
-use wildmatch::WildMatch;
-
-use super::{Sieve, has_wildcard};
+use super::pattern::{Pattern, has_wildcard};
 use crate::place::{Place, after_home, is_anchored};
-use crate::text::fold;
+use crate::text::{fold, split_at_bytes};
 
 /// A place as globs see it.
 #[derive(Clone, Copy)]
@@ -27,7 +25,7 @@ enum Start {
 
 enum Component {
     AnyFolders,
-    Name { exact: WildMatch, folded: WildMatch, sample: String },
+    Name { exact: Pattern, folded: Pattern, sample: String },
 }
 
 pub struct PathGlob {
@@ -59,8 +57,8 @@ impl PathGlob {
         let component = |name: &str| match name {
             "**" => Component::AnyFolders,
             _ => Component::Name {
-                exact: WildMatch::new(name),
-                folded: WildMatch::new(&fold(name)),
+                exact: Pattern::new(name),
+                folded: Pattern::new(&fold(name)),
                 sample: fold(name).replace('*', ""),
             },
         };
@@ -87,7 +85,7 @@ impl PathGlob {
     pub fn reaches_into(&self, folder: PathView<'_>) -> bool {
         let Some(text) = self.subject(folder) else { return false };
         let text = fold(text);
-        let names: Vec<_> = text.split('/').filter(|name| !name.is_empty()).collect();
+        let names: Vec<_> = names_in(&text).collect();
         let leads_in = |names: &[&str]| {
             names.len() < self.components.len()
                 && names
@@ -117,9 +115,26 @@ impl PathGlob {
     fn matches(&self, path: PathView<'_>, reading: Reading) -> bool {
         let Some(text) = self.subject(path) else { return false };
         let text = if reading == Reading::ExactCase { text.into() } else { fold(text) };
+        let mut names = names_in(&text);
+        match &self.components[..] {
+            all if all.iter().any(|component| matches!(component, Component::AnyFolders)) => {}
+            [only] if self.start == Start::Anywhere => {
+                return names.any(|name| only.accepts(name, reading));
+            }
+            all if self.start != Start::Anywhere => {
+                let takes =
+                    |part: &Component| names.next().is_some_and(|name| part.accepts(name, reading));
+                return all.iter().all(takes);
+            }
+            _ => {}
+        }
+        self.search(names, reading)
+    }
+
+    /// For globs whose components can line up with the names in more than one way.
+    fn search<'n>(&self, mut names: impl Iterator<Item = &'n str>, reading: Reading) -> bool {
         // `reached[n]` says that the names so far can use up the first n components.
         let mut reached = vec![false; self.components.len() + 1];
-        let mut names = text.split('/').filter(|name| !name.is_empty());
         let mut may_start = true;
         loop {
             let mut carried = may_start;
@@ -147,6 +162,10 @@ impl PathGlob {
     pub fn as_str(&self) -> &str {
         &self.text
     }
+}
+
+fn names_in(path: &str) -> impl Iterator<Item = &str> {
+    split_at_bytes(path, |byte| byte == b'/').filter(|name| !name.is_empty())
 }
 
 /// Without the empty and `.` components, which no place has.
@@ -181,36 +200,7 @@ fn is_aimed_at(glob: &str, name: &str) -> bool {
     simple.push_str(rest);
     let is_broad = glob.trim_start_matches(['*', '.']).is_empty() && glob.starts_with('*')
         || glob.strip_prefix("*.").is_some_and(|extension| !extension.contains(['*', '?', '[']));
-    has_wildcard(&simple) && !is_broad && WildMatch::new(&simple).matches(name)
-}
-
-/// Path globs that tighten.
-pub struct PathGlobSet {
-    globs: Vec<PathGlob>,
-    sieve: Sieve,
-}
-
-impl PathGlobSet {
-    pub fn new(texts: &[String]) -> Self {
-        let globs: Vec<_> = texts.iter().map(|text| PathGlob::new(text)).collect();
-        let conditions: Vec<_> = globs.iter().map(|glob| vec![vec![glob.as_str()]]).collect();
-        PathGlobSet { sieve: Sieve::new(&conditions), globs }
-    }
-
-    pub fn may_match(&self, path: PathView<'_>) -> bool {
-        if path.is_glob {
-            return self.globs.iter().any(|glob| glob.may_match(path));
-        }
-        let candidates = self.sieve.candidates(|scan| scan(path.place.as_str()));
-        candidates
-            .iter()
-            .filter_map(|index| self.globs.get(*index))
-            .any(|glob| glob.may_match(path))
-    }
-
-    pub fn reaches_into(&self, folder: PathView<'_>) -> bool {
-        self.globs.iter().any(|glob| glob.reaches_into(folder))
-    }
+    has_wildcard(&simple) && !is_broad && Pattern::new(&simple).matches(name)
 }
 
 /// `a{b,c}` as `ab` and `ac`. `None` if there would be too many.

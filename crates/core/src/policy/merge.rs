@@ -7,7 +7,7 @@ use super::notes::Note;
 use super::rules::Rules;
 use super::tools::Tools;
 use super::{Policy, ScopeLists, Secrets, Settings};
-use crate::matching::{GlobSet, PathGlobSet};
+use crate::matching::{Areas, GlobSet, PathGlobSet};
 use crate::risk::Risk;
 
 pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
@@ -31,6 +31,10 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
         }
     }
     scopes.insert(0, scope);
+    for scope in &mut scopes {
+        let rooted = scope.paths.as_deref().zip(root.as_deref());
+        scope.fixed_areas = rooted.and_then(|(paths, root)| Areas::fixed(paths, root));
+    }
 
     let mut manifest = inputs.manifest.take();
     if let Some(manifest) = manifest.as_mut().filter(|_| !settings.trust_server_annotations) {
@@ -84,6 +88,7 @@ fn scope_lists(file: &PolicyFile) -> ScopeLists {
     let list = |texts: &Option<Texts>| texts.as_ref().map(|texts| texts.0.clone());
     ScopeLists {
         paths: list(&file.scope.paths),
+        fixed_areas: None,
         branches: list(&file.scope.branches),
         remotes: list(&file.scope.remotes),
     }

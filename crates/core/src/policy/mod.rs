@@ -18,7 +18,7 @@ pub use rules::Rule;
 pub use tools::{Role, ToolInfo};
 
 use crate::manifest::Manifest;
-use crate::matching::{GlobSet, PathGlobSet};
+use crate::matching::{Areas, GlobSet, PathGlobSet};
 use crate::risk::Risk;
 
 /// A file that goes into a policy. `wit/gate.wit` lists the kinds.
@@ -105,6 +105,8 @@ impl Default for Settings {
 #[derive(Default)]
 pub struct ScopeLists {
     pub paths: Option<Vec<String>>,
+    /// What `paths` holds, where no request can change that.
+    pub fixed_areas: Option<Areas>,
     pub branches: Option<Vec<String>>,
     pub remotes: Option<Vec<String>>,
 }

@@ -190,7 +190,9 @@ impl<'a> ToolInfo<'a> {
     }
 
     pub fn role_of(&self, param: &str) -> Option<Role> {
-        self.roles().find(|(name, _)| is_same_name(name, param)).map(|(_, role)| *role)
+        self.roles()
+            .find(|(name, _)| name == param || is_same_name(name, param))
+            .map(|(_, role)| *role)
     }
 
     pub fn names_param(&self, param: &str) -> bool {

@@ -56,8 +56,9 @@ pub fn lists(list: &str, item: &str) -> bool {
 
 impl Entry {
     fn rows(&self) -> impl Iterator<Item = (Spec, &'static str)> + use<> {
-        self.lines.lines().map(|line| {
-            line.split_once(": ").map_or((Spec(""), line), |(spec, flags)| (Spec(spec), flags))
+        self.lines.split_terminator('\n').map(|line| {
+            let (spec, flags) = line.split_once('\t').unwrap_or_default();
+            (Spec(spec), flags)
         })
     }
 
@@ -65,8 +66,9 @@ impl Entry {
     pub fn flags(&self) -> impl Iterator<Item = Flag> + use<> {
         let sets = self.header.words().filter(|word| word.starts_with('@')).filter_map(find);
         let rows = self.rows().chain(sets.flat_map(|set| set.rows()));
-        rows.filter(|(spec, _)| !spec.has("prints"))
-            .flat_map(|(spec, names)| names.split(' ').map(move |name| Flag { name, spec }))
+        rows.filter(|(spec, _)| !spec.has("prints")).flat_map(|(spec, names)| {
+            names.split_ascii_whitespace().map(move |name| Flag { name, spec })
+        })
     }
 
     pub fn flag(&self, name: &str) -> Option<Flag> {
@@ -115,9 +117,9 @@ impl Spec {
         })
     }
 
-    /// The part about a flag's own values, and the part after `as`, about the operands.
+    /// The part about a flag's own values, and the part after `as` (packed as `>`), about the operands.
     pub fn halves(self) -> (Self, Option<Self>) {
-        match self.0.strip_prefix("as ").map(|rest| ("", rest)).or(self.0.split_once(" as ")) {
+        match self.0.split_once('>') {
             Some((own, operands)) => (Self(own), Some(Self(operands))),
             None => (self, None),
         }
@@ -130,7 +132,7 @@ mod tests {
     use crate::programs::roles::Role;
 
     const MARKS: &str = "open tame plain words posix here npm py toolchain assigns local needs \
-        apart bsd endings attached info instead given recursive as prints paths number revision top folder";
+        apart bsd endings attached info instead given recursive > prints paths number revision top folder";
 
     #[test]
     fn every_word_of_the_tables_has_a_meaning() {

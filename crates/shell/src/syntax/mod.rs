@@ -6,15 +6,15 @@ mod heredoc;
 mod lift;
 
 use brush_parser::word::WordPieceWithSource;
-use brush_parser::{ParserOptions, Token, ast};
+use brush_parser::{ParserOptions, ast};
 
 use crate::Doubt;
-use crate::word::among;
 pub use lift::{Part, PartKind, Script, lift};
 
 const MAX_TOKENS: usize = 8192;
 /// Each of these may add a level to the parser's recursion.
-const NESTING_WORDS: &str = "if while until for case { ! coproc function";
+const NESTING_WORDS: &[&str] =
+    &["if", "while", "until", "for", "case", "{", "!", "coproc", "function"];
 const MAX_NESTING_WORDS: usize = 40;
 /// The parser reads the last arm of a `case` twice, at every level.
 const MAX_CASES: usize = 3;
@@ -35,15 +35,16 @@ pub fn parse(script: &Script) -> Result<ast::Program, Doubt> {
     let options = options();
     let tokens = brush_parser::uncached_tokenize_str(&script.text, &options.tokenizer_options())
         .map_err(|_| NO_PARSE)?;
-    let count = |list| tokens.iter().map(Token::to_str).filter(|text| among(list, text)).count();
+    let count =
+        |list: &[&str]| tokens.iter().filter(|token| list.contains(&token.to_str())).count();
     if tokens.len() > MAX_TOKENS {
         return Err("the line is too long");
     }
     // The `)` of a pattern hides open parentheses from the count that `lift` keeps.
-    let cases = count("case");
+    let cases = count(&["case"]);
     if count(NESTING_WORDS) > MAX_NESTING_WORDS
         || cases > MAX_CASES
-        || (cases > 0 && count("(") > MAX_PARENS_BESIDE_CASE)
+        || (cases > 0 && count(&["("]) > MAX_PARENS_BESIDE_CASE)
     {
         return Err(TOO_DEEP);
     }
