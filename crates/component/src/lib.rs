@@ -2,6 +2,7 @@
 
 #![cfg(target_arch = "wasm32")]
 
+mod allocator;
 mod convert;
 mod random;
 
@@ -17,10 +18,6 @@ use bindings::exports::toolgate::gate::gate::{Guest, GuestPolicy, Policy};
 use bindings::toolgate::gate::{model, types};
 use convert::each;
 use random::decision_id;
-
-/// Faster than the standard library's, and a decision makes many small allocations.
-#[global_allocator]
-static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
 struct Component;
 
