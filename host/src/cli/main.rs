@@ -34,7 +34,9 @@ struct Cli {
     shared: Shared,
 }
 
+// A hook starts for every tool call, so only the command that runs has its flags built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Decide a request. Exit 0: approve, 1: deny, 3: a person must decide, 2: bad input
     Decide(decide::DecideArgs),

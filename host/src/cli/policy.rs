@@ -18,6 +18,7 @@ const STARTER: &str = include_str!("starter-policy.toml");
 const DEFAULT_FILE: &str = "toolgate.toml";
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Write a short commented policy
     Init {

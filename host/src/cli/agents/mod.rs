@@ -19,6 +19,7 @@ pub use self::setup::installations;
 use crate::options::Shared;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Put toolgate in front of a coding agent
     Install(Target),

@@ -30,6 +30,7 @@ use crate::options::Shared;
 const GRACE: Duration = Duration::from_secs(5);
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Put the gate in front of an MCP server
     Mcp {

@@ -16,6 +16,7 @@ use clap::Subcommand;
 use crate::options::Shared;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Measure wrong approvals and needless stops on labelled requests. Exit 1 on a wrong approval
     Eval(eval::EvalArgs),

@@ -22,6 +22,7 @@ use crate::options::Shared;
 use crate::terminal::print_error as log_failure;
 
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Decide over HTTP for many tenants, with an inbox for the calls that need a person
     Serve(serve::Args),

@@ -1,9 +1,10 @@
 //! A call that waits for its answer: event → request → decision → record → answer.
 
 use std::path::Path;
+use std::thread;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use toolgate::{Decision, Gate, Model, ModelError, Prompt, Source, Step};
 
 use super::answer::Answer;
@@ -13,7 +14,7 @@ use super::{STORE_WAIT, open_store, request, watchdog, workspace};
 use crate::agents::agent::{Agent, Moment};
 use crate::agents::sources::{DEFAULT_POLICY, user_sources};
 use crate::options::Shared;
-use crate::store::local::Recorded;
+use crate::store::local::{LocalStore, Recorded};
 
 /// Kept back from the judge, so that even a late one ends in a recorded decision.
 const FINISHING_TIME: Duration = STORE_WAIT.saturating_mul(2);
@@ -38,9 +39,14 @@ pub fn answer(
     if moment == Moment::Permission && asks_for_network(&event) {
         return Ok(Answer::Silence);
     }
+    // Opening the store takes about as long as deciding.
+    let opening = thread::Builder::new().spawn(open_store).context("cannot start a thread")?;
     let decision = decide(agent, moment, &event, shared, deadline, &mut trail);
+    let store = opening.join().unwrap_or_else(|_| bail!("opening the store crashed"));
     let decision = decision.inspect_err(|error| record_failure(agent, &trail, error))?;
-    record(agent, &trail, &decision).context("the decision cannot be recorded")?;
+    store
+        .and_then(|store| record(&store, agent, &trail, &decision))
+        .context("the decision cannot be recorded")?;
     if decision.needs_human {
         let open = |conversation: &mut Conversation| {
             conversation.open_question(&event.call_key(), &decision.call_digest)
@@ -107,9 +113,9 @@ fn ask_judge(shared: &Shared, prompt: &Prompt, deadline: Instant) -> Result<Stri
     reply.unwrap_or_else(|error| Err(ModelError::Unavailable(format!("{error:#}"))))
 }
 
-fn record(agent: Agent, trail: &Trail, decision: &Decision) -> Result<()> {
+fn record(store: &LocalStore, agent: Agent, trail: &Trail, decision: &Decision) -> Result<()> {
     let Trail { request, sources, model_reply } = trail;
-    open_store()?.record(&Recorded {
+    store.record(&Recorded {
         door: agent.id(),
         request,
         decision,
@@ -125,5 +131,6 @@ fn record_failure(agent: Agent, trail: &Trail, error: &anyhow::Error) {
         &format!("{error:#}"),
         toolgate::new_decision_id(),
     );
-    let _ = record(agent, trail, &Decision { needs_human: false, ..failure });
+    let failure = Decision { needs_human: false, ..failure };
+    let _ = open_store().and_then(|store| record(&store, agent, trail, &failure));
 }
