@@ -2,8 +2,10 @@
 
 use std::fs;
 
+use serde_json::{Value, json};
+
 use crate::cases;
-use crate::support::{SANDBOX, repository, source, toolgate};
+use crate::support::{SANDBOX, repository, run_with_input, source, toolgate};
 
 fn page(name: &str) -> String {
     fs::read_to_string(repository().join(name)).unwrap()
@@ -61,6 +63,35 @@ fn the_readme_names_only_tasks_and_commands_that_exist() {
 }
 
 #[test]
+fn the_readmes_set_up_guards_an_agent_as_it_says() {
+    let (readme, home) = (page("README.md"), tempfile::tempdir().unwrap());
+    let project = home.path().join("project");
+    fs::create_dir(&project).unwrap();
+    let as_user = || {
+        let mut command = toolgate();
+        command.env("HOME", home.path()).env("TOOLGATE_HOME", home.path().join("gate"));
+        command.env("TOOLGATE_GUEST_TIMEOUT", "60").current_dir(&project);
+        command
+    };
+    let set_up = blocks(&readme, "sh").into_iter().find(|block| block.contains("toolgate install"));
+    for line in set_up.unwrap().lines().filter_map(|line| line.strip_prefix("toolgate ")) {
+        let output = as_user().args(shlex::split(line).unwrap()).output().unwrap();
+        assert!(output.status.success(), "{line}: {output:?}");
+    }
+    for (line, answer) in
+        [("git status && ls | wc -l", "allow"), ("git status && git push --force", "ask")]
+    {
+        assert!(readme.contains(&format!("`{line}`")));
+        let event = json!({
+            "hook_event_name": "PreToolUse", "cwd": project, "tool_name": "Bash", "tool_input": {"command": line},
+        });
+        let output = run_with_input(as_user().args(["hook", "claude-code"]), event.to_string());
+        let printed: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(printed["hookSpecificOutput"]["permissionDecision"], answer, "{line}");
+    }
+}
+
+#[test]
 fn policies_in_the_manual_are_valid() {
     for name in ["README.md", "docs/policy.md"] {
         for policy in blocks(&page(name), "toml") {
@@ -83,7 +114,7 @@ fn every_code_check_flag_and_policy_key_is_documented() {
     for flag in help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help") {
         assert!(formats.contains(flag), "{flag}");
     }
-    let (policy, schema): (_, serde_json::Value) = (
+    let (policy, schema): (_, Value) = (
         page("docs/policy.md"),
         serde_json::from_str(&page("schemas/policy.schema.json")).unwrap(),
     );

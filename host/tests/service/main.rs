@@ -29,6 +29,7 @@ mod harness;
 mod history;
 mod policy;
 mod postgres;
+mod released;
 mod replicas;
 #[path = "../support/mod.rs"]
 mod support;

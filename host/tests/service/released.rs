@@ -1,0 +1,60 @@
+//! What users stored with a release opens whole. The files in `tests/released` are never edited.
+
+use std::fs;
+
+use serde_json::json;
+use toolgate::ModelClient;
+
+use crate::harness::{Site, call, call_with};
+use crate::support::{gate, repository};
+
+fn stored(name: &str) -> String {
+    fs::read_to_string(repository().join("tests/released/0.1.0").join(name)).unwrap()
+}
+
+#[test]
+fn a_store_keeps_its_tenants_keys_policies_and_records() {
+    let site = Site::sqlite();
+    fs::create_dir(site.path("data")).unwrap();
+    site.execute(&stored("store.sql"));
+    let server = site.serve_with(&["--retention-days", "20000"]);
+    let tenant = server.operator().get("/v1/tenants/team").expect(200);
+    assert_eq!(tenant["limits"]["requests_per_second"], 100);
+
+    let admin = server.client("the-teams-key");
+    let records = admin.records("");
+    let outcomes: Vec<_> = records.iter().map(|record| &record["outcome"]).collect();
+    assert_eq!(outcomes, ["asked", "denied", "approved"]);
+    assert_eq!(records[0]["approval"]["comment"], "Not today.");
+    assert_eq!(admin.get("/v1/policy").expect(200)["sources"][0]["text"], stored("policy.toml"));
+
+    let again = admin.decide(&call("deploy"));
+    assert_eq!(again["code"], "never_auto");
+    assert_eq!(again["call_digest"], records[0]["decision"]["call_digest"]);
+}
+
+#[test]
+fn a_policy_and_its_notes_decide_as_they_did() {
+    let shell = |line| call_with("Bash", json!({"command": line}));
+    let look = |file| call_with("look", json!({"file": file}));
+    let (policy, notes) = (gate(&stored("policy.toml")), stored("notes.toml"));
+    for (request, code) in [
+        (look("docs/a.md"), "no_approval_needed"),
+        (look("src/sample.token"), "no_approval_needed"),
+        (look("src/real.token"), "never_auto"),
+        (look("README.md"), "out_of_scope"),
+        (call("drop_table"), "tool_disabled"),
+        (call_with("query", json!({"table": "prod_users"})), "hard_deny"),
+        (call_with("WebFetch", json!({"url": "https://a.example.com/x"})), "never_auto"),
+        (shell("npm ci"), "auto_approved"),
+        (shell("git commit -m done"), "model_unavailable"),
+    ] {
+        assert_eq!(
+            policy.decide(&request.to_string(), None::<ModelClient>).code,
+            code,
+            "{request}"
+        );
+    }
+    let prompt = gate(&notes).prompt(&call("git_push").to_string()).unwrap();
+    assert!(prompt.messages[1].content.contains("don't push today"));
+}
