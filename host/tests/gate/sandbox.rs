@@ -75,7 +75,7 @@ fn running_out_of_memory_denies_and_the_next_call_works() {
 fn a_runaway_guest_is_stopped_and_the_next_call_works() {
     let gate = limited(|options| options.time = Duration::from_millis(500));
     // Each of these globs is tried at every place in the long name: hours of work.
-    let globs = vec![format!("*{}b", "a".repeat(2000)); 2000];
+    let globs = vec![format!("*{}b*", "a".repeat(2000)); 2000];
     let endless = json!({ "tool_call": { "tool_id": "a".repeat(1 << 20) }, "user_policy": { "never_auto": globs } });
     let decision = gate.decide(&endless.to_string(), approving);
     assert_eq!(decision.code, "internal_error");

@@ -83,7 +83,7 @@ fn a_tenant_whose_guest_spins_is_refused_and_then_throttled() {
         .expect(200);
     // Each of these globs is tried at every place in the long name: minutes of work.
     let mut endless = call(&"a".repeat(200_000));
-    endless["user_policy"] = json!({"never_auto": vec![format!("*{}b", "a".repeat(2000)); 200]});
+    endless["user_policy"] = json!({"never_auto": vec![format!("*{}b*", "a".repeat(2000)); 200]});
     let mut codes = HashSet::new();
     eventually("it is throttled", || {
         assert_served(&quiet);

@@ -41,7 +41,7 @@ fn quiet_round(client: &Client, requests: &Requests) -> Result<Vec<Duration>> {
 
 /// Each glob is tried at every place in the long name, which takes more than the guest's time.
 fn endless_request() -> Value {
-    let globs = vec![format!("*{}b", "a".repeat(500)); 64];
+    let globs = vec![format!("*{}b*", "a".repeat(500)); 64];
     json!({"tool_call": {"tool_id": "a".repeat(128 << 10)}, "user_policy": {"never_auto": globs}})
 }
 
