@@ -124,3 +124,18 @@ fn every_code_check_flag_and_policy_key_is_documented() {
         }
     }
 }
+
+#[test]
+fn each_commands_help_starts_as_the_list_describes_it() {
+    let help = |args: &[&str]| {
+        String::from_utf8(toolgate().args(args).arg("-h").output().unwrap().stdout).unwrap()
+    };
+    let overview = help(&[]);
+    let listed = overview.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let commands: Vec<_> = listed.take_while(|line| !line.starts_with("  help")).collect();
+    assert!(commands.len() > 10, "{overview}");
+    for line in commands {
+        let (command, description) = line.trim().split_once(' ').unwrap();
+        assert_eq!(help(&[command]).lines().next(), Some(description.trim()));
+    }
+}

@@ -17,7 +17,7 @@ use crate::terminal::printable;
 
 const PAGE: u32 = 200;
 
-/// Which records a command reads.
+// Which records a command reads. As a doc comment, this would replace the description of each.
 #[derive(clap::Args)]
 struct Selection {
     #[command(flatten)]
