@@ -16,7 +16,7 @@ const STEPS: [i64; 8] =
 const MOST_PERIODS: i64 = 62;
 const PRUNED_AT_ONCE: i64 = 500;
 
-/// Which of a tenant's records to read.
+// Which of a tenant's records to read. As a doc comment, this would replace a command's description.
 #[derive(Clone, Default, clap::Args)]
 pub struct Filter {
     /// Only calls whose request or decision holds this text, in any letter case
