@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 use toolgate::ModelClient;
 
-use crate::harness::{Site, call, call_with};
+use crate::harness::{OPERATOR_KEY, Server, Site, call, call_with};
 use crate::support::{gate, repository};
 
 fn stored(name: &str) -> String {
@@ -17,7 +17,8 @@ fn a_store_keeps_its_tenants_keys_policies_and_records() {
     let site = Site::sqlite();
     fs::create_dir(site.path("data")).unwrap();
     site.execute(&stored("store.sql"));
-    let server = site.serve_with(&["--retention-days", "20000"]);
+    let settings = [("TOOLGATE_API_KEY", OPERATOR_KEY), ("TOOLGATE_RETENTION_DAYS", "20000")];
+    let server = Server::start(site.toolgate().envs(settings));
     let tenant = server.operator().get("/v1/tenants/team").expect(200);
     assert_eq!(tenant["limits"]["requests_per_second"], 100);
 
