@@ -29,7 +29,7 @@ fn a_store_keeps_its_tenants_keys_policies_and_records() {
     assert_eq!(records[0]["approval"]["comment"], "Not today.");
     assert_eq!(admin.get("/v1/policy").expect(200)["sources"][0]["text"], stored("policy.toml"));
 
-    let again = admin.decide(&call("deploy"));
+    let again = admin.decide(&call_with("deploy", json!({})));
     assert_eq!(again["code"], "never_auto");
     assert_eq!(again["call_digest"], records[0]["decision"]["call_digest"]);
 }
