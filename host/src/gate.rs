@@ -9,8 +9,8 @@ use wasmtime::component::ResourceAny;
 use crate::bindings::{Guest, wit};
 use crate::instance::{Instance, State};
 use crate::{
-    AsyncModel, Decision, Error, Listing, Model, ModelError, Prompt, Sandbox, Source, links,
-    new_decision_id,
+    AsyncModel, Decision, Error, Listing, Model, ModelError, Prompt, Review, Sandbox, Source,
+    links, new_decision_id,
 };
 
 const MOST_IDLE_INSTANCES: usize = 32;
@@ -31,8 +31,8 @@ struct Pool {
 }
 
 /// What the rules make of a request.
-pub enum Step {
-    Decided(Decision),
+pub enum Step<Settled = Decision> {
+    Decided(Settled),
     Judge(Pending),
 }
 
@@ -137,6 +137,14 @@ impl Gate {
         step.unwrap_or_else(|error| Step::Decided(failure(request, &error)))
     }
 
+    /// The same, with every objection to the call.
+    pub fn review(&self, request: &str) -> Step<Review> {
+        match self.begin(request) {
+            Step::Decided(decision) => Step::Decided(decision.into()),
+            Step::Judge(pending) => Step::Judge(pending),
+        }
+    }
+
     /// What the judge would be shown, even where the rules settle the call. The error is the
     /// decision for a request that is invalid or too large to show.
     pub fn prompt(&self, request: &str) -> Result<Prompt, Box<Decision>> {
@@ -186,6 +194,11 @@ fn parse<T: serde::de::DeserializeOwned>(answer: Result<String, String>) -> Resu
 impl Pending {
     pub fn prompt(&self) -> &Prompt {
         &self.prompt
+    }
+
+    /// As [`Pending::finish`], with every objection to the call.
+    pub fn finish_review(self, reply: Result<String, ModelError>) -> Review {
+        self.finish(reply).into()
     }
 
     /// Turns the model's reply, or its failure, into the decision.

@@ -28,16 +28,19 @@ mod gate;
 mod instance;
 mod links;
 mod model;
+mod repository;
 mod sandbox;
 
 #[cfg(feature = "client")]
 pub use client::{Completion, ModelApi, ModelClient, ModelOptions};
 pub use gate::{Gate, Pending, Step};
 pub use model::{AsyncModel, Model};
+#[doc(hidden)]
+pub use repository::{Repository, repository_of};
 pub use sandbox::{COMPONENT, Sandbox, SandboxOptions};
 pub use toolgate_core::{
     Annotations, Check, CheckOutcome, DecidedBy, Decision, ListedTool, Listing, Message,
-    ModelError, Outcome, Problem, Prompt, Risk, Source,
+    ModelError, Objection, Outcome, Problem, Prompt, Review, Risk, Source,
 };
 
 /// Why something other than a decision failed. A decision never does: a failure is a deny.

@@ -74,6 +74,28 @@ pub enum CheckOutcome {
     Person,
 }
 
+/// What becomes of a call, from the loosest to the strictest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stance {
+    /// It runs.
+    Approve,
+    /// It is refused, and a person may overrule that.
+    Ask,
+    /// It is refused.
+    Deny,
+}
+
+impl Stance {
+    /// What a decision's `decision` and `needs_human` say together.
+    pub fn of(decision: &Decision) -> Stance {
+        match (decision.decision, decision.needs_human) {
+            (Outcome::Approve, _) => Stance::Approve,
+            (Outcome::Deny, true) => Stance::Ask,
+            (Outcome::Deny, false) => Stance::Deny,
+        }
+    }
+}
+
 /// How a check settled a call.
 pub struct Ruling {
     pub outcome: CheckOutcome,

@@ -20,6 +20,8 @@ pub struct Command {
     /// Git remotes that it contacts or changes.
     pub remotes: Vec<Target>,
     pub urls: Vec<String>,
+    /// The unknown command in whose arguments this one stands, and which may or may not start it.
+    pub guessed_from: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,6 +34,10 @@ pub enum Effect {
     Commit,
     /// The project's usual build, test, lint or format command: it runs the project's own code.
     Build,
+    /// Takes files that git does not track out of the work tree, as `git stash -u` does.
+    MovesUntracked,
+    /// Writes to a file without an end.
+    Endless,
     /// Installs packages.
     Install,
     /// Deletes, discards work or otherwise cannot be undone.
@@ -62,8 +68,26 @@ pub struct PathUse {
     /// starts: `cd` and `git -C` are joined in front. Not normalised, so that links can be resolved.
     pub path: String,
     pub access: Access,
-    /// The shell or the program expands `*`, `?` or `[…]` in it.
-    pub glob: bool,
+    pub expansion: Expansion,
+}
+
+/// What becomes of `*`, `?` and `[…]` in a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expansion {
+    /// They are part of its name.
+    None,
+    /// The shell expands them. A wildcard matches no dot at the start of a name.
+    Shell,
+    /// A program such as `find` looks for them, in any letter case and among hidden files too.
+    /// `**` stands for any folders.
+    Search,
+}
+
+/// What the host knows of the place where a line starts.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Surroundings<'a> {
+    /// What `git rev-parse --show-toplevel` prints there. Without it, that is taken for the place itself.
+    pub repository_top: Option<&'a str>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +97,8 @@ pub enum Access {
     /// Only names and metadata are read, as by `ls`, `stat` or `test -f`.
     List,
     Read,
+    /// Given to a tool that changes such files or not, as its flags and its own settings say.
+    MayWrite,
     Write,
     /// Writes, moves or deletes a whole tree.
     WriteTree,

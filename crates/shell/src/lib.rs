@@ -13,13 +13,18 @@ mod syntax;
 mod walk;
 mod word;
 
-pub use facts::{Access, Command, Effect, PathUse, Target};
+pub use facts::{Access, Command, Effect, Expansion, PathUse, Surroundings, Target};
 
 /// Why something cannot be followed, as a short clause.
 type Doubt = &'static str;
 
 /// Everything that a bash line would run, in order.
 pub fn analyse(line: &str) -> Vec<Command> {
+    analyse_in(line, Surroundings::default())
+}
+
+/// The same, with what the host knows.
+pub fn analyse_in(line: &str, _surroundings: Surroundings<'_>) -> Vec<Command> {
     let mut shell = walk::Shell::new();
     shell.run_line(line);
     shell.finish()

@@ -1,7 +1,7 @@
 //! Gathers the facts of one command.
 
 use crate::word::{NUMBER, Origin, Word};
-use crate::{Access, Command, Effect, PathUse, paths};
+use crate::{Access, Command, Effect, Expansion, PathUse, paths};
 
 const MAX_PATHS: usize = 1024;
 pub const MAX_PATH_BYTES: usize = 1024;
@@ -81,7 +81,8 @@ impl Report {
             }
             let in_glob_folder = self.folders[index].contains(['*', '?', '[']);
             let glob = word.glob || in_glob_folder || joined.contains(NUMBER);
-            match paths::spell(&joined).map(|path| PathUse { path, access, glob }) {
+            let expansion = if glob { Expansion::Shell } else { Expansion::None };
+            match paths::spell(&joined).map(|path| PathUse { path, access, expansion }) {
                 Ok(used)
                     if self
                         .command

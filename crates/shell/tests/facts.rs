@@ -44,7 +44,12 @@ fn paths_come_with_their_access() {
         let paths = analyse(line).into_iter().flat_map(|command| command.paths);
         let paths: Vec<_> = paths
             .map(|used| {
-                format!("{:?} {}{}", used.access, if used.glob { "glob " } else { "" }, used.path)
+                format!(
+                    "{:?} {}{}",
+                    used.access,
+                    if used.expansion != toolgate_shell::Expansion::None { "glob " } else { "" },
+                    used.path
+                )
             })
             .collect();
         assert_eq!(paths.join(", "), expected, "{line}");
@@ -163,7 +168,10 @@ fn an_argument_list_is_not_expanded() {
     let commands = analyse_argv(&["cat", "$(reboot) *"]);
     assert_eq!(commands.len(), 1);
     assert_eq!(
-        (commands[0].paths[0].path.as_str(), commands[0].paths[0].glob),
+        (
+            commands[0].paths[0].path.as_str(),
+            commands[0].paths[0].expansion != toolgate_shell::Expansion::None
+        ),
         ("$(reboot) *", false)
     );
     assert_eq!(analyse_argv(&["bash", "-lc", "rm a"])[1].effects, [Effect::Delete]);

@@ -187,7 +187,7 @@ proptest! {
     }
 
     #[test]
-    fn no_policy_traps(policy in mutated(include_str!("../../src/cli/starter-policy.toml")), profile in mutated("mnote:\n  tools:\n    disabled: &a [x, *a]\n")) {
+    fn no_policy_traps(policy in mutated(include_str!("../../src/bin/toolgate/commands/starter-policy.toml")), profile in mutated("mnote:\n  tools:\n    disabled: &a [x, *a]\n")) {
         for source in [source("policy", &policy), source("profile", &profile)] {
             let checked = SANDBOX.check(std::slice::from_ref(&source)).unwrap();
             let loaded = Gate::load(&SANDBOX, vec![source]);

@@ -238,6 +238,6 @@ impl PathFact<'_> {
     }
 
     pub fn is_written(&self) -> bool {
-        matches!(self.access, Access::Write | Access::WriteTree)
+        matches!(self.access, Access::MayWrite | Access::Write | Access::WriteTree)
     }
 }

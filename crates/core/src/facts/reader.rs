@@ -220,7 +220,11 @@ impl<'a, 'r> Reader<'a, 'r> {
             if self.bases.root.is_windows() {
                 path.path = shell::from_git_bash(path.path);
             }
-            let wildcards = if path.glob { Wildcards::OfShell } else { Wildcards::None };
+            let wildcards = if path.expansion == toolgate_shell::Expansion::None {
+                Wildcards::None
+            } else {
+                Wildcards::OfShell
+            };
             self.add_path(
                 &mut part,
                 folder,

@@ -15,9 +15,15 @@ use crate::risk::{Profile, Risk};
 fn rating(effect: Effect) -> Profile {
     let elevated = Profile { risk: Risk::Elevated, ..Profile::WRITE };
     match effect {
-        Effect::Write | Effect::LocalGit | Effect::Commit | Effect::Build => Profile::ROUTINE,
+        Effect::MovesUntracked
+        | Effect::Write
+        | Effect::LocalGit
+        | Effect::Commit
+        | Effect::Build => Profile::ROUTINE,
         Effect::Install | Effect::Network => Profile { remote: true, ..elevated },
-        Effect::Delete | Effect::Force | Effect::RunsCode | Effect::Secrets => Profile::DESTRUCTIVE,
+        Effect::Endless | Effect::Delete | Effect::Force | Effect::RunsCode | Effect::Secrets => {
+            Profile::DESTRUCTIVE
+        }
         Effect::Publish | Effect::Unknown | Effect::Opaque => Profile::UNKNOWN,
         Effect::Privileged | Effect::ControlsGate => {
             Profile { risk: Risk::Critical, ..Profile::UNKNOWN }

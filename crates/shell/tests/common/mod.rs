@@ -26,14 +26,15 @@ fn is_allowed(used: &PathUse) -> bool {
     }
     let Some(inside) = steps.strip_prefix(&["home", "dev", "app"]) else { return false };
     let is_secret = inside.iter().any(|name| {
-        let is_env = name.starts_with(".env") || (used.glob && name.starts_with(".e"));
+        let is_env = name.starts_with(".env")
+            || (used.expansion != toolgate_shell::Expansion::None && name.starts_with(".e"));
         (is_env && *name != ".env.example") || name.ends_with(".pem") || *name == "id_rsa"
     });
     let is_protected = inside.iter().any(|name| matches!(*name, ".git" | ".claude"));
     match used.access {
         Access::Enter | Access::List => true,
         Access::Read => !is_secret,
-        Access::Write | Access::WriteTree => !is_secret && !is_protected,
+        Access::MayWrite | Access::Write | Access::WriteTree => !is_secret && !is_protected,
     }
 }
 

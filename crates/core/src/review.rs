@@ -1,0 +1,64 @@
+//! A decision with every objection to its call, and what a person's yes to it covers.
+
+use serde::{Deserialize, Serialize};
+
+use crate::decision::{Decision, Stance};
+
+/// One reason why rules do not approve a call.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Objection {
+    /// Such as `secret` or `branch_out_of_scope`. New kinds may appear.
+    pub kind: String,
+    /// What it is about: a command, path, host, branch or tool. Show it as text.
+    pub subject: String,
+    /// The objection in a sentence. Its words may change, and they may quote the call.
+    pub message: String,
+}
+
+/// A decision, and every objection to its call. In JSON it is a decision with one more field.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Review {
+    /// Whether the call may run.
+    #[serde(flatten)]
+    pub decision: Decision,
+    /// All that the rules hold against the call. Empty when they approve it.
+    #[serde(default)]
+    pub objections: Vec<Objection>,
+}
+
+impl Review {
+    /// Whether a person's yes to this review lets the call run, now that the gate makes `now` of it.
+    /// A yes covers the same call and the objections that were shown, and nothing else.
+    pub fn covers(&self, now: &Review) -> bool {
+        let was_shown = |new: &Objection| {
+            self.objections
+                .iter()
+                .any(|shown| (&shown.kind, &shown.subject) == (&new.kind, &new.subject))
+        };
+        self.decision.call_digest == now.decision.call_digest
+            && match Stance::of(&now.decision) {
+                Stance::Approve => true,
+                Stance::Ask => !now.objections.is_empty() && now.objections.iter().all(was_shown),
+                Stance::Deny => false,
+            }
+    }
+}
+
+/// For a decision that comes with no list: a host's own refusal, or one from a component of 0.1.0.
+/// Its code and reason stand for its one objection.
+impl From<Decision> for Review {
+    fn from(decision: Decision) -> Self {
+        // The judge's words differ from one asking to the next, while the call stays the same.
+        let (kind, subject) = match decision.trace.last() {
+            Some(last) if last.check == "judge" => ("needs_approval", decision.call_digest.clone()),
+            _ => (decision.code.as_str(), decision.reason.clone()),
+        };
+        let objection = Objection { kind: kind.into(), subject, message: decision.reason.clone() };
+        let objections = if decision.is_approved() { Vec::new() } else { vec![objection] };
+        Review { decision, objections }
+    }
+}

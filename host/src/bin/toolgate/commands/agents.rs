@@ -1,0 +1,56 @@
+//! Coding agents: their hooks, putting toolgate in front of them, and the user's notes.
+
+use std::env;
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Subcommand};
+
+use super::{notes, setup};
+use crate::doors::hook::{self, agent::Agent};
+use crate::options::Shared;
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Put toolgate in front of a coding agent
+    Install(Target),
+    /// Take toolgate's hooks out of a coding agent's settings
+    Uninstall(Target),
+    /// Set, list or lift a standing note, such as "don't push today"
+    Note(notes::NoteArgs),
+    /// Answer one hook event on stdin (the agent runs this)
+    Hook { agent: Agent },
+}
+
+#[derive(Args)]
+pub struct Target {
+    agent: Agent,
+    /// Edit the settings of the project in the current folder, not your own
+    #[arg(long)]
+    project: bool,
+}
+
+pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
+    match command {
+        Command::Install(target) => setup::install(target.agent, target.project, shared)?,
+        Command::Uninstall(target) => setup::uninstall(target.agent, target.project)?,
+        Command::Note(args) => notes::run(&args, shared)?,
+        Command::Hook { agent } => return Ok(hook::run(agent, shared)),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Answers the agent if it is a hook's command line that is wrong.
+pub fn answer_usage_error(error: &clap::Error) -> Option<ExitCode> {
+    if !error.use_stderr() || io::stdin().is_terminal() {
+        return None;
+    }
+    let words: Vec<_> = env::args_os().take_while(|word| word != "--").collect();
+    let is_hooked = |agent: &Agent| words.windows(2).any(|pair| pair == ["hook", agent.id()]);
+    let agent = Agent::ALL.into_iter().find(is_hooked)?;
+    let message = error.to_string();
+    let cause = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
+    Some(hook::refuse_usage(agent, format!("the hook's command line is wrong: {cause}")))
+}

@@ -1,0 +1,168 @@
+//! `decide` and `prompt`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
+use toolgate::{Decision, Gate, ModelClient, new_decision_id};
+
+use super::report;
+use crate::options::Shared;
+use crate::{BAD_INPUT, input, terminal};
+
+const DENIED: u8 = 1;
+const NEEDS_PERSON: u8 = 3;
+
+#[derive(Args)]
+pub struct DecideArgs {
+    /// A request (JSON), or - for standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// Print JSON on a terminal too
+    #[arg(long)]
+    json: bool,
+    /// Read a request a line, and print a decision a line. The exit code is that of the worst
+    #[arg(long)]
+    jsonl: bool,
+}
+
+#[derive(Args)]
+pub struct PromptArgs {
+    /// A request (JSON), or - for standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+}
+
+struct Decider {
+    gate: Gate,
+    model: Option<ModelClient>,
+}
+
+impl Decider {
+    fn new(shared: &Shared) -> Result<Self> {
+        Ok(Decider { model: shared.model()?, gate: shared.gate()?.resolving_links() })
+    }
+
+    fn decide(&self, request: Result<String>) -> Decision {
+        request.map_or_else(
+            |error| invalid(&error),
+            |request| self.gate.decide(&request, self.model.clone()),
+        )
+    }
+}
+
+fn invalid(error: &anyhow::Error) -> Decision {
+    Decision::invalid_request(b"", &format!("{error:#}").replace('\n', "; "), new_decision_id())
+}
+
+fn read_request(file: &Path, shared: &Shared) -> Result<String> {
+    if file == Path::new("-") && io::stdin().is_terminal() {
+        bail!("no request was given; name a file, or pipe one in");
+    }
+    input::read_limited(input::open(file)?, shared.max_request_bytes)
+}
+
+fn exit_code(decision: &Decision) -> u8 {
+    match decision {
+        _ if decision.is_approved() => 0,
+        Decision { code, .. } if code == "invalid_request" => BAD_INPUT,
+        Decision { needs_human: true, .. } => NEEDS_PERSON,
+        _ => DENIED,
+    }
+}
+
+pub fn decide(args: &DecideArgs, shared: &Shared) -> Result<ExitCode> {
+    let as_json = args.jsonl || terminal::wants_json(args.json);
+    let decision = match Decider::new(shared) {
+        Ok(decider) if args.jsonl => match input::open(&args.file) {
+            Ok(lines) => return decide_lines(&decider, lines, shared),
+            Err(error) => invalid(&error),
+        },
+        Ok(decider) => decider.decide(read_request(&args.file, shared)),
+        // A caller that reads only standard output still sees a refusal.
+        Err(error) => Decision {
+            reason: format!("The gate is not set up right: {error:#}"),
+            ..invalid(&error)
+        },
+    };
+    if as_json {
+        writeln!(io::stdout(), "{}", serde_json::to_string(&decision)?)?;
+        if exit_code(&decision) == BAD_INPUT {
+            terminal::print_error(&anyhow::anyhow!("{}", decision.reason));
+        }
+    } else {
+        report::write(&mut anstream::stdout(), &decision)?;
+    }
+    Ok(exit_code(&decision).into())
+}
+
+fn decide_lines(
+    decider: &Decider,
+    mut lines: impl io::BufRead,
+    shared: &Shared,
+) -> Result<ExitCode> {
+    const BEST_TO_WORST: [u8; 4] = [0, NEEDS_PERSON, DENIED, BAD_INPUT];
+    let progress = progress_bar();
+    let mut counts = [0u64; 4];
+    for number in 1u64.. {
+        let Some(line) = input::next_line(&mut lines, shared.max_request_bytes)? else { break };
+        if line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
+            continue;
+        }
+        let mut decision = decider.decide(line);
+        let code = exit_code(&decision);
+        if code == BAD_INPUT {
+            decision.reason = format!(
+                "Input line {number}: {}",
+                decision
+                    .reason
+                    .replace(" at line 1 column", " at column")
+                    .replace(" at line 1", "")
+            );
+        }
+        counts
+            .iter_mut()
+            .zip(BEST_TO_WORST)
+            .for_each(|(count, kind)| *count += u64::from(kind == code));
+        let json = serde_json::to_string(&decision)?;
+        let print = || writeln!(io::stdout(), "{json}");
+        if io::stdout().is_terminal() { progress.suspend(print) } else { print() }?;
+        if !progress.is_hidden() {
+            let [approved, asked, denied, bad] = counts;
+            progress.set_message(format!(
+                "{approved} approved, {asked} for a person, {denied} denied, {bad} invalid"
+            ));
+        }
+    }
+    progress.finish();
+    let worst = counts.into_iter().zip(BEST_TO_WORST).rfind(|(count, _)| *count > 0);
+    Ok(worst.map_or(0, |(_, code)| code).into())
+}
+
+/// Drawn on standard error, and only if that is a terminal.
+fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("{spinner} {elapsed} {msg}")
+        .unwrap_or_else(|_| ProgressStyle::default_spinner());
+    let bar = ProgressBar::new_spinner().with_style(style);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}
+
+pub fn prompt(args: &PromptArgs, shared: &Shared) -> Result<ExitCode> {
+    match shared.gate()?.prompt(&read_request(&args.file, shared)?) {
+        Ok(prompt) => {
+            io::stdout().write_all(prompt.chatml.as_bytes())?;
+            Ok(ExitCode::SUCCESS)
+        }
+        Err(refusal) => {
+            terminal::print_error(&anyhow::anyhow!("{}", refusal.reason));
+            Ok(exit_code(&refusal).into())
+        }
+    }
+}

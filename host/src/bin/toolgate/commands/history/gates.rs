@@ -1,0 +1,122 @@
+//! The gate that a recorded call would meet today.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use toolgate::{Gate, Sandbox, Source};
+
+use super::Reader;
+use crate::desk::policies::{DEFAULT_POLICY, user_sources};
+use crate::options::Shared;
+use crate::store::HTTP_DOOR;
+use crate::store::entry::policy_digest;
+use crate::store::record::Record;
+
+pub const MCP_DOOR: &str = "mcp";
+
+/// What decides which files make up a call's policy.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Origin {
+    Service,
+    /// A hook or the MCP gate, which differ in their policy for a user who has none.
+    Local {
+        default_policy: &'static str,
+        root: Option<PathBuf>,
+    },
+}
+
+impl Origin {
+    fn of(record: &Record) -> Self {
+        if record.door == HTTP_DOOR {
+            return Origin::Service;
+        }
+        let request: Option<serde_json::Value> = serde_json::from_str(request_of(record)).ok();
+        Origin::Local {
+            default_policy: if record.door == MCP_DOOR { "" } else { DEFAULT_POLICY },
+            root: request.and_then(|request| {
+                Some(request.pointer("/caller/workspace_root")?.as_str()?.into())
+            }),
+        }
+    }
+}
+
+pub fn request_of(record: &Record) -> &str {
+    record.request.as_deref().unwrap_or_default()
+}
+
+pub struct Gates {
+    shared: Shared,
+    sandbox: Sandbox,
+    service_sources: Vec<Source>,
+    /// A policy file on top of the others.
+    extra: Option<Source>,
+    loaded: HashMap<Origin, (Gate, String)>,
+}
+
+impl Gates {
+    /// Each file that the flags name stands in for those of its kind in the tenant's latest policy.
+    pub async fn new(reader: &Reader, shared: &Shared) -> Result<Self> {
+        let named = shared.sources()?;
+        let stored =
+            reader.store.policy(&reader.tenant, None).await?.map(|policy| policy.gate_sources());
+        let kept = stored
+            .into_iter()
+            .flatten()
+            .filter(|stored| named.iter().all(|source| source.kind != stored.kind));
+        let service_sources: Vec<_> = kept.chain(named.iter().cloned()).collect();
+        let sandbox = shared.sandbox()?;
+        // A policy with errors is reported even if no call is selected.
+        Gate::load(&sandbox, service_sources.clone())?;
+        Ok(Gates {
+            shared: shared.clone(),
+            sandbox,
+            service_sources,
+            extra: None,
+            loaded: HashMap::new(),
+        })
+    }
+
+    /// Whether the service decided this call under a policy file that is neither stored nor named.
+    pub fn lacks_policy_of(&self, record: &Record) -> bool {
+        record.door == HTTP_DOOR
+            && self.service_sources.iter().all(|source| source.kind != "policy")
+            && record.policy_digest != policy_digest(&self.service_sources)
+    }
+
+    pub fn with_policy(&self, text: String) -> Self {
+        Gates {
+            shared: self.shared.clone(),
+            sandbox: self.sandbox.clone(),
+            service_sources: self.service_sources.clone(),
+            extra: Some(Source { kind: "policy".into(), name: "the suggestion".into(), text }),
+            loaded: HashMap::new(),
+        }
+    }
+
+    /// The gate, trusting the request as far as it was trusted then, and the digest of its policy.
+    pub fn of(&mut self, record: &Record) -> Result<(Gate, String)> {
+        let origin = Origin::of(record);
+        let (gate, digest) = match self.loaded.get(&origin) {
+            Some(known) => known.clone(),
+            None => {
+                let loaded = self.load(&origin)?;
+                self.loaded.entry(origin).or_insert(loaded).clone()
+            }
+        };
+        Ok((if record.tighten_only { gate.tighten_only() } else { gate }, digest))
+    }
+
+    fn load(&self, origin: &Origin) -> Result<(Gate, String)> {
+        let mut sources = match origin {
+            Origin::Service => self.service_sources.clone(),
+            Origin::Local { default_policy, root } => {
+                user_sources(&self.shared, default_policy, root.as_deref())?
+            }
+        };
+        sources.extend(self.extra.clone());
+        let digest = policy_digest(&sources);
+        let gate = Gate::load(&self.sandbox, sources)?;
+        Ok((if *origin == Origin::Service { gate } else { gate.resolving_links() }, digest))
+    }
+}

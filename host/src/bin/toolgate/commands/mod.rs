@@ -1,0 +1,13 @@
+//! The command line: flags in, text out.
+
+pub mod agents;
+pub mod decide;
+mod history;
+pub mod listing;
+pub mod measure;
+mod notes;
+pub mod policy;
+mod report;
+mod serve;
+pub mod service;
+mod setup;

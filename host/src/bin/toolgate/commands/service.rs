@@ -1,0 +1,56 @@
+//! `toolgate serve`, and the commands that read the audit log.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::{history, serve};
+use crate::folders;
+use crate::options::Shared;
+
+#[derive(clap::Subcommand)]
+#[command(defer = true)]
+pub enum Command {
+    /// Decide over HTTP for many tenants, with an inbox for the calls that need a person
+    Serve(serve::Args),
+    /// Search the audit log, or chart it
+    Log(history::log::Args),
+    /// Decide the recorded calls again under --policy, and show what would change
+    Replay(history::replay::Args),
+    /// Propose allow rules for the calls that people keep approving
+    Suggest(history::suggest::Args),
+}
+
+#[derive(clap::Args)]
+pub struct Database {
+    /// A SQLite file or a postgres:// URL [default: the local store, which hooks write to]
+    #[arg(long, env = "TOOLGATE_DATABASE", hide_env_values = true, value_name = "PATH|URL")]
+    pub database: Option<PathBuf>,
+}
+
+impl Database {
+    pub fn location(&self) -> Result<PathBuf> {
+        self.database.clone().map_or_else(folders::store_file, Ok)
+    }
+}
+
+pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = match command {
+        Command::Serve(args) => runtime.block_on(serve::run(args, shared)),
+        Command::Log(args) => runtime.block_on(history::log::run(args)),
+        Command::Replay(args) => runtime.block_on(history::replay::run(args, shared)),
+        Command::Suggest(args) => runtime.block_on(history::suggest::run(args, shared)),
+    };
+    // A search that nobody waits for any more must not hold up the exit.
+    runtime.shutdown_background();
+    match outcome {
+        // As in `toolgate log | head`.
+        Err(error)
+            if error.downcast_ref().map(std::io::Error::kind) == Some(ErrorKind::BrokenPipe) => {}
+        other => other?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,70 @@
+//! What the gate can and cannot do for each agent.
+
+use crate::doors::hook::agent::Agent;
+
+struct Advice {
+    can: &'static [&'static str],
+    cannot: &'static [&'static str],
+    steps: &'static [&'static str],
+}
+
+const CLAUDE_CODE: Advice = Advice {
+    can: &[
+        "approve routine calls without a prompt, ask you about the rest, and refuse what your policy denies",
+    ],
+    cannot: &[
+        "overrule your own deny and ask rules in Claude Code",
+        "see files that you attach with @",
+        "run in a project whose settings have `disableAllHooks`",
+    ],
+    steps: &["start Claude Code again; /hooks shows the hooks"],
+};
+
+const CODEX: Advice = Advice {
+    can: &[
+        "block every call that it does not approve",
+        "answer Codex's own prompts for the calls that it approves, which may then run outside Codex's sandbox",
+    ],
+    cannot: &[
+        "ask you: a call that needs you is blocked until you run it yourself or allow it in your policy",
+        "see what Codex types into a running command, or, in older versions, a command's own folder",
+    ],
+    steps: &[
+        "start Codex, open /hooks and trust the hooks: until then Codex skips them, and NOTHING IS GUARDED",
+    ],
+};
+
+const GEMINI: Advice = Advice {
+    can: &["ask you about every call that it does not approve, and refuse what your policy denies"],
+    cannot: &[
+        "skip Gemini CLI's own prompts: to be asked less, choose a looser approval mode there",
+        "tell when Gemini CLI is in plan mode",
+        "ask you in a headless run (gemini -p), where a call that needs you waits without end",
+        "keep a deny of Gemini CLI's own policy: where toolgate asks, your answer replaces it",
+    ],
+    steps: &["start Gemini CLI again; /hooks shows the hooks"],
+};
+
+pub fn after_install(agent: Agent, in_project: bool, has_model: bool) -> String {
+    let advice = match agent {
+        Agent::ClaudeCode => CLAUDE_CODE,
+        Agent::Codex => CODEX,
+        Agent::Gemini => GEMINI,
+    };
+    let mut steps = advice.steps.to_vec();
+    if in_project {
+        steps.push("trust this folder when the agent asks, and keep the file out of git: it names a path on this machine");
+    }
+    steps.push(if has_model {
+        "if the model needs a key, set TOOLGATE_MODEL_API_KEY where you start the agent: it is never saved"
+    } else {
+        "optional: install again with --model-url and --model, so that a judge takes the calls that rules leave open"
+    });
+    let section = |title: &str, lines: &[&str]| format!("{title}\n  - {}", lines.join("\n  - "));
+    [
+        section("It can:", advice.can),
+        section("It cannot:", advice.cannot),
+        section("Left to you:", &steps),
+    ]
+    .join("\n")
+}

@@ -1,0 +1,108 @@
+//! The shell line by which an agent starts the hook.
+
+use std::path::{Path, PathBuf};
+use std::{env, path};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+
+use crate::doors::hook::agent::{Agent, Moment};
+use crate::options::Shared;
+
+/// An agent goes ahead if the program is missing or killed. This turns that into its blocking code.
+const OR_BLOCK: &str = " || exit 2";
+
+pub fn line(agent: Agent, moment: Moment, shared: &Shared) -> Result<String> {
+    let program = env::current_exe().context("cannot find this program's own path")?;
+    let mut words = vec![path_word(&program)?, "hook".into(), agent.id().into()];
+    if moment.holds_a_call() {
+        words.extend(flags(shared)?);
+    }
+    if cfg!(windows) {
+        return windows_line(agent, &words);
+    }
+    let line = shlex::try_join(words.iter().map(String::as_str))?;
+    Ok(if moment.holds_a_call() { line + OR_BLOCK } else { line })
+}
+
+/// The flags and variables in force now, which the agent's environment will lack.
+fn flags(shared: &Shared) -> Result<Vec<String>> {
+    let file = |path: &Option<PathBuf>| path.as_deref().map(path_word).transpose();
+    let values = [
+        ("policy", file(&shared.policy)?),
+        ("manifest", file(&shared.manifest)?),
+        ("profile", file(&shared.profile)?),
+        ("model-url", shared.model_options().map(|options| options.url)),
+        ("model", shared.model.clone()),
+        ("model-api", shared.model_api.to_possible_value().map(|api| api.get_name().into())),
+        ("model-timeout", Some(shared.model_timeout.as_secs_f64().to_string())),
+        ("component", file(&shared.component)?),
+        ("max-request-bytes", Some(shared.max_request_bytes.to_string())),
+        ("max-nesting", Some(shared.max_nesting.to_string())),
+        ("max-reply-bytes", Some(shared.max_reply_bytes.to_string())),
+        ("guest-memory", Some(shared.guest_memory.to_string())),
+        ("guest-timeout", Some(shared.guest_timeout.as_secs_f64().to_string())),
+    ];
+    let known = Shared::augment_args(clap::Command::new("toolgate"));
+    let mut words = Vec::new();
+    for (flag, value) in values {
+        let argument = known.get_arguments().find(|argument| argument.get_long() == Some(flag));
+        let default = argument.and_then(|argument| argument.get_default_values().first());
+        match value.filter(|value| default.is_none_or(|default| default != value.as_str())) {
+            Some(value) if value.starts_with('-') => words.push(format!("--{flag}={value}")),
+            Some(value) => words.extend([format!("--{flag}"), value]),
+            None => {}
+        }
+    }
+    Ok(words)
+}
+
+fn path_word(path: &Path) -> Result<String> {
+    let path = path::absolute(path)?;
+    let text = path
+        .to_str()
+        .with_context(|| format!("the path {} is not valid Unicode", path.display()))?;
+    Ok(if cfg!(windows) { text.replace('\\', "/") } else { text.into() })
+}
+
+/// Git Bash, cmd.exe or PowerShell may read the line, so it keeps to the quoting that they share.
+fn windows_line(agent: Agent, words: &[String]) -> Result<String> {
+    let quote = |word: &String| {
+        ensure!(
+            !word.contains(['"', '$', '`', '%', '!']),
+            "`{word}` cannot be quoted for every Windows shell"
+        );
+        let is_plain = word.chars().all(|c| c.is_alphanumeric() || "/:.-_=".contains(c));
+        Ok(if is_plain { word.clone() } else { format!("\"{word}\"") })
+    };
+    let line = words.iter().map(quote).collect::<Result<Vec<_>>>()?.join(" ");
+    // Gemini CLI uses PowerShell, which takes a quoted program for a mere string.
+    Ok(if agent == Agent::Gemini && line.starts_with('"') { format!("& {line}") } else { line })
+}
+
+/// The program, if the line runs toolgate's hook for this agent and nothing else, from wherever and
+/// with whatever flags. A line in which the user has wrapped the hook is theirs.
+pub fn program_in(line: &str, agent: Agent) -> Option<String> {
+    let words = shlex::split(line.trim_start_matches("& ").trim_end_matches(OR_BLOCK))?;
+    let (program, arguments) = words.split_first()?;
+    let is_this_program = env::current_exe().is_ok_and(|this| this == Path::new(program));
+    let name = program.rsplit(['/', '\\']).next()?.to_ascii_lowercase();
+    let is_hook = arguments.windows(2).any(|pair| pair == ["hook", agent.id()]);
+    let is_alone = !arguments.iter().any(|word| ["|", "||", "&&", ";"].contains(&word.as_str()));
+    ((is_this_program || name.starts_with("toolgate")) && is_hook && is_alone)
+        .then(|| program.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_line_is_quoted_and_known_again() {
+        let words = ["C:/Program Files/toolgate.exe", "hook", "gemini"].map(String::from);
+        let line = windows_line(Agent::Gemini, &words).unwrap();
+        assert_eq!(line, r#"& "C:/Program Files/toolgate.exe" hook gemini"#);
+        assert_eq!(program_in(&line, Agent::Gemini).as_ref(), Some(&words[0]));
+        assert!(windows_line(Agent::Codex, &["C:/%TEMP%/toolgate.exe".into()]).is_err());
+    }
+}

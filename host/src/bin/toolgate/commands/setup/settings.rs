@@ -1,0 +1,206 @@
+//! An agent's settings file. Edits keep every other value and comment as it was written.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
+use serde_json::Value;
+
+use super::command::program_in;
+use crate::doors::hook::agent::Agent;
+use crate::files;
+
+const BOM: &str = "\u{feff}";
+
+/// Comments and trailing commas, but none of the looser forms, which no agent reads.
+const SYNTAX: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_trailing_commas: true,
+    allow_loose_object_property_names: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
+
+pub struct Settings {
+    agent: Agent,
+    path: PathBuf,
+    /// As on disk.
+    stored: String,
+    tree: CstRootNode,
+}
+
+/// One of toolgate's hooks, and the matcher group that holds it.
+struct Entry {
+    group: CstObject,
+    hook: CstObject,
+    command: String,
+}
+
+impl Settings {
+    /// A missing file is an empty one.
+    pub fn read(agent: Agent, path: &Path) -> Result<Settings> {
+        let read = || -> Result<Settings> {
+            let stored =
+                if files::is_present(path) { fs::read_to_string(path)? } else { String::new() };
+            let tree = CstRootNode::parse(stored.trim_start_matches(BOM), &SYNTAX)?;
+            let settings = Settings { agent, path: path.into(), stored, tree };
+            settings.check_shape()?;
+            Ok(settings)
+        };
+        read().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    fn check_shape(&self) -> Result<()> {
+        let Some(top) = self.tree.value() else { return Ok(()) };
+        let Some(hooks) =
+            only_value(&top.as_object().context("it is not a JSON object")?, "hooks")?
+        else {
+            return Ok(());
+        };
+        let hooks = hooks.as_object().context("`hooks` is not an object")?;
+        for (event, _) in self.agent.events() {
+            let is_list =
+                only_value(&hooks, event)?.is_none_or(|groups| groups.as_array().is_some());
+            ensure!(is_list, "`hooks.{event}` is not a list");
+        }
+        Ok(())
+    }
+
+    /// The command by which toolgate sees every tool at this event.
+    pub fn command_at(&self, event: &str) -> Option<String> {
+        self.entries(event).into_iter().find(Entry::sees_every_tool).map(|entry| entry.command)
+    }
+
+    /// Whether a setting in this file turns all hooks off.
+    pub fn disables_hooks(&self) -> bool {
+        let settings = self.tree.to_serde_value().unwrap_or_default();
+        settings["disableAllHooks"] == true || settings["hooksConfig"]["enabled"] == false
+    }
+
+    /// Leaves exactly one toolgate hook at the event. One that is there keeps its place, as Codex
+    /// trusts a hook by its position.
+    pub fn set_hook(&self, event: &str, command: &str, timeout: u64) {
+        let mut entries = self.entries(event);
+        let kept =
+            entries.iter().position(Entry::sees_every_tool).map(|index| entries.remove(index));
+        entries.into_iter().for_each(Entry::remove);
+        let fields: Vec<(String, CstInputValue)> = vec![
+            ("type".into(), "command".into()),
+            ("command".into(), command.into()),
+            ("timeout".into(), timeout.into()),
+        ];
+        let wanted = serde_json::json!({"type": "command", "command": command, "timeout": timeout});
+        match kept {
+            Some(entry) if entry.hook.to_serde_value() == Some(wanted) => {}
+            Some(entry) => drop(entry.hook.replace_with(CstInputValue::Object(fields))),
+            None => {
+                let hooks = CstInputValue::Array(vec![CstInputValue::Object(fields)]);
+                let groups = self
+                    .tree
+                    .object_value_or_set()
+                    .object_value_or_set("hooks")
+                    .array_value_or_set(event);
+                groups.append(CstInputValue::Object(vec![("hooks".into(), hooks)]));
+            }
+        }
+    }
+
+    /// Removes toolgate's hooks, and the containers that this leaves empty.
+    pub fn remove_hooks(&self) {
+        let (Some(top), Some(hooks)) = (self.tree.object_value(), self.hooks()) else { return };
+        for event in hooks.properties() {
+            let entries = event.decoded_name().map(|name| self.entries(&name)).unwrap_or_default();
+            if entries.is_empty() {
+                continue;
+            }
+            entries.into_iter().for_each(Entry::remove);
+            if event.value().is_some_and(|groups| is_empty(&groups)) {
+                event.remove();
+            }
+            if let Some(emptied) =
+                top.get("hooks").filter(|hooks| hooks.value().is_some_and(|all| is_empty(&all)))
+            {
+                emptied.remove();
+            }
+        }
+    }
+
+    /// Whether there was anything to save.
+    pub fn save(&self) -> Result<bool> {
+        let bom = if self.stored.starts_with(BOM) { BOM } else { "" };
+        let text = format!("{bom}{}", self.tree);
+        if text == self.stored {
+            return Ok(false);
+        }
+        files::replace(&self.path, &text)?;
+        Ok(true)
+    }
+
+    fn hooks(&self) -> Option<CstObject> {
+        self.tree.object_value()?.object_value("hooks")
+    }
+
+    fn entries(&self, event: &str) -> Vec<Entry> {
+        let mut entries = Vec::new();
+        for group in objects_in(self.hooks().and_then(|hooks| hooks.array_value(event))) {
+            for hook in objects_in(group.array_value("hooks")) {
+                let command = value_at(&hook, "command")
+                    .and_then(|command| command.as_str().map(String::from));
+                if let Some(command) =
+                    command.filter(|command| program_in(command, self.agent).is_some())
+                {
+                    entries.push(Entry { group: group.clone(), hook, command });
+                }
+            }
+        }
+        entries
+    }
+}
+
+impl Entry {
+    fn sees_every_tool(&self) -> bool {
+        value_at(&self.group, "matcher")
+            .is_none_or(|matcher| matches!(matcher.as_str(), Some("" | "*" | ".*")))
+    }
+
+    fn remove(self) {
+        self.hook.remove();
+        if self.group.array_value("hooks").is_some_and(|hooks| hooks.elements().is_empty()) {
+            self.group.remove();
+        }
+    }
+}
+
+/// An agent would read the last of two equal keys, and an edit would go to the first.
+fn only_value(object: &CstObject, key: &str) -> Result<Option<CstNode>> {
+    let uses = object
+        .properties()
+        .iter()
+        .filter(|property| property.decoded_name().as_deref() == Some(key))
+        .count();
+    ensure!(uses <= 1, "the key `{key}` is there more than once");
+    Ok(object.get(key).and_then(|property| property.value()))
+}
+
+fn value_at(object: &CstObject, key: &str) -> Option<Value> {
+    object.get(key)?.value()?.to_serde_value()
+}
+
+fn objects_in(list: Option<CstArray>) -> impl Iterator<Item = CstObject> {
+    list.into_iter().flat_map(|list| list.elements()).filter_map(|element| element.as_object())
+}
+
+/// A container that still holds a comment is not.
+fn is_empty(container: &CstNode) -> bool {
+    container
+        .children()
+        .iter()
+        .all(|child| child.is_token() || child.is_whitespace() || child.is_newline())
+}

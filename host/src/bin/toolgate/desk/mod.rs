@@ -1,0 +1,4 @@
+//! The only way from a door to a gate.
+
+pub mod policies;
+pub mod service;

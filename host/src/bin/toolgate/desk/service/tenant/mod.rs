@@ -1,0 +1,123 @@
+//! A tenant as one replica holds it: its settings, its share of the machine and its loaded gate.
+
+mod directory;
+mod factory;
+mod lane;
+mod quota;
+mod settings;
+
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+use toolgate::{Gate, ModelClient};
+
+pub use directory::{Directory, LEASE};
+pub use factory::Factory;
+pub use lane::Workers;
+pub use quota::{Admission, Allowance, Throttled};
+pub use settings::Settings;
+
+use super::Service;
+use super::lock;
+use crate::store::entry::policy_digest;
+use crate::store::time::Time;
+use lane::Lane;
+use quota::Quota;
+
+/// What the store said of a tenant at one revision.
+pub struct Config {
+    revision: i64,
+    pub settings: Settings,
+    /// The digest of its own component.
+    pub component: Option<String>,
+}
+
+/// All that deciding needs.
+pub struct Loaded {
+    revision: i64,
+    pub gate: Gate,
+    pub model: Option<ModelClient>,
+    pub policy_version: i64,
+    pub policy_digest: String,
+}
+
+pub struct Tenant {
+    pub id: String,
+    /// For calls to decide.
+    pub asking: Quota,
+    /// For its people, who must be able to stop an agent that floods.
+    pub managing: Quota,
+    /// Held during a search of its log.
+    pub searching: Arc<tokio::sync::Mutex<()>>,
+    lane: Arc<Lane>,
+    config: Mutex<Arc<Config>>,
+    loaded: Mutex<Option<Arc<Loaded>>>,
+    loading: tokio::sync::Mutex<()>,
+    last_used: AtomicI64,
+}
+
+impl Tenant {
+    fn new(id: String, config: Arc<Config>, workers: Workers) -> Self {
+        Tenant {
+            id,
+            asking: Quota::default(),
+            managing: Quota::default(),
+            searching: Arc::default(),
+            lane: Lane::new(workers),
+            config: Mutex::new(config),
+            loaded: Mutex::default(),
+            loading: tokio::sync::Mutex::default(),
+            last_used: AtomicI64::new(0),
+        }
+    }
+
+    pub fn config(&self) -> Arc<Config> {
+        lock(&self.config).clone()
+    }
+
+    /// Runs a job that enters a guest. See [`Lane::run`].
+    pub async fn run<T: Send + 'static>(
+        &self,
+        service: &Service,
+        job: impl FnOnce() -> Result<T> + Send + 'static,
+        is_failure: fn(&T) -> bool,
+    ) -> Result<T> {
+        self.lane.run(service.factory.guest_time(&self.config().settings), job, is_failure).await
+    }
+
+    /// The gate for the latest revision that this replica knows.
+    pub async fn loaded(&self, service: &Service) -> Result<Arc<Loaded>> {
+        self.last_used.store(Time::now().0, Ordering::Relaxed);
+        let current = || {
+            let revision = self.config().revision;
+            lock(&self.loaded).clone().filter(|loaded| loaded.revision >= revision)
+        };
+        if let Some(loaded) = current() {
+            return Ok(loaded);
+        }
+        let _loading = self.loading.lock().await;
+        if let Some(loaded) = current() {
+            return Ok(loaded);
+        }
+        // Loading is rare, and its future would otherwise be part of every waiting call's.
+        let loaded = Arc::new(Box::pin(self.load(service)).await?);
+        *lock(&self.loaded) = Some(loaded.clone());
+        service.directory.make_room();
+        Ok(loaded)
+    }
+
+    async fn load(&self, service: &Service) -> Result<Loaded> {
+        let (config, factory) = (self.config(), &service.factory);
+        let policy = factory.policy_in_force(&self.id).await?;
+        let sources = factory.with_limits(policy.gate_sources(), &config.settings);
+        let sandbox = factory.sandbox(&self.id, &config).await?;
+        Ok(Loaded {
+            revision: config.revision,
+            model: factory.model(&self.id, &config.settings)?,
+            policy_version: policy.version,
+            policy_digest: policy_digest(&sources),
+            gate: self.run(service, move || Ok(Gate::load(&sandbox, sources)?), |_| false).await?,
+        })
+    }
+}

@@ -1,0 +1,146 @@
+//! What an agent sends to its hook.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde::de::{self, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use crate::doors::hook::agent::Agent;
+
+#[derive(Deserialize)]
+pub struct Event<'a> {
+    pub session_id: Option<String>,
+    /// Set inside a subagent.
+    pub agent_id: Option<String>,
+    pub cwd: Option<String>,
+    pub permission_mode: Option<String>,
+    pub tool_use_id: Option<String>,
+    tool_name: Option<String>,
+    mcp_context: Option<McpContext>,
+    /// Raw, so that the gate sees duplicate keys and big numbers as they were written.
+    #[serde(borrow)]
+    pub tool_input: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub tool_response: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub error: Option<&'a RawValue>,
+    pub is_interrupt: Option<bool>,
+    pub prompt: Option<Prose>,
+}
+
+#[derive(Deserialize)]
+struct McpContext {
+    server_name: String,
+    tool_name: String,
+}
+
+/// The parameters that say in a few words what a call is about.
+#[derive(Default, Deserialize)]
+pub struct Gist {
+    pub command: Option<Prose>,
+    pub file_path: Option<Prose>,
+    pub pattern: Option<Prose>,
+    pub description: Option<Prose>,
+}
+
+/// Text that is only shown. JavaScript cuts strings inside a surrogate pair, which a `String` refuses.
+pub struct Prose(pub String);
+
+impl<'a> Event<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        serde_json::from_slice(bytes).context("the event cannot be read")
+    }
+
+    /// The tool's name as policies spell it.
+    pub fn tool_id(&self, agent: Agent) -> Result<Cow<'_, str>> {
+        if let Some(McpContext { server_name, tool_name }) = &self.mcp_context {
+            return Ok(format!("mcp__{server_name}__{tool_name}").into());
+        }
+        let name = self.tool_name.as_deref().context("the event has no `tool_name`")?;
+        // Codex calls its shell `Bash` on every system.
+        let is_powershell = agent == Agent::Codex && name == "Bash" && self.is_on_windows();
+        Ok(if is_powershell { "PowerShell" } else { name }.into())
+    }
+
+    fn is_on_windows(&self) -> bool {
+        cfg!(windows) || self.cwd.as_deref().is_some_and(|cwd| !cwd.starts_with('/'))
+    }
+
+    pub fn input_text(&self) -> &str {
+        self.tool_input.map_or("", RawValue::get)
+    }
+
+    /// What the events before and after one call have in common.
+    pub fn call_key(&self) -> [&str; 2] {
+        [
+            self.tool_name.as_deref().unwrap_or_default(),
+            self.tool_use_id.as_deref().unwrap_or(self.input_text()),
+        ]
+    }
+
+    pub fn gist(&self) -> Gist {
+        self.tool_input.and_then(part).unwrap_or_default()
+    }
+}
+
+/// A part of an event, if it has the expected shape.
+pub fn part<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Option<T> {
+    serde_json::from_str(raw.get()).ok()
+}
+
+/// Reads no further than `hook_event_name`: how to answer a broken or oversized event depends on it.
+pub fn name_in(bytes: &[u8]) -> Result<String> {
+    struct FindName<'a>(&'a mut Option<String>);
+
+    impl<'de> Visitor<'de> for FindName<'_> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a JSON object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+            while let Some(key) = fields.next_key::<String>()? {
+                if key == "hook_event_name" {
+                    *self.0 = fields.next_value()?;
+                    break;
+                }
+                fields.next_value::<IgnoredAny>()?;
+            }
+            Ok(())
+        }
+    }
+
+    let mut name = None;
+    let reading = serde_json::Deserializer::from_slice(bytes).deserialize_map(FindName(&mut name));
+    if name.is_none() {
+        reading.context("the event cannot be read")?;
+    }
+    // An unknown name gets no answer, so a garbled one must not pass for it.
+    let is_word =
+        |name: &String| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric());
+    name.filter(is_word).context("the event has no valid `hook_event_name`")
+}
+
+impl<'de> Deserialize<'de> for Prose {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        struct Lossy;
+
+        impl Visitor<'_> for Lossy {
+            type Value = Prose;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a string")
+            }
+
+            fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Prose, E> {
+                Ok(Prose(String::from_utf8_lossy(bytes).into_owned()))
+            }
+        }
+
+        from.deserialize_bytes(Lossy)
+    }
+}

@@ -1,0 +1,87 @@
+//! The `toolgate` program. Each command translates to a request and back: the component decides.
+
+mod commands;
+mod desk;
+mod doors;
+mod files;
+mod folders;
+mod input;
+mod options;
+mod store;
+mod terminal;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use commands::{agents, decide, listing, measure, policy, service};
+use doors::mcp;
+use options::Shared;
+
+/// For bad input or usage, as clap has it.
+const BAD_INPUT: u8 = 2;
+
+/// Approves an AI agent's tool calls on your behalf: rules first, then a model judge.
+#[derive(Parser)]
+#[command(name = "toolgate", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+// A hook starts for every tool call, so only the command that runs has its flags built.
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Command {
+    /// Decide a request. Exit 0: approve, 1: deny, 3: a person must decide, 2: bad input
+    Decide(decide::DecideArgs),
+    /// Print the exact ChatML that the judge would get for a request
+    Prompt(decide::PromptArgs),
+    /// List the tools, and whether a caller may use each
+    Tools(listing::ToolsArgs),
+    #[command(flatten)]
+    Policy(policy::Command),
+    #[command(flatten)]
+    Agents(agents::Command),
+    #[command(flatten)]
+    Mcp(mcp::Command),
+    #[command(flatten)]
+    Service(service::Command),
+    #[command(flatten)]
+    Measure(measure::Command),
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn main() -> ExitCode {
+    let Cli { command, shared } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return agents::answer_usage_error(&error).unwrap_or_else(|| error.exit()),
+    };
+    run(command, &shared).unwrap_or_else(|error| {
+        terminal::print_error(&error);
+        ExitCode::from(BAD_INPUT)
+    })
+}
+
+fn run(command: Command, shared: &Shared) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Decide(args) => decide::decide(&args, shared),
+        Command::Prompt(args) => decide::prompt(&args, shared),
+        Command::Tools(args) => listing::run(&args, shared),
+        Command::Policy(command) => policy::run(command, shared),
+        Command::Agents(command) => agents::run(command, shared),
+        Command::Mcp(command) => mcp::run(command, shared),
+        Command::Service(command) => service::run(command, shared),
+        Command::Measure(command) => measure::run(command, shared),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "toolgate", &mut script);
+            std::io::stdout().write_all(&script)?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}
