@@ -7,8 +7,16 @@ use super::record::{Detail, Record, Status};
 use super::sql::sql;
 use super::time::Time;
 
-pub struct Answer<'a> {
-    pub approved: bool,
+/// What a person said to a question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Answer {
+    Yes,
+    No,
+}
+
+/// An answer from the service's inbox.
+pub struct SignedAnswer<'a> {
+    pub answer: Answer,
     pub by: &'a str,
     pub comment: Option<&'a str>,
 }
@@ -22,16 +30,20 @@ impl Store {
     }
 
     /// False if the approval is not pending.
-    pub async fn answer(&self, tenant: &str, id: &str, answer: Answer<'_>) -> Result<bool> {
+    pub async fn answer(&self, tenant: &str, id: &str, signed: SignedAnswer<'_>) -> Result<bool> {
+        let status = match signed.answer {
+            Answer::Yes => Status::Approved,
+            Answer::No => Status::Denied,
+        };
         let update = sql!(
             "UPDATE records SET status = $3, answered_at = $4, answered_by = $5, comment = $6
              WHERE tenant = $1 AND id = $2 AND status = 'pending' AND expires_at > $4",
             tenant,
             id,
-            if answer.approved { Status::Approved } else { Status::Denied }.as_str(),
+            status.as_str(),
             Time::now(),
-            answer.by,
-            answer.comment,
+            signed.by,
+            signed.comment,
         );
         self.change(update).await
     }

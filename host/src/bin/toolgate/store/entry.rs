@@ -4,10 +4,11 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use toolgate::{Decision, Source};
+use toolgate::{Review, Source};
 
 use super::mask::Masker;
 use super::record::{Outcome, Status};
+use super::review;
 use super::sql::{Statement, sql};
 use super::time::{Time, new_record_id};
 
@@ -23,7 +24,7 @@ pub struct Entry<'a> {
     pub key_id: Option<&'a str>,
     pub tighten_only: bool,
     pub request: &'a str,
-    pub decision: &'a Decision,
+    pub review: &'a Review,
     pub policy_version: Option<i64>,
     pub policy_digest: &'a str,
     pub model_reply: Option<&'a str>,
@@ -46,8 +47,7 @@ impl Entry<'_> {
         let request = masker.json(self.request, longest);
         let (tool, summary) = summarise(&request);
         let is_masked = request != self.request;
-        let decision =
-            Decision { reason: masker.prose(&self.decision.reason), ..self.decision.clone() };
+        let decision = &self.review.decision;
         let insert = sql!(
             "INSERT INTO records (tenant, id, at, door, key_id, tighten_only, tool, summary, outcome, code, call_digest,
                  policy_version, policy_digest, masked, status, expires_at, decision, model_reply, request)
@@ -60,7 +60,7 @@ impl Entry<'_> {
             self.tighten_only,
             tool,
             summary,
-            Outcome::of(&decision).as_str(),
+            Outcome::of(decision).as_str(),
             decision.code.as_str(),
             decision.call_digest.as_str(),
             self.policy_version,
@@ -68,7 +68,7 @@ impl Entry<'_> {
             is_masked,
             self.approval_expires_at.map(|_| Status::Pending.as_str()),
             self.approval_expires_at,
-            serde_json::to_string(&decision)?,
+            review::write(self.review, &mut masker)?,
             self.model_reply.map(|reply| masker.prose(reply)),
             request,
         );

@@ -6,12 +6,13 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
-use toolgate::{Decision, Source};
+use toolgate::{Review, Source};
 
-use super::entry::{Entry, policy_digest};
+use super::approvals::Answer;
+use super::entry::{Entry, Prepared, policy_digest};
 use super::record::Status;
 use super::sql::sql;
-use super::time::{DAY, Time};
+use super::time::Time;
 use super::{DEFAULT_RETENTION_DAYS, DEFAULT_TENANT, HTTP_DOOR, RETENTION_VARIABLE, sqlite};
 
 /// A process that finds the store closed reads the whole write-ahead log, and one that folds the log
@@ -19,12 +20,12 @@ use super::{DEFAULT_RETENTION_DAYS, DEFAULT_TENANT, HTTP_DOOR, RETENTION_VARIABL
 const LONGEST_LOG_BYTES: u64 = 512 * 1024;
 const RECORDS_BETWEEN_PRUNINGS: i64 = 64;
 
-/// A decision, with what led to it.
+/// A review, with what led to it.
 pub struct Recorded<'a> {
     /// Where the call came in, such as `claude-code` or `mcp`.
     pub door: &'a str,
     pub request: &'a str,
-    pub decision: &'a Decision,
+    pub review: &'a Review,
     pub sources: &'a [Source],
     pub model_reply: Option<&'a str>,
 }
@@ -51,45 +52,47 @@ impl LocalStore {
         Ok(LocalStore { connection, retention_days })
     }
 
-    /// Stores the decision with its secrets masked. If this fails, the call must not be approved.
-    pub fn record(&self, recorded: &Recorded<'_>) -> Result<()> {
+    /// Stores the review with its secrets masked, and gives the record's id. If this fails, the call
+    /// must not be approved.
+    pub fn record(&self, recorded: &Recorded<'_>) -> Result<String> {
         let entry = Entry {
             tenant: DEFAULT_TENANT,
             door: recorded.door,
             key_id: None,
             tighten_only: false,
             request: recorded.request,
-            decision: recorded.decision,
+            review: recorded.review,
             policy_version: None,
             policy_digest: &policy_digest(recorded.sources),
             model_reply: recorded.model_reply,
             approval_expires_at: None,
         };
-        sqlite::execute(&self.connection, &entry.prepare()?.insert)
-            .context("cannot write to the store")?;
+        let Prepared { id, insert } = entry.prepare()?;
+        sqlite::execute(&self.connection, &insert).context("cannot write to the store")?;
         if self.connection.last_insert_rowid() % RECORDS_BETWEEN_PRUNINGS == 0 {
             // The decision is stored, whatever becomes of this; the next pruning makes up for it.
             let _ = self.prune();
         }
-        Ok(())
+        Ok(id)
     }
 
-    /// Notes what a person said to the latest question about this call, if one is open.
-    pub fn answered(&self, call_digest: &str, approved: bool) -> Result<()> {
-        let now = Time::now();
-        let answer = sql!(
-            "UPDATE records SET status = $1, answered_at = $2, answered_by = door
-             WHERE tenant = $3 AND outcome = 'asked' AND status IS NULL AND id = (
-                 SELECT id FROM records WHERE tenant = $3 AND id >= $4 AND call_digest = $5 AND door <> $6
-                 ORDER BY id DESC LIMIT 1)",
-            if approved { Status::Used } else { Status::Denied }.as_str(),
-            now,
+    /// Notes what a person said to the question in the record `id`. Only the first answer counts.
+    pub fn answer(&self, id: &str, answer: Answer) -> Result<()> {
+        // The call runs at once, so a yes is used up as it is given.
+        let status = match answer {
+            Answer::Yes => Status::Used,
+            Answer::No => Status::Denied,
+        };
+        let update = sql!(
+            "UPDATE records SET status = $3, answered_at = $4, answered_by = door
+             WHERE tenant = $1 AND id = $2 AND door <> $5 AND outcome = 'asked' AND status IS NULL",
             DEFAULT_TENANT,
-            Time(now.0 - DAY).first_id(),
-            call_digest,
+            id,
+            status.as_str(),
+            Time::now(),
             HTTP_DOOR,
         );
-        sqlite::execute(&self.connection, &answer).map(drop).context("cannot write to the store")
+        sqlite::execute(&self.connection, &update).map(drop).context("cannot write to the store")
     }
 
     /// Deletes a few of the oldest records, so that no one process pays for a backlog. The service's
@@ -109,20 +112,15 @@ impl LocalStore {
 
 #[cfg(test)]
 mod tests {
+    use toolgate::Decision;
+
     use super::*;
 
-    fn record(store: &LocalStore, request: &str) -> Decision {
-        let decision = Decision::internal_error(request.as_bytes(), "a test", [0; 16]);
-        store
-            .record(&Recorded {
-                door: "mcp",
-                request,
-                decision: &decision,
-                sources: &[],
-                model_reply: None,
-            })
-            .unwrap();
-        decision
+    fn record(store: &LocalStore, request: &str) -> String {
+        let review = Decision::internal_error(request.as_bytes(), "a test", [0; 16]).into();
+        let recorded =
+            Recorded { door: "mcp", request, review: &review, sources: &[], model_reply: None };
+        store.record(&recorded).unwrap()
     }
 
     fn count(store: &LocalStore, condition: &str) -> i64 {
@@ -174,16 +172,15 @@ mod tests {
     }
 
     #[test]
-    fn an_answer_goes_to_the_latest_question_once() {
+    fn each_of_two_identical_questions_gets_its_own_answer_once() {
         let folder = tempfile::tempdir().unwrap();
         let store = open(&folder);
-        let [_, asked, _] = ["1", "1", "2"].map(|request| record(&store, request));
-        store.answered(&asked.call_digest, true).unwrap();
-        store.answered(&asked.call_digest, false).unwrap();
-        assert_eq!(
-            (count(&store, "status IS NOT NULL"), count(&store, "status = 'used' AND rowid = 2")),
-            (1, 1)
-        );
+        let [first, second] = ["{}"; 2].map(|request| record(&store, request));
+        store.answer(&first, Answer::Yes).unwrap();
+        store.answer(&second, Answer::No).unwrap();
+        store.answer(&first, Answer::No).unwrap();
+        assert_eq!(count(&store, &format!("id = '{first}' AND status = 'used'")), 1);
+        assert_eq!(count(&store, &format!("id = '{second}' AND status = 'denied'")), 1);
     }
 
     #[test]

@@ -10,6 +10,7 @@ pub mod local;
 mod mask;
 mod postgres;
 pub mod record;
+mod review;
 mod sql;
 mod sqlite;
 pub mod tenants;

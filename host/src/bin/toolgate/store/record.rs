@@ -2,9 +2,10 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use toolgate::Decision;
+use toolgate::{Decision, Review};
 use utoipa::ToSchema;
 
+use super::review::{self, HiddenSubjects};
 use super::sql::{Row, stored_enum};
 use super::time::Time;
 
@@ -78,7 +79,10 @@ pub struct Record {
     pub masked: bool,
     pub approval: Option<Approval>,
     #[schema(value_type = DecisionSchema)]
-    pub decision: Decision,
+    #[serde(rename = "decision")]
+    pub review: Review,
+    #[serde(skip)]
+    hidden_subjects: HiddenSubjects,
     /// Left out of lists, and where the judge gave none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model_reply: Option<String>,
@@ -102,13 +106,14 @@ impl Record {
             Detail::Whole => "model_reply, request",
         };
         format!(
-            "SELECT id, at, door, key_id, tighten_only, tool, summary, outcome, policy_version, policy_digest, masked,
-                 status, expires_at, answered_at, answered_by, comment, decision, {long_columns}
+            "SELECT decision, id, at, door, key_id, tighten_only, tool, summary, outcome, policy_version, policy_digest,
+                 masked, status, expires_at, answered_at, answered_by, comment, {long_columns}
              FROM records WHERE tenant = $1"
         )
     }
 
     pub(super) fn read(mut row: Row) -> Result<Self> {
+        let (review, hidden_subjects) = review::read(&row.take::<String>()?)?;
         Ok(Record {
             id: row.take()?,
             at: row.take()?,
@@ -122,10 +127,17 @@ impl Record {
             policy_digest: row.take()?,
             masked: row.take()?,
             approval: read_approval(&mut row)?,
-            decision: serde_json::from_str(&row.take::<String>()?)?,
+            review,
+            hidden_subjects,
             model_reply: row.take()?,
             request: row.take()?,
         })
+    }
+
+    /// Whether a yes to this record lets the call run, now that the gate makes `now` of it. Use this
+    /// rather than the `covers` of the stored review, whose subjects may be masked.
+    pub fn covers(&self, now: &Review) -> bool {
+        self.hidden_subjects.restore(&self.review, now).covers(now)
     }
 
     pub fn status(&self) -> Option<Status> {

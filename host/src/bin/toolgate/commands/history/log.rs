@@ -65,7 +65,7 @@ async fn list(out: &mut impl Write, reader: &mut Reader, limit: usize) -> Result
         rows.push([
             Cell::new(local(record.at, "%m-%d %H:%M:%S")),
             outcome_cell(record.outcome),
-            text_cell(&record.decision.code),
+            text_cell(&record.review.decision.code),
             Cell::new(record.status().map_or("", answer_in_words)),
             text_cell(&record.door),
             text_cell(&record.tool),

@@ -101,7 +101,7 @@ pub async fn run(args: Args, shared: &Shared) -> Result<()> {
     let mut gates = Gates::new(&reader, shared).await?;
     let mut report = Report::default();
     while let Some(record) = reader.next(Detail::Whole).await? {
-        if is_by_approval(&record.decision) {
+        if is_by_approval(&record.review.decision) {
             continue;
         }
         let (now, judge_doubt) = decide_again(&record, &mut gates, judge.as_ref()).await?;
@@ -148,12 +148,12 @@ impl Report {
         unsure.iter().for_each(|doubt| *self.unsure.entry(*doubt).or_default() += 1);
         if Outcome::of(&now) != record.outcome {
             let denied_by_person = record.status() == Some(Status::Denied);
-            let Record { id, tool, summary, decision, .. } = record;
+            let Record { id, tool, summary, review, .. } = record;
             self.changes.push(Change {
                 id,
                 tool,
                 summary,
-                was: decision.into(),
+                was: review.decision.into(),
                 now: now.into(),
                 denied_by_person,
                 unsure,

@@ -79,14 +79,14 @@ pub async fn run(args: Args, shared: &Shared) -> Result<()> {
     rules
         .iter()
         .try_for_each(|(rule, count)| writeln!(out, "\n{}", rule.to_toml(*count).trim()))?;
-    for (count, Record { tool, summary, decision, .. }) in
+    for (count, Record { tool, summary, review, .. }) in
         left.into_values().filter(|(count, _)| *count >= least)
     {
         writeln!(out, "\n# Approved {count} times: {}", printable(&format!("{tool} {summary}")))?;
         writeln!(
             out,
             "# No narrow rule allows it and nothing that a person denied. {}",
-            printable(&decision.reason)
+            printable(&review.decision.reason)
         )?;
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! A person's answer as a decision.
 
-use toolgate::{Check, CheckOutcome, DecidedBy, Decision, Outcome};
+use toolgate::{Check, CheckOutcome, DecidedBy, Decision, Outcome, Review};
 
 use crate::store::record::{Record, Status};
 
@@ -15,7 +15,8 @@ pub fn is_by_approval(decision: &Decision) -> bool {
 
 /// What the approval in `record` makes of the gate's decision. `was_used` says that this call has
 /// just used it up, which is the only way to an approve.
-pub fn by_approval(mut decision: Decision, record: Option<&Record>, was_used: bool) -> Decision {
+pub fn by_approval(now: &Review, record: Option<&Record>, was_used: bool) -> Decision {
+    let mut decision = now.decision.clone();
     let (outcome, code, reason) = match record
         .and_then(|record| Some((record, record.approval.as_ref()?)))
     {
@@ -32,9 +33,7 @@ pub fn by_approval(mut decision: Decision, record: Option<&Record>, was_used: bo
             let answer = |verb| format!("A person {verb} this call, in approval {id}.{comment}");
             match approval.status {
                 _ if was_used => (CheckOutcome::Approve, "human_approved", answer("approved")),
-                _ if record.decision.call_digest != decision.call_digest => {
-                    refuse("approval_mismatch", "is for another call")
-                }
+                _ if !record.covers(now) => refuse("approval_mismatch", "is for another call"),
                 Status::Pending => (
                     CheckOutcome::Person,
                     APPROVAL_PENDING,

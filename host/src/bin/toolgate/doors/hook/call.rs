@@ -44,12 +44,12 @@ pub fn answer(
     let decision = decide(agent, moment, &event, shared, deadline, &mut trail);
     let store = opening.join().unwrap_or_else(|_| bail!("opening the store crashed"));
     let decision = decision.inspect_err(|error| record_failure(agent, &trail, error))?;
-    store
+    let record_id = store
         .and_then(|store| record(&store, agent, &trail, &decision))
         .context("the decision cannot be recorded")?;
     if decision.needs_human {
         let open = |conversation: &mut Conversation| {
-            conversation.open_question(&event.call_key(), &decision.call_digest)
+            conversation.open_question(&event.call_key(), &record_id)
         };
         Conversation::update(agent, event.session_id.as_deref(), open)?;
     }
@@ -113,12 +113,12 @@ fn ask_judge(shared: &Shared, prompt: &Prompt, deadline: Instant) -> Result<Stri
     reply.unwrap_or_else(|error| Err(ModelError::Unavailable(format!("{error:#}"))))
 }
 
-fn record(store: &LocalStore, agent: Agent, trail: &Trail, decision: &Decision) -> Result<()> {
+fn record(store: &LocalStore, agent: Agent, trail: &Trail, decision: &Decision) -> Result<String> {
     let Trail { request, sources, model_reply } = trail;
     store.record(&Recorded {
         door: agent.id(),
         request,
-        decision,
+        review: &decision.clone().into(),
         sources,
         model_reply: model_reply.as_deref(),
     })

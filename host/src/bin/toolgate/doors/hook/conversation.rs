@@ -42,7 +42,8 @@ pub struct Conversation {
 #[derive(Clone, Serialize, Deserialize)]
 struct Question {
     call: String,
-    call_digest: String,
+    #[serde(alias = "call_digest")]
+    record_id: String,
 }
 
 impl Conversation {
@@ -89,17 +90,17 @@ impl Conversation {
         self.results.drain(..self.results.len().saturating_sub(MOST_RESULTS));
     }
 
-    pub fn open_question(&mut self, call: &[&str], call_digest: &str) {
+    pub fn open_question(&mut self, call: &[&str], record_id: &str) {
         self.close_question(call);
-        self.questions.push(Question { call: digest(call), call_digest: call_digest.into() });
+        self.questions.push(Question { call: digest(call), record_id: record_id.into() });
         self.questions.drain(..self.questions.len().saturating_sub(MOST_QUESTIONS));
     }
 
-    /// The `call_digest` of the decision that sent this call to the person, if one did.
+    /// The id of the record that sent this call to the person, if one did.
     pub fn close_question(&mut self, call: &[&str]) -> Option<String> {
         let call = (!self.questions.is_empty()).then(|| digest(call))?;
         let index = self.questions.iter().position(|question| question.call == call)?;
-        Some(self.questions.remove(index).call_digest)
+        Some(self.questions.remove(index).record_id)
     }
 }
 

@@ -124,7 +124,7 @@ fn remember(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<()> {
             conversation.see_result(result);
         }
     })?;
-    allowed.map_or(Ok(()), |call_digest| open_store()?.answered(&call_digest, true))
+    allowed.map_or(Ok(()), |id| open_store()?.answer(&id, crate::store::approvals::Answer::Yes))
 }
 
 fn open_store() -> Result<LocalStore> {

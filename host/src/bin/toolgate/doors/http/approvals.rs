@@ -10,7 +10,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::access::{Access, Approver, Party};
 use super::error::{ApiError, ApiResult};
 use super::input::{Query, check_length, page_size, wait_of};
-use crate::store::approvals::Answer;
+use crate::store::approvals::{Answer, SignedAnswer};
 use crate::store::record::{Detail, Record, Status};
 
 const LONGEST_COMMENT: usize = 1000;
@@ -105,8 +105,8 @@ pub async fn answer_approval(
     let given: PersonsAnswer = access.json(body).await?;
     let comment = given.comment.as_deref().map(str::trim).filter(|text| !text.is_empty());
     check_length("comment", comment.unwrap_or_default(), LONGEST_COMMENT)?;
-    let answer = Answer {
-        approved: given.decision == toolgate::Outcome::Approve,
+    let answer = SignedAnswer {
+        answer: if given.decision == toolgate::Outcome::Approve { Answer::Yes } else { Answer::No },
         by: &access.signature(),
         comment,
     };

@@ -160,7 +160,7 @@ impl Call {
             if is_approved && !is_ours {
                 record = read().await?;
             }
-            decision = overrule::by_approval(decision, record.as_ref(), is_ours);
+            decision = overrule::by_approval(&decision.into(), record.as_ref(), is_ours);
             let expires_at = record.and_then(|record| record.approval?.expires_at);
             still_open = expires_at.filter(|_| decision.code == APPROVAL_PENDING);
         }
@@ -203,7 +203,7 @@ impl Call {
             key_id: Some(&key.id),
             tighten_only: self.access.is_agent(),
             request: &self.request,
-            decision: &decision,
+            review: &decision.clone().into(),
             policy_version: Some(loaded.policy_version),
             policy_digest: &loaded.policy_digest,
             model_reply: reply,

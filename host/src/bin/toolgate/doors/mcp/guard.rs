@@ -12,6 +12,7 @@ use toolgate::{AsyncModel, Decision, Gate, Listing, ModelClient, Sandbox, Source
 use crate::desk::policies::{gate_paths, user_sources};
 use crate::folders;
 use crate::options::Shared;
+use crate::store::approvals::Answer;
 use crate::store::local::{LocalStore, Recorded};
 
 const DOOR: &str = "mcp";
@@ -32,6 +33,7 @@ pub struct Guard {
 /// A decision that is on record.
 pub struct Judged {
     pub decision: Decision,
+    record_id: String,
     evidence: Value,
 }
 
@@ -78,7 +80,8 @@ impl Guard {
                 (spawn_blocking(move || pending.finish(reply)).await?, text)
             }
         };
-        Ok(Judged { decision: record(sources, request, decision, model_reply).await?, evidence })
+        let record_id = record(sources, request, decision.clone(), model_reply).await?;
+        Ok(Judged { decision, record_id, evidence })
     }
 
     /// Runs the rules again, and returns their refusal if it is not the one that was overruled.
@@ -92,15 +95,16 @@ impl Guard {
             (self.sources(manifest)?, self.request(tool_call, &earlier.evidence));
         match self.begin(&sources, &request).await? {
             Step::Decided(now) if !now.is_approved() && now.reason != earlier.decision.reason => {
-                record(sources, request, now, None).await.map(Some)
+                record(sources, request, now.clone(), None).await.map(|_| Some(now))
             }
             _ => Ok(None),
         }
     }
 
     pub async fn record_answer(&self, judged: &Judged, approved: bool) -> Result<()> {
-        let digest = judged.decision.call_digest.clone();
-        spawn_blocking(move || open_store()?.answered(&digest, approved)).await?
+        let (id, answer) =
+            (judged.record_id.clone(), if approved { Answer::Yes } else { Answer::No });
+        spawn_blocking(move || open_store()?.answer(&id, answer)).await?
     }
 
     fn request(&self, tool_call: &Value, evidence: &Value) -> String {
@@ -153,17 +157,17 @@ async fn record(
     request: String,
     decision: Decision,
     reply: Option<String>,
-) -> Result<Decision> {
+) -> Result<String> {
     let write = move || {
         let model_reply = reply.as_deref();
         let recorded = Recorded {
             door: DOOR,
             request: &request,
-            decision: &decision,
+            review: &decision.into(),
             sources: &sources,
             model_reply,
         };
-        open_store()?.record(&recorded).map(|()| decision)
+        open_store()?.record(&recorded)
     };
     spawn_blocking(write).await?.context("cannot record the decision in the store")
 }

@@ -11,6 +11,7 @@ use crate::desk::policies::{DEFAULT_POLICY, user_sources};
 use crate::doors::hook::agent::Agent;
 use crate::folders;
 use crate::options::Shared;
+use crate::store::approvals::Answer;
 use crate::store::local::LocalStore;
 
 const STORE_WAIT: Duration = Duration::from_secs(2);
@@ -59,8 +60,8 @@ pub fn hooks(_: &Shared) -> Result<Finding> {
 
 pub fn store(_: &Shared) -> Result<Finding> {
     let file = folders::store_file()?;
-    // No call has this digest, so the write takes the lock and changes nothing.
-    let write = LocalStore::open(&file, STORE_WAIT).and_then(|store| store.answered("", false));
+    // No record has this id, so the write takes the lock and changes nothing.
+    let write = LocalStore::open(&file, STORE_WAIT).and_then(|store| store.answer("", Answer::No));
     write.context("hooks approve nothing that they cannot record")?;
     Ok(Finding::new(Level::Ok, file.display().to_string()))
 }
