@@ -8,7 +8,8 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 
 use super::{notes, setup};
-use crate::doors::hook::{self, agent::Agent};
+use crate::desk::Agent;
+use crate::doors::hook;
 use crate::options::Shared;
 
 #[derive(Subcommand)]

@@ -1,4 +1,36 @@
 //! The only way from a door to a gate.
+//!
+//! A door turns its protocol's message into a [`Request`]: a [`Call`], the [`Workspace`] that it is
+//! made in, and the [`Evidence`] of its [`Conversation`]. The [`Desk`] finds the policy, has the gate
+//! review the request, and records the [`Review`], which the door turns into its reply.
+//!
+//! [`deciding`] and [`approval`] touch no file, so the service, which keeps its policies and records
+//! elsewhere, is built on them too.
 
+#![allow(dead_code, unused_imports, reason = "not every door uses the desk yet")]
+
+mod agents;
+pub mod approval;
+pub mod conversation;
+pub mod deciding;
+mod door;
+mod local;
 pub mod policies;
+pub mod record;
+mod request;
 pub mod service;
+pub mod workspace;
+
+pub use toolgate::{Decision, Listing, Objection, Review};
+pub use toolgate_core::{Code, Stance, clip};
+
+pub use self::agents::Agent;
+pub use self::conversation::{Conversation, Evidence, Fingerprint, ToolResult};
+pub use self::door::Door;
+pub use self::local::Desk;
+pub use self::record::OnRecord;
+pub use self::request::{Call, Request};
+pub use self::workspace::Workspace;
+pub use crate::options::Shared;
+pub use crate::store::approvals::Answer;
+pub use crate::terminal::{print_error, printable};

@@ -6,7 +6,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use toolgate::Source;
 
-use crate::doors::hook::agent::Agent;
+use super::Agent;
 use crate::files::is_present;
 use crate::folders;
 use crate::options::{Shared, source};

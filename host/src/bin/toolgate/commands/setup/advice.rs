@@ -1,6 +1,6 @@
 //! What the gate can and cannot do for each agent.
 
-use crate::doors::hook::agent::Agent;
+use crate::desk::Agent;
 
 struct Advice {
     can: &'static [&'static str],

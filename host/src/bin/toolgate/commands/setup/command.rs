@@ -6,7 +6,8 @@ use std::{env, path};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
-use crate::doors::hook::agent::{Agent, Moment};
+use crate::desk::Agent;
+use crate::doors::hook::protocol::Moment;
 use crate::options::Shared;
 
 /// An agent goes ahead if the program is missing or killed. This turns that into its blocking code.

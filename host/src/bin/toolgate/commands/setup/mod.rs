@@ -11,8 +11,9 @@ use anyhow::{Context, Result};
 use toolgate::Gate;
 
 use self::settings::Settings;
+use crate::desk::Agent;
 use crate::desk::policies::{DEFAULT_POLICY, user_sources};
-use crate::doors::hook::agent::{Agent, Moment};
+use crate::doors::hook::protocol::{self, Moment};
 use crate::options::Shared;
 use crate::terminal::printable;
 
@@ -34,8 +35,9 @@ pub fn install(agent: Agent, in_project: bool, shared: &Shared) -> Result<()> {
 
     let file = files_of(agent, in_project, &project)?.swap_remove(0);
     let settings = Settings::read(agent, &file)?;
-    let timeout = agent.patience().as_secs() * if agent == Agent::Gemini { 1000 } else { 1 };
-    for &(event, moment) in agent.events() {
+    let timeout =
+        protocol::of(agent).patience().as_secs() * if agent == Agent::Gemini { 1000 } else { 1 };
+    for &(event, moment) in protocol::of(agent).events() {
         settings.set_hook(event, &command::line(agent, moment, shared)?, timeout);
     }
     let state = if settings.save()? { "is now" } else { "was already" };
@@ -98,7 +100,7 @@ pub fn installations(agent: Agent, project: &Path) -> Result<Vec<Installation>> 
     let installation = |(settings, file): &(Settings, PathBuf)| {
         let mut faults = Vec::from_iter(switched_off.clone());
         let mut is_installed = false;
-        for &(event, moment) in agent.events() {
+        for &(event, moment) in protocol::of(agent).events() {
             let program =
                 settings.command_at(event).and_then(|line| command::program_in(&line, agent));
             is_installed |= program.is_some();
@@ -136,8 +138,10 @@ pub fn any_hook_has_a_model() -> bool {
         let files = agent.project_settings(Path::new(".")).into_iter().chain(agent.user_settings());
         let mut all = files.filter_map(|file| Settings::read(agent, &file).ok());
         all.any(|settings| {
-            let mut lines =
-                agent.events().iter().filter_map(|(event, _)| settings.command_at(event));
+            let mut lines = protocol::of(agent)
+                .events()
+                .iter()
+                .filter_map(|(event, _)| settings.command_at(event));
             lines.any(|line| line.contains("--model-url"))
         })
     })

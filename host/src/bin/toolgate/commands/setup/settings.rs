@@ -9,7 +9,7 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode
 use serde_json::Value;
 
 use super::command::program_in;
-use crate::doors::hook::agent::Agent;
+use crate::desk::Agent;
 use crate::files;
 
 const BOM: &str = "\u{feff}";
@@ -65,7 +65,7 @@ impl Settings {
             return Ok(());
         };
         let hooks = hooks.as_object().context("`hooks` is not an object")?;
-        for (event, _) in self.agent.events() {
+        for (event, _) in crate::doors::hook::protocol::of(self.agent).events() {
             let is_list =
                 only_value(&hooks, event)?.is_none_or(|groups| groups.as_array().is_some());
             ensure!(is_list, "`hooks.{event}` is not a list");

@@ -1,14 +1,16 @@
 //! What an agent sends to its hook.
 
-use std::borrow::Cow;
 use std::fmt;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use crate::doors::hook::agent::Agent;
+use crate::desk::Fingerprint;
+
+/// This is far above the limit on a request, since an event may also hold a tool's whole output.
+pub const MOST_BYTES: usize = 64 << 20;
 
 #[derive(Deserialize)]
 pub struct Event<'a> {
@@ -19,7 +21,7 @@ pub struct Event<'a> {
     pub permission_mode: Option<String>,
     pub tool_use_id: Option<String>,
     tool_name: Option<String>,
-    mcp_context: Option<McpContext>,
+    pub mcp_context: Option<McpContext>,
     /// Raw, so that the gate sees duplicate keys and big numbers as they were written.
     #[serde(borrow)]
     pub tool_input: Option<&'a RawValue>,
@@ -32,9 +34,9 @@ pub struct Event<'a> {
 }
 
 #[derive(Deserialize)]
-struct McpContext {
-    server_name: String,
-    tool_name: String,
+pub struct McpContext {
+    pub server_name: String,
+    pub tool_name: String,
 }
 
 /// The parameters that say in a few words what a call is about.
@@ -51,22 +53,19 @@ pub struct Prose(pub String);
 
 impl<'a> Event<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        ensure!(
+            bytes.len() <= MOST_BYTES,
+            "the event is larger than the limit of {MOST_BYTES} bytes"
+        );
         serde_json::from_slice(bytes).context("the event cannot be read")
     }
 
-    /// The tool's name as policies spell it.
-    pub fn tool_id(&self, agent: Agent) -> Result<Cow<'_, str>> {
-        if let Some(McpContext { server_name, tool_name }) = &self.mcp_context {
-            return Ok(format!("mcp__{server_name}__{tool_name}").into());
-        }
-        let name = self.tool_name.as_deref().context("the event has no `tool_name`")?;
-        // Codex calls its shell `Bash` on every system.
-        let is_powershell = agent == Agent::Codex && name == "Bash" && self.is_on_windows();
-        Ok(if is_powershell { "PowerShell" } else { name }.into())
+    pub fn tool_name(&self) -> Result<&str> {
+        self.tool_name.as_deref().context("the event has no `tool_name`")
     }
 
-    fn is_on_windows(&self) -> bool {
-        cfg!(windows) || self.cwd.as_deref().is_some_and(|cwd| !cwd.starts_with('/'))
+    pub fn is_in_mode(&self, mode: &str) -> bool {
+        self.permission_mode.as_deref().is_some_and(|sent| sent.eq_ignore_ascii_case(mode))
     }
 
     pub fn input_text(&self) -> &str {
@@ -74,11 +73,11 @@ impl<'a> Event<'a> {
     }
 
     /// What the events before and after one call have in common.
-    pub fn call_key(&self) -> [&str; 2] {
-        [
+    pub fn call_key(&self) -> Fingerprint {
+        Fingerprint::of(&[
             self.tool_name.as_deref().unwrap_or_default(),
             self.tool_use_id.as_deref().unwrap_or(self.input_text()),
-        ]
+        ])
     }
 
     pub fn gist(&self) -> Gist {

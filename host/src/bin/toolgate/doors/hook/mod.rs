@@ -1,99 +1,121 @@
-//! `toolgate hook`: one event in, one answer out. Nothing here judges a call.
+//! `toolgate hook`: one event in, one reply out.
 
-pub mod agent;
-mod answer;
 mod call;
-mod conversation;
+mod claude_code;
+mod codex;
 mod event;
-mod outcome;
-mod request;
+mod gemini;
+pub mod protocol;
+mod reply;
+mod report;
 mod watchdog;
-mod workspace;
 
 use std::io::{self, IsTerminal, Read};
 use std::process::ExitCode;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail};
 
-use self::agent::{Agent, Moment};
-use self::answer::Answer;
-use self::conversation::Conversation;
 use self::event::Event;
-use self::outcome::ToolResult;
-use crate::folders;
-use crate::options::Shared;
-use crate::store::local::LocalStore;
+use self::protocol::Moment;
+use self::reply::Reply;
+use crate::desk::{Agent, Door, Request, Shared, record};
 
-/// Far above the limit on a request, since an event may also hold a tool's whole output.
-const MOST_EVENT_BYTES: usize = 64 << 20;
 const STDIN_WAIT: Duration = Duration::from_secs(10);
-const STORE_WAIT: Duration = Duration::from_secs(5);
-/// With `STDIN_WAIT`, less than the 30 seconds that Claude Code gives a prompt's hook.
-const REMEMBERING_TIME: Duration = Duration::from_secs(15);
+/// With `STDIN_WAIT`, this is less than the 30 seconds that Claude Code gives a prompt's hook.
+const REPORT_TIME: Duration = Duration::from_secs(15);
 /// The agent's clock starts before this process does.
 const MARGIN: Duration = Duration::from_secs(5);
 
 pub fn run(agent: Agent, shared: &Shared) -> ExitCode {
-    respond(agent, Ok(shared.clone()))
+    respond(agent, Ok(shared.clone())).send()
 }
 
-/// The answer of a hook whose own flags are wrong. A plain usage error would drop the user's prompts.
+/// The reply of a hook whose own flags are wrong. A plain usage error would drop the user's prompts.
 pub fn refuse_usage(agent: Agent, cause: String) -> ExitCode {
-    respond(agent, Err(anyhow!(cause)))
+    respond(agent, Err(anyhow!(cause))).send()
 }
 
-fn respond(agent: Agent, shared: Result<Shared>) -> ExitCode {
-    let deadline = Instant::now() + agent.patience() - MARGIN;
+fn respond(agent: Agent, shared: Result<Shared>) -> Reply {
+    // The last stretch is for the record of a failure.
+    let deadline = Instant::now() + protocol::of(agent).patience() - MARGIN - record::STORE_WAIT;
+    if io::stdin().is_terminal() {
+        let title = agent.title();
+        let error = anyhow!("it reads an event from {title} on stdin (see `toolgate install`)");
+        return Reply::to_unreadable_event(&error);
+    }
     watchdog::silence_panics();
-    let (moment, bytes) =
-        match watchdog::within(STDIN_WAIT, "reading the event", move || read_event(agent)) {
-            Ok(Some(event)) => event,
-            Ok(None) => return ExitCode::SUCCESS,
-            Err(error) => return Answer::to_unknown_event(&format!("{error:#}")).send(),
-        };
-    let limit = if moment.holds_a_call() {
-        deadline.saturating_duration_since(Instant::now())
-    } else {
-        REMEMBERING_TIME
-    };
-    let answer = watchdog::within(limit, "the hook", move || {
-        ensure!(
-            bytes.len() <= MOST_EVENT_BYTES,
-            "the event is larger than the limit of {MOST_EVENT_BYTES} bytes"
-        );
-        if moment.holds_a_call() {
-            call::answer(agent, moment, &bytes, &shared?, deadline)
-        } else {
-            remember(agent, moment, &Event::parse(&bytes)?).map(|()| Answer::Silence)
+    match watchdog::within(STDIN_WAIT, "reading the event", move || read_event(agent)) {
+        Ok(None) => Reply::Silence,
+        Ok(Some((moment, bytes))) if moment.holds_a_call() => {
+            reply_to_call(agent, moment, bytes, shared, deadline)
         }
+        Ok(Some((moment, bytes))) => {
+            take_report(agent, moment, bytes);
+            Reply::Silence
+        }
+        Err(error) => {
+            record_failure(agent, None, &error);
+            Reply::to_unreadable_event(&error)
+        }
+    }
+}
+
+fn reply_to_call(
+    agent: Agent,
+    moment: Moment,
+    bytes: Vec<u8>,
+    shared: Result<Shared>,
+    deadline: Instant,
+) -> Reply {
+    let request = Arc::new(OnceLock::new());
+    let (known, limit) = (request.clone(), deadline.saturating_duration_since(Instant::now()));
+    let reply = watchdog::within(limit, "the hook", move || {
+        call::reply(agent, moment, &Event::parse(&bytes)?, &shared?, deadline, &known)
     });
-    answer.unwrap_or_else(|error| Answer::to_failure(agent, moment, &format!("{error:#}"))).send()
+    reply.unwrap_or_else(|error| {
+        record_failure(agent, request.get(), &error);
+        Reply::to_failed_call(agent, moment, &error)
+    })
+}
+
+/// A failure here is passed over, because any output could reach the model or drop the user's prompt.
+fn take_report(agent: Agent, moment: Moment, bytes: Vec<u8>) {
+    let _ = watchdog::within(REPORT_TIME, "the hook", move || match moment {
+        Moment::Prompt => report::hear_prompt(agent, &Event::parse(&bytes)?),
+        _ => report::see_result(agent, moment, &Event::parse(&bytes)?),
+    });
+}
+
+/// The call is blocked whether or not this works, and the store may be the very thing that hangs.
+fn record_failure(agent: Agent, request: Option<&Request>, error: &anyhow::Error) {
+    let json = request.and_then(|request| request.to_json(&[]).ok()).unwrap_or_default();
+    let error = anyhow!("{error:#}");
+    let _ = watchdog::within(record::STORE_WAIT, "the record", move || {
+        record::failure(Door::Hook(agent), &json, &error)
+    });
 }
 
 /// None for an event that the hook has no part in.
 fn read_event(agent: Agent) -> Result<Option<(Moment, Vec<u8>)>> {
     let mut stdin = io::stdin().lock();
-    ensure!(
-        !stdin.is_terminal(),
-        "it reads an event from {} on stdin (see `toolgate install`)",
-        agent.title()
-    );
     let mut bytes = Vec::new();
     stdin
         .by_ref()
-        .take(MOST_EVENT_BYTES as u64 + 1)
+        .take(event::MOST_BYTES as u64 + 1)
         .read_to_end(&mut bytes)
         .context("stdin cannot be read")?;
-    if bytes.len() > MOST_EVENT_BYTES {
-        // To Codex, a hook that stops reading has failed, whatever it answers.
+    if bytes.len() > event::MOST_BYTES {
+        // To Codex, a hook that stops reading has failed, whatever it replies.
         io::copy(&mut stdin, &mut io::sink()).context("stdin cannot be read")?;
     } else if bytes.starts_with("\u{feff}".as_bytes()) {
         bytes.drain(..3);
     }
     let name = event::name_in(&bytes)?;
-    let moment = agent.moment_of(&name);
-    let is_its_call = |other: &Agent| other.moment_of(&name) == Some(Moment::BeforeCall);
+    let moment = protocol::of(agent).moment_of(&name);
+    let is_its_call =
+        |other: &Agent| protocol::of(*other).moment_of(&name) == Some(Moment::BeforeCall);
     if let (None, Some(other)) = (moment, Agent::ALL.into_iter().find(is_its_call)) {
         bail!(
             "the hook is set up for {}, but `{name}` is an event of {}",
@@ -102,31 +124,4 @@ fn read_event(agent: Agent) -> Result<Option<(Moment, Vec<u8>)>> {
         );
     }
     Ok(moment.map(|moment| (moment, bytes)))
-}
-
-fn remember(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<()> {
-    let id = event.session_id.as_deref();
-    if moment == Moment::Prompt {
-        // A subagent's prompt is an agent's text, not the user's.
-        if event.agent_id.is_none() {
-            let request = event.prompt.as_ref().map_or("", |prompt| &prompt.0);
-            Conversation::update(agent, id, |conversation| {
-                conversation.hear_request(request, event.cwd.as_deref())
-            })?;
-        }
-        return Ok(());
-    }
-    let result = ToolResult::of(agent, moment, event, &event.tool_id(agent)?);
-    let mut allowed = None;
-    Conversation::update(agent, id, |conversation| {
-        allowed = conversation.close_question(&event.call_key());
-        if event.is_interrupt != Some(true) {
-            conversation.see_result(result);
-        }
-    })?;
-    allowed.map_or(Ok(()), |id| open_store()?.answer(&id, crate::store::approvals::Answer::Yes))
-}
-
-fn open_store() -> Result<LocalStore> {
-    LocalStore::open(&folders::store_file()?, STORE_WAIT)
 }

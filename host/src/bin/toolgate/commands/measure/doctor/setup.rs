@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 
 use super::{Finding, Level};
 use crate::commands::setup;
+use crate::desk::Agent;
 use crate::desk::policies::{DEFAULT_POLICY, user_sources};
-use crate::doors::hook::agent::Agent;
 use crate::folders;
 use crate::options::Shared;
 use crate::store::approvals::Answer;

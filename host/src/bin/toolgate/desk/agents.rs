@@ -1,8 +1,7 @@
-//! The agents that toolgate hooks into, and what each calls things.
+//! The agents that toolgate hooks into, and where each keeps its files.
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use clap::ValueEnum;
 
@@ -11,17 +10,6 @@ pub enum Agent {
     ClaudeCode,
     Codex,
     Gemini,
-}
-
-/// When a hook fires.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Moment {
-    BeforeCall,
-    /// The agent is about to ask the person about a call.
-    Permission,
-    AfterCall,
-    AfterFailure,
-    Prompt,
 }
 
 impl Agent {
@@ -42,41 +30,6 @@ impl Agent {
             Agent::Codex => "Codex",
             Agent::Gemini => "Gemini CLI",
         }
-    }
-
-    /// The events that the hook acts on.
-    pub fn events(self) -> &'static [(&'static str, Moment)] {
-        match self {
-            Agent::ClaudeCode => &[
-                ("PreToolUse", Moment::BeforeCall),
-                ("PostToolUse", Moment::AfterCall),
-                ("PostToolUseFailure", Moment::AfterFailure),
-                ("UserPromptSubmit", Moment::Prompt),
-            ],
-            Agent::Codex => &[
-                ("PreToolUse", Moment::BeforeCall),
-                ("PermissionRequest", Moment::Permission),
-                ("PostToolUse", Moment::AfterCall),
-                ("UserPromptSubmit", Moment::Prompt),
-            ],
-            Agent::Gemini => &[
-                ("BeforeTool", Moment::BeforeCall),
-                ("AfterTool", Moment::AfterCall),
-                ("BeforeAgent", Moment::Prompt),
-            ],
-        }
-    }
-
-    pub fn moment_of(self, event: &str) -> Option<Moment> {
-        self.events()
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(event))
-            .map(|(_, moment)| *moment)
-    }
-
-    /// How long the agent waits for a hook by default. After that it goes ahead with the call.
-    pub fn patience(self) -> Duration {
-        Duration::from_secs(if self == Agent::Gemini { 60 } else { 600 })
     }
 
     /// The folder that the agent was started in, where it tells its hooks.
@@ -129,13 +82,6 @@ impl Agent {
                 Some(folder_in("GEMINI_CLI_HOME").or_else(env::home_dir)?.join(".gemini"))
             }
         }
-    }
-}
-
-impl Moment {
-    /// Whether a call waits for the hook's answer.
-    pub fn holds_a_call(self) -> bool {
-        matches!(self, Moment::BeforeCall | Moment::Permission)
     }
 }
 

@@ -1,0 +1,61 @@
+//! What a door hands to the desk, and the `tinadec.approval_request.v1` that is made of it.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::{Evidence, Workspace};
+
+/// One use of one tool.
+#[derive(Clone, Serialize)]
+pub struct Call {
+    /// The tool's name as policies spell it.
+    pub tool_id: String,
+    /// The MCP server that has the tool, where the agent names it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub server: Option<String>,
+    /// These stay raw, so that the gate sees duplicate keys and big numbers as they were written.
+    pub params: Box<RawValue>,
+}
+
+/// A call, with all that its door knows about it.
+#[derive(Clone)]
+pub struct Request {
+    /// The agent's own id for the call.
+    pub id: Option<String>,
+    pub call: Call,
+    pub workspace: Workspace,
+    pub evidence: Evidence,
+    /// The `tools/list` result of the MCP server that the door stands in front of.
+    pub server_tools: Option<Arc<str>>,
+}
+
+#[derive(Serialize)]
+struct Blocks<'a> {
+    request_id: Option<&'a str>,
+    tool_call: &'a Call,
+    task_context: Value,
+    session_evidence: Value,
+    caller: Value,
+}
+
+impl Request {
+    /// The request as the gate reads it, with the branch that is checked out at this moment.
+    pub fn to_json(&self, gate_paths: &[String]) -> Result<String> {
+        let Evidence { goal, results, repeats, failures } = &self.evidence;
+        Ok(serde_json::to_string(&Blocks {
+            request_id: self.id.as_deref(),
+            tool_call: &self.call,
+            task_context: json!({"goal": goal}),
+            session_evidence: json!({
+                "recent_tool_results": results,
+                "loop_guard": {"repeat_call_count": repeats},
+                "consecutive_failures": failures,
+            }),
+            caller: self.workspace.caller(gate_paths),
+        })?)
+    }
+}

@@ -1,0 +1,69 @@
+//! Gemini CLI's hooks.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde_json::json;
+
+use super::event::{Event, McpContext, Prose, part};
+use super::protocol::{Moment, Protocol};
+use super::reply::Reply;
+use super::report::{self, Ending};
+use crate::desk::Stance;
+
+pub struct Gemini;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ShellResponse {
+    llm_content: Prose,
+}
+
+impl Protocol for Gemini {
+    fn events(&self) -> &'static [(&'static str, Moment)] {
+        &[
+            ("BeforeTool", Moment::BeforeCall),
+            ("AfterTool", Moment::AfterCall),
+            ("BeforeAgent", Moment::Prompt),
+        ]
+    }
+
+    fn patience(&self) -> Duration {
+        Duration::from_secs(60)
+    }
+
+    fn tool_id(&self, event: &Event<'_>) -> Result<String> {
+        match &event.mcp_context {
+            Some(McpContext { server_name, tool_name }) => {
+                Ok(format!("mcp__{server_name}__{tool_name}"))
+            }
+            None => event.tool_name().map(String::from),
+        }
+    }
+
+    fn server(&self, event: &Event<'_>) -> Option<String> {
+        event.mcp_context.as_ref().map(|context| context.server_name.clone())
+    }
+
+    fn file_writers(&self) -> &'static [&'static str] {
+        &["write_file", "replace"]
+    }
+
+    /// A shell's exit code comes after its output.
+    fn ending(&self, event: &Event<'_>) -> Option<Ending> {
+        let response = event
+            .tool_response
+            .filter(|_| self.tool_id(event).is_ok_and(|tool_id| tool_id == "run_shell_command"))?;
+        let ShellResponse { llm_content } = part(response)?;
+        llm_content.0.lines().rev().find_map(report::exit_code_in).and_then(Ending::of_exit_code)
+    }
+
+    fn reply(&self, _moment: Moment, stance: Stance, reason: &str) -> Reply {
+        Reply::Json(match stance {
+            Stance::Approve => json!({"decision": "allow", "reason": reason}),
+            Stance::Ask => json!({"decision": "ask", "reason": reason, "systemMessage": reason}),
+            Stance::Deny => json!({"decision": "deny", "reason": reason}),
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! What differs between the agents' hooks. Each agent has a file that fills this in.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::claude_code::ClaudeCode;
+use super::codex::Codex;
+use super::event::Event;
+use super::gemini::Gemini;
+use super::reply::Reply;
+use super::report::Ending;
+use crate::desk::{Agent, Stance};
+
+/// When a hook fires.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Moment {
+    BeforeCall,
+    /// The agent is about to ask the person about a call.
+    Permission,
+    AfterCall,
+    AfterFailure,
+    Prompt,
+}
+
+pub trait Protocol: Sync {
+    /// The events that the hook acts on.
+    fn events(&self) -> &'static [(&'static str, Moment)];
+
+    /// How long the agent waits for a hook by default.
+    fn patience(&self) -> Duration;
+
+    /// The tool's name as policies spell it.
+    fn tool_id(&self, event: &Event<'_>) -> Result<String> {
+        event.tool_name().map(String::from)
+    }
+
+    /// The MCP server that has the tool, if the event names it.
+    fn server(&self, _event: &Event<'_>) -> Option<String> {
+        None
+    }
+
+    /// The tools that write the file in their `file_path`, and do nothing else.
+    fn file_writers(&self) -> &'static [&'static str];
+
+    /// Whether an event that looks like a call is about something else, which the gate cannot review.
+    fn is_no_call(&self, _moment: Moment, _event: &Event<'_>) -> bool {
+        false
+    }
+
+    /// How a call ended, where the agent has a way of its own to say so.
+    fn ending(&self, event: &Event<'_>) -> Option<Ending>;
+
+    /// A stance in the agent's terms, at a moment that holds a call.
+    fn reply(&self, moment: Moment, stance: Stance, reason: &str) -> Reply;
+
+    fn moment_of(&self, event_name: &str) -> Option<Moment> {
+        let is_named = |(name, _): &&(&str, Moment)| name.eq_ignore_ascii_case(event_name);
+        self.events().iter().find(is_named).map(|(_, moment)| *moment)
+    }
+}
+
+pub fn of(agent: Agent) -> &'static dyn Protocol {
+    match agent {
+        Agent::ClaudeCode => &ClaudeCode,
+        Agent::Codex => &Codex,
+        Agent::Gemini => &Gemini,
+    }
+}
+
+impl Moment {
+    /// Whether a call waits for the hook's reply.
+    pub fn holds_a_call(self) -> bool {
+        matches!(self, Moment::BeforeCall | Moment::Permission)
+    }
+}

@@ -1,0 +1,69 @@
+//! What a hook sends back to its agent.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use serde_json::{Value, json};
+
+use super::protocol::{self, Moment};
+use crate::desk::{Agent, Decision, Stance, printable};
+
+/// With text on stderr, this stops a call in every agent. Other codes let it go on.
+const BLOCK: u8 = 2;
+
+pub enum Reply {
+    Silence,
+    Json(Value),
+    /// For input so broken that there is no telling which JSON the agent expects.
+    Block(String),
+}
+
+impl Reply {
+    pub fn to_decision(agent: Agent, moment: Moment, decision: &Decision) -> Reply {
+        let reason = format!("toolgate ({}): {}", decision.code, decision.reason);
+        protocol::of(agent).reply(moment, Stance::of(decision), &printable(&reason))
+    }
+
+    pub fn to_failed_call(agent: Agent, moment: Moment, error: &anyhow::Error) -> Reply {
+        protocol::of(agent).reply(moment, Stance::Deny, &failure(error))
+    }
+
+    pub fn to_unreadable_event(error: &anyhow::Error) -> Reply {
+        Reply::Block(failure(error))
+    }
+
+    /// The form that Claude Code made, and that Codex reads too.
+    pub fn permission_decision(event_name: &str, word: &str, reason: &str) -> Reply {
+        Reply::Json(json!({"hookSpecificOutput": {
+            "hookEventName": event_name,
+            "permissionDecision": word,
+            "permissionDecisionReason": reason,
+        }}))
+    }
+
+    pub fn send(self) -> ExitCode {
+        match self {
+            Reply::Silence => ExitCode::SUCCESS,
+            Reply::Json(reply) => match writeln!(io::stdout(), "{reply}") {
+                Ok(()) => ExitCode::SUCCESS,
+                Err(error) => {
+                    let error = anyhow::Error::new(error).context("the reply cannot be written");
+                    Reply::Block(failure(&error)).send()
+                }
+            },
+            Reply::Block(reason) => {
+                // With stderr closed too, the exit code is all that is left.
+                let _ = writeln!(io::stderr(), "{reason}");
+                ExitCode::from(BLOCK)
+            }
+        }
+    }
+}
+
+fn failure(error: &anyhow::Error) -> String {
+    let cause = format!("{error:#}").split_whitespace().collect::<Vec<_>>().join(" ");
+    let cause = printable(cause.trim_end_matches('.'));
+    format!(
+        "toolgate failed, so the call is blocked: {cause}. Tell the user, who can run `toolgate doctor`."
+    )
+}

@@ -1,0 +1,106 @@
+//! The events that only report: the user's prompts, and how calls ended.
+
+use std::path::Path;
+
+use anyhow::Result;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::event::{Event, Prose, part};
+use super::protocol::{self, Moment};
+use crate::desk::{Agent, Answer, ToolResult, clip, conversation, record};
+
+const MOST_SUBJECT_CHARS: usize = 120;
+
+pub enum Ending {
+    Finished,
+    Failed,
+    /// A command failed with this code.
+    ExitCode(i64),
+    /// A command ended, and the agent does not say how.
+    NotKnown,
+}
+
+/// The fields by which a `tool_response` tells of a failure.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Response {
+    error: Option<IgnoredAny>,
+    is_error: Option<bool>,
+}
+
+pub fn hear_prompt(agent: Agent, event: &Event<'_>) -> Result<()> {
+    // A subagent's prompt is an agent's text, not the user's.
+    if event.agent_id.is_some() {
+        return Ok(());
+    }
+    let request = event.prompt.as_ref().map_or("", |prompt| &prompt.0);
+    conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
+        conversation.hear_request(request, event.cwd.as_deref().map(Path::new));
+    })
+}
+
+pub fn see_result(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<()> {
+    let result = result_of(agent, moment, event)?;
+    let question =
+        conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
+            if event.is_interrupt != Some(true) {
+                conversation.see_result(result);
+            }
+            conversation.close_question(&event.call_key())
+        })?;
+    question.map_or(Ok(()), |record_id| record::answer(&record_id, Answer::Yes))
+}
+
+fn result_of(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<ToolResult> {
+    let protocol = protocol::of(agent);
+    let tool_id = protocol.tool_id(event)?;
+    let summary = |ending: &str| match subject(event) {
+        Some(subject) => format!("{subject}: {ending}"),
+        None => ending.into(),
+    };
+    Ok(match protocol.ending(event).unwrap_or_else(|| usual_ending(moment, event)) {
+        Ending::Finished => ToolResult::succeeded(&tool_id, summary("finished")),
+        Ending::Failed => ToolResult::failed(&tool_id, summary("failed")),
+        Ending::ExitCode(code) => {
+            ToolResult::failed(&tool_id, summary(&format!("exit code {code}")))
+        }
+        Ending::NotKnown => ToolResult::not_known(&tool_id, summary("exit code not known")),
+    })
+}
+
+fn usual_ending(moment: Moment, event: &Event<'_>) -> Ending {
+    let is_error = |response: Response| response.error.is_some() || response.is_error == Some(true);
+    if moment == Moment::AfterFailure || event.tool_response.and_then(part).is_some_and(is_error) {
+        Ending::Failed
+    } else {
+        Ending::Finished
+    }
+}
+
+impl Ending {
+    /// None for 0, which says too little: a command's own output can hold such a line.
+    pub fn of_exit_code(code: i64) -> Option<Ending> {
+        (code != 0).then_some(Ending::ExitCode(code))
+    }
+}
+
+/// The failure that the first line of a command's report tells of.
+pub fn leading_exit_code(report: &RawValue) -> Option<Ending> {
+    Ending::of_exit_code(exit_code_in(part::<Prose>(report)?.0.lines().next()?)?)
+}
+
+pub fn exit_code_in(line: &str) -> Option<i64> {
+    let rest = ["Exit code", "Exit Code"].into_iter().find_map(|label| line.strip_prefix(label))?;
+    rest.trim_start_matches(':').trim().parse().ok()
+}
+
+/// Only one line is kept, since the rest of a command is often a file's content.
+fn subject(event: &Event<'_>) -> Option<String> {
+    let gist = event.gist();
+    let Prose(text) = gist.command.or(gist.file_path).or(gist.pattern)?;
+    let line =
+        text.lines().map(str::trim).find(|line| !line.is_empty() && *line != "*** Begin Patch")?;
+    Some(clip(line, MOST_SUBJECT_CHARS).into())
+}
