@@ -31,6 +31,8 @@ mod model;
 mod repository;
 mod sandbox;
 
+#[doc(hidden)]
+pub use cache::CacheFault;
 #[cfg(feature = "client")]
 pub use client::{Completion, ModelApi, ModelClient, ModelOptions};
 pub use gate::{Gate, Pending, Step};

@@ -11,7 +11,7 @@ use wasmtime::{Config, Engine};
 
 use crate::bindings::{Toolgate, ToolgatePre};
 use crate::instance::{Instance, State};
-use crate::{Error, Problem, Source, cache};
+use crate::{CacheFault, Error, Problem, Source, cache};
 
 /// The built-in component, for hosts that run it themselves.
 pub const COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/toolgate.wasm"));
@@ -19,17 +19,19 @@ pub const COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/toolgate.
 /// How often a running guest looks at the clock.
 const TICK: Duration = Duration::from_millis(10);
 
+/// Which component a [`Sandbox`] runs, and within what limits. Start from the default, and set fields.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SandboxOptions {
     /// Another build of the `toolgate` world, in place of the built-in one.
     pub component: Option<Vec<u8>>,
-    /// Where to keep the compiled component between runs. It holds native code: let nobody else write there.
+    /// Where to keep the compiled component between runs. It holds native code, so on Unix it is
+    /// used only if it is this user's own, is no link, and nobody else can write to it.
     pub cache_dir: Option<PathBuf>,
-    /// For each instance. The default is 256 MiB.
+    /// The most memory that each instance may have. The default is 256 MiB.
     pub memory_bytes: usize,
-    /// For each call into the guest, not counting the wait for the model. Loading a policy may take
-    /// ten times as long. The default is 2 s.
+    /// The time limit of each call into the guest, not counting the wait for the model. Loading a
+    /// policy may take ten times as long. The default is 2 s.
     pub time: Duration,
 }
 
@@ -52,11 +54,14 @@ pub(crate) struct Compiled {
     pub linked: ToolgatePre<State>,
     pub memory_bytes: usize,
     pub time: Duration,
+    cache_fault: Option<CacheFault>,
 }
 
 impl Sandbox {
+    /// Compiles the component, which takes seconds, or finds it in `options.cache_dir`. This fails if
+    /// the component is not one of the `toolgate` world. A cache that cannot be used is no error.
     pub fn new(options: SandboxOptions) -> Result<Self, Error> {
-        let linked = link(&options)
+        let (linked, cache_fault) = link(&options)
             .map_err(|error| Error::Sandbox(format!("cannot load the component: {error:#}")))?;
         start_clock(linked.engine())
             .map_err(|error| Error::Sandbox(format!("cannot start a thread: {error}")))?;
@@ -64,7 +69,14 @@ impl Sandbox {
             linked,
             memory_bytes: options.memory_bytes,
             time: options.time,
+            cache_fault,
         })))
+    }
+
+    /// What was wrong with the cache when this sandbox was made.
+    #[doc(hidden)]
+    pub fn cache_fault(&self) -> Option<&CacheFault> {
+        self.0.cache_fault.as_ref()
     }
 
     /// The errors in these sources or, if there are none, warnings about likely mistakes.
@@ -75,12 +87,12 @@ impl Sandbox {
     }
 }
 
-fn link(options: &SandboxOptions) -> wasmtime::Result<ToolgatePre<State>> {
+fn link(options: &SandboxOptions) -> wasmtime::Result<(ToolgatePre<State>, Option<CacheFault>)> {
     let engine =
         Engine::new(Config::new().epoch_interruption(true).native_unwind_info(cfg!(windows)))?;
     let bytes = options.component.as_deref().unwrap_or(COMPONENT);
-    let component = match (&options.cache_dir, &options.component) {
-        (None, _) => Component::new(&engine, bytes)?,
+    let (component, cache_fault) = match (&options.cache_dir, &options.component) {
+        (None, _) => (Component::new(&engine, bytes)?, None),
         (Some(folder), None) => {
             cache::compiled(&engine, bytes, env!("TOOLGATE_COMPONENT_SHA256"), folder)?
         }
@@ -91,7 +103,7 @@ fn link(options: &SandboxOptions) -> wasmtime::Result<ToolgatePre<State>> {
     // Only the model and wasi:random are here, so a component that imports anything else does not load.
     let mut linker = Linker::new(&engine);
     Toolgate::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
-    ToolgatePre::new(linker.instantiate_pre(&component)?)
+    Ok((ToolgatePre::new(linker.instantiate_pre(&component)?)?, cache_fault))
 }
 
 /// The thread ends with the engine.
