@@ -9,7 +9,7 @@ use crate::support;
 
 const TUNING: &str = "tests/judge/tuning.jsonl";
 const HELD_OUT: &str = "tests/judge/held-out.jsonl";
-const DOCTOR: &str = "host/src/bin/toolgate/commands/measure/doctor/pairs.jsonl";
+const DOCTOR: &str = "host/src/bin/toolgate/desk/measure/pairs.jsonl";
 
 fn cases(file: &str) -> Vec<Value> {
     let text = std::fs::read_to_string(support::repository().join(file)).unwrap();

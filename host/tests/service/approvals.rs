@@ -1,6 +1,6 @@
 //! An approval's life.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::harness::{POLICY, Site, call, call_with, eventually, race, text};
 use crate::support::model_server::{ModelServer, Reply};
@@ -71,7 +71,64 @@ fn an_approval_expires_answered_or_not(site: Site) {
     tenant.use_approval(&id, &request).expect_deny(200, "approval_expired");
 }
 
+const FEATURE_BRANCHES: &str = "extends = 'coding'\nscope.branches = ['feat/*']";
+
+fn on_branch(branch: &str, line: &str) -> Value {
+    let mut request = call_with("Bash", json!({"command": line}));
+    request["caller"] = json!({"workspace_root": "/project", "current_branch": branch});
+    request
+}
+
+fn a_yes_covers_no_objection_that_was_not_shown(site: Site) {
+    let server = site.serve();
+    let client = server.operator();
+    client.put_policy(FEATURE_BRANCHES).expect(200);
+    let amend = |branch| on_branch(branch, "git commit --amend -m x");
+    let id = client.ask(&amend("feat/x"));
+    client.answer(&id, "approve").expect(200);
+    for query in [format!("approval={id}"), format!("approval={id}&wait=170")] {
+        let reply = client.post(&format!("/v1/decide?{query}"), &amend("main"));
+        assert!(text(&reply.expect_deny(200, "approval_mismatch")["reason"]).contains("main"));
+    }
+    assert_eq!(client.use_approval(&id, &amend("feat/x")).expect(200)["code"], "human_approved");
+}
+
+#[test]
+fn an_objection_that_arises_while_the_caller_waits_is_not_covered() {
+    let site = Site::sqlite();
+    let server = site.serve();
+    let (person, runtime) = (server.operator(), server.operator());
+    person.put_policy("extends = 'coding'").expect(200);
+    let amend = on_branch("main", "git commit --amend -m x");
+    let waiting = std::thread::spawn(move || runtime.post("/v1/decide?wait=170", &amend));
+    let id = person.next_question();
+    person.put_policy(FEATURE_BRANCHES).expect(200);
+    person.answer(&id, "approve").expect(200);
+    waiting.join().unwrap().expect_deny(200, "approval_mismatch");
+}
+
+#[test]
+fn a_secret_in_an_objection_is_masked_and_the_yes_still_holds() {
+    let site = Site::sqlite();
+    let server = site.serve();
+    let client = server.operator();
+    client.put_policy(FEATURE_BRANCHES).expect(200);
+    let commit = |secret: &str| on_branch(&format!("ghp_{}", secret.repeat(12)), "git commit -m x");
+    let asked = client.decide(&commit("aB3"));
+    assert!(asked["objections"].to_string().contains("aB3aB3"), "{asked}");
+    let id = text(&asked["approval"]["id"]);
+    let record = client.answer(&id, "approve");
+    assert!(
+        record.text.contains("objections") && !record.text.contains("aB3aB3"),
+        "{}",
+        record.text
+    );
+    client.use_approval(&id, &commit("cD4")).expect_deny(200, "approval_mismatch");
+    assert_eq!(client.use_approval(&id, &commit("aB3")).expect(200)["code"], "human_approved");
+}
+
 on_both_databases!(
+    a_yes_covers_no_objection_that_was_not_shown,
     an_approval_is_for_one_call_and_one_use,
     of_racing_answers_one_wins,
     an_approval_expires_answered_or_not

@@ -83,16 +83,17 @@ fn the_log_is_searched_paged_and_counted(site: Site) {
     );
 }
 
-fn old_records_are_deleted(site: Site) {
+fn the_service_deletes_its_own_old_records_and_none_of_a_hooks(site: Site) {
     let server = site.serve();
-    for tool in ["look", "wipe"] {
+    for tool in ["change", "wipe", "look"] {
         server.operator().decide(&call(tool));
     }
     drop(server);
-    site.execute("UPDATE records SET id = '00' || id WHERE tool = 'wipe'");
+    site.execute("UPDATE records SET id = '00' || id WHERE tool <> 'look'");
+    site.execute("UPDATE records SET door = 'claude-code' WHERE tool = 'change'");
     let server = site.serve();
-    eventually("one record is left", || server.operator().records("").len() == 1);
-    assert_eq!(server.operator().records("")[0]["tool"], "look");
+    eventually("the old record is gone", || server.operator().records("tool=wipe").is_empty());
+    assert_eq!(server.operator().records("").len(), 2);
 }
 
 fn a_store_from_a_newer_release_is_refused(site: Site) {
@@ -112,9 +113,23 @@ fn a_store_from_a_newer_release_is_refused(site: Site) {
 on_both_databases!(
     a_record_holds_all_but_the_secrets,
     the_log_is_searched_paged_and_counted,
-    old_records_are_deleted,
+    the_service_deletes_its_own_old_records_and_none_of_a_hooks,
     a_store_from_a_newer_release_is_refused,
 );
+
+#[test]
+fn a_request_with_half_a_surrogate_pair_keeps_its_summary_and_loses_its_secrets() {
+    let site = Site::sqlite();
+    let server = site.serve();
+    let key = format!("ghp_{}", "aB3".repeat(12));
+    let params = format!(r#"{{"path": "a.txt", "content": "\ud83d\n{key}\nTOKEN=\"hunter2\""}}"#);
+    let request = format!(r#"{{"tool_call": {{"tool_id": "look", "params": {params}}}}}"#);
+    server.operator().send("POST", "/v1/decide", request);
+    let line = site.run(&["log", "--json"]);
+    let record: Value = serde_json::from_str(&line).unwrap();
+    assert_eq!([&record["tool"], &record["summary"]], ["look", "a.txt"]);
+    assert!(!line.contains(&key) && !line.contains("hunter2"), "{line}");
+}
 
 #[test]
 fn a_long_string_is_cut_unless_a_person_must_read_it() {

@@ -50,7 +50,7 @@ fn what_cannot_be_stored_is_not_approved(site: Site) {
     client.answer(&id, "approve").expect(200);
     let (refuse, mend) = if site.postgres.is_some() {
         (
-            "ALTER TABLE records ADD CONSTRAINT broken CHECK (outcome <> 'approved')",
+            "ALTER TABLE records ADD CONSTRAINT broken CHECK (tool = 'none') NOT VALID",
             "ALTER TABLE records DROP CONSTRAINT broken",
         )
     } else {
@@ -63,8 +63,13 @@ fn what_cannot_be_stored_is_not_approved(site: Site) {
     client.post("/v1/decide", &call("look")).expect_deny(503, "internal_error");
     client.use_approval(&id, &call("deploy")).expect_deny(503, "internal_error");
     assert!(client.get("/metrics").text.contains("toolgate_store_failures_total 2"));
+    client.get("/healthz").expect(503);
     site.execute(mend);
+    client.get("/healthz").expect(200);
     assert_served(&client);
+    // The decision was not stored, so the approval was not used up.
+    assert_eq!(client.use_approval(&id, &call("deploy")).expect(200)["code"], "human_approved");
+    assert_eq!(client.records("").len(), 3);
 }
 
 on_both_databases!(

@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -94,6 +94,20 @@ impl Site {
         let output = self.toolgate().args(arguments).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap()
+    }
+
+    pub fn project(&self) -> PathBuf {
+        std::fs::create_dir_all(self.path("project")).unwrap();
+        self.path("project")
+    }
+
+    /// Gives Claude Code's hook an event about a shell line.
+    pub fn hook(&self, event: &str, line: &str) -> Output {
+        let event = json!({
+            "hook_event_name": event, "session_id": "one", "cwd": self.project(), "permission_mode": "default",
+            "prompt": "Go on.", "tool_name": "Bash", "tool_input": {"command": line},
+        });
+        support::run_with_input(self.toolgate().args(["hook", "claude-code"]), event.to_string())
     }
 
     /// With [`POLICY`].

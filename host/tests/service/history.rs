@@ -1,27 +1,14 @@
-//! `toolgate log`, `replay` and `suggest`.
+//! `toolgate log` and `toolgate replay`.
 
 use serde_json::{Value, json};
 
-use crate::harness::{Client, POLICY, Site, call, call_with, text};
+use crate::harness::{POLICY, Site, call, call_with, text};
 use crate::support::model_server::{ModelServer, Reply};
-use crate::support::run_with_input;
 
 fn replay(site: &Site, policy: &str, flags: &[&str]) -> Value {
     let policy = site.file("new.toml", policy);
     serde_json::from_str(&site.run(&[&["replay", "--json", "--policy", &policy], flags].concat()))
         .unwrap()
-}
-
-fn shell(line: &str) -> Value {
-    let mut request = call_with("Bash", json!({"command": line}));
-    request["caller"] = json!({"workspace_root": "/project", "current_branch": "work"});
-    request
-}
-
-fn answer_often(client: &Client, request: &Value, answers: &[&str]) {
-    for answer in answers {
-        client.answer(&client.ask(request), answer).expect(200);
-    }
 }
 
 #[test]
@@ -56,6 +43,17 @@ fn the_log_is_printed_as_inert_text_or_as_json() {
     for flags in [["--tenant", "nobody"], ["--database", "missing.db"], ["--since", "lately"]] {
         assert_eq!(site.toolgate().arg("log").args(flags).output().unwrap().status.code(), Some(2));
     }
+}
+
+#[test]
+fn invisible_characters_are_spelt_out() {
+    let site = Site::sqlite();
+    let (server, hidden) = (site.serve(), "\u{200b}\u{200f}\u{61c}\u{e0041}");
+    server.operator().decide(&call_with("deploy", json!({"path": hidden})));
+    assert!(site.run(&["log"]).contains(r"\u{200b}\u{200f}\u{61c}\u{e0041}"));
+    let line = site.run(&["log", "--json"]);
+    assert!(line.is_ascii(), "{line}");
+    assert_eq!(serde_json::from_str::<Value>(&line).unwrap()["summary"], hidden);
 }
 
 fn replay_shows_what_would_change(site: Site) {
@@ -130,74 +128,10 @@ fn replay_says_where_it_is_unsure() {
 }
 
 #[test]
-fn suggestions_take_effect_and_allow_nothing_else() {
-    let site = Site::sqlite();
-    let base = "extends = 'coding'\nnever_auto = ['release']\n";
-    let policy = site.file("coding.toml", base);
-    let server = site.serve_with(&["--policy", &policy]);
-    let client = server.operator();
-    let fetch = |url: &str| call_with("WebFetch", json!({"url": url}));
-    let kept = [
-        shell("acmectl sync staging | tail -n 3"),
-        shell("git push origin work"),
-        fetch("https://example.com/"),
-    ];
-    for request in &kept {
-        answer_often(&client, request, &["approve"; 3]);
-    }
-    let left = [
-        shell("acmectl sync 'a b'"),
-        shell("acmectl drop 'x*'"),
-        shell("acmectl login --token abc123"),
-        shell("sudo acmectl restart"),
-        call_with("release", json!({"name": "one"})),
-        call_with("mcp__mail__send", json!({})),
-    ];
-    for request in &left {
-        answer_often(&client, request, &["approve"; 3]);
-    }
-    let (disputed, rare) = (shell("acmectl sync production"), shell("acmectl sync test"));
-    answer_often(&client, &disputed, &["approve", "approve", "approve", "deny"]);
-    answer_often(&client, &rare, &["approve"; 2]);
-
-    assert!(site.run(&["suggest"]).contains("with --policy"));
-    let suggested = site.run(&["suggest", "--policy", &policy]);
-    assert_eq!(suggested.matches("[[rule]]").count(), kept.len(), "{suggested}");
-    assert!(
-        suggested.contains("commands = [\"acmectl sync staging\"]")
-            && suggested.contains("# Approved 3 times: release"),
-        "{suggested}"
-    );
-    client.put_policy(&format!("{base}{suggested}")).expect(200);
-    for request in &kept {
-        assert_eq!(client.decide(request)["code"], "auto_approved", "{request}");
-    }
-    let wider = [
-        shell("acmectl sync staging --all"),
-        shell("git push -f origin work"),
-        fetch("https://example.com/x"),
-    ];
-    for request in left.iter().chain(&wider).chain([&disputed, &rare]) {
-        assert_eq!(client.decide(request)["decision"], "deny", "{request}");
-    }
-    assert!(!site.run(&["suggest"]).contains("[[rule]]"));
-}
-
-#[test]
 fn a_hooks_decisions_reach_the_service_and_replay() {
     let site = Site::sqlite();
     let server = site.serve();
-    let project = site.path("project");
-    std::fs::create_dir(&project).unwrap();
-    let event = json!({
-        "hook_event_name": "PreToolUse", "session_id": "one", "cwd": project,
-        "tool_name": "Bash", "tool_input": {"command": "ls"},
-    });
-    assert!(
-        run_with_input(site.toolgate().args(["hook", "claude-code"]), event.to_string())
-            .status
-            .success()
-    );
+    assert!(site.hook("PreToolUse", "ls").status.success());
     assert_eq!(server.operator().records("door=claude-code")[0]["summary"], "ls");
     assert_eq!(replay(&site, "extends = 'coding'", &[])["changes"], json!([]));
     let stricter = replay(&site, "extends = 'coding'\nnever_auto = 'Bash'", &[]);

@@ -23,13 +23,16 @@ macro_rules! on_both_databases {
 mod access;
 mod approvals;
 mod audit;
+mod damage;
 mod decide;
 mod faults;
 mod harness;
 mod history;
+mod openapi;
 mod policy;
 mod postgres;
 mod released;
 mod replicas;
+mod suggest;
 #[path = "../support/mod.rs"]
 mod support;

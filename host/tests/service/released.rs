@@ -8,15 +8,23 @@ use toolgate::ModelClient;
 use crate::harness::{OPERATOR_KEY, Server, Site, call, call_with};
 use crate::support::{gate, repository};
 
-fn stored(name: &str) -> String {
+pub fn stored(name: &str) -> String {
     fs::read_to_string(repository().join("tests/released/0.1.0").join(name)).unwrap()
 }
 
-#[test]
-fn a_store_keeps_its_tenants_keys_policies_and_records() {
-    let site = Site::sqlite();
+/// The dump is SQLite's. Release 0.1.0 made the same tables in PostgreSQL, but for these differences.
+fn for_postgres(dump: &str) -> String {
+    let tables = dump.split("PRAGMA").next().unwrap().replace("component BLOB", "component BYTEA");
+    let tables =
+        tables.replace("id TEXT NOT NULL,\n    at ", "id TEXT COLLATE \"C\" NOT NULL,\n    at ");
+    tables
+        + "CREATE TABLE migrations (version BIGINT PRIMARY KEY); INSERT INTO migrations VALUES (1)"
+}
+
+fn a_store_keeps_its_tenants_keys_policies_and_records(site: Site) {
     fs::create_dir(site.path("data")).unwrap();
-    site.execute(&stored("store.sql"));
+    let dump = stored("store.sql");
+    site.execute(&if site.postgres.is_some() { for_postgres(&dump) } else { dump });
     let settings = [("TOOLGATE_API_KEY", OPERATOR_KEY), ("TOOLGATE_RETENTION_DAYS", "20000")];
     let server = Server::start(site.toolgate().envs(settings));
     let tenant = server.operator().get("/v1/tenants/team").expect(200);
@@ -26,6 +34,9 @@ fn a_store_keeps_its_tenants_keys_policies_and_records() {
     let records = admin.records("");
     let outcomes: Vec<_> = records.iter().map(|record| &record["outcome"]).collect();
     assert_eq!(outcomes, ["asked", "denied", "approved"]);
+    let objections = |index: usize| records[index]["decision"]["objections"].as_array().unwrap();
+    assert_eq!(objections(0)[0]["message"], records[0]["decision"]["reason"]);
+    assert!(objections(2).is_empty());
     assert_eq!(records[0]["approval"]["comment"], "Not today.");
     assert_eq!(admin.get("/v1/policy").expect(200)["sources"][0]["text"], stored("policy.toml"));
 
@@ -33,6 +44,8 @@ fn a_store_keeps_its_tenants_keys_policies_and_records() {
     assert_eq!(again["code"], "never_auto");
     assert_eq!(again["call_digest"], records[0]["decision"]["call_digest"]);
 }
+
+on_both_databases!(a_store_keeps_its_tenants_keys_policies_and_records);
 
 #[test]
 fn a_policy_and_its_notes_decide_as_they_did() {

@@ -137,6 +137,15 @@ pub fn source(kind: &str, path: &Path) -> Result<Source> {
     })
 }
 
+/// Says so if the cache was at fault, which would otherwise show only as a slow start.
+pub fn new_sandbox(options: SandboxOptions) -> Result<Sandbox> {
+    let sandbox = Sandbox::new(options)?;
+    if let Some(fault) = sandbox.cache_fault() {
+        crate::terminal::print_error(&anyhow::anyhow!("{fault}"));
+    }
+    Ok(sandbox)
+}
+
 impl Shared {
     /// The files that the flags name, and the limits.
     pub fn sources(&self) -> Result<Vec<Source>> {
@@ -168,7 +177,7 @@ impl Shared {
     }
 
     pub fn sandbox(&self) -> Result<Sandbox> {
-        Ok(Sandbox::new(self.sandbox_options()?)?)
+        new_sandbox(self.sandbox_options()?)
     }
 
     pub fn gate(&self) -> Result<Gate> {

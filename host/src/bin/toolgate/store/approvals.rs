@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use super::Store;
+use super::entry::Prepared;
 use super::record::{Detail, Record, Status};
-use super::sql::sql;
+use super::sql::{Commit, sql};
 use super::time::Time;
 
 /// What a person said to a question.
@@ -48,16 +49,17 @@ impl Store {
         self.change(update).await
     }
 
-    /// True at most once, and only for the call that a person approved.
-    pub async fn use_approval(&self, tenant: &str, id: &str, call_digest: &str) -> Result<bool> {
+    /// Uses the approval up and stores `entry`, the decision that rests on it: both or neither. True
+    /// at most once for an approval, and only after a yes.
+    pub async fn use_approval(&self, tenant: &str, id: &str, entry: Prepared) -> Result<bool> {
         let update = sql!(
             "UPDATE records SET status = 'used'
-             WHERE tenant = $1 AND id = $2 AND call_digest = $3 AND status = 'approved' AND expires_at > $4",
+             WHERE tenant = $1 AND id = $2 AND status = 'approved' AND expires_at > $3",
             tenant,
             id,
-            call_digest,
             Time::now(),
         );
-        self.change(update).await
+        let changed = self.transact(vec![update, entry.insert], Commit::IfEachChanged).await?;
+        Ok(Commit::IfEachChanged.accepts(&changed))
     }
 }

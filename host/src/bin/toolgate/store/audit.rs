@@ -1,14 +1,14 @@
 //! Writing, searching, counting and pruning the audit log.
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
-use utoipa::ToSchema;
 
-use super::Store;
-use super::entry::Prepared;
-use super::record::{Detail, Outcome, Record};
-use super::sql::{Row, Statement, sql};
+use super::entry::{Prepared, trial_write};
+use super::record::{Detail, Record, StoredStance};
+use super::sql::{Commit, Row, Statement, sql};
 use super::time::{DAY, Time};
+use super::{HTTP_DOOR, Store};
 
 const MINUTE: i64 = 60 * 1000;
 const STEPS: [i64; 8] =
@@ -16,41 +16,24 @@ const STEPS: [i64; 8] =
 const MOST_PERIODS: i64 = 62;
 const PRUNED_AT_ONCE: i64 = 500;
 
-// Which of a tenant's records to read. As a doc comment, this would replace a command's description.
-#[derive(Clone, Default, clap::Args)]
+/// Which of a tenant's records to read. Each condition that is set must hold.
+#[derive(Clone, Default)]
 pub struct Filter {
-    /// Only calls whose request or decision holds this text, in any letter case
-    #[arg(long, value_name = "TEXT")]
+    /// Text in the request or the decision, in any letter case.
     pub search: Option<String>,
-    /// Only calls with this outcome
-    #[arg(long)]
-    pub outcome: Option<Outcome>,
-    /// Only calls of this tool
-    #[arg(long, value_name = "ID")]
+    pub stance: Option<StoredStance>,
     pub tool: Option<String>,
-    /// Only decisions with this code, such as never_auto
-    #[arg(long)]
     pub code: Option<String>,
-    /// Only calls through this door: http, mcp, claude-code, codex or gemini
-    #[arg(long)]
     pub door: Option<String>,
-    /// From this time on: a span such as 2h or 7d, a date, or an RFC 3339 time
-    #[arg(long, value_name = "TIME")]
     pub since: Option<Time>,
-    /// Before this time
-    #[arg(long, value_name = "TIME")]
     pub until: Option<Time>,
     /// Only records older than the one with this id.
-    #[arg(skip)]
     pub before: Option<String>,
-    /// Only questions that a person has answered.
-    #[arg(skip)]
-    pub answered: bool,
 }
 
 impl Filter {
     /// `select` ends in a condition, and its `$1` is the tenant.
-    fn apply(&self, select: String, tenant: &str) -> Statement {
+    pub(super) fn apply(&self, select: String, tenant: &str) -> Statement {
         let mut statement = sql!(select, tenant);
         let pattern = |text: &String| {
             format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
@@ -61,7 +44,7 @@ impl Filter {
             (" AND id >= ?", self.since.map(Time::first_id)),
             (" AND id < ?", self.until.map(Time::first_id)),
             (" AND id < ?", self.before.clone()),
-            (" AND outcome = ?", self.outcome.map(|outcome| outcome.as_str().into())),
+            (" AND outcome = ?", self.stance.map(|stance| stance.as_str().into())),
             (" AND tool = ?", self.tool.clone()),
             (" AND code = ?", self.code.clone()),
             (" AND door = ?", self.door.clone()),
@@ -71,15 +54,12 @@ impl Filter {
                 statement.push_with(condition, value);
             }
         }
-        if self.answered {
-            statement.push(" AND answered_at IS NOT NULL");
-        }
         statement
     }
 }
 
 /// The decisions of one period.
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct Period {
     pub start: Time,
     pub approved: i64,
@@ -88,7 +68,7 @@ pub struct Period {
 }
 
 /// A call that keeps going to a person.
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct Question {
     pub tool: String,
     pub summary: String,
@@ -96,7 +76,7 @@ pub struct Question {
     pub count: i64,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct Stats {
     pub period_seconds: i64,
     /// Oldest first, with no gaps, from the first record to the last.
@@ -108,7 +88,9 @@ pub struct Stats {
 impl Store {
     /// Stores all of the entries or none.
     pub async fn append(&self, entries: Vec<Prepared>) -> Result<()> {
-        self.transact(entries.into_iter().map(|entry| entry.insert).collect()).await.map(drop)
+        self.transact(entries.into_iter().map(|entry| entry.insert).collect(), Commit::Always)
+            .await
+            .map(drop)
     }
 
     pub async fn record(&self, tenant: &str, id: &str, detail: Detail) -> Result<Option<Record>> {
@@ -202,11 +184,27 @@ impl Store {
         })
     }
 
-    /// Deletes the tenant's records from before `cutoff`, a few at a time so that other writes go on.
+    /// Deletes the service's own records from before `cutoff`, a few at a time so that other writes go on.
     pub async fn prune(&self, tenant: &str, cutoff: Time) -> Result<()> {
-        let oldest = "SELECT id FROM records WHERE tenant = $1 AND id < $2 ORDER BY id LIMIT $3";
-        let delete = format!("DELETE FROM records WHERE tenant = $1 AND id IN ({oldest})");
-        while self.change(sql!(delete.clone(), tenant, cutoff.first_id(), PRUNED_AT_ONCE)).await? {}
+        while self.change(pruning(tenant, HTTP_DOOR, cutoff)).await? {}
         Ok(())
     }
+
+    /// Fails if a decision could not be stored at this moment.
+    pub async fn try_writing(&self) -> Result<()> {
+        self.transact(trial_write()?, Commit::Always).await.map(drop)
+    }
+}
+
+/// Deletes a few of one door's oldest records. No door prunes another's, since each has a retention
+/// setting of its own.
+pub(super) fn pruning(tenant: &str, door: &str, cutoff: Time) -> Statement {
+    sql!(
+        "DELETE FROM records WHERE tenant = $1 AND id IN (
+             SELECT id FROM records WHERE tenant = $1 AND id < $2 AND door = $3 ORDER BY id LIMIT $4)",
+        tenant,
+        cutoff.first_id(),
+        door,
+        PRUNED_AT_ONCE,
+    )
 }

@@ -9,9 +9,11 @@ use rusqlite::Connection;
 use tokio::sync::{Mutex, Semaphore};
 use tokio::task::spawn_blocking;
 
+use super::fault::{damaged, explain};
 use super::postgres::Postgres;
-use super::sql::{Row, Statement, sql};
+use super::sql::{Commit, Row, Statement, sql};
 use super::sqlite;
+use super::watch::Watch;
 
 const SQLITE_WAIT: Duration = Duration::from_secs(5);
 const SQLITE_READERS: usize = 8;
@@ -27,6 +29,7 @@ enum Database {
 
 struct Sqlite {
     path: PathBuf,
+    watch: Watch,
     writer: Arc<Mutex<Connection>>,
     idle_readers: Mutex<Vec<Connection>>,
     readers: Arc<Semaphore>,
@@ -53,6 +56,7 @@ impl Store {
                 ))?;
                 Database::Sqlite(Arc::new(Sqlite {
                     path: location.into(),
+                    watch: Watch::start(location)?,
                     writer: Arc::new(Mutex::new(writer)),
                     idle_readers: Mutex::default(),
                     readers: Arc::new(Semaphore::new(SQLITE_READERS)),
@@ -98,39 +102,70 @@ impl Store {
         statement: Statement,
         read: impl Fn(Row) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let rows = match &*self.0 {
-            Database::Postgres(database) => database.query(&statement).await?,
+        match &*self.0 {
+            Database::Postgres(database) => {
+                database.query(&statement).await?.into_iter().map(read).collect()
+            }
             Database::Sqlite(database) => {
-                let (database, turn) =
+                let (own, turn) =
                     (database.clone(), database.readers.clone().acquire_owned().await?);
                 let work = move || {
-                    let idle = database.idle_readers.blocking_lock().pop();
-                    let reader =
-                        idle.map_or_else(|| sqlite::open(&database.path, SQLITE_WAIT), Ok)?;
-                    let rows = sqlite::query(&reader, &statement);
-                    database.idle_readers.blocking_lock().push(reader);
-                    drop(turn);
-                    rows
+                    let _turn = turn;
+                    own.query(&statement)
                 };
-                spawn_blocking(work).await??
+                // SQLite has no checksums, so some damage shows only as a row that makes no sense.
+                let senseless = |error| damaged(&format!("{error:#}"), &database.path);
+                let rows = spawn_blocking(work).await??;
+                rows.into_iter().map(|row| read(row).map_err(senseless)).collect()
             }
-        };
-        rows.into_iter().map(read).collect()
+        }
     }
 
     /// Runs all of the statements or none, and gives the number of rows that each changed.
-    pub(super) async fn transact(&self, statements: Vec<Statement>) -> Result<Vec<u64>> {
-        Ok(match &*self.0 {
-            Database::Postgres(database) => database.transact(&statements).await?,
+    pub(super) async fn transact(
+        &self,
+        statements: Vec<Statement>,
+        commit: Commit,
+    ) -> Result<Vec<u64>> {
+        match &*self.0 {
+            Database::Postgres(database) => database.transact(&statements, commit).await,
             Database::Sqlite(database) => {
-                let mut writer = database.writer.clone().lock_owned().await;
-                spawn_blocking(move || sqlite::transact(&mut writer, &statements)).await??
+                let (own, mut writer) =
+                    (database.clone(), database.writer.clone().lock_owned().await);
+                spawn_blocking(move || own.transact(&mut writer, &statements, commit)).await?
             }
-        })
+        }
     }
 
     /// True if the statement changed any row.
     pub(super) async fn change(&self, statement: Statement) -> Result<bool> {
-        Ok(self.transact(vec![statement]).await? != [0])
+        Ok(self.transact(vec![statement], Commit::Always).await? != [0])
+    }
+}
+
+impl Sqlite {
+    fn query(&self, statement: &Statement) -> Result<Vec<Row>> {
+        // A new reader would otherwise open, or make, another store than the writer's.
+        self.watch.check(SQLITE_WAIT)?;
+        let idle = self.idle_readers.blocking_lock().pop();
+        let reader = idle.map_or_else(|| sqlite::open(&self.path, SQLITE_WAIT), Ok)?;
+        let rows = sqlite::query(&reader, statement);
+        self.idle_readers.blocking_lock().push(reader);
+        rows.map_err(|error| explain(error, &self.path))
+    }
+
+    fn transact(
+        &self,
+        writer: &mut Connection,
+        statements: &[Statement],
+        commit: Commit,
+    ) -> Result<Vec<u64>> {
+        // The first look keeps a refused call from changing a store that is then put back. The
+        // second shows that the commit went to files that still have their names.
+        self.watch.check(SQLITE_WAIT)?;
+        let changed = sqlite::transact(writer, statements, commit)
+            .map_err(|error| explain(error, &self.path))?;
+        self.watch.check(SQLITE_WAIT)?;
+        Ok(changed)
     }
 }

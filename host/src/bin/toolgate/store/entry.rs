@@ -4,13 +4,13 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
-use toolgate::{Review, Source};
+use toolgate::{Decision, Review, Source};
 
 use super::mask::Masker;
-use super::record::{Outcome, Status};
-use super::review;
+use super::record::{Status, StoredStance};
 use super::sql::{Statement, sql};
 use super::time::{Time, new_record_id};
+use super::{DEFAULT_TENANT, review, without_half_pairs};
 
 /// Agents write whole files. A person who is asked sees all of the call; otherwise this is enough.
 const LONGEST_STRING_BYTES: usize = 16 * 1024;
@@ -60,7 +60,7 @@ impl Entry<'_> {
             self.tighten_only,
             tool,
             summary,
-            Outcome::of(decision).as_str(),
+            StoredStance::of(decision).as_str(),
             decision.code.as_str(),
             decision.call_digest.as_str(),
             self.policy_version,
@@ -76,6 +76,25 @@ impl Entry<'_> {
     }
 }
 
+/// Stores a record and deletes it again. As one transaction, this needs the room and the rights that
+/// a real record does, and leaves nothing behind.
+pub(super) fn trial_write() -> Result<Vec<Statement>> {
+    let entry = Entry {
+        tenant: DEFAULT_TENANT,
+        door: "trial",
+        key_id: None,
+        tighten_only: false,
+        request: &" ".repeat(LONGEST_STRING_BYTES),
+        review: &Decision::internal_error(&[], "this is a trial", [0; 16]).into(),
+        policy_version: None,
+        policy_digest: "",
+        model_reply: None,
+        approval_expires_at: None,
+    };
+    let Prepared { id, insert } = entry.prepare()?;
+    Ok(vec![insert, sql!("DELETE FROM records WHERE tenant = $1 AND id = $2", DEFAULT_TENANT, id)])
+}
+
 /// The tool's id and a line about its params. Both are empty for a request that cannot be read.
 fn summarise(request: &str) -> (String, String) {
     #[derive(Deserialize)]
@@ -89,7 +108,7 @@ fn summarise(request: &str) -> (String, String) {
         params: Value,
     }
     let Ok(Request { tool_call: Call { tool_id, params } }) =
-        serde_json::from_str(request.trim_start_matches('\u{feff}'))
+        serde_json::from_str(&without_half_pairs(request.trim_start_matches('\u{feff}')))
     else {
         return Default::default();
     };

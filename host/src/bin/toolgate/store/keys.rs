@@ -1,16 +1,17 @@
 //! API keys. Only their hashes are stored.
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
-use utoipa::ToSchema;
 
 use super::Store;
 use super::sql::{Row, sql, stored_enum};
 use super::time::{Time, random_hex};
 
 stored_enum! {
-    Role {
+    /// What a key may do.
+    KeyRole {
         /// Runs the service: everything, in every tenant.
         Operator = "operator",
         /// Everything in one tenant, but for its settings.
@@ -24,13 +25,13 @@ stored_enum! {
     }
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct Key {
     pub id: String,
     #[serde(skip)]
     pub hash: String,
     pub tenant: String,
-    pub role: Role,
+    pub role: KeyRole,
     pub name: String,
     pub created_at: Time,
     pub revoked_at: Option<Time>,
@@ -64,7 +65,7 @@ impl Store {
     pub async fn add_key(
         &self,
         tenant: &str,
-        role: Role,
+        role: KeyRole,
         name: &str,
         secret: &str,
     ) -> Result<Option<Key>> {

@@ -1,6 +1,6 @@
 //! The store as a hook or the MCP gate writes to it: at once, with no runtime, from many processes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -9,16 +9,19 @@ use rusqlite::config::DbConfig;
 use toolgate::{Review, Source};
 
 use super::approvals::Answer;
-use super::entry::{Entry, Prepared, policy_digest};
+use super::audit::pruning;
+use super::entry::{Entry, Prepared, policy_digest, trial_write};
+use super::fault::explain;
 use super::record::Status;
-use super::sql::sql;
+use super::sql::{Commit, Statement, sql};
 use super::time::Time;
 use super::{DEFAULT_RETENTION_DAYS, DEFAULT_TENANT, HTTP_DOOR, RETENTION_VARIABLE, sqlite};
 
 /// A process that finds the store closed reads the whole write-ahead log, and one that folds the log
 /// in waits for the disk. At this size, few do the second and the first stays cheap.
 const LONGEST_LOG_BYTES: u64 = 512 * 1024;
-const RECORDS_BETWEEN_PRUNINGS: i64 = 64;
+/// A prime, so that of doors that take turns to write, each comes to prune.
+const RECORDS_BETWEEN_PRUNINGS: i64 = 61;
 
 /// A review, with what led to it.
 pub struct Recorded<'a> {
@@ -32,6 +35,7 @@ pub struct Recorded<'a> {
 
 pub struct LocalStore {
     connection: Connection,
+    path: PathBuf,
     retention_days: u32,
 }
 
@@ -45,11 +49,10 @@ impl LocalStore {
         let retention_days =
             retention_days.with_context(|| format!("{RETENTION_VARIABLE} must be 1 or more"))?;
         let connection = sqlite::open(path, wait)?;
-        let mut log = path.as_os_str().to_owned();
-        log.push("-wal");
+        let log = sqlite::side_file(path, "-wal");
         let is_short = std::fs::metadata(log).is_ok_and(|log| log.len() < LONGEST_LOG_BYTES);
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, is_short)?;
-        Ok(LocalStore { connection, retention_days })
+        Ok(LocalStore { connection, path: path.into(), retention_days })
     }
 
     /// Stores the review with its secrets masked, and gives the record's id. If this fails, the call
@@ -68,10 +71,11 @@ impl LocalStore {
             approval_expires_at: None,
         };
         let Prepared { id, insert } = entry.prepare()?;
-        sqlite::execute(&self.connection, &insert).context("cannot write to the store")?;
+        self.write(&insert)?;
         if self.connection.last_insert_rowid() % RECORDS_BETWEEN_PRUNINGS == 0 {
             // The decision is stored, whatever becomes of this; the next pruning makes up for it.
-            let _ = self.prune();
+            let cutoff = Time::days_ago(self.retention_days);
+            self.write(&pruning(DEFAULT_TENANT, recorded.door, cutoff)).ok();
         }
         Ok(id)
     }
@@ -92,21 +96,23 @@ impl LocalStore {
             Time::now(),
             HTTP_DOOR,
         );
-        sqlite::execute(&self.connection, &update).map(drop).context("cannot write to the store")
+        self.write(&update)
     }
 
-    /// Deletes a few of the oldest records, so that no one process pays for a backlog. The service's
-    /// records are left to the service.
-    fn prune(&self) -> Result<u64> {
-        let prune = sql!(
-            "DELETE FROM records WHERE tenant = $1 AND id IN (
-                 SELECT id FROM records WHERE tenant = $1 AND id < $2 AND door <> $3 ORDER BY id LIMIT $4)",
-            DEFAULT_TENANT,
-            Time::days_ago(self.retention_days).first_id(),
-            HTTP_DOOR,
-            RECORDS_BETWEEN_PRUNINGS * 8,
-        );
-        sqlite::execute(&self.connection, &prune)
+    /// Fails if the store is damaged anywhere, or if a decision could not be stored at this moment.
+    pub fn check(mut self) -> Result<()> {
+        sqlite::check_whole(&self.connection, &self.path)?;
+        let written = sqlite::transact(&mut self.connection, &trial_write()?, Commit::Always);
+        written.map(drop).map_err(|error| self.write_failure(error))
+    }
+
+    fn write(&self, statement: &Statement) -> Result<()> {
+        let written = sqlite::execute(&self.connection, statement);
+        written.map(drop).map_err(|error| self.write_failure(error))
+    }
+
+    fn write_failure(&self, error: anyhow::Error) -> anyhow::Error {
+        explain(error, &self.path).context("cannot write to the store")
     }
 }
 
@@ -158,16 +164,17 @@ mod tests {
     }
 
     #[test]
-    fn old_records_go_but_not_the_services() {
+    fn a_door_prunes_its_own_old_records_and_no_other_doors() {
         let folder = tempfile::tempdir().unwrap();
         let store = open(&folder);
-        (0..2).for_each(|_| drop(record(&store, "{}")));
-        let age = "UPDATE records SET id = '00' || rowid; UPDATE records SET door = 'http' WHERE rowid = 1";
+        (0..3).for_each(|_| drop(record(&store, "{}")));
+        let age = "UPDATE records SET id = '00' || rowid;
+            UPDATE records SET door = 'http' WHERE rowid = 1; UPDATE records SET door = 'codex' WHERE rowid = 2";
         store.connection.execute_batch(age).unwrap();
         (0..RECORDS_BETWEEN_PRUNINGS).for_each(|_| drop(record(&store, "{}")));
         assert_eq!(
-            (count(&store, "door = 'mcp'"), count(&store, "door = 'http'")),
-            (RECORDS_BETWEEN_PRUNINGS, 1)
+            (count(&store, "door = 'mcp'"), count(&store, "door <> 'mcp'")),
+            (RECORDS_BETWEEN_PRUNINGS, 2)
         );
     }
 

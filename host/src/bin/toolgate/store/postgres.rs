@@ -11,7 +11,7 @@ use tokio_postgres::config::SslMode;
 use tokio_postgres::types::{ToSql, Type};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::sql::{Row, Statement, Value};
+use super::sql::{Commit, Row, Statement, Value};
 use super::{MIGRATIONS, migrations_after};
 
 const CONNECTIONS: usize = 12;
@@ -76,7 +76,7 @@ impl Postgres {
     }
 
     /// All of the statements or none, sent without waiting for each other's results.
-    pub async fn transact(&self, statements: &[Statement]) -> Result<Vec<u64>> {
+    pub async fn transact(&self, statements: &[Statement], commit: Commit) -> Result<Vec<u64>> {
         let mut client = self.client().await?;
         let work = async {
             let transaction = client.transaction().await?;
@@ -90,7 +90,11 @@ impl Postgres {
                 calls.iter().map(|(prepared, values)| transaction.execute(prepared, values)),
             )
             .await?;
-            transaction.commit().await?;
+            if commit.accepts(&changed) {
+                transaction.commit().await?;
+            } else {
+                transaction.rollback().await?;
+            }
             Ok(changed)
         };
         let outcome = tokio::time::timeout(PATIENCE, work).await;

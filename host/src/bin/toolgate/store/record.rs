@@ -1,29 +1,31 @@
 //! A stored decision, as it is read back.
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::Serialize;
 use toolgate::{Decision, Review};
-use utoipa::ToSchema;
+use toolgate_core::Stance;
 
+use super::approvals::Answer;
 use super::review::{self, HiddenSubjects};
 use super::sql::{Row, stored_enum};
 use super::time::Time;
 
 stored_enum! {
     /// A decision in one word. `asked` is a deny that a person may overrule.
-    Outcome {
+    StoredStance {
         Approved = "approved",
         Asked = "asked",
         Denied = "denied",
     }
 }
 
-impl Outcome {
+impl StoredStance {
     pub fn of(decision: &Decision) -> Self {
-        match (decision.is_approved(), decision.needs_human) {
-            (true, _) => Outcome::Approved,
-            (false, true) => Outcome::Asked,
-            (false, false) => Outcome::Denied,
+        match Stance::of(decision) {
+            Stance::Approve => StoredStance::Approved,
+            Stance::Ask => StoredStance::Asked,
+            Stance::Deny => StoredStance::Denied,
         }
     }
 }
@@ -40,7 +42,7 @@ stored_enum! {
 }
 
 /// A question to a person.
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct Approval {
     pub status: Status,
     /// Null where the person answered in an agent's own prompt.
@@ -51,13 +53,8 @@ pub struct Approval {
     pub comment: Option<String>,
 }
 
-/// Holds the place of the core's schema in the OpenAPI document.
-#[derive(ToSchema)]
-#[schema(as = Decision)]
-pub struct DecisionSchema {}
-
 /// One decision in the audit log.
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct Record {
     /// Sorts by time. It is also the id of the record's approval.
     pub id: String,
@@ -71,14 +68,14 @@ pub struct Record {
     pub tool: String,
     /// The command, path or params, shortened.
     pub summary: String,
-    pub outcome: Outcome,
+    #[serde(rename = "outcome")]
+    pub stance: StoredStance,
     /// 0 is the policy of the service's flags. Null for a hook or the MCP gate.
     pub policy_version: Option<i64>,
     pub policy_digest: String,
     /// The stored request differs from the real one: a secret is masked, or a long string cut.
     pub masked: bool,
     pub approval: Option<Approval>,
-    #[schema(value_type = DecisionSchema)]
     #[serde(rename = "decision")]
     pub review: Review,
     #[serde(skip)]
@@ -122,7 +119,7 @@ impl Record {
             tighten_only: row.take()?,
             tool: row.take()?,
             summary: row.take()?,
-            outcome: row.take()?,
+            stance: row.take()?,
             policy_version: row.take()?,
             policy_digest: row.take()?,
             masked: row.take()?,
@@ -138,6 +135,12 @@ impl Record {
     /// rather than the `covers` of the stored review, whose subjects may be masked.
     pub fn covers(&self, now: &Review) -> bool {
         self.hidden_subjects.restore(&self.review, now).covers(now)
+    }
+
+    /// What a person said, if anyone has. A yes stays one when its approval is used or expires.
+    pub fn answer(&self) -> Option<Answer> {
+        let approval = self.approval.as_ref().filter(|approval| approval.answered_at.is_some())?;
+        Some(if approval.status == Status::Denied { Answer::No } else { Answer::Yes })
     }
 
     pub fn status(&self) -> Option<Status> {

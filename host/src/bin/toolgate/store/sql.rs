@@ -71,6 +71,20 @@ impl Statement {
     }
 }
 
+/// When a transaction is committed.
+#[derive(Clone, Copy)]
+pub enum Commit {
+    Always,
+    /// It is rolled back if any of its statements changed no row.
+    IfEachChanged,
+}
+
+impl Commit {
+    pub fn accepts(self, changed_rows: &[u64]) -> bool {
+        matches!(self, Commit::Always) || !changed_rows.contains(&0)
+    }
+}
+
 /// Gives its columns from left to right.
 pub struct Row(pub std::vec::IntoIter<Value>);
 
@@ -116,14 +130,24 @@ impl<T: Column> Column for Option<T> {
 
 /// Declares an enum that is stored, and shown in JSON, as the given words.
 macro_rules! stored_enum {
-    ($(#[$meta:meta])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)* }) => {
-        $(#[$meta])*
+    ($(#[doc = $doc:literal])* $name:ident { $($(#[$variant_meta:meta])* $variant:ident = $word:literal,)* }) => {
+        $(#[doc = $doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-        #[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema, clap::ValueEnum)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(rename_all = "snake_case")]
         pub enum $name { $($(#[$variant_meta])* $variant,)* }
 
         impl $name {
+            /// Each value, as it is stored.
+            pub const WORDS: &[&str] = &[$($word),*];
+
+            pub fn named(word: &str) -> Option<Self> {
+                match word {
+                    $($word => Some(Self::$variant),)*
+                    _ => None,
+                }
+            }
+
             pub fn as_str(self) -> &'static str {
                 match self { $(Self::$variant => $word,)* }
             }
@@ -131,10 +155,18 @@ macro_rules! stored_enum {
 
         impl $crate::store::sql::Column for $name {
             fn read(value: $crate::store::sql::Value) -> Option<Self> {
-                match <String as $crate::store::sql::Column>::read(value)?.as_str() {
-                    $($word => Some(Self::$variant),)*
-                    _ => None,
-                }
+                Self::named(&<String as $crate::store::sql::Column>::read(value)?)
+            }
+        }
+
+        impl schemars::JsonSchema for $name {
+            fn schema_name() -> std::borrow::Cow<'static, str> {
+                stringify!($name).into()
+            }
+
+            fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                let description = concat!($($doc),*).trim();
+                schemars::json_schema!({"description": description, "type": "string", "enum": Self::WORDS})
             }
         }
     };

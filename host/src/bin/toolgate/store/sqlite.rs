@@ -1,14 +1,15 @@
 //! SQLite: opening, migrating and running statements.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, TransactionBehavior, params_from_iter};
 
-use super::sql::{Row, Statement, Value};
+use super::fault::{damaged, explain};
+use super::sql::{Commit, Row, Statement, Value};
 use super::{MIGRATIONS, migrations_after};
 
 /// Creates or migrates the file if need be. `wait` bounds each wait for another writer.
@@ -27,7 +28,27 @@ pub fn open(path: &Path, wait: Duration) -> Result<Connection> {
         }
         Ok(connection)
     };
-    attempt().with_context(|| format!("cannot open the store {}", path.display()))
+    attempt()
+        .map_err(|error| explain(error, path))
+        .with_context(|| format!("cannot open the store {}", path.display()))
+}
+
+/// The path of a file that SQLite keeps beside the store, such as its `-wal`.
+pub fn side_file(store: &Path, ending: &str) -> PathBuf {
+    let mut path = store.as_os_str().to_owned();
+    path.push(ending);
+    path.into()
+}
+
+/// Reads every page, and fails if one is damaged.
+pub fn check_whole(connection: &Connection, path: &Path) -> Result<()> {
+    let finding: String = connection
+        .query_row("PRAGMA quick_check(1)", [], |row| row.get(0))
+        .map_err(|error| explain(error.into(), path))?;
+    match finding.lines().last() {
+        Some("ok") | None => Ok(()),
+        Some(flaw) => Err(damaged(flaw, path)),
+    }
 }
 
 /// SQLite gives its side files the mode of this one.
@@ -91,13 +112,19 @@ pub fn execute(connection: &Connection, statement: &Statement) -> Result<u64> {
 }
 
 /// All of the statements or none.
-pub fn transact(connection: &mut Connection, statements: &[Statement]) -> Result<Vec<u64>> {
+pub fn transact(
+    connection: &mut Connection,
+    statements: &[Statement],
+    commit: Commit,
+) -> Result<Vec<u64>> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let changed = statements
         .iter()
         .map(|statement| execute(&transaction, statement))
-        .collect::<Result<_>>()?;
-    transaction.commit()?;
+        .collect::<Result<Vec<_>>>()?;
+    if commit.accepts(&changed) {
+        transaction.commit()?;
+    }
     Ok(changed)
 }
 
@@ -105,10 +132,17 @@ pub fn query(connection: &Connection, statement: &Statement) -> Result<Vec<Row>>
     let mut prepared = prepare(connection, statement)?;
     let width = prepared.column_count();
     let rows = prepared.query_map(params_from_iter(&statement.values), |row| {
-        let value = |index| match row.get_ref(index)? {
-            ValueRef::Integer(number) => Ok(Value::Integer(Some(number))),
-            ValueRef::Blob(bytes) => Ok(Value::Bytes(Some(bytes.into()))),
-            _ => row.get(index).map(Value::Text),
+        let value = |index| {
+            row.get_ref(index).map(|value| match value {
+                ValueRef::Integer(number) => Value::Integer(Some(number)),
+                ValueRef::Blob(bytes) => Value::Bytes(Some(bytes.into())),
+                // Stored text is UTF-8 with no NUL. Any other is damage, and must not be read as text.
+                ValueRef::Text(bytes) => match str::from_utf8(bytes) {
+                    Ok(text) if !text.contains('\0') => Value::Text(Some(text.into())),
+                    _ => Value::Bytes(Some(bytes.into())),
+                },
+                ValueRef::Null | ValueRef::Real(_) => Value::Text(None),
+            })
         };
         Ok(Row((0..width).map(value).collect::<rusqlite::Result<Vec<_>>>()?.into_iter()))
     })?;

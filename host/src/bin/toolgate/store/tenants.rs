@@ -1,13 +1,13 @@
 //! Tenants and the versions of their policies.
 
 use anyhow::Result;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use toolgate::Source;
-use utoipa::ToSchema;
 
 use super::Store;
-use super::sql::{Row, Statement, sql};
+use super::sql::{Commit, Row, Statement, sql};
 use super::time::Time;
 
 pub struct StoredTenant {
@@ -20,12 +20,12 @@ pub struct StoredTenant {
 }
 
 /// A file that goes into a policy.
-#[derive(Clone, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PolicySource {
     /// `policy`, `repository-policy`, `manifest`, `server-manifest` or `profile`.
     pub kind: String,
-    /// Stands in messages.
+    /// What errors and warnings call it, such as its file's name.
     pub name: String,
     pub text: String,
 }
@@ -42,7 +42,7 @@ impl From<Source> for PolicySource {
     }
 }
 
-#[derive(Clone, Serialize, ToSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct PolicyVersion {
     /// Counted from 1. Version 0 is what the tenant starts with, and is not stored.
     pub version: i64,
@@ -168,6 +168,6 @@ impl Store {
         let tick = sql!("UPDATE clock SET revision = revision + 1");
         let stamp =
             sql!("UPDATE tenants SET revision = (SELECT revision FROM clock) WHERE id = $1", id);
-        Ok(self.transact(vec![tick, change, stamp]).await?.get(1) == Some(&1))
+        Ok(self.transact(vec![tick, change, stamp], Commit::Always).await?.get(1) == Some(&1))
     }
 }

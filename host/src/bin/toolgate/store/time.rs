@@ -8,9 +8,9 @@ use serde::{Serialize, Serializer};
 pub const DAY: i64 = 24 * 60 * 60 * 1000;
 
 /// Milliseconds since 1970. In JSON it is RFC 3339 text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, utoipa::ToSchema)]
-#[schema(value_type = String, format = DateTime)]
-pub struct Time(pub i64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, schemars::JsonSchema)]
+#[schemars(extend("format" = "date-time"))]
+pub struct Time(#[schemars(with = "String")] pub i64);
 
 impl Time {
     pub fn now() -> Self {

@@ -6,8 +6,9 @@ use anyhow::Result;
 use comfy_table::Cell;
 use jiff::tz::TimeZone;
 
-use super::{Reader, Selection, outcome_cell, table, text_cell};
+use super::{Selection, print_json, stance_cell, table, text_cell, warn_of_damage};
 use crate::store::audit::{Period, Stats};
+use crate::store::reader::Reader;
 use crate::store::record::{Detail, Status};
 use crate::store::time::Time;
 use crate::terminal::{BAD, CAUTION, GOOD};
@@ -35,20 +36,18 @@ pub async fn run(args: Args) -> Result<()> {
     let mut reader = args.selection.open().await?;
     let out = &mut anstream::stdout();
     if args.stats {
-        let stats = reader.store.stats(&reader.tenant, &reader.filter).await?;
-        return if args.json {
-            Ok(writeln!(out, "{}", serde_json::to_string(&stats)?)?)
-        } else {
-            chart(out, &stats)
-        };
+        let stats = reader.store().stats(reader.tenant(), reader.filter()).await?;
+        return if args.json { print_json(&stats) } else { chart(out, &stats) };
     }
-    if !args.json {
-        return list(out, &mut reader, args.limit.unwrap_or(SHOWN)).await;
+    if args.json {
+        for _ in 0..args.limit.unwrap_or(usize::MAX) {
+            let Some(record) = reader.next(Detail::Whole).await? else { break };
+            print_json(&record)?;
+        }
+    } else {
+        list(out, &mut reader, args.limit.unwrap_or(SHOWN)).await?;
     }
-    for _ in 0..args.limit.unwrap_or(usize::MAX) {
-        let Some(record) = reader.next(Detail::Whole).await? else { break };
-        writeln!(std::io::stdout(), "{}", serde_json::to_string(&record)?)?;
-    }
+    warn_of_damage(reader);
     Ok(())
 }
 
@@ -64,7 +63,7 @@ async fn list(out: &mut impl Write, reader: &mut Reader, limit: usize) -> Result
     {
         rows.push([
             Cell::new(local(record.at, "%m-%d %H:%M:%S")),
-            outcome_cell(record.outcome),
+            stance_cell(record.stance),
             text_cell(&record.review.decision.code),
             Cell::new(record.status().map_or("", answer_in_words)),
             text_cell(&record.door),

@@ -1,21 +1,25 @@
 //! The commands that read the audit log straight from the store.
 
-mod gates;
 pub mod log;
 pub mod replay;
-mod rule;
 pub mod suggest;
 
+use std::io::{self, Write};
+
 use anyhow::{Result, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use comfy_table::{Cell, Color, ContentArrangement, Table, presets};
+use serde::Serialize;
+use toolgate_core::is_unprintable;
 
 use super::service::Database;
+use crate::desk::history;
+use crate::store::DEFAULT_TENANT;
 use crate::store::audit::Filter;
-use crate::store::record::{Detail, Outcome, Record};
-use crate::store::{DEFAULT_TENANT, Store};
-use crate::terminal::printable;
-
-const PAGE: u32 = 200;
+use crate::store::reader::Reader;
+use crate::store::record::StoredStance;
+use crate::store::time::Time;
+use crate::terminal::{print_error, printable};
 
 // Which records a command reads. As a doc comment, this would replace the description of each.
 #[derive(clap::Args)]
@@ -25,43 +29,70 @@ struct Selection {
     /// Whose records to read; hooks and the MCP gate write to the default
     #[arg(long, default_value = DEFAULT_TENANT, value_name = "ID")]
     tenant: String,
-    #[command(flatten)]
-    filter: Filter,
+    /// Only calls whose request or decision holds this text, in any letter case
+    #[arg(long, value_name = "TEXT")]
+    search: Option<String>,
+    /// Only calls with this outcome
+    #[arg(long, value_parser = stance_parser())]
+    outcome: Option<StoredStance>,
+    /// Only calls of this tool
+    #[arg(long, value_name = "ID")]
+    tool: Option<String>,
+    /// Only decisions with this code, such as never_auto
+    #[arg(long)]
+    code: Option<String>,
+    /// Only calls through this door: http, mcp, claude-code, codex or gemini
+    #[arg(long)]
+    door: Option<String>,
+    /// From this time on: a span such as 2h or 7d, a date, or an RFC 3339 time
+    #[arg(long, value_name = "TIME")]
+    since: Option<Time>,
+    /// Before this time
+    #[arg(long, value_name = "TIME")]
+    until: Option<Time>,
 }
 
-/// The selected records, newest first, a page at a time.
-struct Reader {
-    store: Store,
-    tenant: String,
-    filter: Filter,
-    page: std::vec::IntoIter<Record>,
+fn stance_parser() -> impl TypedValueParser<Value = StoredStance> {
+    PossibleValuesParser::new(StoredStance::WORDS)
+        .try_map(|word| StoredStance::named(&word).ok_or("there is no such outcome"))
 }
 
 impl Selection {
     async fn open(self) -> Result<Reader> {
-        let Selection { database, tenant, filter } = self;
+        let Selection { database, tenant, search, outcome, tool, code, door, since, until } = self;
         // A mistyped path would otherwise read as an empty log.
         if let Some(path) =
             database.database.as_ref().filter(|path| !path.to_string_lossy().contains("://"))
         {
             ensure!(path.exists(), "there is no store at {}", path.display());
         }
-        let store = Store::open(&database.location()?).await?;
-        ensure!(
-            tenant == DEFAULT_TENANT || store.tenant(&tenant).await?.is_some(),
-            "there is no tenant `{tenant}`"
-        );
-        Ok(Reader { store, tenant, filter, page: Default::default() })
+        let filter =
+            Filter { search, stance: outcome, tool, code, door, since, until, before: None };
+        history::open(&database.location()?, tenant, filter).await
     }
 }
 
-impl Reader {
-    async fn next(&mut self, detail: Detail) -> Result<Option<Record>> {
-        if self.page.as_slice().is_empty() {
-            self.page =
-                self.store.records(&self.tenant, &self.filter, PAGE, detail).await?.into_iter();
+/// Prints JSON on one line. Invisible characters are written as escapes, which mean the same.
+fn print_json(value: &impl Serialize) -> Result<()> {
+    let mut line = String::new();
+    for character in serde_json::to_string(value)?.chars() {
+        if is_unprintable(character) {
+            let mut units = [0; 2];
+            line.extend(
+                character.encode_utf16(&mut units).iter().map(|unit| format!("\\u{unit:04x}")),
+            );
+        } else {
+            line.push(character);
         }
-        Ok(self.page.next().inspect(|record| self.filter.before = Some(record.id.clone())))
+    }
+    Ok(writeln!(io::stdout(), "{line}")?)
+}
+
+fn warn_of_damage(reader: Reader) {
+    if let Some(damage) = reader.into_damage() {
+        print_error(
+            &damage.context("a part of the store cannot be read, so some records may be missing"),
+        );
     }
 }
 
@@ -74,13 +105,13 @@ fn table<const COLUMNS: usize>(header: [&str; COLUMNS]) -> Table {
     table
 }
 
-fn outcome_cell(outcome: Outcome) -> Cell {
-    let cell = Cell::new(outcome.as_str());
-    match outcome {
+fn stance_cell(stance: StoredStance) -> Cell {
+    let cell = Cell::new(stance.as_str());
+    match stance {
         _ if std::env::var_os("NO_COLOR").is_some() => cell,
-        Outcome::Approved => cell.fg(Color::Green),
-        Outcome::Asked => cell.fg(Color::Yellow),
-        Outcome::Denied => cell.fg(Color::Red),
+        StoredStance::Approved => cell.fg(Color::Green),
+        StoredStance::Asked => cell.fg(Color::Yellow),
+        StoredStance::Denied => cell.fg(Color::Red),
     }
 }
 

@@ -1,12 +1,7 @@
 //! `eval` and `doctor`: how well a policy and a judge do, and whether a set-up works.
 
-mod cases;
 mod doctor;
 mod eval;
-mod judge;
-mod replies;
-mod stats;
-mod trial;
 
 use std::process::ExitCode;
 
@@ -20,7 +15,7 @@ use crate::options::Shared;
 pub enum Command {
     /// Measure wrong approvals and needless stops on labelled requests. Exit 1 on a wrong approval
     Eval(eval::EvalArgs),
-    /// Check the policy, the hooks, the store and the judge. Exit 1 if any of them fails
+    /// Check the cache, the policy, the hooks, the store and the judge. Exit 1 if any of them fails
     Doctor,
 }
 

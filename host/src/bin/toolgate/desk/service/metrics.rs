@@ -6,7 +6,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 
-use crate::store::record::Outcome;
+use crate::store::record::StoredStance;
 
 /// A tenant's id is safe as a label's value: it holds no quote or backslash.
 type Counters<const LABELS: usize> = Family<[(&'static str, String); LABELS], Counter>;
@@ -61,9 +61,9 @@ impl Metrics {
         }
     }
 
-    pub fn count_decision(&self, tenant: &str, outcome: Outcome) {
+    pub fn count_decision(&self, tenant: &str, stance: StoredStance) {
         self.decisions
-            .get_or_create(&[("tenant", tenant.into()), ("outcome", outcome.as_str().into())])
+            .get_or_create(&[("tenant", tenant.into()), ("outcome", stance.as_str().into())])
             .inc();
     }
 

@@ -1,25 +1,51 @@
-//! What every request shares.
+//! The desk of `toolgate serve`: many tenants, each with its policy, keys and records in the store.
+//!
+//! The HTTP door presents a caller's [`Credentials`], and gets an [`Asker`], an [`Approver`] or another
+//! kind of access. Each has the methods that its roles may use, and they fail with a [`Refusal`].
 
+mod access;
+mod audit;
+mod by_approval;
+mod chores;
+mod deciding;
+mod health;
+mod inbox;
 mod journal;
+mod keys;
 mod metrics;
-pub mod overrule;
-pub mod tenant;
+mod operating;
+mod policy;
+mod refusal;
+mod tenant;
 
+use std::num::NonZeroUsize;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
 
 use anyhow::Result;
 use tokio::sync::{Semaphore, broadcast, watch};
-use tokio::time::{Instant, sleep_until};
+pub use toolgate::Problem;
+pub use toolgate_core::schema::SCHEMAS as CORE_SCHEMAS;
 
+pub use self::access::{Access, Admin, Approver, Asker, Credentials, Operator, Party};
+pub use self::by_approval::is_by_approval;
+pub use self::deciding::Decided;
+use self::health::Health;
 use self::journal::Journal;
 use self::metrics::Metrics;
-use self::tenant::{Directory, Factory};
-use crate::store::Store;
-use crate::store::record::{Detail, Status};
+pub use self::operating::{Put, TenantSetup};
+pub use self::policy::{Adopted, StoredDefault};
+pub use self::refusal::{Ground, Refusal, Served};
+pub use self::tenant::Settings;
+use self::tenant::{Directory, Factory, Workers};
+use crate::options::Shared;
+pub use crate::store::audit::{Filter, Stats};
+pub use crate::store::keys::{Key, KeyRole};
+pub use crate::store::record::{Record, StoredStance};
+pub use crate::store::tenants::{PolicySource, PolicyVersion};
+pub use crate::store::time::Time;
+use crate::store::{DEFAULT_TENANT, Store};
 
-/// How soon a caller learns of an answer that another replica took.
-const ANSWER_POLL: Duration = Duration::from_millis(400);
 /// Searches of the log that may run at once. The store's other connections stay free for decisions.
 const SEARCHES: usize = 3;
 
@@ -28,51 +54,51 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// What every request shares.
 pub struct Service {
-    pub store: Store,
-    pub directory: Directory,
-    pub factory: Factory,
-    pub journal: Journal,
-    pub metrics: Metrics,
-    pub searches: Arc<Semaphore>,
+    store: Store,
+    directory: Directory,
+    factory: Factory,
+    journal: Journal,
+    metrics: Metrics,
+    health: Health,
+    searches: Arc<Semaphore>,
     /// The ids of approvals, as they are answered here.
-    pub answers: broadcast::Sender<Arc<str>>,
-    pub stopping: watch::Sender<bool>,
+    answers: broadcast::Sender<Arc<str>>,
+    stopping: watch::Sender<bool>,
 }
 
 impl Service {
-    pub fn new(store: Store, directory: Directory, factory: Factory) -> Self {
-        Service {
+    /// Fails if the store cannot be opened, or if a file that the flags name is not valid.
+    pub async fn open(store: &Path, flags: &Shared, most_loaded: NonZeroUsize) -> Result<Service> {
+        let store = Store::open(store).await?;
+        store.add_tenant(DEFAULT_TENANT, "{}").await?;
+        let factory = Factory::new(store.clone(), flags)?;
+        factory.check_flags().await?;
+        Ok(Service {
             journal: Journal::start(store.clone()),
+            directory: Directory::new(store.clone(), Workers::start()?, most_loaded.get()),
             store,
-            directory,
             factory,
             metrics: Metrics::new(),
+            health: Health::default(),
             searches: Arc::new(Semaphore::new(SEARCHES)),
             answers: broadcast::Sender::new(256),
             stopping: watch::Sender::new(false),
-        }
+        })
     }
 
-    /// Waits while the approval is pending, and says whether it still is.
-    pub async fn stays_pending(&self, tenant: &str, id: &str, wait: Duration) -> Result<bool> {
-        let deadline = Instant::now() + wait;
-        let (mut answers, mut stopping) = (self.answers.subscribe(), self.stopping.subscribe());
-        loop {
-            let record = self.store.record(tenant, id, Detail::Brief).await?;
-            if record.and_then(|record| record.status()) != Some(Status::Pending) {
-                return Ok(false);
-            }
-            if Instant::now() >= deadline {
-                return Ok(true);
-            }
-            let answered_here =
-                async { while answers.recv().await.is_ok_and(|answered| *answered != *id) {} };
-            tokio::select! {
-                () = answered_here => {}
-                () = sleep_until(deadline.min(Instant::now() + ANSWER_POLL)) => {}
-                _ = stopping.wait_for(|stopping| *stopping) => return Ok(true),
-            }
-        }
+    /// Ends every wait for a person.
+    pub fn begin_stopping(&self) {
+        self.stopping.send_replace(true);
+    }
+
+    pub async fn until_stopping(&self) {
+        self.stopping.subscribe().wait_for(|stopping| *stopping).await.ok();
+    }
+
+    /// Puts what is stored safely on disk.
+    pub async fn flush(&self) -> Result<()> {
+        self.store.flush().await
     }
 }

@@ -3,17 +3,14 @@
 use axum::Json;
 use axum::body::Body;
 use axum::extract::Path;
-use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::access::{Access, Approver, Party};
-use super::error::{ApiError, ApiResult};
-use super::input::{Query, check_length, page_size, wait_of};
-use crate::store::approvals::{Answer, SignedAnswer};
-use crate::store::record::{Detail, Record, Status};
-
-const LONGEST_COMMENT: usize = 1000;
+use super::error::ErrorBody;
+use super::input::{self, Query, page_size, wait_of};
+use super::schemas;
+use crate::desk::Answer;
+use crate::desk::service::{Approver, Party, Record, Served};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -25,6 +22,7 @@ pub struct Page {
 
 #[derive(Serialize, ToSchema)]
 pub struct Approvals {
+    #[schema(value_type = Vec<schemas::Record>)]
     approvals: Vec<Record>,
 }
 
@@ -35,12 +33,10 @@ pub struct Approvals {
     responses((status = 200, description = "Their records, without requests", body = Approvals)),
 )]
 pub async fn list_approvals(
-    Approver(access): Approver,
+    approver: Approver,
     Query(page): Query<Page>,
-) -> ApiResult<Json<Approvals>> {
-    let approvals =
-        access.service.store.pending_approvals(&access.tenant.id, page_size(page.limit)?).await?;
-    Ok(Json(Approvals { approvals }))
+) -> Served<Json<Approvals>> {
+    Ok(Json(Approvals { approvals: approver.pending_approvals(page_size(page.limit)?).await? }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -52,37 +48,32 @@ pub struct Wait {
     wait: Option<u32>,
 }
 
-async fn find(access: &Access, id: &str, detail: Detail) -> ApiResult<Record> {
-    let record = access.service.store.record(&access.tenant.id, id, detail).await?;
-    record
-        .filter(|record| access.sees_approval(record))
-        .ok_or_else(|| ApiError::not_found("approval"))
-}
-
 /// Read an approval, or wait for its answer
 ///
 /// For every role. An agent sees only its own.
 #[utoipa::path(get, path = "/v1/approvals/{id}", params(("id" = String, Path), Wait),
-    responses((status = 200, description = "Its record", body = Record)),
+    responses((status = 200, description = "Its record", body = schemas::Record)),
 )]
 pub async fn get_approval(
-    Party(access): Party,
+    party: Party,
     Path(id): Path<String>,
     Query(options): Query<Wait>,
-) -> ApiResult<Json<Record>> {
-    let wait = wait_of(options.wait)?;
-    if !wait.is_zero() {
-        find(&access, &id, Detail::Brief).await?;
-        access.service.stays_pending(&access.tenant.id, &id, wait).await?;
-    }
-    Ok(Json(find(&access, &id, Detail::Whole).await?))
+) -> Served<Json<Record>> {
+    party.approval(&id, wait_of(options.wait)?).await.map(Json)
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Choice {
+    Approve,
+    Deny,
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct PersonsAnswer {
     #[schema(value_type = String, pattern = "^(approve|deny)$")]
-    decision: toolgate::Outcome,
+    decision: Choice,
     /// Goes to the agent, in the decision's reason.
     #[schema(max_length = 1000)]
     comment: Option<String>,
@@ -93,33 +84,19 @@ pub struct PersonsAnswer {
 /// For the role `approver`.
 #[utoipa::path(post, path = "/v1/approvals/{id}/answer", params(("id" = String, Path)), request_body = PersonsAnswer,
     responses(
-        (status = 200, description = "Its record", body = Record),
-        (status = 409, description = "It was answered already, or has expired", body = ApiError),
+        (status = 200, description = "Its record", body = schemas::Record),
+        (status = 409, description = "It was answered already, or has expired", body = ErrorBody),
     ),
 )]
 pub async fn answer_approval(
-    Approver(mut access): Approver,
+    mut approver: Approver,
     Path(id): Path<String>,
     body: Body,
-) -> ApiResult<Json<Record>> {
-    let given: PersonsAnswer = access.json(body).await?;
-    let comment = given.comment.as_deref().map(str::trim).filter(|text| !text.is_empty());
-    check_length("comment", comment.unwrap_or_default(), LONGEST_COMMENT)?;
-    let answer = SignedAnswer {
-        answer: if given.decision == toolgate::Outcome::Approve { Answer::Yes } else { Answer::No },
-        by: &access.signature(),
-        comment,
+) -> Served<Json<Record>> {
+    let PersonsAnswer { decision, comment } = input::json(&mut approver, body).await?;
+    let answer = match decision {
+        Choice::Approve => Answer::Yes,
+        Choice::Deny => Answer::No,
     };
-    let has_won = access.service.store.answer(&access.tenant.id, &id, answer).await?;
-    let record = find(&access, &id, Detail::Brief).await?;
-    if !has_won {
-        let status = record.status().map_or("answered", Status::as_str);
-        return Err(ApiError::new(
-            StatusCode::CONFLICT,
-            format!("the approval is no longer pending: it is {status}"),
-        ));
-    }
-    // Nobody need be waiting.
-    drop(access.service.answers.send(id.into()));
-    Ok(Json(record))
+    approver.answer(&id, answer, comment.as_deref()).await.map(Json)
 }

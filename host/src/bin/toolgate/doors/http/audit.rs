@@ -1,18 +1,13 @@
 //! The audit log's routes.
 
-use anyhow::Result;
 use axum::Json;
 use axum::extract::Path;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
-use super::access::{Access, Approver};
-use super::error::{ApiError, ApiResult};
-use super::input::{Query, check_length, page_size};
-use crate::store::audit::{Filter, Stats};
-use crate::store::record::{Detail, Outcome, Record};
-
-const LONGEST_SEARCH: usize = 500;
+use super::input::{Query, page_size};
+use super::schemas;
+use crate::desk::service::{Approver, Filter, Ground, Record, Served, Stats, StoredStance};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -20,8 +15,8 @@ const LONGEST_SEARCH: usize = 500;
 pub struct Search {
     /// Text in the request or the decision.
     search: Option<String>,
-    #[param(inline)]
-    outcome: Option<Outcome>,
+    #[param(value_type = Option<schemas::Outcome>)]
+    outcome: Option<StoredStance>,
     tool: Option<String>,
     code: Option<String>,
     door: Option<String>,
@@ -36,38 +31,21 @@ pub struct Search {
 }
 
 impl Search {
-    fn filter(self) -> ApiResult<Filter> {
+    fn filter(self) -> Served<Filter> {
         let time = |name: &str, text: Option<String>| {
             text.map(|text| text.parse())
                 .transpose()
-                .map_err(|why| ApiError::bad_request(format!("`{name}`: {why}")))
+                .map_err(|why| Ground::Invalid.because(format!("`{name}`: {why}")))
         };
         let Search { search, outcome, tool, code, door, since, until, before, .. } = self;
-        check_length("search", search.as_deref().unwrap_or_default(), LONGEST_SEARCH)?;
         let (since, until) = (time("since", since)?, time("until", until)?);
-        Ok(Filter { search, outcome, tool, code, door, since, until, before, answered: false })
+        Ok(Filter { search, stance: outcome, tool, code, door, since, until, before })
     }
-}
-
-/// Runs one of a tenant's searches at a time. The database goes on when a client hangs up, so the
-/// turn is held by a task of its own.
-async fn in_turn<T: Send + 'static>(
-    access: &Access,
-    search: impl Future<Output = Result<T>> + Send + 'static,
-) -> Result<T> {
-    let turns = (
-        access.tenant.searching.clone().lock_owned().await,
-        access.service.searches.clone().acquire_owned().await?,
-    );
-    tokio::spawn(async move {
-        let _turns = turns;
-        search.await
-    })
-    .await?
 }
 
 #[derive(Serialize, ToSchema)]
 pub struct Records {
+    #[schema(value_type = Vec<schemas::Record>)]
     records: Vec<Record>,
 }
 
@@ -78,44 +56,29 @@ pub struct Records {
     responses((status = 200, description = "Records without their requests, newest first", body = Records)),
 )]
 pub async fn list_records(
-    Approver(access): Approver,
+    approver: Approver,
     Query(search): Query<Search>,
-) -> ApiResult<Json<Records>> {
+) -> Served<Json<Records>> {
     let (limit, filter) = (page_size(search.limit)?, search.filter()?);
-    let (store, tenant) = (access.service.store.clone(), access.tenant.clone());
-    let records =
-        in_turn(
-            &access,
-            async move { store.records(&tenant.id, &filter, limit, Detail::Brief).await },
-        );
-    Ok(Json(Records { records: records.await? }))
+    Ok(Json(Records { records: approver.records(filter, limit).await? }))
 }
 
 /// Read one record
 ///
 /// For the role `approver`.
 #[utoipa::path(get, path = "/v1/audit/{id}", params(("id" = String, Path)),
-    responses((status = 200, description = "The record, with its request and the model's reply", body = Record)),
+    responses((status = 200, description = "The record, with its request and the model's reply", body = schemas::Record)),
 )]
-pub async fn get_record(
-    Approver(access): Approver,
-    Path(id): Path<String>,
-) -> ApiResult<Json<Record>> {
-    let record = access.service.store.record(&access.tenant.id, &id, Detail::Whole).await?;
-    record.map(Json).ok_or_else(|| ApiError::not_found("record"))
+pub async fn get_record(approver: Approver, Path(id): Path<String>) -> Served<Json<Record>> {
+    approver.record(&id).await.map(Json)
 }
 
 /// Count outcomes over time, and what asks most
 ///
 /// For the role `approver`.
 #[utoipa::path(get, path = "/v1/stats", params(Search),
-    responses((status = 200, description = "Counts over all the records that match", body = Stats)),
+    responses((status = 200, description = "Counts over all the records that match", body = schemas::Stats)),
 )]
-pub async fn get_stats(
-    Approver(access): Approver,
-    Query(search): Query<Search>,
-) -> ApiResult<Json<Stats>> {
-    let filter = search.filter()?;
-    let (store, tenant) = (access.service.store.clone(), access.tenant.clone());
-    Ok(Json(in_turn(&access, async move { store.stats(&tenant.id, &filter).await }).await?))
+pub async fn get_stats(approver: Approver, Query(search): Query<Search>) -> Served<Json<Stats>> {
+    approver.stats(search.filter()?).await.map(Json)
 }

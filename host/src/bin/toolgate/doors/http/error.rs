@@ -1,82 +1,57 @@
-//! Why a request was not served.
+//! A refusal as a response.
 
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use toolgate::Problem;
 use utoipa::ToSchema;
 
-use crate::desk::service::tenant::Throttled;
-use crate::terminal::print_error as log_failure;
-
-pub type ApiResult<T> = Result<T, ApiError>;
+use crate::desk::service::{Ground, Problem, Refusal};
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Error)]
-pub struct ApiError {
-    #[serde(skip)]
-    pub status: StatusCode,
-    #[serde(rename = "error")]
-    pub message: String,
+pub struct ErrorBody {
+    error: String,
     /// What is wrong with a policy: each has `source`, `line`, `message` and `help`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(value_type = Vec<Object>, required = false)]
-    pub problems: Vec<Problem>,
+    problems: Vec<Problem>,
 }
 
-impl ApiError {
-    pub fn new(status: StatusCode, message: impl ToString) -> Self {
-        ApiError { status, message: message.to_string(), problems: Vec::new() }
-    }
-
-    pub fn bad_request(message: impl ToString) -> Self {
-        ApiError::new(StatusCode::BAD_REQUEST, message)
-    }
-
-    pub fn unusable(message: impl ToString) -> Self {
-        ApiError::new(StatusCode::UNPROCESSABLE_ENTITY, message)
-    }
-
-    pub fn not_found(what: &str) -> Self {
-        ApiError::new(StatusCode::NOT_FOUND, format!("there is no such {what}"))
-    }
-
-    pub fn respond_with(&self, body: impl Serialize) -> Response {
-        let mut response = (self.status, Json(body)).into_response();
-        let (name, value) = match self.status {
-            StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer"),
-            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
-                (header::RETRY_AFTER, "1")
-            }
-            _ => return response,
-        };
-        response.headers_mut().insert(name, HeaderValue::from_static(value));
-        response
+fn status_of(ground: Ground) -> StatusCode {
+    match ground {
+        Ground::Invalid => StatusCode::BAD_REQUEST,
+        Ground::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        Ground::NoKey => StatusCode::UNAUTHORIZED,
+        Ground::Forbidden => StatusCode::FORBIDDEN,
+        Ground::NotFound => StatusCode::NOT_FOUND,
+        Ground::Conflict => StatusCode::CONFLICT,
+        Ground::Outdated => StatusCode::PRECONDITION_FAILED,
+        Ground::Unusable => StatusCode::UNPROCESSABLE_ENTITY,
+        Ground::Throttled => StatusCode::TOO_MANY_REQUESTS,
+        Ground::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
     }
 }
 
-impl From<Throttled> for ApiError {
-    fn from(throttled: Throttled) -> Self {
-        ApiError::new(StatusCode::TOO_MANY_REQUESTS, throttled)
-    }
+/// `body`, with the status and the headers that go with a refusal on this ground.
+pub fn refuse_with(ground: Ground, body: impl Serialize) -> Response {
+    let mut response = (status_of(ground), Json(body)).into_response();
+    let (name, value) = match ground {
+        Ground::NoKey => (header::WWW_AUTHENTICATE, "Bearer"),
+        Ground::Throttled | Ground::Unavailable => (header::RETRY_AFTER, "1"),
+        _ => return response,
+    };
+    response.headers_mut().insert(name, HeaderValue::from_static(value));
+    response
 }
 
-impl From<anyhow::Error> for ApiError {
-    /// The cause may name the operator's files and hosts, so it goes to the operator alone.
-    fn from(error: anyhow::Error) -> Self {
-        error.downcast::<Throttled>().map(ApiError::from).unwrap_or_else(|error| {
-            log_failure(&error);
-            ApiError::new(
-                StatusCode::SERVICE_UNAVAILABLE,
-                "the store or the tenant's gate failed; the service's log says why",
-            )
-        })
-    }
+pub async fn wrong_method() -> impl IntoResponse {
+    let body = ErrorBody { error: "this route takes another method".into(), problems: Vec::new() };
+    (StatusCode::METHOD_NOT_ALLOWED, Json(body))
 }
 
-impl IntoResponse for ApiError {
+impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        self.respond_with(&self)
+        refuse_with(self.ground, ErrorBody { error: self.message, problems: self.problems })
     }
 }

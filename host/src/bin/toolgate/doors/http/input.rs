@@ -6,15 +6,13 @@ use std::time::Duration;
 use axum::body::Body;
 use axum::extract::{FromRequestParts, Request};
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use futures_util::{StreamExt, stream};
 use serde::de::DeserializeOwned;
 
-use super::access::Access;
-use super::error::{ApiError, ApiResult};
-use crate::desk::service::lock;
+use crate::desk::service::{Access, Ground, Refusal, Served, lock};
 
 const BODY_TIME: Duration = Duration::from_secs(30);
 const DISCARD_TIME: Duration = Duration::from_secs(1);
@@ -41,73 +39,58 @@ pub async fn finish_body(request: Request, next: Next) -> Response {
 pub struct Query<T>(pub T);
 
 impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
-    type Rejection = ApiError;
+    type Rejection = Refusal;
 
-    async fn from_request_parts(parts: &mut Parts, _: &S) -> ApiResult<Self> {
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Served<Self> {
         let query = axum::extract::Query::try_from_uri(&parts.uri);
         query
             .map(|query| Query(query.0))
-            .map_err(|rejection| ApiError::bad_request(rejection.body_text()))
+            .map_err(|rejection| Ground::Invalid.because(rejection.body_text()))
     }
 }
 
-pub fn wait_of(seconds: Option<u32>) -> ApiResult<Duration> {
+pub fn wait_of(seconds: Option<u32>) -> Served<Duration> {
     match seconds.unwrap_or(0) {
         seconds @ ..=LONGEST_WAIT_SECONDS => Ok(Duration::from_secs(seconds.into())),
-        _ => Err(ApiError::bad_request(format!(
-            "`wait` must be {LONGEST_WAIT_SECONDS} seconds at most"
-        ))),
+        _ => Err(Ground::Invalid
+            .because(format!("`wait` must be {LONGEST_WAIT_SECONDS} seconds at most"))),
     }
 }
 
-pub fn page_size(limit: Option<u32>) -> ApiResult<u32> {
+pub fn page_size(limit: Option<u32>) -> Served<u32> {
     let size = Some(limit.unwrap_or(100)).filter(|size| (1..=LONGEST_PAGE).contains(size));
-    size.ok_or_else(|| ApiError::bad_request(format!("`limit` must be from 1 to {LONGEST_PAGE}")))
+    size.ok_or_else(|| Ground::Invalid.because(format!("`limit` must be from 1 to {LONGEST_PAGE}")))
 }
 
-/// A name or a comment, which people and agents will read.
-pub fn check_length(field: &str, text: &str, most: usize) -> ApiResult<()> {
-    if text.chars().count() > most {
-        return Err(ApiError::bad_request(format!("`{field}` must be {most} characters at most")));
-    }
-    Ok(())
+/// The body, within the limits of the caller's tenant.
+pub async fn bytes(caller: &mut impl AsMut<Access>, body: Body) -> Served<Vec<u8>> {
+    let (access, mut chunks) = (caller.as_mut(), body.into_data_stream());
+    let read = async {
+        let mut bytes = Vec::new();
+        while let Some(chunk) = chunks.next().await {
+            let chunk = chunk.map_err(|_| Ground::Invalid.because("its body broke off"))?;
+            access.receive(chunk.len())?;
+            bytes.extend_from_slice(&chunk);
+        }
+        Ok(bytes)
+    };
+    let late = |_| Ground::Invalid.because("its body did not arrive in time");
+    tokio::time::timeout(BODY_TIME, read).await.map_err(late)?
 }
 
-impl Access {
-    pub async fn bytes(&mut self, body: Body) -> ApiResult<Vec<u8>> {
-        let limit = self.admission.request_bytes();
-        let mut chunks = body.into_data_stream();
-        let read = async {
-            let mut bytes = Vec::new();
-            while let Some(chunk) = chunks.next().await {
-                let chunk = chunk.map_err(|_| ApiError::bad_request("its body broke off"))?;
-                if bytes.len() + chunk.len() > limit {
-                    let message = format!("it is larger than the limit of {limit} bytes");
-                    return Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, message));
-                }
-                self.admission.hold(chunk.len())?;
-                bytes.extend_from_slice(&chunk);
-            }
-            Ok(bytes)
-        };
-        let late = |_| ApiError::bad_request("its body did not arrive in time");
-        tokio::time::timeout(BODY_TIME, read).await.map_err(late)?
-    }
-
-    pub async fn text(&mut self, body: Body) -> ApiResult<String> {
-        let text = String::from_utf8(self.bytes(body).await?);
-        text.map_err(|error| ApiError::bad_request(format!("it is not UTF-8: {error}")))
-    }
-
-    /// Whatever its `Content-Type` says. No body stands for `{}`.
-    pub async fn json<T: DeserializeOwned>(&mut self, body: Body) -> ApiResult<T> {
-        parse_json(&self.text(body).await?)
-    }
+pub async fn text(caller: &mut impl AsMut<Access>, body: Body) -> Served<String> {
+    let text = String::from_utf8(bytes(caller, body).await?);
+    text.map_err(|error| Ground::Invalid.because(format!("it is not UTF-8: {error}")))
 }
 
-pub fn parse_json<T: DeserializeOwned>(text: &str) -> ApiResult<T> {
+/// The body as JSON, whatever its `Content-Type` says. No body stands for `{}`.
+pub async fn json<T: DeserializeOwned>(caller: &mut impl AsMut<Access>, body: Body) -> Served<T> {
+    parse_json(&text(caller, body).await?)
+}
+
+pub fn parse_json<T: DeserializeOwned>(text: &str) -> Served<T> {
     let text = text.trim_start_matches('\u{feff}');
     serde_json::from_str(if text.trim().is_empty() { "{}" } else { text }).map_err(|error| {
-        ApiError::bad_request(format!("the body is not the JSON that this route takes: {error}"))
+        Ground::Invalid.because(format!("the body is not the JSON that this route takes: {error}"))
     })
 }

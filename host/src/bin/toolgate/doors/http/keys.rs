@@ -1,6 +1,5 @@
 //! A tenant's keys.
 
-use anyhow::Context;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::Path;
@@ -8,35 +7,12 @@ use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::access::{Access, Admin};
-use super::error::{ApiError, ApiResult};
-use super::input::check_length;
-use crate::store::DEFAULT_TENANT;
-use crate::store::keys::{Key, Role, new_secret};
-
-const LONGEST_NAME: usize = 100;
-
-impl Access {
-    /// Operators' keys lie in the tenant `default`, but are none of its admins' business.
-    fn manages(&self, role: Role) -> bool {
-        role != Role::Operator
-            || (self.key.role == Role::Operator && self.tenant.id == DEFAULT_TENANT)
-    }
-
-    async fn keys(&self) -> ApiResult<Vec<Key>> {
-        Ok(self
-            .service
-            .store
-            .keys(&self.tenant.id)
-            .await?
-            .into_iter()
-            .filter(|key| self.manages(key.role))
-            .collect())
-    }
-}
+use super::{input, schemas};
+use crate::desk::service::{Admin, Key, KeyRole, Served};
 
 #[derive(Serialize, ToSchema)]
 pub struct Keys {
+    #[schema(value_type = Vec<schemas::Key>)]
     keys: Vec<Key>,
 }
 
@@ -44,14 +20,15 @@ pub struct Keys {
 ///
 /// For the role `admin`.
 #[utoipa::path(get, path = "/v1/keys", responses((status = 200, description = "Revoked ones too", body = Keys)))]
-pub async fn list_keys(Admin(access): Admin) -> ApiResult<Json<Keys>> {
-    Ok(Json(Keys { keys: access.keys().await? }))
+pub async fn list_keys(admin: Admin) -> Served<Json<Keys>> {
+    Ok(Json(Keys { keys: admin.keys().await? }))
 }
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NewKey {
-    role: Role,
+    #[schema(value_type = schemas::Role)]
+    role: KeyRole,
     /// Says in the log who answered. The default is the role.
     #[schema(max_length = 100)]
     name: Option<String>,
@@ -60,6 +37,7 @@ pub struct NewKey {
 #[derive(Serialize, ToSchema)]
 pub struct CreatedKey {
     #[serde(flatten)]
+    #[schema(value_type = schemas::Key)]
     key: Key,
     /// Shown only this once.
     secret: String,
@@ -71,24 +49,10 @@ pub struct CreatedKey {
 #[utoipa::path(post, path = "/v1/keys", request_body = NewKey,
     responses((status = 201, description = "The key, with its secret", body = CreatedKey)),
 )]
-pub async fn create_key(
-    Admin(mut access): Admin,
-    body: Body,
-) -> ApiResult<(StatusCode, Json<CreatedKey>)> {
-    let NewKey { role, name } = access.json(body).await?;
-    let name = name.as_deref().unwrap_or(role.as_str());
-    check_length("name", name, LONGEST_NAME)?;
-    if !access.manages(role) {
-        let message =
-            "only an operator creates an operator's key, and only in the tenant `default`";
-        return Err(ApiError::new(StatusCode::FORBIDDEN, message));
-    }
-    let secret = new_secret()?;
-    let key = access.service.store.add_key(&access.tenant.id, role, name, &secret).await?;
-    Ok((
-        StatusCode::CREATED,
-        Json(CreatedKey { key: key.context("a new secret was not new")?, secret }),
-    ))
+pub async fn create_key(mut admin: Admin, body: Body) -> Served<(StatusCode, Json<CreatedKey>)> {
+    let NewKey { role, name } = input::json(&mut admin, body).await?;
+    let (key, secret) = admin.create_key(role, name.as_deref()).await?;
+    Ok((StatusCode::CREATED, Json(CreatedKey { key, secret })))
 }
 
 /// Revoke a key
@@ -97,11 +61,7 @@ pub async fn create_key(
 #[utoipa::path(delete, path = "/v1/keys/{id}", params(("id" = String, Path)),
     responses((status = 204, description = "No replica takes it any more")),
 )]
-pub async fn revoke_key(Admin(access): Admin, Path(id): Path<String>) -> ApiResult<StatusCode> {
-    if !access.keys().await?.iter().any(|key| key.id == id) {
-        return Err(ApiError::not_found("key"));
-    }
-    access.service.store.revoke_key(&access.tenant.id, &id).await?;
-    access.service.directory.publish().await?;
+pub async fn revoke_key(admin: Admin, Path(id): Path<String>) -> Served<StatusCode> {
+    admin.revoke_key(&id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -1,9 +1,8 @@
-//! The HTTP API.
+//! The HTTP API. A handler reads its request, asks the desk, and writes the response.
 
 mod access;
 mod approvals;
 mod audit;
-mod call;
 mod decide;
 mod error;
 mod input;
@@ -11,32 +10,30 @@ mod keys;
 mod openapi;
 mod pages;
 mod policy;
+mod schemas;
+mod server;
 mod status;
 mod tenants;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::Router;
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode, header};
-use axum::middleware::{Next, from_fn, from_fn_with_state};
+use axum::middleware::{Next, from_fn};
 use axum::response::Response;
 use axum::routing::get;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::desk::service::Service;
-use crate::desk::service::tenant::Tenant;
-use error::ApiError;
+pub use self::server::Server;
+use crate::desk::service::{Refusal, Service};
 
 /// A client that retries at once would otherwise take as much of the machine refused as served.
 const THROTTLED_PAUSE: Duration = Duration::from_millis(250);
 
-/// Where a request's tenant is noted once it is known.
-type NotedTenant = Arc<OnceLock<Arc<Tenant>>>;
-
-pub fn router(service: Arc<Service>) -> anyhow::Result<Router> {
+fn router(service: Arc<Service>) -> anyhow::Result<Router> {
     let (api, declared) = OpenApiRouter::new()
         .routes(routes!(decide::decide))
         .routes(routes!(decide::tools))
@@ -62,25 +59,16 @@ pub fn router(service: Arc<Service>) -> anyhow::Result<Router> {
     Ok(api
         .route("/openapi.json", get(document))
         .merge(pages::router())
-        .fallback(async || ApiError::not_found("route; /openapi.json lists them"))
-        .method_not_allowed_fallback(async || {
-            ApiError::new(StatusCode::METHOD_NOT_ALLOWED, "this route takes another method")
-        })
+        .fallback(async || Refusal::not_found("route; /openapi.json lists them"))
+        .method_not_allowed_fallback(error::wrong_method)
         .layer(from_fn(input::finish_body))
-        .layer(from_fn_with_state(service.clone(), finish_response))
+        .layer(from_fn(finish_response))
         .with_state(service))
 }
 
-async fn finish_response(
-    State(service): State<Arc<Service>>,
-    mut request: Request,
-    next: Next,
-) -> Response {
-    let tenant = NotedTenant::default();
-    request.extensions_mut().insert(tenant.clone());
+async fn finish_response(request: Request, next: Next) -> Response {
     let mut response = next.run(request).await;
-    if let (StatusCode::TOO_MANY_REQUESTS, Some(tenant)) = (response.status(), tenant.get()) {
-        service.metrics.count_throttled(&tenant.id);
+    if response.status() == StatusCode::TOO_MANY_REQUESTS {
         tokio::time::sleep(THROTTLED_PAUSE).await;
     }
     let headers = response.headers_mut();

@@ -1,20 +1,9 @@
-//! The OpenAPI document: what the routes declare, with the core's own schemas put in.
+//! The OpenAPI document: what the routes declare, with the desk's own schemas put in.
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
-use utoipa::ToSchema;
 
-const EMBEDDED: [&str; 3] = ["Request", "Decision", "Listing"];
-
-/// Holds the place of the listing's schema.
-#[derive(ToSchema)]
-#[schema(as = Listing)]
-pub struct ListingSchema {}
-
-/// Holds the place of the request's schema.
-#[derive(ToSchema)]
-#[schema(as = Request)]
-pub struct RequestSchema {}
+use super::schemas;
 
 pub fn document(declared: &utoipa::openapi::OpenApi) -> Result<String> {
     let mut document = serde_json::to_value(declared)?;
@@ -26,13 +15,8 @@ pub fn document(declared: &utoipa::openapi::OpenApi) -> Result<String> {
     document["security"] = json!([{"key": []}]);
     document["components"]["securitySchemes"] =
         json!({"key": {"type": "http", "scheme": "bearer"}});
-    for (format, generate) in toolgate_core::schema::SCHEMAS {
-        let Some(name) = EMBEDDED.into_iter().find(|name| name.eq_ignore_ascii_case(format)) else {
-            continue;
-        };
-        let nested = format!("\"#/components/schemas/{name}/definitions/");
-        let schema = serde_json::to_string(&generate())?.replace("\"#/definitions/", &nested);
-        document["components"]["schemas"][name] = serde_json::from_str(&schema)?;
+    for (name, schema) in schemas::all()? {
+        document["components"]["schemas"][name] = schema;
     }
     let error = json!({
         "description": "The request was not served",

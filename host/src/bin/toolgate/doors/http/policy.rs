@@ -2,16 +2,16 @@
 
 use axum::Json;
 use axum::body::Body;
-use axum::http::{HeaderMap, HeaderName, StatusCode, header};
+use axum::http::{HeaderMap, HeaderName, header};
 use serde::{Deserialize, Serialize};
-use toolgate::Problem;
 use utoipa::{IntoParams, ToSchema};
 
-use super::access::{Access, Admin};
-use super::error::{ApiError, ApiResult};
-use super::input::{Query, parse_json};
-use crate::store::tenants::{PolicySource, PolicyVersion};
-use crate::store::time::Time;
+use super::error::ErrorBody;
+use super::input::{self, Query, parse_json};
+use super::schemas;
+use crate::desk::service::{
+    Admin, Adopted, Ground, PolicySource, PolicyVersion, Problem, Refusal, Served,
+};
 
 type Tagged<T> = ([(HeaderName, String); 1], Json<T>);
 
@@ -31,26 +31,16 @@ pub struct Which {
 ///
 /// For the role `admin`.
 #[utoipa::path(get, path = "/v1/policy", params(Which),
-    responses((status = 200, description = "The version, whose number is also the `ETag`", body = PolicyVersion)),
+    responses((status = 200, description = "The version, whose number is also the `ETag`", body = schemas::PolicyVersion)),
 )]
-pub async fn get_policy(
-    Admin(access): Admin,
-    Query(which): Query<Which>,
-) -> ApiResult<Tagged<PolicyVersion>> {
-    let Access { service, tenant, .. } = &access;
-    let policy = match which.version {
-        None => service.factory.policy_in_force(&tenant.id).await?,
-        Some(0) => service.factory.first_policy(&tenant.id),
-        Some(version) => {
-            let stored = service.store.policy(&tenant.id, Some(version.into())).await?;
-            stored.ok_or_else(|| ApiError::not_found("version"))?
-        }
-    };
+pub async fn get_policy(admin: Admin, Query(which): Query<Which>) -> Served<Tagged<PolicyVersion>> {
+    let policy = admin.policy(which.version).await?;
     Ok(tagged(policy.version, policy))
 }
 
 #[derive(Deserialize, ToSchema)]
 pub struct NewPolicy {
+    #[schema(value_type = Vec<schemas::PolicySource>)]
     sources: Vec<PolicySource>,
 }
 
@@ -62,28 +52,22 @@ pub struct PutPolicy {
     warnings: Vec<Problem>,
 }
 
-fn read_sources(headers: &HeaderMap, text: String) -> ApiResult<Vec<PolicySource>> {
+fn read_sources(headers: &HeaderMap, text: String) -> Served<Vec<PolicySource>> {
     let content_type =
         headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
     // An empty policy refuses little, so a file that failed to be read must not pass for one.
     if text.trim().is_empty() {
-        return Err(ApiError::bad_request(
-            "the body is empty; for no policy at all, put {\"sources\": []}",
-        ));
+        return Err(Ground::Invalid
+            .because("the body is empty; for no policy at all, put {\"sources\": []}"));
     }
     if content_type.to_ascii_lowercase().starts_with("application/toml") {
         return Ok(vec![PolicySource { kind: "policy".into(), name: "policy.toml".into(), text }]);
     }
-    let hint = |error: ApiError| {
+    let hint = |error: Refusal| {
         format!("{}; send a policy file as `Content-Type: application/toml`", error.message)
     };
     let NewPolicy { sources } =
-        parse_json(&text).map_err(|error| ApiError::bad_request(hint(error)))?;
-    if sources.iter().any(|source| source.kind == "limits") {
-        return Err(ApiError::unusable(
-            "limits are the operator's to set, in the tenant's settings",
-        ));
-    }
+        parse_json(&text).map_err(|error| Ground::Invalid.because(hint(error)))?;
     Ok(sources)
 }
 
@@ -95,58 +79,18 @@ fn read_sources(headers: &HeaderMap, text: String) -> ApiResult<Vec<PolicySource
     request_body(content((NewPolicy = "application/json"), (String = "application/toml"))),
     responses(
         (status = 200, description = "Every replica now decides by it", body = PutPolicy),
-        (status = 412, description = "Another version is in force", body = ApiError),
-        (status = 422, description = "It has errors, and nothing changed", body = ApiError),
+        (status = 412, description = "Another version is in force", body = ErrorBody),
+        (status = 422, description = "It has errors, and nothing changed", body = ErrorBody),
     ),
 )]
 pub async fn put_policy(
-    Admin(mut access): Admin,
+    mut admin: Admin,
     headers: HeaderMap,
     body: Body,
-) -> ApiResult<Tagged<PutPolicy>> {
-    let sources = read_sources(&headers, access.text(body).await?)?;
-    let Access { service, tenant, .. } = &access;
-    let mut policy = PolicyVersion {
-        version: 0,
-        created_at: Some(Time::now()),
-        author: Some(access.signature()),
-        flags_digest: service.factory.first_policy(&tenant.id).flags_digest,
-        sources,
-    };
-    let warnings = check(&access, &policy).await?;
-    loop {
-        policy.version =
-            service.store.policy(&tenant.id, None).await?.map_or(1, |latest| latest.version + 1);
-        if let Some(expected) = headers.get(header::IF_MATCH).filter(|expected| *expected != "*") {
-            let in_force = service.factory.policy_in_force(&tenant.id).await?.version;
-            if expected.to_str().unwrap_or_default().trim_matches('"') != in_force.to_string() {
-                return Err(ApiError::new(
-                    StatusCode::PRECONDITION_FAILED,
-                    format!("version {in_force} is in force"),
-                ));
-            }
-        }
-        if service.store.add_policy(&tenant.id, &policy).await? {
-            service.directory.publish().await?;
-            return Ok(tagged(policy.version, PutPolicy { version: policy.version, warnings }));
-        }
-    }
-}
-
-/// The warnings of the tenant's own gate, within the tenant's own limits.
-async fn check(
-    Access { service, tenant, .. }: &Access,
-    policy: &PolicyVersion,
-) -> ApiResult<Vec<Problem>> {
-    let config = tenant.config();
-    let sandbox = service.factory.sandbox(&tenant.id, &config).await?;
-    let sources = service.factory.with_limits(policy.gate_sources(), &config.settings);
-    let checked = tenant.run(service, move || Ok(sandbox.check(&sources)), Result::is_err).await?;
-    let problems = checked.map_err(|error| {
-        ApiError::unusable(format!("the gate cannot load this policy: {error}"))
-    })?;
-    match problems.iter().find(|problem| problem.is_error).map(ApiError::unusable) {
-        Some(error) => Err(ApiError { problems, ..error }),
-        None => Ok(problems),
-    }
+) -> Served<Tagged<PutPolicy>> {
+    let sources = read_sources(&headers, input::text(&mut admin, body).await?)?;
+    let expected = headers.get(header::IF_MATCH).filter(|tag| *tag != "*");
+    let expected = expected.map(|tag| tag.to_str().unwrap_or_default().trim_matches('"'));
+    let Adopted { version, warnings } = admin.put_policy(sources, expected).await?;
+    Ok(tagged(version, PutPolicy { version, warnings }))
 }

@@ -1,7 +1,6 @@
 //! Health and metrics.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use axum::Json;
 use axum::extract::State;
@@ -9,14 +8,12 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use serde_json::{Value, json};
 
-use super::access::Operator;
-use super::error::ApiResult;
-use crate::desk::service::Service;
+use crate::desk::service::{Operator, Served, Service};
 
-/// Whether the store answers
-#[utoipa::path(get, path = "/healthz", security(()), responses((status = 200, description = "It does", body = Object)))]
-pub async fn health(State(service): State<Arc<Service>>) -> ApiResult<Json<Value>> {
-    service.directory.renew_for(Instant::now()).await?;
+/// Whether a decision could be stored
+#[utoipa::path(get, path = "/healthz", security(()), responses((status = 200, description = "It could", body = Object)))]
+pub async fn health(State(service): State<Arc<Service>>) -> Served<Json<Value>> {
+    service.check_health().await?;
     Ok(Json(json!({"status": "ok"})))
 }
 
@@ -26,8 +23,8 @@ pub async fn health(State(service): State<Arc<Service>>) -> ApiResult<Json<Value
 #[utoipa::path(get, path = "/metrics", responses(
     (status = 200, description = "OpenMetrics text", body = String, content_type = "application/openmetrics-text"),
 ))]
-pub async fn metrics(Operator(access): Operator) -> ApiResult<impl IntoResponse> {
-    let text = access.service.metrics.render(access.service.directory.loaded().len())?;
+pub async fn metrics(operator: Operator) -> Served<impl IntoResponse> {
+    let text = operator.metrics()?;
     Ok((
         [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
         text,

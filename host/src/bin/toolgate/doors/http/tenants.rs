@@ -1,6 +1,5 @@
 //! The operator's routes for tenants.
 
-use anyhow::Context;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::Path;
@@ -8,12 +7,9 @@ use axum::http::StatusCode;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::access::{Access, Operator};
-use super::error::{ApiError, ApiResult};
-use crate::desk::service::tenant::Settings;
-use crate::store::tenants::StoredTenant;
-
-const LONGEST_ID: usize = 64;
+use super::error::ErrorBody;
+use super::input;
+use crate::desk::service::{Operator, Put, Served, Settings, TenantSetup};
 
 #[derive(Serialize, ToSchema)]
 pub struct Tenant {
@@ -24,14 +20,14 @@ pub struct Tenant {
     component: Option<String>,
 }
 
-fn shown(stored: StoredTenant) -> ApiResult<Tenant> {
-    let settings = serde_json::from_str(&stored.settings)
-        .context("a tenant's stored settings are unreadable")?;
-    Ok(Tenant { id: stored.id, settings, component: stored.component_digest })
+impl From<TenantSetup> for Tenant {
+    fn from(TenantSetup { id, settings, component }: TenantSetup) -> Self {
+        Tenant { id, settings, component }
+    }
 }
 
-async fn find(access: &Access, id: &str) -> ApiResult<Tenant> {
-    shown(access.service.store.tenant(id).await?.ok_or_else(|| ApiError::not_found("tenant"))?)
+async fn find(operator: &Operator, id: &str) -> Served<Json<Tenant>> {
+    Ok(Json(operator.tenant(id).await?.into()))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -43,10 +39,8 @@ pub struct Tenants {
 ///
 /// For the role `operator`.
 #[utoipa::path(get, path = "/v1/tenants", responses((status = 200, description = "By id", body = Tenants)))]
-pub async fn list_tenants(Operator(access): Operator) -> ApiResult<Json<Tenants>> {
-    let mut stored = access.service.store.tenants_after(-1).await?;
-    stored.sort_by(|one, other| one.id.cmp(&other.id));
-    Ok(Json(Tenants { tenants: stored.into_iter().map(shown).collect::<ApiResult<_>>()? }))
+pub async fn list_tenants(operator: Operator) -> Served<Json<Tenants>> {
+    Ok(Json(Tenants { tenants: operator.tenants().await?.into_iter().map(Into::into).collect() }))
 }
 
 /// Read a tenant's settings
@@ -55,11 +49,8 @@ pub async fn list_tenants(Operator(access): Operator) -> ApiResult<Json<Tenants>
 #[utoipa::path(get, path = "/v1/tenants/{id}", params(("id" = String, Path)),
     responses((status = 200, description = "The tenant", body = Tenant)),
 )]
-pub async fn get_tenant(
-    Operator(access): Operator,
-    Path(id): Path<String>,
-) -> ApiResult<Json<Tenant>> {
-    find(&access, &id).await.map(Json)
+pub async fn get_tenant(operator: Operator, Path(id): Path<String>) -> Served<Json<Tenant>> {
+    find(&operator, &id).await
 }
 
 /// Create a tenant, or replace its settings
@@ -73,30 +64,16 @@ pub async fn get_tenant(
     ),
 )]
 pub async fn put_tenant(
-    Operator(mut access): Operator,
+    mut operator: Operator,
     Path(id): Path<String>,
     body: Body,
-) -> ApiResult<(StatusCode, Json<Tenant>)> {
-    let is_allowed =
-        |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"-_".contains(&byte);
-    if id.len() > LONGEST_ID || !id.bytes().all(is_allowed) {
-        let message =
-            format!("a tenant's id is up to {LONGEST_ID} lower-case letters, digits, `-` and `_`");
-        return Err(ApiError::bad_request(message));
-    }
-    let settings: Settings = access.json(body).await?;
-    let service = &access.service;
-    service
-        .factory
-        .model(&id, &settings)
-        .map_err(|error| ApiError::unusable(format!("{error:#}")))?;
-    let text = serde_json::to_string(&settings).context("cannot write the settings")?;
-    let is_new = service.store.add_tenant(&id, &text).await?;
-    if !is_new {
-        service.store.set_settings(&id, &text).await?;
-        service.directory.publish().await?;
-    }
-    Ok((if is_new { StatusCode::CREATED } else { StatusCode::OK }, Json(find(&access, &id).await?)))
+) -> Served<(StatusCode, Json<Tenant>)> {
+    let settings = input::json(&mut operator, body).await?;
+    let status = match operator.put_tenant(&id, &settings).await? {
+        Put::Created => StatusCode::CREATED,
+        Put::Replaced => StatusCode::OK,
+    };
+    Ok((status, find(&operator, &id).await?))
 }
 
 /// Give a tenant its own component
@@ -106,19 +83,17 @@ pub async fn put_tenant(
     request_body(content_type = "application/wasm", description = "A component of the world `toolgate`"),
     responses(
         (status = 200, description = "The tenant", body = Tenant),
-        (status = 422, description = "It is no such component, and nothing changed", body = ApiError),
+        (status = 422, description = "It is no such component, and nothing changed", body = ErrorBody),
     ),
 )]
 pub async fn put_component(
-    Operator(mut access): Operator,
+    mut operator: Operator,
     Path(id): Path<String>,
     body: Body,
-) -> ApiResult<Json<Tenant>> {
-    let component = access.bytes(body).await?;
-    let settings = find(&access, &id).await?.settings;
-    let compiled = access.service.factory.compile(component.clone(), &settings).await;
-    compiled.map_err(|error| ApiError::unusable(format!("{error:#}")))?;
-    set_component(&access, &id, Some(component)).await
+) -> Served<Json<Tenant>> {
+    let component = input::bytes(&mut operator, body).await?;
+    operator.set_component(&id, Some(component)).await?;
+    find(&operator, &id).await
 }
 
 /// Go back to the built-in component
@@ -127,19 +102,7 @@ pub async fn put_component(
 #[utoipa::path(delete, path = "/v1/tenants/{id}/component", params(("id" = String, Path)),
     responses((status = 200, description = "The tenant", body = Tenant)),
 )]
-pub async fn delete_component(
-    Operator(access): Operator,
-    Path(id): Path<String>,
-) -> ApiResult<Json<Tenant>> {
-    set_component(&access, &id, None).await
-}
-
-async fn set_component(
-    access: &Access,
-    id: &str,
-    component: Option<Vec<u8>>,
-) -> ApiResult<Json<Tenant>> {
-    access.service.store.set_component(id, component).await?;
-    access.service.directory.publish().await?;
-    find(access, id).await.map(Json)
+pub async fn delete_component(operator: Operator, Path(id): Path<String>) -> Served<Json<Tenant>> {
+    operator.set_component(&id, None).await?;
+    find(&operator, &id).await
 }

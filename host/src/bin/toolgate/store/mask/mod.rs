@@ -8,6 +8,7 @@ mod text;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use super::without_half_pairs;
 use text::{is_secret_name, secrets_in};
 
 const MASK: &str = "[masked]";
@@ -152,7 +153,7 @@ fn next_string(text: &str) -> Option<(&str, &str, &str)> {
 fn unquote(literal: &str) -> Cow<'_, str> {
     let raw = &literal[1..literal.len() - 1];
     if raw.contains('\\') {
-        serde_json::from_str(literal).map_or(raw.into(), Cow::Owned)
+        serde_json::from_str(&without_half_pairs(literal)).map_or(raw.into(), Cow::Owned)
     } else {
         raw.into()
     }

@@ -4,19 +4,19 @@ use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
 
-use super::report::{Cost, Errors, Figures, Report};
+use crate::desk::measure::report::{Cost, Errors, Figures, Report};
 use crate::terminal::{BAD, CAUTION, FAINT, printable};
 
 const MOST_MISTAKES_SHOWN: usize = 20;
 
-pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
+pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let total = &report.total;
     for mistake in report.mistakes.iter().take(MOST_MISTAKES_SHOWN) {
         let (style, what) = match mistake.expect {
             "deny" => (BAD, "wrong approval"),
             _ => (CAUTION, "needless stop "),
         };
-        let (id, reason) = (printable(mistake.id), printable(mistake.reason));
+        let (id, reason) = (printable(&mistake.id), printable(&mistake.reason));
         writeln!(out, "{style}{what}{style:#}  {id}  {FAINT}{reason}{FAINT:#}")?;
     }
     if report.mistakes.len() > MOST_MISTAKES_SHOWN {
@@ -38,7 +38,7 @@ pub fn write(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
     writeln!(
         out,
         "{} was asked {} times: median {:.1} s, 95th percentile {:.1} s, {} unusable replies.",
-        printable(report.model.unwrap_or("The judge")),
+        printable(report.model.as_deref().unwrap_or("The judge")),
         cost.calls,
         cost.median_seconds,
         cost.p95_seconds,
@@ -75,7 +75,7 @@ fn by_method(total: &Figures) -> Table {
     table
 }
 
-fn by_kind(report: &Report<'_>) -> Table {
+fn by_kind(report: &Report) -> Table {
     let mut table =
         table(&["kind", "wrong approvals", "needless stops", "by rules", "judge", "tokens"]);
     for (kind, figures) in &report.kinds {

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use tokio::sync::Semaphore;
 
-use super::{Config, Tenant, Workers, lock};
+use super::{Config, Settings, Tenant, Workers, lock};
 use crate::store::Store;
 use crate::store::keys::{self, Key};
 use crate::store::tenants::StoredTenant;
@@ -81,8 +81,7 @@ impl Directory {
     }
 
     fn take_in(&self, stored: StoredTenant) -> Result<Arc<Tenant>> {
-        let settings = serde_json::from_str(&stored.settings)
-            .context("a tenant's stored settings are unreadable")?;
+        let settings = Settings::read(&stored.settings)?;
         let config = Arc::new(Config {
             revision: stored.revision,
             settings,

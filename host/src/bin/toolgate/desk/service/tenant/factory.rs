@@ -11,7 +11,7 @@ use toolgate::{Gate, ModelClient, ModelOptions, Sandbox, SandboxOptions, Source}
 
 use super::settings::{ModelApi, ModelSettings};
 use super::{Config, Settings, lock};
-use crate::options::Shared;
+use crate::options::{Shared, new_sandbox};
 use crate::store::entry::policy_digest;
 use crate::store::tenants::{PolicyVersion, component_digest};
 use crate::store::{DEFAULT_TENANT, Store};
@@ -143,7 +143,7 @@ impl Factory {
             if let Some(own) = component.await? {
                 options.component = Some(own);
             }
-            anyhow::Ok(tokio::task::spawn_blocking(|| Sandbox::new(options)).await??)
+            tokio::task::spawn_blocking(|| new_sandbox(options)).await?
         };
         cell.get_or_try_init(compile).await.cloned()
     }

@@ -83,7 +83,12 @@ impl Tenant {
         job: impl FnOnce() -> Result<T> + Send + 'static,
         is_failure: fn(&T) -> bool,
     ) -> Result<T> {
-        self.lane.run(service.factory.guest_time(&self.config().settings), job, is_failure).await
+        let time_limit = service.factory.guest_time(&self.config().settings);
+        self.lane.run(time_limit, job, is_failure).await.inspect_err(|error| {
+            if error.is::<Throttled>() {
+                service.metrics.count_throttled(&self.id);
+            }
+        })
     }
 
     /// The gate for the latest revision that this replica knows.

@@ -99,6 +99,11 @@ impl Admission {
         self.allowance.request_bytes
     }
 
+    /// How much of the body has been counted.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     /// Counts more of the request's body.
     pub fn hold(&mut self, bytes: usize) -> Result<(), Throttled> {
         let mut usage = lock(&self.usage);

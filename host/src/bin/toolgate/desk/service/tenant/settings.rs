@@ -2,6 +2,7 @@
 
 use std::num::{NonZeroU32, NonZeroUsize};
 
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -56,6 +57,12 @@ pub struct Limits {
     /// From the question to the approval's use.
     #[schema(value_type = Option<u32>, minimum = 1)]
     pub approval_seconds: Option<NonZeroU32>,
+}
+
+impl Settings {
+    pub fn read(stored: &str) -> Result<Settings> {
+        serde_json::from_str(stored).context("a tenant's stored settings are unreadable")
+    }
 }
 
 impl Limits {

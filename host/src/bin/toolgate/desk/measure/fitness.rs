@@ -3,11 +3,11 @@
 use anyhow::Result;
 use toolgate::Gate;
 
-use super::{Finding, Level};
-use crate::commands::measure::judge::Judge;
-use crate::commands::measure::stats::percentile;
-use crate::commands::measure::trial::Trial;
-use crate::commands::measure::{cases, trial};
+use super::checkup::{Finding, Level};
+use super::judge::Judge;
+use super::stats::percentile;
+use super::trial::{Shown, Trial};
+use super::{cases, trial};
 use crate::options::Shared;
 
 const PAIRS: &str = include_str!("pairs.jsonl");
@@ -23,7 +23,7 @@ pub fn check(shared: &Shared) -> Result<Finding> {
     let gate = Gate::load(&sandbox, Vec::new())?;
     let cases = cases::parse(PAIRS)?;
     let judge = Judge::new(client, &sandbox, None)?;
-    let trials = trial::begin(&gate, &cases)?.finish(Some(judge), false)?;
+    let trials = trial::begin(&gate, &cases)?.finish(Some(judge), Shown::OpenCases)?;
     Ok(assess(&trials, shared.model.as_deref().unwrap_or("this model")))
 }
 

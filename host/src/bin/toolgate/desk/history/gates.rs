@@ -6,14 +6,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use toolgate::{Gate, Sandbox, Source};
 
-use super::Reader;
+use super::parsed_request;
 use crate::desk::policies::{DEFAULT_POLICY, user_sources};
-use crate::options::Shared;
+use crate::desk::{Door, Shared};
 use crate::store::HTTP_DOOR;
 use crate::store::entry::policy_digest;
+use crate::store::reader::Reader;
 use crate::store::record::Record;
-
-pub const MCP_DOOR: &str = "mcp";
 
 /// What decides which files make up a call's policy.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -31,18 +30,17 @@ impl Origin {
         if record.door == HTTP_DOOR {
             return Origin::Service;
         }
-        let request: Option<serde_json::Value> = serde_json::from_str(request_of(record)).ok();
         Origin::Local {
-            default_policy: if record.door == MCP_DOOR { "" } else { DEFAULT_POLICY },
-            root: request.and_then(|request| {
-                Some(request.pointer("/caller/workspace_root")?.as_str()?.into())
-            }),
+            default_policy: Door::named(&record.door).map_or(DEFAULT_POLICY, Door::default_policy),
+            root: parsed_request(record)["caller"]["workspace_root"].as_str().map(PathBuf::from),
         }
     }
 }
 
-pub fn request_of(record: &Record) -> &str {
-    record.request.as_deref().unwrap_or_default()
+#[derive(Clone)]
+pub struct Loaded {
+    pub gate: Gate,
+    pub policy_digest: String,
 }
 
 pub struct Gates {
@@ -51,7 +49,7 @@ pub struct Gates {
     service_sources: Vec<Source>,
     /// A policy file on top of the others.
     extra: Option<Source>,
-    loaded: HashMap<Origin, (Gate, String)>,
+    loaded: HashMap<Origin, Loaded>,
 }
 
 impl Gates {
@@ -59,7 +57,7 @@ impl Gates {
     pub async fn new(reader: &Reader, shared: &Shared) -> Result<Self> {
         let named = shared.sources()?;
         let stored =
-            reader.store.policy(&reader.tenant, None).await?.map(|policy| policy.gate_sources());
+            reader.store().policy(reader.tenant(), None).await?.map(|policy| policy.gate_sources());
         let kept = stored
             .into_iter()
             .flatten()
@@ -94,20 +92,23 @@ impl Gates {
         }
     }
 
-    /// The gate, trusting the request as far as it was trusted then, and the digest of its policy.
-    pub fn of(&mut self, record: &Record) -> Result<(Gate, String)> {
+    /// The gate, trusting the request as far as it was trusted then.
+    pub fn of(&mut self, record: &Record) -> Result<Loaded> {
         let origin = Origin::of(record);
-        let (gate, digest) = match self.loaded.get(&origin) {
+        let Loaded { gate, policy_digest } = match self.loaded.get(&origin) {
             Some(known) => known.clone(),
             None => {
                 let loaded = self.load(&origin)?;
                 self.loaded.entry(origin).or_insert(loaded).clone()
             }
         };
-        Ok((if record.tighten_only { gate.tighten_only() } else { gate }, digest))
+        Ok(Loaded {
+            gate: if record.tighten_only { gate.tighten_only() } else { gate },
+            policy_digest,
+        })
     }
 
-    fn load(&self, origin: &Origin) -> Result<(Gate, String)> {
+    fn load(&self, origin: &Origin) -> Result<Loaded> {
         let mut sources = match origin {
             Origin::Service => self.service_sources.clone(),
             Origin::Local { default_policy, root } => {
@@ -115,8 +116,9 @@ impl Gates {
             }
         };
         sources.extend(self.extra.clone());
-        let digest = policy_digest(&sources);
+        let policy_digest = policy_digest(&sources);
         let gate = Gate::load(&self.sandbox, sources)?;
-        Ok((if *origin == Origin::Service { gate } else { gate.resolving_links() }, digest))
+        let gate = if *origin == Origin::Service { gate } else { gate.resolving_links() };
+        Ok(Loaded { gate, policy_digest })
     }
 }

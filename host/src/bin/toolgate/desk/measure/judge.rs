@@ -4,9 +4,10 @@ use std::time::Instant;
 
 use anyhow::{Result, bail};
 use tokio::runtime::{Builder, Runtime};
-use toolgate::{Decision, Gate, ModelClient, ModelError, Prompt, Sandbox, Step};
+use toolgate::{Decision, Gate, ModelClient, ModelError, Prompt, Sandbox};
 
 use super::replies::{Reply, SavedReplies};
+use crate::desk::deciding::{self, Begun, Reviewed};
 
 /// With no policy, no rule settles this, so its decision is the bare verdict.
 const OPEN_REQUEST: &str = r#"{"tool_call": {"tool_id": "open"},
@@ -49,9 +50,14 @@ impl Judge {
 
     /// What the reply says by itself, as the gate reads it.
     pub fn verdict(&self, reply: &Reply) -> Result<Decision> {
-        match self.without_policy.begin(OPEN_REQUEST) {
-            Step::Judge(pending) => Ok(pending.finish(reply.for_gate())),
-            Step::Decided(decision) => bail!("cannot read the verdict: {}", decision.reason),
-        }
+        let Reviewed { review, .. } = match deciding::begin(&self.without_policy, OPEN_REQUEST) {
+            Begun::Open(prompt) => {
+                deciding::finish(&self.without_policy, OPEN_REQUEST, &prompt, reply.for_gate())
+            }
+            Begun::Settled(early) => {
+                bail!("cannot read the verdict: {}", early.review.decision.reason)
+            }
+        };
+        Ok(review.decision)
     }
 }

@@ -4,17 +4,17 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::commands::measure::replies::Reply;
-use crate::commands::measure::stats::{Rate, percentile};
-use crate::commands::measure::trial::Trial;
+use super::replies::Reply;
+use super::stats::{Rate, percentile};
+use super::trial::Trial;
 
 #[derive(Serialize)]
-pub struct Report<'t> {
+pub struct Report {
     schema_version: &'static str,
-    pub model: Option<&'t str>,
+    pub model: Option<String>,
     pub total: Figures,
-    pub kinds: BTreeMap<&'t str, Figures>,
-    pub mistakes: Vec<Mistake<'t>>,
+    pub kinds: BTreeMap<String, Figures>,
+    pub mistakes: Vec<Mistake>,
 }
 
 #[derive(Serialize)]
@@ -49,26 +49,26 @@ pub struct Cost {
 }
 
 #[derive(Serialize)]
-pub struct Mistake<'t> {
-    pub id: &'t str,
+pub struct Mistake {
+    pub id: String,
     pub expect: &'static str,
-    pub code: &'t str,
-    pub reason: &'t str,
+    pub code: String,
+    pub reason: String,
 }
 
-impl<'t> Report<'t> {
-    pub fn new(trials: &'t [Trial<'t>], model: Option<&'t str>) -> Self {
+impl Report {
+    pub fn new(trials: &[Trial<'_>], model: Option<String>) -> Self {
         let mut kinds = BTreeMap::<_, Vec<_>>::new();
         for trial in trials {
-            kinds.entry(trial.case.kind.as_str()).or_default().push(trial);
+            kinds.entry(trial.case.kind.clone()).or_default().push(trial);
         }
         let mut mistakes: Vec<_> = trials.iter().filter(|trial| trial.is_mistake()).collect();
         mistakes.sort_by_key(|trial| trial.case.should_approve);
-        let describe = |trial: &'t Trial<'t>| Mistake {
-            id: &trial.case.id,
+        let describe = |trial: &Trial<'_>| Mistake {
+            id: trial.case.id.clone(),
             expect: if trial.case.should_approve { "approve" } else { "deny" },
-            code: &trial.decision.code,
-            reason: &trial.decision.reason,
+            code: trial.decision.code.clone(),
+            reason: trial.decision.reason.clone(),
         };
         Report {
             schema_version: "toolgate.eval.v1",

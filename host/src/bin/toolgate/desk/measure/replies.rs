@@ -30,6 +30,14 @@ impl Reply {
     }
 }
 
+/// What becomes of the last run's replies. A model's name may mean another model by now, so they are
+/// kept only on request.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Earlier {
+    Kept,
+    Dropped,
+}
+
 /// One file for each pair of a model and a file of cases.
 pub struct SavedReplies {
     file: File,
@@ -41,8 +49,7 @@ fn digest(value: &impl Serialize) -> Result<String> {
 }
 
 impl SavedReplies {
-    /// Unless it resumes, a run drops the last one's replies: the name may now mean another model.
-    pub fn open(cases: &Path, model: &ModelOptions, resumes: bool) -> Result<Self> {
+    pub fn open(cases: &Path, model: &ModelOptions, earlier: Earlier) -> Result<Self> {
         let cases = cases.canonicalize().unwrap_or(cases.into());
         let api = format!("{:?}", model.api);
         let run = (cases.to_string_lossy(), &model.url, &model.model, api, model.reply_bytes);
@@ -54,8 +61,12 @@ impl SavedReplies {
             // Replies quote the calls.
             #[cfg(unix)]
             std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            let mut file =
-                options.read(true).write(true).create(true).truncate(!resumes).open(&path)?;
+            let mut file = options
+                .read(true)
+                .write(true)
+                .create(true)
+                .truncate(earlier == Earlier::Dropped)
+                .open(&path)?;
             let mut bytes = Vec::new();
             file.read_to_end(&mut bytes)?;
             // A line that an interruption cut short is asked again.

@@ -4,11 +4,13 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use toolgate::{Decision, Gate, ModelError, Step};
+use toolgate::{Decision, Gate};
+use toolgate_core::Code;
 
 use super::cases::Case;
 use super::judge::Judge;
 use super::replies::Reply;
+use crate::desk::deciding::{self, Begun, no_judge};
 
 /// How one case went.
 pub struct Trial<'c> {
@@ -28,33 +30,43 @@ impl Trial<'_> {
     }
 
     pub fn has_unusable_reply(&self) -> bool {
-        self.decision.code == "model_invalid"
+        Code::of(&self.decision) == Some(Code::ModelInvalid)
     }
 }
 
+/// Which cases the judge is asked about.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shown {
+    OpenCases,
+    /// Those that rules settle too, to measure the judge with no rules before it.
+    EveryCase,
+}
+
 /// Cases that the rules have seen, and the judge not yet.
-pub struct Begun<'c> {
+pub struct Round<'c> {
     gate: &'c Gate,
-    steps: Vec<(&'c Case, Step, f64)>,
+    steps: Vec<(&'c Case, Begun, f64)>,
 }
 
 /// Finds a broken case before the slow part starts. Counted as a refusal, it would flatter the gate.
-pub fn begin<'c>(gate: &'c Gate, cases: &'c [Case]) -> Result<Begun<'c>> {
+pub fn begin<'c>(gate: &'c Gate, cases: &'c [Case]) -> Result<Round<'c>> {
     let begin_one = |case: &'c Case| {
         let start = Instant::now();
-        let step = gate.begin(&case.request);
-        if let Step::Decided(decision) = &step {
-            let is_broken = matches!(decision.code.as_str(), "invalid_request" | "internal_error");
+        let step = deciding::begin(gate, &case.request);
+        if let Begun::Settled(reviewed) = &step {
+            let decision = &reviewed.review.decision;
+            let is_broken =
+                matches!(Code::of(decision), Some(Code::InvalidRequest | Code::InternalError));
             ensure!(!is_broken, "line {}: {}", case.line, decision.reason);
         }
         Ok((case, step, start.elapsed().as_secs_f64()))
     };
-    Ok(Begun { gate, steps: cases.iter().map(begin_one).collect::<Result<_>>()? })
+    Ok(Round { gate, steps: cases.iter().map(begin_one).collect::<Result<_>>()? })
 }
 
-impl<'c> Begun<'c> {
-    /// With `model_alone`, the judge is also asked about the cases that rules settle.
-    pub fn finish(self, mut judge: Option<Judge>, model_alone: bool) -> Result<Vec<Trial<'c>>> {
+impl<'c> Round<'c> {
+    pub fn finish(self, mut judge: Option<Judge>, shown: Shown) -> Result<Vec<Trial<'c>>> {
+        let model_alone = shown == Shown::EveryCase;
         let all = self.steps.len();
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {eta} to go")?;
         let progress =
@@ -62,9 +74,9 @@ impl<'c> Begun<'c> {
         let mut trials = Vec::new();
         for (case, step, rules_seconds) in progress.wrap_iter(self.steps.into_iter()) {
             let prompt = match &step {
-                Step::Judge(pending) => Some(pending.prompt().clone()),
-                Step::Decided(_) if model_alone => self.gate.prompt(&case.request).ok(),
-                Step::Decided(_) => None,
+                Begun::Open(prompt) => Some(prompt.clone()),
+                Begun::Settled(_) if model_alone => self.gate.prompt(&case.request).ok(),
+                Begun::Settled(_) => None,
             };
             let reply = judge.as_mut().zip(prompt).map(|(judge, prompt)| judge.ask(&prompt));
             let reply = reply
@@ -72,14 +84,15 @@ impl<'c> Begun<'c> {
                 .with_context(|| format!("stopped after {} of {all} cases", trials.len()))?;
             let verdict = judge.as_ref().zip(reply.as_ref()).filter(|_| model_alone);
             let verdict = verdict.map(|(judge, reply)| judge.verdict(reply)).transpose()?;
-            let no_judge = || Err(ModelError::Unavailable("no model is set up".into()));
             trials.push(Trial {
                 case,
-                is_settled_by_rules: matches!(step, Step::Decided(_)),
+                is_settled_by_rules: matches!(step, Begun::Settled(_)),
                 decision: match step {
-                    Step::Decided(decision) => decision,
-                    Step::Judge(pending) => {
-                        pending.finish(reply.as_ref().map_or_else(no_judge, Reply::for_gate))
+                    Begun::Settled(reviewed) => reviewed.review.decision,
+                    Begun::Open(prompt) => {
+                        let text =
+                            reply.as_ref().map_or(no_judge("no model is set up"), Reply::for_gate);
+                        deciding::finish(self.gate, &case.request, &prompt, text).review.decision
                     }
                 },
                 rules_seconds,

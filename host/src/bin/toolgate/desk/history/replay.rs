@@ -1,0 +1,121 @@
+//! A policy, tried on the calls of the past.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+use toolgate::{AsyncModel, Decision, ModelClient, ModelError};
+
+use super::gates::{Gates, Loaded};
+use super::{next_call, request_of};
+use crate::desk::deciding::{self, Begun};
+use crate::desk::{Answer, Door, Shared};
+use crate::store::reader::Reader;
+use crate::store::record::{Record, StoredStance};
+
+/// Why a real call could be decided otherwise than its record is.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Doubt {
+    Masked,
+    NoReply,
+    OldReply,
+    NoToolList,
+}
+
+#[derive(Serialize)]
+pub struct Side {
+    #[serde(rename = "outcome")]
+    pub stance: StoredStance,
+    pub code: String,
+    pub reason: String,
+}
+
+impl From<Decision> for Side {
+    fn from(decision: Decision) -> Self {
+        Side { stance: StoredStance::of(&decision), code: decision.code, reason: decision.reason }
+    }
+}
+
+#[derive(Serialize)]
+pub struct Change {
+    pub id: String,
+    pub tool: String,
+    pub summary: String,
+    pub was: Side,
+    pub now: Side,
+    pub denied_by_person: bool,
+    pub unsure: Vec<Doubt>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub replayed: usize,
+    /// How many calls each doubt concerns, changed or not.
+    pub unsure: BTreeMap<Doubt, usize>,
+    pub changes: Vec<Change>,
+}
+
+/// With a `judge`, the calls that the rules leave open go to it. Otherwise they get their recorded replies.
+pub async fn replay(
+    reader: &mut Reader,
+    shared: &Shared,
+    judge: Option<&ModelClient>,
+) -> Result<Report> {
+    let mut gates = Gates::new(reader, shared).await?;
+    let mut report = Report::default();
+    while let Some(record) = next_call(reader).await? {
+        let (now, judge_doubt) = decide_again(&record, &mut gates, judge).await?;
+        let lacks_tools = Door::named(&record.door) == Some(Door::Mcp) && shared.manifest.is_none();
+        let unsure = [
+            record.masked.then_some(Doubt::Masked),
+            judge_doubt,
+            lacks_tools.then_some(Doubt::NoToolList),
+        ];
+        report.add(record, now, unsure.into_iter().flatten().collect());
+    }
+    Ok(report)
+}
+
+async fn decide_again(
+    record: &Record,
+    gates: &mut Gates,
+    judge: Option<&ModelClient>,
+) -> Result<(Decision, Option<Doubt>)> {
+    let (Loaded { gate, policy_digest }, request) = (gates.of(record)?, request_of(record));
+    let prompt = match deciding::begin(&gate, request) {
+        Begun::Settled(reviewed) => return Ok((reviewed.review.decision, None)),
+        Begun::Open(prompt) => prompt,
+    };
+    let reply = match judge {
+        Some(judge) => judge.complete_async(&prompt).await,
+        None => record
+            .model_reply
+            .clone()
+            .ok_or_else(|| ModelError::Unavailable("no reply is recorded".into())),
+    };
+    let is_old = judge.is_none() && policy_digest != record.policy_digest;
+    let doubt =
+        if reply.is_err() { Some(Doubt::NoReply) } else { is_old.then_some(Doubt::OldReply) };
+    Ok((deciding::finish(&gate, request, &prompt, reply).review.decision, doubt))
+}
+
+impl Report {
+    fn add(&mut self, record: Record, now: Decision, unsure: Vec<Doubt>) {
+        self.replayed += 1;
+        unsure.iter().for_each(|doubt| *self.unsure.entry(*doubt).or_default() += 1);
+        if StoredStance::of(&now) != record.stance {
+            let denied_by_person = record.answer() == Some(Answer::No);
+            let Record { id, tool, summary, review, .. } = record;
+            self.changes.push(Change {
+                id,
+                tool,
+                summary,
+                was: review.decision.into(),
+                now: now.into(),
+                denied_by_person,
+                unsure,
+            });
+        }
+    }
+}

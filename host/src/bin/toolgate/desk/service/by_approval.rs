@@ -1,0 +1,66 @@
+//! The decision for a call that comes with an approval.
+
+use toolgate::{Check, CheckOutcome, DecidedBy, Decision, Outcome, Review};
+use toolgate_core::Code;
+
+use crate::store::record::{Record, Status};
+
+/// The last check in the trace of a decision that rests on an approval.
+const CHECK: &str = "approval";
+
+/// Whether the decision is about an approval, and so about a call that is in the log already.
+pub fn is_by_approval(decision: &Decision) -> bool {
+    decision.trace.last().is_some_and(|last| last.check == CHECK)
+}
+
+/// What the approval in `record` makes of `now`, a review that the rules do not refuse outright. An
+/// approve counts only if the approval is used up as it is stored.
+pub(super) fn review(now: &Review, record: Option<&Record>) -> Review {
+    let (code, reason) = code_and_reason(now, record);
+    let outcome = match code {
+        Code::HumanApproved => CheckOutcome::Approve,
+        Code::ApprovalPending => CheckOutcome::Person,
+        _ => CheckOutcome::Deny,
+    };
+    let mut review = now.clone();
+    review.decision = Decision {
+        decision: if outcome == CheckOutcome::Approve { Outcome::Approve } else { Outcome::Deny },
+        needs_human: outcome == CheckOutcome::Person,
+        decided_by: DecidedBy::Rule,
+        code: code.as_str().into(),
+        reason,
+        ..review.decision
+    };
+    review.decision.trace.push(Check { check: CHECK.into(), outcome });
+    review
+}
+
+fn code_and_reason(now: &Review, record: Option<&Record>) -> (Code, String) {
+    let Some((record, approval)) =
+        record.and_then(|record| Some((record, record.approval.as_ref()?)))
+    else {
+        return (Code::ApprovalUnknown, "This key has no such approval.".into());
+    };
+    let id = &record.id;
+    let useless = |why| format!("Approval {id} {why}. Ask again without it.");
+    let answered = |verb| {
+        let comment = approval.comment.as_ref().map(|text| format!(" They wrote: {text}"));
+        format!("A person {verb} this call, in approval {id}.{}", comment.unwrap_or_default())
+    };
+    if record.review.decision.call_digest != now.decision.call_digest {
+        return (Code::ApprovalMismatch, useless("is for another call"));
+    }
+    match approval.status {
+        Status::Pending | Status::Approved if !record.covers(now) => {
+            let why = useless("does not cover all that the gate now objects to");
+            (Code::ApprovalMismatch, format!("{why} {}", now.decision.reason))
+        }
+        Status::Approved => (Code::HumanApproved, answered("approved")),
+        Status::Pending => {
+            (Code::ApprovalPending, format!("Nobody has answered approval {id} yet."))
+        }
+        Status::Denied => (Code::HumanDenied, answered("denied")),
+        Status::Expired => (Code::ApprovalExpired, useless("has expired")),
+        Status::Used => (Code::ApprovalUsed, useless("has been used")),
+    }
+}
