@@ -149,6 +149,16 @@ pageTest("an agent's text stays text, whole and exact", async (page, tenant) => 
   assert.equal(await page.locator("main img").count(), 0);
 });
 
+pageTest("a question shows every objection, and spells out what is invisible", async (page, tenant) => {
+  const line = "cat .env && git push origin fix && echo '\u200B\u200F\u061C\u{E0041}\u3164'";
+  const { objections } = await tenant.call("POST /v1/decide", shell(line));
+  await signIn(page, tenant.key);
+  await sees(page, String.raw`\u{200b}\u{200f}\u{61c}\u{e0041}\u{3164}`);
+  const reason = await page.locator("toolgate-decision .reason").innerText();
+  assert(objections.length > 1, JSON.stringify(objections));
+  for (const { message } of objections) assert(reason.includes(message.replaceAll("`", "")), reason);
+});
+
 pageTest("the page says when the service is away, and recovers", async (page, tenant) => {
   await signIn(page, tenant.key);
   await sees(page, "Nothing is waiting");

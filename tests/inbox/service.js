@@ -10,7 +10,16 @@ import { createInterface } from "node:readline";
 
 export const OPERATOR_KEY = "the-operators-key";
 
-/** @typedef {{ secret: string, decision: string, code: string, reason: string, approval: { id: string } }} Answer */
+/**
+ * The fields of the service's replies that the tests read.
+ * @typedef {object} Reply
+ * @property {string} secret
+ * @property {string} decision
+ * @property {string} code
+ * @property {string} reason
+ * @property {{ message: string }[]} objections
+ * @property {{ id: string }} approval
+ */
 
 export async function startService() {
   const { TOOLGATE_PROGRAM: program, TOOLGATE_CACHE_DIR } = process.env;
@@ -38,9 +47,9 @@ export async function startService() {
     const text = typeof body === "string" ? body : JSON.stringify(body);
     const response = await fetch(url + path, { method, headers, body: text });
     /** @type {unknown} */
-    const answer = await response.json();
-    assert(response.ok, JSON.stringify(answer));
-    return /** @type {Answer} */ (answer);
+    const reply = await response.json();
+    assert(response.ok, JSON.stringify(reply));
+    return /** @type {Reply} */ (reply);
   }
 
   /** A tenant with the coding policy, and an approver's key. */

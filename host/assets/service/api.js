@@ -7,6 +7,8 @@
  * @property {string | null} answered_by
  * @property {string | null} comment
  *
+ * @typedef {{ kind: string, subject: string, message: string }} Objection
+ *
  * @typedef {object} AuditRecord
  * @property {string} id
  * @property {string} at
@@ -19,7 +21,7 @@
  * @property {string} policy_digest
  * @property {boolean} masked
  * @property {Approval | null} approval
- * @property {import("../decision-view.js").ShownDecision} decision
+ * @property {import("../decision-view.js").ShownDecision & { objections: Objection[] }} decision
  * @property {string} [model_reply]
  * @property {string} [request]
  *

@@ -42,7 +42,7 @@ function row(record) {
     element("td", "muted", TIME.format(new Date(record.at))),
     element("td", "", element("span", `badge ${TONES[record.outcome]}`, record.outcome)),
     element("td", "", call),
-    element("td", "wide", element("code", "clip", record.decision.code)),
+    element("td", "wide", element("code", "clip", visible(record.decision.code))),
     element("td", "wide muted", status === "used" ? "approved" : status),
   );
 }

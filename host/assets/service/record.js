@@ -77,13 +77,22 @@ function paramsOf(request) {
 }
 
 /**
+ * A yes covers every objection, so any that the reason leaves out is added to it.
+ * @param {AuditRecord["decision"]} decision
+ */
+function wholeReason({ reason, objections }) {
+  const unsaid = objections.map(({ message }) => message).filter((message) => !reason.includes(message));
+  return visible([reason, ...unsaid].join(" "));
+}
+
+/**
  * @param {AuditRecord} record With its request.
  * @param {Node[]} controls They stand last, so that a person scrolls past all of a long call to reach them.
  */
 export function recordView(record, ...controls) {
   const request = parse(record.request ?? "");
   const decision = new DecisionView();
-  decision.decision = { ...record.decision, reason: visible(record.decision.reason) };
+  decision.decision = { ...record.decision, reason: wholeReason(record.decision) };
   const context = definitions(
     "facts",
     Object.entries(CONTEXT).map(([name, path]) => [name, at(request, path) ?? undefined]),
