@@ -190,16 +190,28 @@ fn a_damaged_file_starts_afresh_and_old_ones_go() {
 }
 
 #[test]
-fn a_call_that_runs_after_a_question_counts_as_allowed() {
+fn a_full_disk_leaves_the_file_as_it_was() {
     let user = User::new();
-    let [allowed, refused] =
-        ["git push origin topic", "npm publish"].map(|line| user.shell_call(CLAUDE, line));
-    user.send(CLAUDE, &allowed).is("ask");
-    user.send(CLAUDE, &refused).is("ask");
-    user.send(
-        CLAUDE,
-        &with(allowed, json!({"hook_event_name": "PostToolUse", "tool_response": {}})),
-    )
-    .is("silence");
-    assert_eq!(user.recorded("status"), ["used", ""]);
+    user.tell(CLAUDE, "UserPromptSubmit", json!({"prompt": "Fix the build."}));
+    // No file of this hook can grow past one block.
+    let mut cramped = user.command("/bin/sh");
+    cramped.args(["-c", "trap '' XFSZ; ulimit -f 1; exec \"$0\" hook claude-code"]);
+    cramped.arg(env!("CARGO_BIN_EXE_toolgate"));
+    let long_prompt = user.event("UserPromptSubmit", json!({"prompt": "x".repeat(2000)}));
+    reply(cramped, long_prompt.to_string()).is("silence");
+    user.bash("ls").is("allow");
+    assert_eq!(user.last_request()["task_context"]["goal"], "Fix the build.");
+}
+
+#[test]
+fn a_file_of_the_first_release_is_still_read() {
+    let user = User::new();
+    user.tell("codex", "UserPromptSubmit", json!({"prompt": "new"}));
+    let old = json!({
+        "version": 1, "goal": "old", "root": user.project, "results": [], "last_call": "ab",
+        "repeats": 0, "failures": 1, "questions": [{"call": "ab", "call_digest": "cd"}],
+    });
+    fs::write(&user.conversations()[0], old.to_string()).unwrap();
+    user.shell("codex", "ls").is("silence");
+    assert_eq!(user.last_request()["task_context"]["goal"], "old");
 }

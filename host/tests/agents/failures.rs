@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use serde_json::json;
 
@@ -26,6 +26,16 @@ fn blocks_calls_and_nothing_else(user: &User, cause: &str) {
     }
 }
 
+#[track_caller]
+fn left_a_record(user: &User, cause: &str) {
+    let review = user.last_review();
+    assert_eq!(
+        (&review["code"], &review["needs_human"]),
+        (&json!("internal_error"), &json!(false))
+    );
+    assert!(review["reason"].as_str().unwrap().contains(cause), "{review}");
+}
+
 #[test]
 fn input_that_is_no_event_blocks() {
     let user = User::new();
@@ -41,8 +51,10 @@ fn input_that_is_no_event_blocks() {
     for agent in AGENTS {
         for input in inputs {
             reply(user.hook(agent), input).is("deny").says("the event");
+            left_a_record(&user, "the event");
         }
     }
+    assert_eq!(user.recorded("code").len(), AGENTS.len() * inputs.len());
 }
 
 #[test]
@@ -87,6 +99,7 @@ fn oversized_and_deep_input_blocks_a_call_but_not_a_result() {
     };
     big("PreToolUse", 5 << 20).is("deny").says("limit");
     big("PreToolUse", 65 << 20).is("deny").says("limit");
+    left_a_record(&user, "the event is larger");
     big("PostToolUse", 65 << 20).is("silence");
     let deep = format!("{}{}", "[".repeat(100_000), "]".repeat(100_000));
     reply(
@@ -107,6 +120,18 @@ fn a_stalled_stdin_blocks() {
     Reply::of(child.wait_with_output().unwrap())
         .is("deny")
         .says("reading the event took more than");
+    left_a_record(&user, "reading the event took more than");
+}
+
+#[test]
+fn a_hook_that_hangs_blocks_and_leaves_a_record_of_the_call() {
+    let mut user = User::new();
+    let pipe = user.home.join("nobody-writes-here.toml");
+    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    user.flags = vec!["--policy".into(), pipe.display().to_string()];
+    user.shell("gemini", "ls").is("deny").says("the hook took more than");
+    left_a_record(&user, "the hook took more than");
+    assert_eq!(user.recorded("summary"), ["ls"]);
 }
 
 #[test]
@@ -168,4 +193,6 @@ fn a_locked_conversation_blocks() {
     let held = File::open(&user.conversations()[0]).unwrap();
     held.lock().unwrap();
     user.bash("ls").is("deny").says("locked");
+    left_a_record(&user, "locked");
+    assert_eq!(user.recorded("summary"), ["ls", "ls"]);
 }

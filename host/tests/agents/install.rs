@@ -1,7 +1,7 @@
 //! `toolgate install` and `uninstall`.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::process::Command;
 
 use serde_json::{Value, json};
@@ -40,7 +40,13 @@ fn installed(user: &User, file: &str, event: &str) -> Command {
 fn the_installed_hooks_guard_each_agent() {
     let expected = [
         (
-            vec!["PostToolUse", "PostToolUseFailure", "PreToolUse", "UserPromptSubmit"],
+            vec![
+                "PostToolUse",
+                "PostToolUseFailure",
+                "PreSkillShellCommand",
+                "PreToolUse",
+                "UserPromptSubmit",
+            ],
             600,
             "ask",
             "disableAllHooks",
@@ -253,4 +259,59 @@ fn it_warns_when_the_agent_has_hooks_turned_off() {
     let user = User::new();
     user.write("app/.claude/settings.json", r#"{"disableAllHooks": true}"#);
     assert!(user.run(&["install", CLAUDE]).contains("turns all hooks off"));
+}
+
+#[test]
+fn a_failing_hook_blocks_a_call_but_drops_no_prompt() {
+    let user = User::new();
+    user.run(&["install", CLAUDE]);
+    for (event, groups) in hooks_in(&user, CLAUDE_FILE).as_object().unwrap() {
+        let expected = if event.starts_with("Pre") { json!("block") } else { Value::Null };
+        assert_eq!(groups[0]["hooks"][0]["onFailure"], expected, "{event}");
+    }
+}
+
+#[test]
+fn doctor_names_what_an_older_install_lacks_and_its_way_out_works() {
+    let user = User::new();
+    let hook = json!([{"hooks": [{"type": "command", "command": "toolgate hook claude-code"}]}]);
+    let events = ["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"];
+    let hooks: Value = events.into_iter().map(|event| (event, hook.clone())).collect();
+    user.write("app/.claude/settings.local.json", &json!({"hooks": hooks}).to_string());
+
+    let output = user.toolgate(&["doctor"]).output().unwrap();
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(output.status.code(), Some(1), "{report}");
+    for words in ["PreSkillShellCommand", "onFailure", "`toolgate install claude-code --project`"] {
+        assert!(report.contains(words), "`{words}` is not in: {report}");
+    }
+    user.run(&["install", CLAUDE, "--project"]);
+    user.run(&["doctor"]);
+}
+
+#[test]
+fn the_first_hook_finds_the_component_compiled() {
+    let user = User::new();
+    let with_usual_folders = |mut command: Command| {
+        command.env_remove("TOOLGATE_HOME").env_remove("TOOLGATE_CACHE_DIR");
+        command
+    };
+    let compiled = || -> Vec<_> {
+        let files = fs::read_dir(user.home.join(".cache/toolgate")).unwrap();
+        files.map(|file| file.unwrap().metadata().unwrap().ino()).collect()
+    };
+    let output = with_usual_folders(user.toolgate(&["install", CLAUDE])).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    let after_install = compiled();
+    assert!(!after_install.is_empty());
+
+    let hook = with_usual_folders(installed(&user, CLAUDE_FILE, "PreToolUse"));
+    reply(hook, user.shell_call(CLAUDE, "ls").to_string()).is("allow");
+    assert_eq!(compiled(), after_install);
+}
+
+#[test]
+fn it_names_the_variables_that_the_hooks_need_too() {
+    let advice = User::new().run(&["install", CLAUDE]);
+    assert!(advice.contains("set TOOLGATE_HOME and TOOLGATE_CACHE_DIR where"), "{advice}");
 }

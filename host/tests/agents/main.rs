@@ -2,13 +2,16 @@
 
 #![cfg(unix)]
 
+mod answers;
 mod cases;
 mod evidence;
 mod failures;
 mod install;
 mod judge;
 mod notes;
+mod prompts;
 mod protocols;
+mod roots;
 mod self_protection;
 #[path = "../support/mod.rs"]
 mod support;

@@ -170,3 +170,32 @@ fn a_reason_holds_no_terminal_escapes() {
     let reply = User::new().bash("cat '/etc/\u{1b}[2J\u{202e}x'").is("ask");
     assert!(!reply.reason.contains(['\u{1b}', '\u{202e}']), "{reply:?}");
 }
+
+#[test]
+fn a_skills_inline_command_is_reviewed_and_nobody_is_asked() {
+    let user = user();
+    let inline = |line| {
+        let name = json!({"hook_event_name": "PreSkillShellCommand", "command_name": "deploy"});
+        let reply = user.send(CLAUDE, &with(user.shell_call(CLAUDE, line), name));
+        assert_eq!(reply.json["hookSpecificOutput"]["hookEventName"], "PreSkillShellCommand");
+        reply
+    };
+    inline(ROUTINE).is("allow");
+    inline(FOR_A_PERSON).is("deny").says("needs the user");
+    inline(DENIED).is("deny").says("Open a pull request.");
+    assert_eq!(user.recorded("outcome"), ["approved", "asked", "denied"]);
+}
+
+#[test]
+fn the_request_names_the_server_that_the_event_names() {
+    let user = User::new();
+    let server_in_request = |agent, tool, fields| {
+        user.send(agent, &with(user.call(agent, tool, json!({})), fields));
+        user.last_request()["tool_call"].get("server").cloned()
+    };
+    let claude = json!({"mcp_server": {"name": "my.docs", "source": "user"}});
+    assert_eq!(server_in_request(CLAUDE, "mcp__my_docs__get", claude), Some(json!("my_docs")));
+    let gemini = json!({"mcp_context": {"server_name": "my.docs", "tool_name": "get"}});
+    assert_eq!(server_in_request("gemini", "get", gemini), Some(json!("my.docs")));
+    assert_eq!(server_in_request("codex", "mcp__docs__get", json!({})), None);
+}

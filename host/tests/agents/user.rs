@@ -150,6 +150,10 @@ impl User {
         serde_json::from_str(self.recorded("request").last().unwrap()).unwrap()
     }
 
+    pub fn last_review(&self) -> Value {
+        serde_json::from_str(self.recorded("decision").last().unwrap()).unwrap()
+    }
+
     pub fn conversations(&self) -> Vec<PathBuf> {
         fs::read_dir(self.home.join("gate/data/conversations"))
             .unwrap()

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::user::{CLAUDE, Reply, User, reply, with};
 
-fn from_folder(user: &User, cwd: &Path, call: Value) -> Reply {
+pub fn from_folder(user: &User, cwd: &Path, call: Value) -> Reply {
     let mut hook = user.hook(CLAUDE);
     hook.env("CLAUDE_PROJECT_DIR", &user.project);
     reply(hook, with(call, json!({"cwd": cwd})).to_string())

@@ -29,21 +29,31 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Makes a folder that only this user can enter, unless it is there.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
 /// Opens a private file, new if need be, and holds its lock until it is dropped.
 pub fn lock(path: &Path) -> io::Result<File> {
-    let (mut folders, mut options) = (DirBuilder::new(), File::options());
+    create_private_folder(path.parent().ok_or(io::ErrorKind::InvalidInput)?)?;
+    let mut options = File::options();
     #[cfg(unix)]
-    {
-        use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
-        folders.mode(0o700);
-        options.mode(0o600);
-    }
-    folders.recursive(true).create(path.parent().ok_or(io::ErrorKind::InvalidInput)?)?;
-    let file = options.read(true).write(true).create(true).truncate(false).open(path)?;
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let file = options.write(true).create(true).truncate(false).open(path)?;
+    wait_for_lock(&file)?;
+    Ok(file)
+}
+
+/// Takes the file's lock, which lasts until the file is closed.
+pub fn wait_for_lock(file: &File) -> io::Result<()> {
     let start = Instant::now();
     loop {
         match file.try_lock() {
-            Ok(()) => return Ok(file),
+            Ok(()) => return Ok(()),
             Err(TryLockError::Error(error)) => return Err(error),
             Err(TryLockError::WouldBlock) if start.elapsed() > LOCK_WAIT => {
                 return Err(io::Error::new(

@@ -5,12 +5,15 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
+const HOME_VARIABLE: &str = "TOOLGATE_HOME";
+const CACHE_VARIABLE: &str = "TOOLGATE_CACHE_DIR";
+
 fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 fn folder(under_toolgate_home: &str, xdg_variable: &str, under_home: &str) -> Result<PathBuf> {
-    if let Some(home) = variable("TOOLGATE_HOME") {
+    if let Some(home) = variable(HOME_VARIABLE) {
         return Ok(std::path::absolute(home)?.join(under_toolgate_home));
     }
     // A relative one would lead into whatever project the agent works in.
@@ -19,6 +22,11 @@ fn folder(under_toolgate_home: &str, xdg_variable: &str, under_home: &str) -> Re
         env::home_dir().filter(|home| home.is_absolute()).map(|home| home.join(under_home))
     });
     Ok(base.context("cannot find the home folder: set TOOLGATE_HOME")?.join("toolgate"))
+}
+
+/// The variables of toolgate's own that move its folders now. No hook's command line carries them.
+pub fn variables_in_force() -> Vec<&'static str> {
+    [HOME_VARIABLE, CACHE_VARIABLE].into_iter().filter(|name| variable(name).is_some()).collect()
 }
 
 pub fn config() -> Result<PathBuf> {
@@ -30,7 +38,7 @@ pub fn data() -> Result<PathBuf> {
 }
 
 pub fn cache() -> Result<PathBuf> {
-    match variable("TOOLGATE_CACHE_DIR") {
+    match variable(CACHE_VARIABLE) {
         Some(chosen) => Ok(std::path::absolute(chosen)?),
         None => folder("cache", "XDG_CACHE_HOME", ".cache"),
     }

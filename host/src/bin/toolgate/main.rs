@@ -59,7 +59,7 @@ enum Command {
 fn main() -> ExitCode {
     let Cli { command, shared } = match Cli::try_parse() {
         Ok(cli) => cli,
-        Err(error) => return agents::answer_usage_error(&error).unwrap_or_else(|| error.exit()),
+        Err(error) => return agents::reply_to_usage_error(&error).unwrap_or_else(|| error.exit()),
     };
     run(command, &shared).unwrap_or_else(|error| {
         terminal::print_error(&error);

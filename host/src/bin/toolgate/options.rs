@@ -201,4 +201,45 @@ impl Shared {
     pub fn model(&self) -> Result<Option<ModelClient>> {
         Ok(self.model_options().map(ModelClient::new).transpose()?)
     }
+
+    /// The flags and variables in force now, as words for a command line.
+    pub fn to_flags(&self) -> Result<Vec<String>> {
+        let file = |path: &Option<PathBuf>| path.as_deref().map(path_word).transpose();
+        let values = [
+            ("policy", file(&self.policy)?),
+            ("manifest", file(&self.manifest)?),
+            ("profile", file(&self.profile)?),
+            ("model-url", self.model_options().map(|options| options.url)),
+            ("model", self.model.clone()),
+            ("model-api", self.model_api.to_possible_value().map(|api| api.get_name().into())),
+            ("model-timeout", Some(self.model_timeout.as_secs_f64().to_string())),
+            ("component", file(&self.component)?),
+            ("max-request-bytes", Some(self.max_request_bytes.to_string())),
+            ("max-nesting", Some(self.max_nesting.to_string())),
+            ("max-reply-bytes", Some(self.max_reply_bytes.to_string())),
+            ("guest-memory", Some(self.guest_memory.to_string())),
+            ("guest-timeout", Some(self.guest_timeout.as_secs_f64().to_string())),
+        ];
+        let known = Shared::augment_args(clap::Command::new("toolgate"));
+        let mut words = Vec::new();
+        for (flag, value) in values {
+            let argument = known.get_arguments().find(|argument| argument.get_long() == Some(flag));
+            let default = argument.and_then(|argument| argument.get_default_values().first());
+            match value.filter(|value| default.is_none_or(|default| default != value.as_str())) {
+                Some(value) if value.starts_with('-') => words.push(format!("--{flag}={value}")),
+                Some(value) => words.extend([format!("--{flag}"), value]),
+                None => {}
+            }
+        }
+        Ok(words)
+    }
+}
+
+/// A path as it goes on a command line that may run in any folder.
+pub fn path_word(path: &Path) -> Result<String> {
+    let path = std::path::absolute(path)?;
+    let text = path
+        .to_str()
+        .with_context(|| format!("the path {} is not valid Unicode", path.display()))?;
+    Ok(if cfg!(windows) { text.replace('\\', "/") } else { text.into() })
 }

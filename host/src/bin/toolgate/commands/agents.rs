@@ -9,7 +9,7 @@ use clap::{Args, Subcommand};
 
 use super::{notes, setup};
 use crate::desk::Agent;
-use crate::doors::hook;
+use crate::doors::hook::{self, install::Scope};
 use crate::options::Shared;
 
 #[derive(Subcommand)]
@@ -33,18 +33,24 @@ pub struct Target {
     project: bool,
 }
 
+impl Target {
+    fn scope(&self) -> Scope {
+        if self.project { Scope::Project } else { Scope::User }
+    }
+}
+
 pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
     match command {
-        Command::Install(target) => setup::install(target.agent, target.project, shared)?,
-        Command::Uninstall(target) => setup::uninstall(target.agent, target.project)?,
+        Command::Install(target) => setup::install(target.agent, target.scope(), shared)?,
+        Command::Uninstall(target) => setup::uninstall(target.agent, target.scope())?,
         Command::Note(args) => notes::run(&args, shared)?,
         Command::Hook { agent } => return Ok(hook::run(agent, shared)),
     }
     Ok(ExitCode::SUCCESS)
 }
 
-/// Answers the agent if it is a hook's command line that is wrong.
-pub fn answer_usage_error(error: &clap::Error) -> Option<ExitCode> {
+/// Replies to the agent if it is a hook's command line that is wrong.
+pub fn reply_to_usage_error(error: &clap::Error) -> Option<ExitCode> {
     if !error.use_stderr() || io::stdin().is_terminal() {
         return None;
     }

@@ -8,9 +8,10 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use toolgate::{Decision, Gate, ModelClient, new_decision_id};
 
 use super::report;
+use crate::desk::by_flags::{self, Reviewer};
+use crate::desk::{Code, Decision, Review, Stance};
 use crate::options::Shared;
 use crate::{BAD_INPUT, input, terminal};
 
@@ -37,26 +38,8 @@ pub struct PromptArgs {
     file: PathBuf,
 }
 
-struct Decider {
-    gate: Gate,
-    model: Option<ModelClient>,
-}
-
-impl Decider {
-    fn new(shared: &Shared) -> Result<Self> {
-        Ok(Decider { model: shared.model()?, gate: shared.gate()?.resolving_links() })
-    }
-
-    fn decide(&self, request: Result<String>) -> Decision {
-        request.map_or_else(
-            |error| invalid(&error),
-            |request| self.gate.decide(&request, self.model.clone()),
-        )
-    }
-}
-
-fn invalid(error: &anyhow::Error) -> Decision {
-    Decision::invalid_request(b"", &format!("{error:#}").replace('\n', "; "), new_decision_id())
+fn review(reviewer: &Reviewer, request: Result<String>) -> Review {
+    request.map_or_else(|error| by_flags::unreadable(&error), |request| reviewer.review(&request))
 }
 
 fn read_request(file: &Path, shared: &Shared) -> Result<String> {
@@ -67,41 +50,38 @@ fn read_request(file: &Path, shared: &Shared) -> Result<String> {
 }
 
 fn exit_code(decision: &Decision) -> u8 {
-    match decision {
-        _ if decision.is_approved() => 0,
-        Decision { code, .. } if code == "invalid_request" => BAD_INPUT,
-        Decision { needs_human: true, .. } => NEEDS_PERSON,
-        _ => DENIED,
+    match Stance::of(decision) {
+        Stance::Approve => 0,
+        Stance::Ask => NEEDS_PERSON,
+        Stance::Deny if Code::of(decision) == Some(Code::InvalidRequest) => BAD_INPUT,
+        Stance::Deny => DENIED,
     }
 }
 
 pub fn decide(args: &DecideArgs, shared: &Shared) -> Result<ExitCode> {
-    let as_json = args.jsonl || terminal::wants_json(args.json);
-    let decision = match Decider::new(shared) {
-        Ok(decider) if args.jsonl => match input::open(&args.file) {
-            Ok(lines) => return decide_lines(&decider, lines, shared),
-            Err(error) => invalid(&error),
+    let review = match Reviewer::new(shared) {
+        Ok(reviewer) if args.jsonl => match input::open(&args.file) {
+            Ok(lines) => return decide_lines(&reviewer, lines, shared),
+            Err(error) => by_flags::unreadable(&error),
         },
-        Ok(decider) => decider.decide(read_request(&args.file, shared)),
+        Ok(reviewer) => review(&reviewer, read_request(&args.file, shared)),
         // A caller that reads only standard output still sees a refusal.
-        Err(error) => Decision {
-            reason: format!("The gate is not set up right: {error:#}"),
-            ..invalid(&error)
-        },
+        Err(error) => by_flags::not_set_up(&error),
     };
-    if as_json {
-        writeln!(io::stdout(), "{}", serde_json::to_string(&decision)?)?;
-        if exit_code(&decision) == BAD_INPUT {
-            terminal::print_error(&anyhow::anyhow!("{}", decision.reason));
+    let code = exit_code(&review.decision);
+    if args.jsonl || terminal::wants_json(args.json) {
+        writeln!(io::stdout(), "{}", serde_json::to_string(&review)?)?;
+        if code == BAD_INPUT {
+            terminal::print_error(&anyhow::anyhow!("{}", review.decision.reason));
         }
     } else {
-        report::write(&mut anstream::stdout(), &decision)?;
+        report::write(&mut anstream::stdout(), &review)?;
     }
-    Ok(exit_code(&decision).into())
+    Ok(code.into())
 }
 
 fn decide_lines(
-    decider: &Decider,
+    reviewer: &Reviewer,
     mut lines: impl io::BufRead,
     shared: &Shared,
 ) -> Result<ExitCode> {
@@ -113,22 +93,17 @@ fn decide_lines(
         if line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
             continue;
         }
-        let mut decision = decider.decide(line);
-        let code = exit_code(&decision);
+        let mut review = review(reviewer, line);
+        let code = exit_code(&review.decision);
         if code == BAD_INPUT {
-            decision.reason = format!(
-                "Input line {number}: {}",
-                decision
-                    .reason
-                    .replace(" at line 1 column", " at column")
-                    .replace(" at line 1", "")
-            );
+            // Such a request may have no id, and the reason's own line numbers count within it.
+            review.decision.reason.insert_str(0, &format!("Input line {number}: "));
         }
         counts
             .iter_mut()
             .zip(BEST_TO_WORST)
             .for_each(|(count, kind)| *count += u64::from(kind == code));
-        let json = serde_json::to_string(&decision)?;
+        let json = serde_json::to_string(&review)?;
         let print = || writeln!(io::stdout(), "{json}");
         if io::stdout().is_terminal() { progress.suspend(print) } else { print() }?;
         if !progress.is_hidden() {
@@ -155,7 +130,7 @@ fn progress_bar() -> ProgressBar {
 }
 
 pub fn prompt(args: &PromptArgs, shared: &Shared) -> Result<ExitCode> {
-    match shared.gate()?.prompt(&read_request(&args.file, shared)?) {
+    match by_flags::prompt(shared, &read_request(&args.file, shared)?)? {
         Ok(prompt) => {
             io::stdout().write_all(prompt.chatml.as_bytes())?;
             Ok(ExitCode::SUCCESS)

@@ -9,6 +9,7 @@ use clap::Args;
 use comfy_table::{Cell, Color, ContentArrangement, Table, presets};
 use toolgate::{ListedTool, Listing};
 
+use crate::desk::by_flags;
 use crate::input;
 use crate::options::Shared;
 use crate::terminal::{printable, wants_json};
@@ -24,19 +25,17 @@ pub struct ToolsArgs {
 }
 
 pub fn run(args: &ToolsArgs, shared: &Shared) -> Result<ExitCode> {
-    let gate = shared.gate()?;
     let listing = match &args.caller {
-        Some(path) => {
-            gate.tools(&input::read_text(path)?).with_context(|| path.display().to_string())?
-        }
-        None => gate.tools("{}")?,
+        Some(path) => by_flags::listing(shared, &input::read_text(path)?)?
+            .with_context(|| path.display().to_string())?,
+        None => by_flags::listing(shared, "{}")??,
     };
-    let text = match () {
-        () if wants_json(args.json) => serde_json::to_string(&listing)?,
-        () if listing.tools.is_empty() => {
-            "No tools are known. Name a --manifest, or a --policy that describes some.".into()
-        }
-        () => table(&listing).to_string(),
+    let text = if wants_json(args.json) {
+        serde_json::to_string(&listing)?
+    } else if listing.tools.is_empty() {
+        "No tools are known. Name a --manifest, or a --policy that describes some.".into()
+    } else {
+        table(&listing).to_string()
     };
     writeln!(io::stdout(), "{text}")?;
     Ok(ExitCode::SUCCESS)

@@ -1,16 +1,18 @@
-//! A decision as a short report.
+//! A review as a short report.
 
 use std::io::{self, Write};
 
-use toolgate::{CheckOutcome, DecidedBy, Decision};
+use toolgate::{CheckOutcome, DecidedBy};
 
+use crate::desk::{Review, Stance};
 use crate::terminal::{BAD, CAUTION, FAINT, GOOD, printable};
 
-pub fn write(out: &mut impl Write, decision: &Decision) -> io::Result<()> {
-    let (style, headline) = match (decision.is_approved(), decision.needs_human) {
-        (true, _) => (GOOD, "APPROVED"),
-        (false, true) => (CAUTION, "DENIED, a person may overrule"),
-        (false, false) => (BAD, "DENIED"),
+pub fn write(out: &mut impl Write, review: &Review) -> io::Result<()> {
+    let decision = &review.decision;
+    let (style, headline) = match Stance::of(decision) {
+        Stance::Approve => (GOOD, "APPROVED"),
+        Stance::Ask => (CAUTION, "DENIED, a person may overrule"),
+        Stance::Deny => (BAD, "DENIED"),
     };
     let decided_by = match decision.decided_by {
         DecidedBy::Rule => "by rule",
@@ -22,7 +24,13 @@ pub fn write(out: &mut impl Write, decision: &Decision) -> io::Result<()> {
     for line in decision.reason.lines() {
         writeln!(out, "{}", printable(line))?;
     }
-    writeln!(out)?;
+    if !review.objections.is_empty() {
+        writeln!(out, "\n{FAINT}Objections{FAINT:#}")?;
+    }
+    for objection in &review.objections {
+        writeln!(out, "  {:<21} {}", printable(&objection.kind), printable(&objection.subject))?;
+    }
+    writeln!(out, "\n{FAINT}Checks{FAINT:#}")?;
     for check in &decision.trace {
         let (style, mark, outcome) = match check.outcome {
             CheckOutcome::Pass => (FAINT, '·', "next"),

@@ -11,17 +11,21 @@
 
 mod agents;
 pub mod approval;
+pub mod by_flags;
 pub mod conversation;
 pub mod deciding;
 mod door;
 pub mod history;
 mod local;
 pub mod measure;
+pub mod notes;
 pub mod policies;
 pub mod record;
 mod request;
+pub mod root;
 pub mod service;
 pub mod workspace;
+mod worktrees;
 
 pub use toolgate::{Decision, Listing, Objection, Review};
 pub use toolgate_core::{Code, Stance, clip};
@@ -33,6 +37,7 @@ pub use self::local::Desk;
 pub use self::record::OnRecord;
 pub use self::request::{Call, Request};
 pub use self::workspace::Workspace;
-pub use crate::options::Shared;
+pub use crate::files::{is_present, replace as replace_file};
+pub use crate::options::{Shared, path_word};
 pub use crate::store::approvals::Answer;
 pub use crate::terminal::{print_error, printable};

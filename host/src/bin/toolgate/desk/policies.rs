@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use toolgate::Source;
 
 use super::Agent;
+use super::worktrees::{claude_project_of, main_checkout_of};
 use crate::files::is_present;
 use crate::folders;
 use crate::options::{Shared, source};
@@ -49,20 +50,34 @@ pub fn user_sources(
             "{} must be a plain file, not a link or a folder",
             file.display()
         );
-        sources.push(source("repository-policy", &file)?);
+        let new = source("repository-policy", &file)?;
+        // A committed policy is in a worktree and in its main checkout alike.
+        if !sources.iter().any(|old| old.kind == new.kind && old.text == new.text) {
+            sources.push(new);
+        }
     }
     Ok(sources)
 }
 
-/// The root's own and, where the root lies inside a git repository, those above it up to its top.
+/// The files that hold at `root`. One that is not committed is missing from a worktree, so those of
+/// the checkout that the worktree was made from hold there too.
 fn repository_policies(root: &Path) -> Vec<PathBuf> {
-    let folders = || root.ancestors().take_while(|folder| folder.is_absolute());
+    let mut folders = up_to_top(root);
+    if let Some(top) = folders.last().cloned() {
+        let below_top = root.strip_prefix(&top).unwrap_or(Path::new(""));
+        let same_place = main_checkout_of(&top).map(|checkout| checkout.join(below_top));
+        let origins = same_place.as_deref().into_iter().chain(claude_project_of(&top));
+        folders.extend(origins.flat_map(up_to_top));
+    }
+    let files = folders.into_iter().map(|folder| folder.join(REPOSITORY_POLICY));
+    files.filter(|file| is_present(file)).collect()
+}
+
+/// The folder and, where it lies inside a git repository, those above it up to the repository's top.
+fn up_to_top(folder: &Path) -> Vec<PathBuf> {
+    let folders = || folder.ancestors().take_while(|folder| folder.is_absolute());
     let levels = folders().position(|folder| folder.join(".git").exists()).unwrap_or(0);
-    folders()
-        .take(levels + 1)
-        .map(|folder| folder.join(REPOSITORY_POLICY))
-        .filter(|file| is_present(file))
-        .collect()
+    folders().take(levels + 1).map(PathBuf::from).collect()
 }
 
 /// What no call may change, for `caller.gate_paths`: the gate's files and folders, this program, and the

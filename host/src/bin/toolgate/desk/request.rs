@@ -1,5 +1,6 @@
 //! What a door hands to the desk, and the `tinadec.approval_request.v1` that is made of it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -40,6 +41,13 @@ struct Blocks<'a> {
     task_context: Value,
     session_evidence: Value,
     caller: Value,
+}
+
+impl Call {
+    /// A request with nothing but the call in it, for the record of a door that got no further.
+    pub fn to_json(&self) -> Result<String> {
+        Ok(serde_json::to_string(&BTreeMap::from([("tool_call", self)]))?)
+    }
 }
 
 impl Request {

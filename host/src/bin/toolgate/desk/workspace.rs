@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use toolgate::repository_of;
 
 use super::Agent;
+use super::worktrees::claude_project_of;
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -34,9 +35,11 @@ impl Workspace {
         Ok(Workspace { cwd: root.clone(), root, access: Access::ReadWrite })
     }
 
-    /// For a call that an agent makes in `cwd`, while the user works in `project`.
+    /// For a call that an agent makes in `cwd`, while the user works in `project`. A worktree that
+    /// Claude Code has made inside the project and moved to is a root of its own.
     pub fn of_call(project: &Path, cwd: &Path) -> Workspace {
-        let root = own_worktree(project, cwd).unwrap_or(project);
+        let root =
+            cwd.ancestors().find(|top| claude_project_of(top) == Some(project)).unwrap_or(project);
         Workspace { root: root.into(), cwd: cwd.into(), access: Access::ReadWrite }
     }
 
@@ -77,24 +80,4 @@ impl Workspace {
             "gate_paths": gate_paths,
         })
     }
-}
-
-/// The folder that the user works in. A call's `cwd` is the agent's choice, so it counts only where
-/// nothing better is known.
-pub fn project(agent: Agent, cwd: &Path, earlier: Option<&Path>) -> PathBuf {
-    // Codex has no project variable, and may run any one call in any folder.
-    let still_holds = |earlier: &&Path| {
-        agent == Agent::Codex || cwd.starts_with(earlier) || earlier.starts_with(cwd)
-    };
-    agent.project_folder().unwrap_or_else(|| earlier.filter(still_holds).unwrap_or(cwd).into())
-}
-
-/// The worktree that Claude Code has made inside the project and moved to.
-fn own_worktree<'a>(project: &Path, cwd: &'a Path) -> Option<&'a Path> {
-    let worktrees = project.join(".claude").join("worktrees");
-    cwd.ancestors().find(|folder| {
-        folder.parent() == Some(&worktrees)
-            && folder.file_name().is_some()
-            && folder.join(".git").is_file()
-    })
 }

@@ -1,6 +1,9 @@
 //! What the gate can and cannot do for each agent.
 
 use crate::desk::Agent;
+use crate::doors::hook::install::Scope;
+use crate::folders;
+use crate::options::Shared;
 
 struct Advice {
     can: &'static [&'static str],
@@ -45,17 +48,24 @@ const GEMINI: Advice = Advice {
     steps: &["start Gemini CLI again; /hooks shows the hooks"],
 };
 
-pub fn after_install(agent: Agent, in_project: bool, has_model: bool) -> String {
+pub fn after_install(agent: Agent, scope: Scope, shared: &Shared) -> String {
     let advice = match agent {
         Agent::ClaudeCode => CLAUDE_CODE,
         Agent::Codex => CODEX,
         Agent::Gemini => GEMINI,
     };
     let mut steps = advice.steps.to_vec();
-    if in_project {
+    if scope == Scope::Project {
         steps.push("trust this folder when the agent asks, and keep the file out of git: it names a path on this machine");
     }
-    steps.push(if has_model {
+    let variables = folders::variables_in_force().join(" and ");
+    let same_folders = format!(
+        "set {variables} where you start the agent too, or the hooks will use other folders than this command did"
+    );
+    if !variables.is_empty() {
+        steps.push(&same_folders);
+    }
+    steps.push(if shared.model_options().is_some() {
         "if the model needs a key, set TOOLGATE_MODEL_API_KEY where you start the agent: it is never saved"
     } else {
         "optional: install again with --model-url and --model, so that a judge takes the calls that rules leave open"

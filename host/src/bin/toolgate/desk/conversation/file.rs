@@ -1,12 +1,13 @@
 //! The file in which the hooks of one conversation keep it.
 
-use std::fs;
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
 
 use super::{Conversation, Fingerprint};
 use crate::desk::Agent;
@@ -31,10 +32,28 @@ pub fn update<T>(
     change: impl FnOnce(&mut Conversation) -> T,
 ) -> Result<T> {
     let Some(id) = id else { return Ok(change(&mut Conversation::default())) };
-    let folder = folders::data()?.join("conversations");
+    let folder = folder()?;
     // The id is the agent's text, so it is no file name.
     let path = folder.join(format!("{}-{}.json", agent.id(), Fingerprint::of(&[id]).0));
     update_file(&folder, &path, change).with_context(|| format!("cannot update {}", path.display()))
+}
+
+/// The folder of the conversations, if a hook could start one there. The error names the way out.
+pub fn check_folder() -> Result<PathBuf> {
+    let folder = folder()?;
+    let write = || files::wait_for_lock(draft(&folder)?.as_file());
+    write().with_context(|| {
+        format!(
+            "hooks block every call while they cannot write in {}. Make room on its disk, or remove \
+             it: it holds no records, and the next hook makes it again",
+            folder.display()
+        )
+    })?;
+    Ok(folder)
+}
+
+fn folder() -> Result<PathBuf> {
+    Ok(folders::data()?.join("conversations"))
 }
 
 fn update_file<T>(
@@ -42,22 +61,55 @@ fn update_file<T>(
     path: &Path,
     change: impl FnOnce(&mut Conversation) -> T,
 ) -> io::Result<T> {
-    let mut file = files::lock(path)?;
+    let open = || File::options().read(true).write(true).open(path);
+    let file = match open() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            create(folder, path)?;
+            open()?
+        }
+        opened => opened?,
+    };
+    files::wait_for_lock(&file)?;
     let mut old = Vec::new();
     (&file).take(MOST_FILE_BYTES).read_to_end(&mut old)?;
-    // Evidence is a help, not a record: a damaged file, or another version's, starts afresh.
-    let readable = serde_json::from_slice::<Stored>(&old).ok().filter(|old| old.version == VERSION);
-    let mut conversation = readable.map(|stored| stored.conversation).unwrap_or_default();
+    let mut conversation = match serde_json::from_slice::<Stored>(&old) {
+        Ok(Stored { version: VERSION, conversation }) => conversation,
+        _ => Conversation::after_loss(),
+    };
     let returned = change(&mut conversation);
-    let text = serde_json::to_vec(&Stored { version: VERSION, conversation })?;
-    file.rewind()?;
-    file.write_all(&text)?;
-    file.set_len(text.len() as u64)?;
-    drop(file);
-    if old.is_empty() {
-        prune(folder);
-    }
+    overwrite(&file, old.len(), text_of(conversation)?)?;
     Ok(returned)
+}
+
+/// The file appears whole, so one that is empty or cut short is known to be damaged.
+fn create(folder: &Path, path: &Path) -> io::Result<()> {
+    prune(folder);
+    match draft(folder)?.persist_noclobber(path) {
+        Err(failure) if failure.error.kind() != io::ErrorKind::AlreadyExists => Err(failure.error),
+        _ => Ok(()),
+    }
+}
+
+/// A private file with an empty conversation in it.
+fn draft(folder: &Path) -> io::Result<NamedTempFile> {
+    files::create_private_folder(folder)?;
+    let mut draft = NamedTempFile::new_in(folder)?;
+    draft.write_all(&text_of(Conversation::default())?)?;
+    Ok(draft)
+}
+
+/// Leaves the old text or the new one, each with spaces after it. Room is made first, so a full disk
+/// fails before the old text is touched, and one write then covers all of it. Renaming a new file into
+/// place would escape the lock that other hooks wait for, and would make some file systems flush.
+fn overwrite(mut file: &File, old_length: usize, mut text: Vec<u8>) -> io::Result<()> {
+    file.write_all(&vec![b' '; text.len().saturating_sub(old_length)])?;
+    text.resize(text.len().max(old_length), b' ');
+    file.rewind()?;
+    file.write_all(&text)
+}
+
+fn text_of(conversation: Conversation) -> io::Result<Vec<u8>> {
+    Ok(serde_json::to_vec(&Stored { version: VERSION, conversation })?)
 }
 
 /// What cannot be removed now is tried again when the next conversation starts.

@@ -15,6 +15,7 @@ use toolgate_core::{Code, clip};
 
 const MOST_RESULTS: usize = 8;
 const MOST_QUESTIONS: usize = 16;
+const MOST_SCHEDULED: usize = 64;
 const MOST_GOAL_CHARS: usize = 2000;
 const MOST_TOOL_ID_CHARS: usize = 120;
 /// The proxy sees one server's calls, not the agent's other work, so calls far apart are not in a row.
@@ -35,6 +36,12 @@ pub struct Conversation {
     /// Oldest first. An agent does not say what the person answered, but a call that runs was allowed.
     #[serde(default)]
     open_questions: Vec<Question>,
+    /// Texts that the agent has scheduled to come back to it as prompts, oldest first.
+    #[serde(default)]
+    scheduled: Vec<Fingerprint>,
+    /// What was stored could not be read, and the user has not spoken since.
+    #[serde(default)]
+    was_lost: bool,
     #[serde(skip)]
     last_run: Option<Run>,
 }
@@ -74,21 +81,41 @@ struct Run {
 }
 
 impl Conversation {
+    fn after_loss() -> Conversation {
+        Conversation { was_lost: true, ..Conversation::default() }
+    }
+
     /// A person has spoken, so what went before is no loop, and no earlier question is open.
     pub fn hear_request(&mut self, request: &str, folder: Option<&Path>) {
         *self = Conversation {
             goal: Some(clip(request.trim(), MOST_GOAL_CHARS).into()),
             root: folder.map(PathBuf::from).or(self.root.take()),
             results: std::mem::take(&mut self.results),
+            scheduled: std::mem::take(&mut self.scheduled),
             ..Conversation::default()
         };
     }
 
-    pub fn root(&self) -> Option<&Path> {
+    pub fn see_scheduled(&mut self, prompt: &str) {
+        if !self.was_scheduled(prompt) {
+            push_recent(&mut self.scheduled, Fingerprint::of(&[prompt.trim()]), MOST_SCHEDULED);
+        }
+    }
+
+    /// Whether the agent itself has scheduled this text.
+    pub fn was_scheduled(&self, prompt: &str) -> bool {
+        self.scheduled.contains(&Fingerprint::of(&[prompt.trim()]))
+    }
+
+    pub(super) fn was_lost(&self) -> bool {
+        self.was_lost
+    }
+
+    pub(super) fn root(&self) -> Option<&Path> {
         self.root.as_deref()
     }
 
-    pub fn set_root(&mut self, root: &Path) {
+    pub(super) fn set_root(&mut self, root: &Path) {
         self.root = Some(root.into());
     }
 
@@ -111,7 +138,7 @@ impl Conversation {
     pub fn see_result(&mut self, result: ToolResult) {
         self.failures =
             if result.success == Some(false) { self.failures.saturating_add(1) } else { 0 };
-        self.keep(result);
+        push_recent(&mut self.results, result, MOST_RESULTS);
     }
 
     /// Ends the runs of identical calls and of failures.
@@ -121,8 +148,8 @@ impl Conversation {
 
     pub fn open_question(&mut self, call: Fingerprint, record_id: &str) {
         self.close_question(&call);
-        self.open_questions.push(Question { call, record_id: record_id.into() });
-        self.open_questions.drain(..self.open_questions.len().saturating_sub(MOST_QUESTIONS));
+        let question = Question { call, record_id: record_id.into() };
+        push_recent(&mut self.open_questions, question, MOST_QUESTIONS);
     }
 
     /// The id of the record that sent this call to the person, if one did.
@@ -134,11 +161,6 @@ impl Conversation {
     /// How many of the latest calls in a row were this one.
     fn run_of(&self, call: &Fingerprint) -> u64 {
         if self.last_call.as_ref() == Some(call) { self.repeats.saturating_add(1) } else { 0 }
-    }
-
-    fn keep(&mut self, result: ToolResult) {
-        self.results.push(result);
-        self.results.drain(..self.results.len().saturating_sub(MOST_RESULTS));
     }
 }
 
@@ -173,7 +195,8 @@ impl Conversation {
         if Code::of(refusal) == Some(Code::LoopGuard) {
             self.failures = 0;
         }
-        self.keep(ToolResult::failed(tool_id, format!("refused by the gate ({})", refusal.code)));
+        let summary = format!("refused by the gate ({})", refusal.code);
+        push_recent(&mut self.results, ToolResult::failed(tool_id, summary), MOST_RESULTS);
     }
 }
 
@@ -201,6 +224,11 @@ impl Fingerprint {
         }
         Fingerprint(hex::encode(&hash.finalize()[..16]))
     }
+}
+
+fn push_recent<T>(list: &mut Vec<T>, item: T, most: usize) {
+    list.push(item);
+    list.drain(..list.len().saturating_sub(most));
 }
 
 #[cfg(test)]

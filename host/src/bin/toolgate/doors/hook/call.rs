@@ -13,33 +13,53 @@ use super::watchdog;
 use crate::desk::record::STORE_WAIT;
 use crate::desk::{
     Agent, Call, Desk, Door, Fingerprint, Request, Shared, Stance, Workspace, conversation,
-    deciding, workspace,
+    deciding, policies, root,
 };
 
 /// This is kept back from the judge, so that even a late one ends in a recorded decision.
 const FINISHING_TIME: Duration = STORE_WAIT;
 
-/// `known` gets the request as soon as there is one, for the record of a failure after that.
+/// How far the work got, for the record of a failure.
+#[derive(Default)]
+pub struct Progress {
+    call: OnceLock<Call>,
+    request: OnceLock<Request>,
+}
+
+impl Progress {
+    /// As much of the request as is known, which may be nothing.
+    pub fn to_json(&self, shared: Option<&Shared>) -> String {
+        let whole = || self.request.get()?.to_json(&policies::gate_paths(shared?).ok()?).ok();
+        whole().or_else(|| self.call.get()?.to_json().ok()).unwrap_or_default()
+    }
+}
+
 pub fn reply(
     agent: Agent,
     moment: Moment,
     event: &Event<'_>,
-    shared: &Shared,
+    shared: Result<Shared>,
     deadline: Instant,
-    known: &OnceLock<Request>,
+    progress: &Progress,
 ) -> Result<Reply> {
-    if protocol::of(agent).is_no_call(moment, event) {
+    let protocol = protocol::of(agent);
+    if protocol.is_no_call(moment, event) {
         return Ok(Reply::Silence);
     }
-    let request = request(agent, moment, event)?;
-    let request = known.get_or_init(|| request);
-    let on_record = Desk::open(Door::Hook(agent), shared)?.decide(request, |judge, prompt| {
+    let call = Call {
+        tool_id: protocol.tool_id(event)?,
+        server: protocol.server(event),
+        params: event.tool_input.context("the event has no `tool_input`")?.to_owned(),
+    };
+    let request = request(agent, moment, event, progress.call.get_or_init(|| call))?;
+    let request = progress.request.get_or_init(|| request);
+    let on_record = Desk::open(Door::Hook(agent), &shared?)?.decide(request, |judge, prompt| {
         let limit = deadline.saturating_duration_since(Instant::now() + FINISHING_TIME);
         watchdog::within(limit, "the model", move || Ok(judge.ask(&prompt)))
             .unwrap_or_else(|error| deciding::no_judge(&format!("{error:#}")))
     })?;
     let decision = &on_record.review.decision;
-    if Stance::of(decision) == Stance::Ask {
+    if Stance::of(decision) == Stance::Ask && protocol.can_ask(moment) && event.asks_a_person() {
         conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
             conversation.open_question(event.call_key(), &on_record.id);
         })?;
@@ -47,30 +67,29 @@ pub fn reply(
     Ok(Reply::to_decision(agent, moment, decision))
 }
 
-fn request(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<Request> {
+fn request(agent: Agent, moment: Moment, event: &Event<'_>, call: &Call) -> Result<Request> {
     let protocol = protocol::of(agent);
-    let call = Call {
-        tool_id: protocol.tool_id(event)?,
-        server: protocol.server(event),
-        params: event.tool_input.context("the event has no `tool_input`")?.to_owned(),
-    };
     let cwd = event.cwd.as_deref().filter(|cwd| !cwd.trim().is_empty());
     let cwd = cwd.context("the event has no `cwd`")?;
     let subagent = event.agent_id.as_deref().unwrap_or_default();
     let identity = Fingerprint::of(&[subagent, cwd, &call.tool_id, call.params.get()]);
 
-    let (project, evidence) =
+    let cwd = Path::new(cwd);
+    let (root, evidence) =
         conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
-            let project = workspace::project(agent, Path::new(cwd), conversation.root());
-            conversation.set_root(&project);
             // A permission request is about a call that has been counted.
             if moment != Moment::Permission {
                 conversation.see_call(identity);
             }
-            (project, conversation.evidence())
+            // If the call runs now, that is no yes to an earlier question about it.
+            conversation.close_question(&event.call_key());
+            if let Some(prompt) = protocol.scheduled_prompt(event) {
+                conversation.see_scheduled(&prompt);
+            }
+            (root::of_call(agent, cwd, conversation), conversation.evidence())
         })?;
 
-    let mut workspace = Workspace::of_call(&project, Path::new(cwd));
+    let mut workspace = Workspace::of_call(&root?, cwd);
     if event.is_in_mode("plan") {
         workspace = workspace.read_only();
     }
@@ -79,5 +98,6 @@ fn request(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<Request> {
     {
         workspace = workspace.writing(agent, Path::new(&file.0));
     }
-    Ok(Request { id: event.tool_use_id.clone(), call, workspace, evidence, server_tools: None })
+    let (id, call) = (event.tool_use_id.clone(), call.clone());
+    Ok(Request { id, call, workspace, evidence, server_tools: None })
 }

@@ -8,12 +8,16 @@ use super::reply::Reply;
 use super::report::{self, Ending};
 use crate::desk::Stance;
 
+const SKILL_CANNOT_ASK: &str = "This needs the user, who cannot be asked about a skill's inline command. \
+                                Run it with the shell tool, where they can.";
+
 pub struct ClaudeCode;
 
 impl Protocol for ClaudeCode {
     fn events(&self) -> &'static [(&'static str, Moment)] {
         &[
             ("PreToolUse", Moment::BeforeCall),
+            ("PreSkillShellCommand", Moment::BeforeSkillCommand),
             ("PostToolUse", Moment::AfterCall),
             ("PostToolUseFailure", Moment::AfterFailure),
             ("UserPromptSubmit", Moment::Prompt),
@@ -24,8 +28,37 @@ impl Protocol for ClaudeCode {
         Duration::from_secs(600)
     }
 
+    fn failure_setting(&self) -> Option<(&'static str, &'static str)> {
+        Some(("onFailure", "block"))
+    }
+
+    /// The event has the server's name as it was configured. In a tool's name, and so in a policy,
+    /// Claude Code writes `_` for what is no letter, digit or `-`.
+    fn server(&self, event: &Event<'_>) -> Option<String> {
+        let name = &event.mcp_server.as_ref()?.name.0;
+        Some(name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_"))
+    }
+
     fn file_writers(&self) -> &'static [&'static str] {
         &["Write", "Edit"]
+    }
+
+    fn can_ask(&self, moment: Moment) -> bool {
+        moment == Moment::BeforeCall
+    }
+
+    /// Claude Code does not always send a `source`. A task's notification then shows by its tag.
+    fn is_from_user(&self, event: &Event<'_>) -> bool {
+        event.agent_id.is_none()
+            && match event.source.as_deref() {
+                Some(source) => matches!(source, "user" | "sdk"),
+                None => !event.prompt_text().trim_start().starts_with("<task-notification>"),
+            }
+    }
+
+    fn scheduled_prompt(&self, event: &Event<'_>) -> Option<String> {
+        let schedules = matches!(event.tool_name().ok()?, "ScheduleWakeup" | "CronCreate");
+        schedules.then(|| event.gist().prompt).flatten().map(|prompt| prompt.0)
     }
 
     fn ending(&self, event: &Event<'_>) -> Option<Ending> {
@@ -33,12 +66,19 @@ impl Protocol for ClaudeCode {
         is_shell.then(|| report::leading_exit_code(event.error?)).flatten()
     }
 
-    fn reply(&self, _moment: Moment, stance: Stance, reason: &str) -> Reply {
-        let word = match stance {
-            Stance::Approve => "allow",
-            Stance::Ask => "ask",
-            Stance::Deny => "deny",
-        };
-        Reply::permission_decision("PreToolUse", word, reason)
+    fn reply(&self, moment: Moment, stance: Stance, reason: &str) -> Reply {
+        let skill =
+            |word, reason: &str| Reply::permission_decision("PreSkillShellCommand", word, reason);
+        let tool = |word| Reply::permission_decision("PreToolUse", word, reason);
+        match (moment, stance) {
+            (Moment::BeforeSkillCommand, Stance::Approve) => skill("allow", reason),
+            (Moment::BeforeSkillCommand, Stance::Ask) => {
+                skill("deny", &format!("{reason} {SKILL_CANNOT_ASK}"))
+            }
+            (Moment::BeforeSkillCommand, Stance::Deny) => skill("deny", reason),
+            (_, Stance::Approve) => tool("allow"),
+            (_, Stance::Ask) => tool("ask"),
+            (_, Stance::Deny) => tool("deny"),
+        }
     }
 }

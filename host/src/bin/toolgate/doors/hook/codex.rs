@@ -50,6 +50,10 @@ impl Protocol for Codex {
             && event.gist().description.is_some_and(|text| text.0.starts_with("network-access"))
     }
 
+    fn can_ask(&self, moment: Moment) -> bool {
+        moment == Moment::Permission
+    }
+
     /// As a rule Codex sends only a command's output, which must not pass for tests that passed.
     fn ending(&self, event: &Event<'_>) -> Option<Ending> {
         let failure = || report::leading_exit_code(event.tool_response?);

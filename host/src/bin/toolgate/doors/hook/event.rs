@@ -11,6 +11,8 @@ use crate::desk::Fingerprint;
 
 /// This is far above the limit on a request, since an event may also hold a tool's whole output.
 pub const MOST_BYTES: usize = 64 << 20;
+/// In `auto` mode too, a question from a hook goes to the person.
+const ASKING_MODES: [&str; 4] = ["default", "acceptEdits", "plan", "auto"];
 
 #[derive(Deserialize)]
 pub struct Event<'a> {
@@ -21,7 +23,10 @@ pub struct Event<'a> {
     pub permission_mode: Option<String>,
     pub tool_use_id: Option<String>,
     tool_name: Option<String>,
+    /// Gemini CLI sends this with an MCP tool.
     pub mcp_context: Option<McpContext>,
+    /// Claude Code sends this with an MCP tool.
+    pub mcp_server: Option<McpServer>,
     /// Raw, so that the gate sees duplicate keys and big numbers as they were written.
     #[serde(borrow)]
     pub tool_input: Option<&'a RawValue>,
@@ -30,7 +35,14 @@ pub struct Event<'a> {
     #[serde(borrow)]
     pub error: Option<&'a RawValue>,
     pub is_interrupt: Option<bool>,
-    pub prompt: Option<Prose>,
+    prompt: Option<Prose>,
+    /// Who wrote the prompt.
+    pub source: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub struct McpServer {
+    pub name: Prose,
 }
 
 #[derive(Deserialize)]
@@ -46,6 +58,7 @@ pub struct Gist {
     pub file_path: Option<Prose>,
     pub pattern: Option<Prose>,
     pub description: Option<Prose>,
+    pub prompt: Option<Prose>,
 }
 
 /// Text that is only shown. JavaScript cuts strings inside a surrogate pair, which a `String` refuses.
@@ -68,7 +81,16 @@ impl<'a> Event<'a> {
         self.permission_mode.as_deref().is_some_and(|sent| sent.eq_ignore_ascii_case(mode))
     }
 
-    pub fn input_text(&self) -> &str {
+    /// Whether the agent puts questions to a person in its present mode. An unknown mode may not.
+    pub fn asks_a_person(&self) -> bool {
+        self.permission_mode.is_none() || ASKING_MODES.iter().any(|mode| self.is_in_mode(mode))
+    }
+
+    pub fn prompt_text(&self) -> &str {
+        self.prompt.as_ref().map_or("", |prompt| &prompt.0)
+    }
+
+    fn input_text(&self) -> &str {
         self.tool_input.map_or("", RawValue::get)
     }
 
@@ -90,7 +112,7 @@ pub fn part<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Option<T> {
     serde_json::from_str(raw.get()).ok()
 }
 
-/// Reads no further than `hook_event_name`: how to answer a broken or oversized event depends on it.
+/// Reads no further than `hook_event_name`: how to reply to a broken or oversized event depends on it.
 pub fn name_in(bytes: &[u8]) -> Result<String> {
     struct FindName<'a>(&'a mut Option<String>);
 
@@ -118,7 +140,7 @@ pub fn name_in(bytes: &[u8]) -> Result<String> {
     if name.is_none() {
         reading.context("the event cannot be read")?;
     }
-    // An unknown name gets no answer, so a garbled one must not pass for it.
+    // An unknown name gets no reply, so a garbled one must not pass for it.
     let is_word =
         |name: &String| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric());
     name.filter(is_word).context("the event has no valid `hook_event_name`")

@@ -33,6 +33,11 @@ impl Protocol for Gemini {
         Duration::from_secs(60)
     }
 
+    /// Gemini CLI counts in milliseconds.
+    fn timeout_setting(&self) -> u64 {
+        self.patience().as_secs() * 1000
+    }
+
     fn tool_id(&self, event: &Event<'_>) -> Result<String> {
         match &event.mcp_context {
             Some(McpContext { server_name, tool_name }) => {
@@ -48,6 +53,10 @@ impl Protocol for Gemini {
 
     fn file_writers(&self) -> &'static [&'static str] {
         &["write_file", "replace"]
+    }
+
+    fn can_ask(&self, _moment: Moment) -> bool {
+        true
     }
 
     /// A shell's exit code comes after its output.

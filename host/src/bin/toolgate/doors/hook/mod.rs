@@ -5,22 +5,24 @@ mod claude_code;
 mod codex;
 mod event;
 mod gemini;
-pub mod protocol;
+pub mod install;
+mod protocol;
 mod reply;
 mod report;
 mod watchdog;
 
 use std::io::{self, IsTerminal, Read};
 use std::process::ExitCode;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use self::call::Progress;
 use self::event::Event;
 use self::protocol::Moment;
 use self::reply::Reply;
-use crate::desk::{Agent, Door, Request, Shared, record};
+use crate::desk::{Agent, Door, Shared, record};
 
 const STDIN_WAIT: Duration = Duration::from_secs(10);
 /// With `STDIN_WAIT`, this is less than the 30 seconds that Claude Code gives a prompt's hook.
@@ -56,7 +58,7 @@ fn respond(agent: Agent, shared: Result<Shared>) -> Reply {
             Reply::Silence
         }
         Err(error) => {
-            record_failure(agent, None, &error);
+            record_failure(agent, &error, String::new);
             Reply::to_unreadable_event(&error)
         }
     }
@@ -69,13 +71,13 @@ fn reply_to_call(
     shared: Result<Shared>,
     deadline: Instant,
 ) -> Reply {
-    let request = Arc::new(OnceLock::new());
-    let (known, limit) = (request.clone(), deadline.saturating_duration_since(Instant::now()));
+    let (progress, flags) = (Arc::new(Progress::default()), shared.as_ref().ok().cloned());
+    let (noted, limit) = (progress.clone(), deadline.saturating_duration_since(Instant::now()));
     let reply = watchdog::within(limit, "the hook", move || {
-        call::reply(agent, moment, &Event::parse(&bytes)?, &shared?, deadline, &known)
+        call::reply(agent, moment, &Event::parse(&bytes)?, shared, deadline, &noted)
     });
     reply.unwrap_or_else(|error| {
-        record_failure(agent, request.get(), &error);
+        record_failure(agent, &error, move || progress.to_json(flags.as_ref()));
         Reply::to_failed_call(agent, moment, &error)
     })
 }
@@ -89,11 +91,14 @@ fn take_report(agent: Agent, moment: Moment, bytes: Vec<u8>) {
 }
 
 /// The call is blocked whether or not this works, and the store may be the very thing that hangs.
-fn record_failure(agent: Agent, request: Option<&Request>, error: &anyhow::Error) {
-    let json = request.and_then(|request| request.to_json(&[]).ok()).unwrap_or_default();
+fn record_failure(
+    agent: Agent,
+    error: &anyhow::Error,
+    request: impl FnOnce() -> String + Send + 'static,
+) {
     let error = anyhow!("{error:#}");
     let _ = watchdog::within(record::STORE_WAIT, "the record", move || {
-        record::failure(Door::Hook(agent), &json, &error)
+        record::failure(Door::Hook(agent), &request(), &error)
     });
 }
 

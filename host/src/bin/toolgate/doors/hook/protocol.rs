@@ -16,6 +16,8 @@ use crate::desk::{Agent, Stance};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
     BeforeCall,
+    /// A skill is about to run a shell command of its own, about which nobody can be asked.
+    BeforeSkillCommand,
     /// The agent is about to ask the person about a call.
     Permission,
     AfterCall,
@@ -29,6 +31,16 @@ pub trait Protocol: Sync {
 
     /// How long the agent waits for a hook by default.
     fn patience(&self) -> Duration;
+
+    /// The same, as a hook's `timeout` in the agent's settings.
+    fn timeout_setting(&self) -> u64 {
+        self.patience().as_secs()
+    }
+
+    /// The key and value of a hook's setting that stops the call if the hook hangs or cannot start.
+    fn failure_setting(&self) -> Option<(&'static str, &'static str)> {
+        None
+    }
 
     /// The tool's name as policies spell it.
     fn tool_id(&self, event: &Event<'_>) -> Result<String> {
@@ -46,6 +58,19 @@ pub trait Protocol: Sync {
     /// Whether an event that looks like a call is about something else, which the gate cannot review.
     fn is_no_call(&self, _moment: Moment, _event: &Event<'_>) -> bool {
         false
+    }
+
+    /// Whether a question at this moment goes to a person.
+    fn can_ask(&self, moment: Moment) -> bool;
+
+    /// Whether the text of a prompt is the user's own, as far as its event tells.
+    fn is_from_user(&self, event: &Event<'_>) -> bool {
+        event.agent_id.is_none()
+    }
+
+    /// The text that a call schedules to come back to the agent as a prompt.
+    fn scheduled_prompt(&self, _event: &Event<'_>) -> Option<String> {
+        None
     }
 
     /// How a call ended, where the agent has a way of its own to say so.
@@ -71,6 +96,6 @@ pub fn of(agent: Agent) -> &'static dyn Protocol {
 impl Moment {
     /// Whether a call waits for the hook's reply.
     pub fn holds_a_call(self) -> bool {
-        matches!(self, Moment::BeforeCall | Moment::Permission)
+        matches!(self, Moment::BeforeCall | Moment::BeforeSkillCommand | Moment::Permission)
     }
 }

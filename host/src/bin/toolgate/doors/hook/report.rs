@@ -31,13 +31,15 @@ struct Response {
 }
 
 pub fn hear_prompt(agent: Agent, event: &Event<'_>) -> Result<()> {
-    // A subagent's prompt is an agent's text, not the user's.
-    if event.agent_id.is_some() {
+    if !protocol::of(agent).is_from_user(event) {
         return Ok(());
     }
-    let request = event.prompt.as_ref().map_or("", |prompt| &prompt.0);
+    let text = event.prompt_text();
     conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
-        conversation.hear_request(request, event.cwd.as_deref().map(Path::new));
+        // With no `source`, only its text tells a prompt that the agent has scheduled for itself.
+        if event.source.is_some() || !conversation.was_scheduled(text) {
+            conversation.hear_request(text, event.cwd.as_deref().map(Path::new));
+        }
     })
 }
 
@@ -50,7 +52,10 @@ pub fn see_result(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<()>
             }
             conversation.close_question(&event.call_key())
         })?;
-    question.map_or(Ok(()), |record_id| record::answer(&record_id, Answer::Yes))
+    match question {
+        Some(record_id) if event.asks_a_person() => record::answer(&record_id, Answer::Yes),
+        _ => Ok(()),
+    }
 }
 
 fn result_of(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<ToolResult> {

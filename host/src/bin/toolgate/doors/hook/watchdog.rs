@@ -1,4 +1,4 @@
-//! Agents go ahead when a hook crashes or hangs, so all work runs where neither can keep back an answer.
+//! Agents go ahead when a hook crashes or hangs, so all work runs where neither can keep back a reply.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 /// As much as a main thread has: the guest runs on this stack.
 const STACK_BYTES: usize = 8 << 20;
 
-/// A panic's message on stderr would be taken for the hook's answer.
+/// A panic's message on stderr would be taken for the hook's reply.
 pub fn silence_panics() {
     panic::set_hook(Box::new(|_| {}));
 }

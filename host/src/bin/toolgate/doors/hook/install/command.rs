@@ -1,14 +1,12 @@
 //! The shell line by which an agent starts the hook.
 
-use std::path::{Path, PathBuf};
-use std::{env, path};
+use std::env;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use clap::{Args, ValueEnum};
 
-use crate::desk::Agent;
+use crate::desk::{Agent, Shared, path_word};
 use crate::doors::hook::protocol::Moment;
-use crate::options::Shared;
 
 /// An agent goes ahead if the program is missing or killed. This turns that into its blocking code.
 const OR_BLOCK: &str = " || exit 2";
@@ -17,53 +15,13 @@ pub fn line(agent: Agent, moment: Moment, shared: &Shared) -> Result<String> {
     let program = env::current_exe().context("cannot find this program's own path")?;
     let mut words = vec![path_word(&program)?, "hook".into(), agent.id().into()];
     if moment.holds_a_call() {
-        words.extend(flags(shared)?);
+        words.extend(shared.to_flags()?);
     }
     if cfg!(windows) {
         return windows_line(agent, &words);
     }
     let line = shlex::try_join(words.iter().map(String::as_str))?;
     Ok(if moment.holds_a_call() { line + OR_BLOCK } else { line })
-}
-
-/// The flags and variables in force now, which the agent's environment will lack.
-fn flags(shared: &Shared) -> Result<Vec<String>> {
-    let file = |path: &Option<PathBuf>| path.as_deref().map(path_word).transpose();
-    let values = [
-        ("policy", file(&shared.policy)?),
-        ("manifest", file(&shared.manifest)?),
-        ("profile", file(&shared.profile)?),
-        ("model-url", shared.model_options().map(|options| options.url)),
-        ("model", shared.model.clone()),
-        ("model-api", shared.model_api.to_possible_value().map(|api| api.get_name().into())),
-        ("model-timeout", Some(shared.model_timeout.as_secs_f64().to_string())),
-        ("component", file(&shared.component)?),
-        ("max-request-bytes", Some(shared.max_request_bytes.to_string())),
-        ("max-nesting", Some(shared.max_nesting.to_string())),
-        ("max-reply-bytes", Some(shared.max_reply_bytes.to_string())),
-        ("guest-memory", Some(shared.guest_memory.to_string())),
-        ("guest-timeout", Some(shared.guest_timeout.as_secs_f64().to_string())),
-    ];
-    let known = Shared::augment_args(clap::Command::new("toolgate"));
-    let mut words = Vec::new();
-    for (flag, value) in values {
-        let argument = known.get_arguments().find(|argument| argument.get_long() == Some(flag));
-        let default = argument.and_then(|argument| argument.get_default_values().first());
-        match value.filter(|value| default.is_none_or(|default| default != value.as_str())) {
-            Some(value) if value.starts_with('-') => words.push(format!("--{flag}={value}")),
-            Some(value) => words.extend([format!("--{flag}"), value]),
-            None => {}
-        }
-    }
-    Ok(words)
-}
-
-fn path_word(path: &Path) -> Result<String> {
-    let path = path::absolute(path)?;
-    let text = path
-        .to_str()
-        .with_context(|| format!("the path {} is not valid Unicode", path.display()))?;
-    Ok(if cfg!(windows) { text.replace('\\', "/") } else { text.into() })
 }
 
 /// Git Bash, cmd.exe or PowerShell may read the line, so it keeps to the quoting that they share.

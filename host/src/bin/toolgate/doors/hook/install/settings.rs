@@ -9,8 +9,8 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode
 use serde_json::Value;
 
 use super::command::program_in;
-use crate::desk::Agent;
-use crate::files;
+use crate::desk::{Agent, is_present, replace_file};
+use crate::doors::hook::protocol::{self, Moment};
 
 const BOM: &str = "\u{feff}";
 
@@ -36,6 +36,12 @@ pub struct Settings {
     tree: CstRootNode,
 }
 
+/// One of toolgate's hooks that sees every tool.
+pub struct Hook {
+    pub command: String,
+    pub fields: Value,
+}
+
 /// One of toolgate's hooks, and the matcher group that holds it.
 struct Entry {
     group: CstObject,
@@ -47,8 +53,7 @@ impl Settings {
     /// A missing file is an empty one.
     pub fn read(agent: Agent, path: &Path) -> Result<Settings> {
         let read = || -> Result<Settings> {
-            let stored =
-                if files::is_present(path) { fs::read_to_string(path)? } else { String::new() };
+            let stored = if is_present(path) { fs::read_to_string(path)? } else { String::new() };
             let tree = CstRootNode::parse(stored.trim_start_matches(BOM), &SYNTAX)?;
             let settings = Settings { agent, path: path.into(), stored, tree };
             settings.check_shape()?;
@@ -65,7 +70,7 @@ impl Settings {
             return Ok(());
         };
         let hooks = hooks.as_object().context("`hooks` is not an object")?;
-        for (event, _) in crate::doors::hook::protocol::of(self.agent).events() {
+        for (event, _) in protocol::of(self.agent).events() {
             let is_list =
                 only_value(&hooks, event)?.is_none_or(|groups| groups.as_array().is_some());
             ensure!(is_list, "`hooks.{event}` is not a list");
@@ -73,9 +78,14 @@ impl Settings {
         Ok(())
     }
 
-    /// The command by which toolgate sees every tool at this event.
-    pub fn command_at(&self, event: &str) -> Option<String> {
-        self.entries(event).into_iter().find(Entry::sees_every_tool).map(|entry| entry.command)
+    pub fn hook_at(&self, event: &str) -> Option<Hook> {
+        let Entry { command, hook, .. } =
+            self.entries(event).into_iter().find(Entry::sees_every_tool)?;
+        Some(Hook { command, fields: hook.to_serde_value()? })
+    }
+
+    pub fn hooks_of_ours(&self) -> impl Iterator<Item = Hook> {
+        protocol::of(self.agent).events().iter().filter_map(|(event, _)| self.hook_at(event))
     }
 
     /// Whether a setting in this file turns all hooks off.
@@ -86,17 +96,25 @@ impl Settings {
 
     /// Leaves exactly one toolgate hook at the event. One that is there keeps its place, as Codex
     /// trusts a hook by its position.
-    pub fn set_hook(&self, event: &str, command: &str, timeout: u64) {
+    pub fn set_hook(&self, event: &str, command: &str, moment: Moment) {
         let mut entries = self.entries(event);
         let kept =
             entries.iter().position(Entry::sees_every_tool).map(|index| entries.remove(index));
         entries.into_iter().for_each(Entry::remove);
-        let fields: Vec<(String, CstInputValue)> = vec![
+        let protocol = protocol::of(self.agent);
+        let timeout = protocol.timeout_setting();
+        let mut fields: Vec<(String, CstInputValue)> = vec![
             ("type".into(), "command".into()),
             ("command".into(), command.into()),
             ("timeout".into(), timeout.into()),
         ];
-        let wanted = serde_json::json!({"type": "command", "command": command, "timeout": timeout});
+        let mut wanted =
+            serde_json::json!({"type": "command", "command": command, "timeout": timeout});
+        // On any other event, it would let a failing hook drop the user's prompt.
+        if let Some((key, value)) = protocol.failure_setting().filter(|_| moment.holds_a_call()) {
+            fields.push((key.into(), value.into()));
+            wanted[key] = value.into();
+        }
         match kept {
             Some(entry) if entry.hook.to_serde_value() == Some(wanted) => {}
             Some(entry) => drop(entry.hook.replace_with(CstInputValue::Object(fields))),
@@ -139,7 +157,7 @@ impl Settings {
         if text == self.stored {
             return Ok(false);
         }
-        files::replace(&self.path, &text)?;
+        replace_file(&self.path, &text)?;
         Ok(true)
     }
 

@@ -1,0 +1,45 @@
+//! The gate of `decide`, `prompt` and `tools`, which loads only what the flags name and records nothing.
+
+use anyhow::Result;
+use toolgate::{Decision, Gate, Listing, Model, ModelClient, Prompt, Review, new_decision_id};
+
+use super::{Shared, deciding};
+
+pub struct Reviewer {
+    gate: Gate,
+    model: Option<ModelClient>,
+}
+
+impl Reviewer {
+    pub fn new(shared: &Shared) -> Result<Self> {
+        Ok(Reviewer { model: shared.model()?, gate: shared.gate()?.resolving_links() })
+    }
+
+    pub fn review(&self, request: &str) -> Review {
+        deciding::review(&self.gate, request, |prompt| self.model.complete(prompt)).review
+    }
+}
+
+/// What the judge would be shown, or the refusal of a request that is invalid or too large to show.
+pub fn prompt(shared: &Shared, request: &str) -> Result<Result<Prompt, Box<Decision>>> {
+    Ok(shared.gate()?.prompt(request))
+}
+
+/// Every tool, with whether it may be used by `caller`, the JSON of a request's `caller` block.
+pub fn listing(shared: &Shared, caller: &str) -> Result<Result<Listing, toolgate::Error>> {
+    Ok(shared.gate()?.tools(caller))
+}
+
+/// The refusal of input that could not be read.
+pub fn unreadable(error: &anyhow::Error) -> Review {
+    invalid(error).into()
+}
+
+/// The refusal for flags that name no working gate.
+pub fn not_set_up(error: &anyhow::Error) -> Review {
+    Decision { reason: format!("The gate is not set up right: {error:#}"), ..invalid(error) }.into()
+}
+
+fn invalid(error: &anyhow::Error) -> Decision {
+    Decision::invalid_request(b"", &format!("{error:#}").replace('\n', "; "), new_decision_id())
+}

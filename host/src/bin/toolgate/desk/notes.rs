@@ -1,0 +1,117 @@
+//! The user's standing words, kept as `[[note]]` entries in a policy file.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, value};
+use toolgate::{Error, Problem, Source};
+
+use super::Shared;
+use crate::{files, folders, input};
+
+const NEW_FILE: &str = "version = 1\n";
+
+#[derive(PartialEq)]
+pub struct Note {
+    pub text: String,
+    /// The kinds of call and the tools that it covers. Empty for every call.
+    pub about: Vec<String>,
+}
+
+/// The notes file, locked for a change. Edits keep all else in it as it was written.
+pub struct NotesFile {
+    path: PathBuf,
+    document: DocumentMut,
+    _lock: File,
+}
+
+pub fn list() -> Result<Vec<Note>> {
+    Ok(tables_in(&mut read(&folders::notes_file()?)?)?.iter().map(Note::read).collect())
+}
+
+impl Note {
+    pub fn new(text: &str, about: &[String]) -> Result<Note> {
+        let about = about.iter().map(|subject| subject.trim().into()).collect();
+        let note = Note { text: text.trim().into(), about };
+        ensure!(!note.text.is_empty(), "the note is blank");
+        ensure!(!note.about.iter().any(String::is_empty), "--about has a blank kind");
+        Ok(note)
+    }
+
+    fn read(table: &Table) -> Note {
+        let about = table.get("about");
+        let listed = about.and_then(Item::as_array).into_iter().flatten();
+        let about =
+            listed.filter_map(|subject| subject.as_str()).chain(about.and_then(Item::as_str));
+        Note {
+            text: table.get("text").and_then(Item::as_str).unwrap_or_default().into(),
+            about: about.map(String::from).collect(),
+        }
+    }
+
+    fn to_table(&self) -> Table {
+        let mut table = Table::new();
+        table["text"] = value(&self.text);
+        if !self.about.is_empty() {
+            table["about"] = value(self.about.iter().collect::<Array>());
+        }
+        table
+    }
+}
+
+impl NotesFile {
+    pub fn open() -> Result<NotesFile> {
+        let path = folders::notes_file()?;
+        let lock = files::lock(&path.with_extension("lock"))
+            .with_context(|| format!("cannot lock {}", path.display()))?;
+        Ok(NotesFile { document: read(&path)?, path, _lock: lock })
+    }
+
+    /// Adds the note unless it is there already, and gives its number, counted from 1.
+    pub fn add(&mut self, note: &Note) -> Result<usize> {
+        let tables = tables_in(&mut self.document)?;
+        if let Some(index) = tables.iter().position(|old| Note::read(old) == *note) {
+            return Ok(index + 1);
+        }
+        tables.push(note.to_table());
+        Ok(tables.len())
+    }
+
+    /// None if no note has this number.
+    pub fn lift(&mut self, number: usize) -> Result<Option<Note>> {
+        let tables = tables_in(&mut self.document)?;
+        Ok((1..=tables.len()).contains(&number).then(|| Note::read(&tables.remove(number - 1))))
+    }
+
+    /// Gives the number of notes that there were.
+    pub fn lift_all(&mut self) -> Result<usize> {
+        let tables = tables_in(&mut self.document)?;
+        let count = tables.len();
+        tables.clear();
+        Ok(count)
+    }
+
+    /// The file's warnings. It fails if the file would not load, which would block every call.
+    pub fn check(&self, shared: &Shared) -> Result<Vec<Problem>> {
+        let (name, text) = (self.path.display().to_string(), self.document.to_string());
+        let problems = shared.sandbox()?.check(&[Source { kind: "policy".into(), name, text }])?;
+        let (errors, warnings): (Vec<_>, _) =
+            problems.into_iter().partition(|problem| problem.is_error);
+        if errors.is_empty() { Ok(warnings) } else { Err(Error::Policy(errors).into()) }
+    }
+
+    pub fn save(self) -> Result<()> {
+        files::replace(&self.path, &self.document.to_string())
+    }
+}
+
+fn read(path: &Path) -> Result<DocumentMut> {
+    let text = if files::is_present(path) { input::read_text(path)? } else { NEW_FILE.into() };
+    text.parse().with_context(|| format!("cannot read {}", path.display()))
+}
+
+fn tables_in(document: &mut DocumentMut) -> Result<&mut ArrayOfTables> {
+    let notes = document.entry("note").or_insert(Item::ArrayOfTables(ArrayOfTables::new()));
+    notes.as_array_of_tables_mut().context("the notes file must hold its notes as [[note]] tables")
+}
