@@ -65,6 +65,21 @@ fn a_store_that_is_taken_from_under_the_service_gives_503() {
 }
 
 #[test]
+fn a_store_that_is_written_over_in_place_approves_nothing_unstored() {
+    let (site, other) = (Site::sqlite(), Site::sqlite());
+    for (site, calls) in [(&site, 20), (&other, 200)] {
+        let server = site.serve();
+        (0..calls).for_each(|_| drop(server.operator().decide(&call("look"))));
+        drop(server);
+        site.execute("PRAGMA wal_checkpoint(TRUNCATE)");
+    }
+    let server = site.serve();
+    server.operator().decide(&call("look"));
+    fs::write(site.path("data/store.db"), fs::read(other.path("data/store.db")).unwrap()).unwrap();
+    server.operator().post("/v1/decide", &call("look")).expect_deny(503, "internal_error");
+}
+
+#[test]
 fn a_store_that_is_put_back_serves_again() {
     let site = Site::sqlite();
     let server = site.serve();

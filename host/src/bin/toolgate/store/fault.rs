@@ -20,7 +20,8 @@ pub(super) fn is_damage(error: &anyhow::Error) -> bool {
 /// `error` with what a person can do about it, where that is known.
 pub(super) fn explain(error: anyhow::Error, store: &Path) -> anyhow::Error {
     use io::ErrorKind::{
-        FileTooLarge, PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull,
+        AlreadyExists, FileTooLarge, NotADirectory, PermissionDenied, QuotaExceeded,
+        ReadOnlyFilesystem, StorageFull,
     };
     let code = error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code);
     let kind = error.downcast_ref().map(io::Error::kind);
@@ -28,7 +29,7 @@ pub(super) fn explain(error: anyhow::Error, store: &Path) -> anyhow::Error {
     let folder = store.parent().unwrap_or(&store).display();
     let remedy = match (code, kind) {
         (Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt), _) => {
-            return damaged(&format!("{error:#}"), &store);
+            return damaged(&error.to_string(), &store);
         }
         (Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure), _)
         | (_, Some(StorageFull | QuotaExceeded | FileTooLarge)) => {
@@ -40,9 +41,15 @@ pub(super) fn explain(error: anyhow::Error, store: &Path) -> anyhow::Error {
              Mend their owner and mode, or start a new store with {}",
             command_to_set_aside(&store)
         ),
+        (_, Some(AlreadyExists | NotADirectory)) => {
+            format!("{folder} must be a folder: move away the file that is in its way")
+        }
+        (Some(ErrorCode::DatabaseBusy), _) => {
+            "Another process keeps the store locked: end that process, or wait for it".into()
+        }
         _ => return error,
     };
-    anyhow::anyhow!("{error:#}. {remedy}")
+    anyhow::anyhow!("{error}. {remedy}")
 }
 
 /// The error for a store in which `cause` was found.

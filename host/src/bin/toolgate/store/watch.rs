@@ -4,21 +4,28 @@
 
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use super::sqlite;
 
 /// The store itself, its write-ahead log and that log's index.
 const ENDINGS: [&str; 3] = ["", "-wal", "-shm"];
+const QUICKLY_READ_BYTES: u64 = 8 << 20;
 
 pub(super) struct Watch {
     store: PathBuf,
     files: Vec<(PathBuf, Identity)>,
-    /// The store's length at the last look.
-    length: AtomicU64,
+    last: Mutex<Look>,
+}
+
+/// The store's file, as it was when it was last found sound.
+#[derive(Clone, Copy, PartialEq)]
+struct Look {
+    length: u64,
+    modified: Option<SystemTime>,
 }
 
 /// A device and an inode, which cannot be reused while the connection holds the file open.
@@ -46,38 +53,45 @@ impl Watch {
         let files = side_files.into_iter().chain((real != store).then(|| store.into()));
         Ok(Watch {
             files: files.filter_map(known).collect(),
-            length: fs::metadata(&real)?.len().into(),
+            last: Look::at(&fs::metadata(&real)?).into(),
             store: real,
         })
     }
 
     /// Fails unless the store's names still lead to the files that were opened.
     pub fn check(&self, wait: Duration) -> Result<()> {
-        let length = self.check_names()?;
-        // Only a vacuum shortens a sound store. Otherwise it has been written over in place.
-        if length < self.length.load(Ordering::Relaxed) {
+        let last = *lock(&self.last);
+        let now = Look::at(&self.check_names()?);
+        // A checkpoint writes to the store, but so does a copy that is made over it. Reading the whole
+        // store tells them apart. A large one is read only if it has shrunk, which no checkpoint does.
+        if now.length < last.length || (now != last && now.length <= QUICKLY_READ_BYTES) {
             sqlite::check_whole(&sqlite::open(&self.store, wait)?, &self.store)?;
-            self.check_names()?;
         }
-        self.length.store(length, Ordering::Relaxed);
+        *lock(&self.last) = now;
         Ok(())
     }
 
-    /// Gives the store's length.
-    fn check_names(&self) -> Result<u64> {
-        for (path, opened) in &self.files {
-            ensure!(
-                fs::metadata(path).is_ok_and(|now| identity(&now) == *opened),
-                "{} was deleted or replaced while it was in use: start toolgate again",
-                path.display()
-            );
+    /// Gives the store's own metadata.
+    fn check_names(&self) -> Result<Metadata> {
+        let is_gone = |(path, opened): &&(PathBuf, Identity)| {
+            !fs::metadata(path).is_ok_and(|now| identity(&now) == *opened)
+        };
+        match (self.files.iter().find(is_gone), fs::metadata(&self.store)) {
+            (None, Ok(store)) if store.len() > 0 => Ok(store),
+            (gone, _) => bail!(
+                "{} was deleted, emptied or replaced while it was in use: start toolgate again",
+                gone.map_or(&self.store, |(path, _)| path).display()
+            ),
         }
-        let length = fs::metadata(&self.store)?.len();
-        ensure!(
-            length > 0,
-            "{} was emptied while it was in use: start toolgate again",
-            self.store.display()
-        );
-        Ok(length)
     }
+}
+
+impl Look {
+    fn at(file: &Metadata) -> Look {
+        Look { length: file.len(), modified: file.modified().ok() }
+    }
+}
+
+fn lock(look: &Mutex<Look>) -> MutexGuard<'_, Look> {
+    look.lock().unwrap_or_else(PoisonError::into_inner)
 }
