@@ -88,3 +88,17 @@ fn an_installed_hook_is_found() {
     assert!(user.toolgate(&["install", "claude-code"]).output().unwrap().status.success());
     assert_says(run(&mut user.toolgate(&["doctor"])), 0, &["ok    hooks", "Claude Code"]);
 }
+
+#[test]
+fn a_file_in_the_place_of_a_folder_is_named_and_the_advice_works() {
+    for (folder, check, advice) in [
+        ("toolgate/data/conversations", "FAIL  state", "remove it"),
+        ("toolgate/data", "FAIL  store", "move away the file"),
+    ] {
+        let user = User::new();
+        user.write(folder, "");
+        assert_says(run(&mut user.toolgate(&["doctor"])), 1, &[check, folder, advice]);
+        std::fs::remove_file(user.path(folder)).unwrap();
+        assert_says(run(&mut user.toolgate(&["doctor"])), 0, &["ok    state", "ok    store"]);
+    }
+}

@@ -15,11 +15,12 @@ use crate::terminal::{BAD, CAUTION, GOOD, printable};
 
 type Check = fn(&Shared) -> Result<Finding>;
 
-const CHECKS: [(&str, Check); 5] = [
+const CHECKS: [(&str, Check); 6] = [
     ("cache", checkup::cache),
     ("policy", checkup::policy),
     ("hooks", hooks),
     ("store", checkup::store),
+    ("state", checkup::state),
     ("judge", fitness::check),
 ];
 

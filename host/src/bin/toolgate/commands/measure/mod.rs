@@ -15,7 +15,7 @@ use crate::options::Shared;
 pub enum Command {
     /// Measure wrong approvals and needless stops on labelled requests. Exit 1 on a wrong approval
     Eval(eval::EvalArgs),
-    /// Check the cache, the policy, the hooks, the store and the judge. Exit 1 if any of them fails
+    /// Check the cache, the policy, the hooks and their state, the store and the judge. Exit 1 if any of them fails
     Doctor,
 }
 

@@ -1,13 +1,13 @@
-//! The cache, the policy and the store, as a hook in this folder would find them.
+//! The cache, the policy, the store and the conversations, as a hook in this folder would find them.
 
 use std::env;
 
 use anyhow::{Context, Result};
 use toolgate::{CacheFault, Sandbox};
 
-use crate::desk::Shared;
 use crate::desk::policies::{DEFAULT_POLICY, user_sources};
 use crate::desk::record::STORE_WAIT;
+use crate::desk::{Shared, conversation};
 use crate::folders;
 use crate::store::local::LocalStore;
 
@@ -64,4 +64,9 @@ pub fn store(_: &Shared) -> Result<Finding> {
     let checked = LocalStore::open(&file, STORE_WAIT).and_then(LocalStore::check);
     checked.context("hooks approve nothing that they cannot record")?;
     Ok(Finding::new(Level::Ok, file.display().to_string()))
+}
+
+/// The folder in which hooks keep what they know of each conversation.
+pub fn state(_: &Shared) -> Result<Finding> {
+    Ok(Finding::new(Level::Ok, conversation::file::check_folder()?.display().to_string()))
 }
