@@ -43,7 +43,7 @@ pub fn side_file(store: &Path, ending: &str) -> PathBuf {
 /// Reads every page, and fails if one is damaged.
 pub fn check_whole(connection: &Connection, path: &Path) -> Result<()> {
     let finding: String = connection
-        .query_row("PRAGMA quick_check(1)", [], |row| row.get(0))
+        .query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))
         .map_err(|error| explain(error.into(), path))?;
     match finding.lines().last() {
         Some("ok") | None => Ok(()),
