@@ -1,9 +1,12 @@
 // Calls that need a person.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
-import { LAX, NOTES, refused, runs, Setup, signal, STATELESS, VERSIONS, YES } from "./support/gate.js";
+import { LAX, NOTES, RAW, refused, runs, Setup, signal, STATELESS, VERSIONS, YES } from "./support/gate.js";
 
 /** @import { ElicitResult } from "@modelcontextprotocol/client" */
+
+/** @param {Setup} setup */
+const answersOnRecord = (setup) => setup.records().map(({ outcome, approval }) => approval?.status ?? outcome);
 
 for (const version of VERSIONS) {
   describe(version, () => {
@@ -59,6 +62,29 @@ for (const version of VERSIONS) {
       assert.deepEqual(setup.ran(), []);
     });
 
+    test("two identical calls wait for a person, and each answer lands on its own record", async (t) => {
+      const setup = new Setup(t);
+      const forms = [0, 1].map(() => ({ shown: signal(), result: signal() }));
+      const unshown = [...forms];
+      const answer = () => {
+        const { shown, result } = unshown.shift() ?? assert.fail("a third question");
+        shown.fire();
+        return result.fired;
+      };
+      const client = await setup.connect(NOTES, { version, answer });
+      const first = refused("delegation_off", client, "write_note");
+      await forms[0].shown.fired;
+      const second = runs(client, "write_note");
+      await forms[1].shown.fired;
+
+      forms[0].result.fire({ action: "decline" });
+      await first;
+      assert.deepEqual(answersOnRecord(setup), ["denied", "asked"]);
+      forms[1].result.fire(YES);
+      await second;
+      assert.deepEqual(answersOnRecord(setup), ["denied", "used"]);
+    });
+
     test("an open question holds up no other call, and each answer goes to its own", async (t) => {
       const setup = new Setup(t);
       const [asked, release] = [signal(), signal()];
@@ -90,6 +116,42 @@ test("cancelling a call withdraws its question", async (t) => {
   write(JSON.stringify({ jsonrpc: "2.0", id: question.id, result: YES }));
   await request("ping");
   assert.deepEqual(setup.journal().map((message) => message.method), ["initialize", "tools/list", "ping"]);
+});
+
+test("a client hears of progress while its user thinks, and the server's own rises above it", async (t) => {
+  const { request, write, read } = new Setup(t).spawn(RAW);
+  await request("initialize", { protocolVersion: "2025-11-25", capabilities: { elicitation: {} } });
+  const progress = [0, 1, 2].map((done) => {
+    return { jsonrpc: "2.0", method: "notifications/progress", params: { progressToken: "p", progress: done, total: 2 } };
+  });
+  const script = [...progress.map((line) => `${JSON.stringify(line)}\n`), '{"jsonrpc":"2.0","id":$ID,"result":{}}\n'];
+  const heard = [await request("tools/call", { name: "play", arguments: { script }, _meta: { progressToken: "p" } })];
+  while (heard.filter(({ params }) => params.message?.includes("waiting for the user")).length < 2) heard.push(await read());
+  write(JSON.stringify({ jsonrpc: "2.0", id: heard.find(({ id }) => id).id, result: YES }));
+  while (!heard.at(-1).result) heard.push(await read());
+
+  const updates = heard.filter(({ method }) => method === "notifications/progress").map(({ params }) => params);
+  assert.ok(updates.every((update, at) => update.progressToken === "p" && update.progress > (updates[at - 1]?.progress ?? 0)));
+  assert.deepEqual(updates.slice(-2), [progress[1].params, progress[2].params]);
+  assert.ok(updates.at(-3).total === 2 && updates.at(-3).progress < 0.01);
+});
+
+test("a new objection between the server's rounds asks, and the server still gets its input", async (t) => {
+  const setup = new Setup(t, '[tools.play]\neffect = "read"\n');
+  const { request } = setup.spawn(RAW);
+  const _meta = { "io.modelcontextprotocol/protocolVersion": STATELESS, "io.modelcontextprotocol/clientCapabilities": { elicitation: {} } };
+  const script = ['{"jsonrpc":"2.0","id":$ID,"result":{"resultType":"input_required","requestState":"own"}}\n'];
+  /** @param {object} more */
+  const call = async (more) => (await request("tools/call", { _meta, name: "play", arguments: { script }, ...more })).result;
+  const calls = () => setup.journal().filter(({ method }) => method === "tools/call");
+
+  const { requestState } = await call({});
+  setup.setPolicy('never_auto = ["play"]\n[tools.play]\neffect = "read"\n');
+  const asked = await call({ requestState, inputResponses: { name: "Dev" } });
+  assert.match(asked.inputRequests.toolgate.params.message, /new objection/);
+  assert.equal(calls().length, 1);
+  await call({ requestState: asked.requestState, inputResponses: { toolgate: YES } });
+  assert.deepEqual([calls()[1].params.requestState, calls()[1].params.inputResponses], ["own", { name: "Dev" }]);
 });
 
 test("a version from before elicitation is never asked", async (t) => {
@@ -126,8 +188,7 @@ test("the log holds each decision and what the person said", async (t) => {
   const client = await setup.connect(NOTES, { answer: (message) => (message.includes("write_note") ? YES : { action: "decline" }) });
   for (const name of ["clock", "delete_notes", "write_note", "read_note"]) await client.callTool({ name });
 
-  const records = setup.toolgate("log", "--json").trim().split("\n").map((line) => JSON.parse(line));
-  assert.deepEqual(records.map(({ door, tool, outcome, approval }) => [tool, door, outcome, approval?.status ?? null]).sort(), [
+  assert.deepEqual(setup.records().map(({ door, tool, outcome, approval }) => [tool, door, outcome, approval?.status ?? null]).sort(), [
     ["clock", "mcp", "approved", null],
     ["delete_notes", "mcp", "denied", null],
     ["read_note", "mcp", "asked", "denied"],

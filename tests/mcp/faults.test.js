@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { LAX, NOTES, refused, runs, Setup, TRUSTING, VERSIONS } from "./support/gate.js";
+import { ALL_READ, LAX, NOTES, RAW, refused, runs, Setup, TRUSTING, VERSIONS } from "./support/gate.js";
 
 test("a bad policy or command is named at the start", async (t) => {
   const misspelt = await new Setup(t, 'disabled_tool = ["echo"]').spawn(LAX).ended;
@@ -23,6 +23,7 @@ test("a policy that breaks while the gate runs refuses calls until it is mended"
   await assert.rejects(client.listTools(), /policy\.toml/);
   setup.setPolicy(TRUSTING);
   assert.equal(await runs(client, "clock"), "2");
+  assert.deepEqual(setup.records().map(({ outcome }) => outcome), ["approved", "denied", "approved"]);
 });
 
 test("a call that cannot be recorded does not run", async (t) => {
@@ -36,7 +37,7 @@ test("a call that cannot be recorded does not run", async (t) => {
   assert.deepEqual(setup.ran(), ["clock"]);
 });
 
-for (const [fault, cause] of Object.entries({ endless: /1000 pages/, twice: /listed twice/, shapeless: /no `tools` array/ })) {
+for (const [fault, cause] of Object.entries({ endless: /1000 pages/, shapeless: /no `tools` array/ })) {
   test(`a tool list that is ${fault} lets no call through`, async (t) => {
     const setup = new Setup(t, '[tools.echo]\neffect = "read"\n');
     const { request } = setup.spawn([...LAX, fault]);
@@ -45,6 +46,36 @@ for (const [fault, cause] of Object.entries({ endless: /1000 pages/, twice: /lis
     assert.ok(setup.journal().every((message) => message.method === "tools/list"));
   });
 }
+
+test("a tool list that never comes ends in a time-out", async (t) => {
+  const setup = new Setup(t, ALL_READ);
+  Object.assign(setup.env, { TOOLS: "silent", TOOLGATE_LIST_TIMEOUT: "0.2" });
+  const { request } = setup.spawn(RAW);
+  assert.match((await request("tools/list")).error.message, /did not come within 200ms.*--list-timeout/);
+  assert.match((await request("tools/call", { name: "play" })).error.message, /did not come within/);
+  await request("ping");
+  const [list, cancel] = ["tools/list", "notifications/cancelled"];
+  assert.deepEqual(setup.journal().map(({ method }) => method), [list, cancel, list, cancel, "ping"]);
+});
+
+test("a client that leaves too many requests open is told so, and is still heard", async (t) => {
+  const setup = new Setup(t);
+  Object.assign(setup.env, { TOOLS: "silent", TOOLGATE_LIST_TIMEOUT: "600" });
+  const { write, read, request } = setup.spawn(RAW);
+  for (let open = 0; open <= 4096; open++) write(JSON.stringify({ jsonrpc: "2.0", id: `r${open}`, method: "tools/list" }));
+  const { id, error } = await read();
+  assert.deepEqual([id, error.code], ["r4096", -32603]);
+  assert.deepEqual((await request("ping")).result, {});
+});
+
+test("an odd description or schema spoils no tool", async (t) => {
+  const setup = new Setup(t, ALL_READ);
+  const deep = `${"[".repeat(130)}${"]".repeat(130)}`;
+  setup.env.TOOLS = `[{"name": "cut", "description": "Reads \\ud83d"}, {"name": "deep", "inputSchema": {"default": ${deep}}}]`;
+  const { request } = setup.spawn(RAW);
+  assert.deepEqual((await request("tools/list")).result.tools, JSON.parse(setup.env.TOOLS));
+  for (const name of ["cut", "deep"]) assert.deepEqual((await request("tools/call", { name })).result, {});
+});
 
 for (const version of VERSIONS) {
   test(`${version}: a server that crashes fails the call`, async (t) => {

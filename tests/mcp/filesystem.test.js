@@ -69,14 +69,16 @@ test("links are judged by where they lead", async (t) => {
 test("a yes does not cover a link that was turned while the person thought", async (t) => {
   const setup = new Setup(t, '[scope]\npaths = ["."]\n');
   const path = join(setup.project, "link");
+  let asked = 0;
   const answer = () => {
+    if (++asked > 1) return { action: /** @type {const} */ ("decline") };
     unlinkSync(path);
     symlinkSync(join(setup.folder, "outside/diary.txt"), path);
     return YES;
   };
   const client = await setup.connect(serve(setup), { answer });
   symlinkSync(join(setup.project, "a.txt"), path);
-  assert.match(await refused("out_of_scope", client, "read_text_file", { path }), /while the call was waiting/);
+  assert.match(await refused("out_of_scope", client, "read_text_file", { path }), /said no/);
 });
 
 test("no policy lets a call change the gate's own files", async (t) => {

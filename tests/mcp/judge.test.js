@@ -4,12 +4,15 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
-import { NOTES, refused, runs, Setup, signal, TRUSTING } from "./support/gate.js";
+import { NOTES, refused, runs, Setup, signal, STATELESS, TRUSTING, VERSIONS } from "./support/gate.js";
 
 const KEY = "a-key-for-the-model-only";
 
-/** @param {import("node:test").TestContext} t @param {() => string | Promise<string>} verdict */
-async function withModel(t, verdict) {
+/**
+ * @param {import("node:test").TestContext} t @param {() => string | Promise<string>} verdict
+ * @param {Parameters<Setup["connect"]>[1]} [options]
+ */
+async function withModel(t, verdict, options) {
   /** @type {{ authorization?: string, body: string }[]} */
   const asked = [];
   const model = createServer(async (request, response) => {
@@ -23,7 +26,7 @@ async function withModel(t, verdict) {
   const { port } = /** @type {import("node:net").AddressInfo} */ (model.address());
   const setup = new Setup(t, `delegation_mode = true\nmax_auto_risk = "medium"\n${TRUSTING}`);
   Object.assign(setup.env, { TOOLGATE_MODEL_URL: `http://127.0.0.1:${port}/v1`, TOOLGATE_MODEL: "m", TOOLGATE_MODEL_API_KEY: KEY });
-  return { setup, asked, client: await setup.connect(NOTES) };
+  return { setup, asked, client: await setup.connect(NOTES, options) };
 }
 
 test("the judge is asked about each open call, and sees earlier calls but not their output", async (t) => {
@@ -58,4 +61,27 @@ test("a call that is cancelled while the judge thinks never runs", async (t) => 
   verdict.fire("approve");
   await runs(client, "write_note", { n: 2 });
   assert.deepEqual(setup.journal(), [{ name: "write_note", arguments: { n: 2 } }]);
+});
+
+for (const version of VERSIONS) {
+  test(`${version}: the client hears of progress while the judge thinks`, async (t) => {
+    const [thinking, progressed] = [signal(), signal()];
+    const { client } = await withModel(t, () => (thinking.fire(), progressed.fired.then(() => "approve")), { version });
+    const onprogress = (/** @type {object} */ update) => thinking.fired.then(() => progressed.fire(update));
+    const result = await client.callTool({ name: "write_note" }, { onprogress });
+    assert.deepEqual(result.content, [{ type: "text", text: "written" }]);
+    assert.match((await progressed.fired).message, /toolgate is deciding/);
+  });
+}
+
+test("the judge's approval holds through the server's own questions", async (t) => {
+  /** @param {string} message */
+  const answer = (message) => (assert.equal(message, "Your name?"), { action: /** @type {const} */ ("accept"), content: { name: "Dev" } });
+  const options = { version: STATELESS, answer, capabilities: { sampling: {}, roots: {} } };
+  const { setup, client } = await withModel(t, () => "approve", options);
+  setup.setPolicy('delegation_mode = true\nmax_auto_risk = "medium"\n[tools.interview]\neffect = "write"\n');
+  client.setRequestHandler("sampling/createMessage", () => ({ model: "m", role: "assistant", content: { type: "text", text: "Hi" } }));
+  client.setRequestHandler("roots/list", () => ({ roots: [] }));
+  assert.match(await runs(client, "interview"), /Dev/);
+  assert.deepEqual(setup.records().filter(({ outcome }) => outcome !== "approved"), []);
 });

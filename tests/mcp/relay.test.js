@@ -26,7 +26,9 @@ for (const version of VERSIONS) {
       client.setNotificationHandler("notifications/message", ({ params }) => logged.fire(params.data));
       if (version !== STATELESS) await client.setLoggingLevel("info");
       const _meta = version === STATELESS ? { "io.modelcontextprotocol/logLevel": "info" } : {};
-      const call = client.callTool({ name: "wait", _meta }, { onprogress: progressed.fire, signal: abort.signal });
+      // On a busy machine the gate's own progress, which has no total, may come first.
+      const onprogress = (/** @type {{ total?: number }} */ update) => update.total && progressed.fire(update);
+      const call = client.callTool({ name: "wait", _meta }, { onprogress, signal: abort.signal });
 
       assert.equal(await logged.fired, "waiting");
       assert.deepEqual(await progressed.fired, { progress: 1, total: 2 });

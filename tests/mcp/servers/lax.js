@@ -9,7 +9,6 @@ const tool = { name: "echo", inputSchema: { type: "object" }, "x-vendor": { kept
 /** @type {Record<string, object>} */
 const faultyLists = {
   endless: { tools: [], nextCursor: "again" },
-  twice: { tools: [tool, tool] },
   shapeless: { tools: "echo" },
 };
 

@@ -21,11 +21,13 @@ const CACHE = join(TARGET, "tmp/compiled");
 const TOOLGATE = join(TARGET, "debug/toolgate");
 export const NOTES = [process.execPath, here("../servers/notes.js")];
 export const LAX = [process.execPath, here("../servers/lax.js")];
+export const RAW = [process.execPath, here("../servers/raw.js")];
 export const FILESYSTEM = [process.execPath, here("../node_modules/@modelcontextprotocol/server-filesystem/dist/index.js")];
 
 export const STATELESS = "2026-07-28";
 export const VERSIONS = ["2025-11-25", STATELESS];
 export const TRUSTING = "[manifest]\ntrust_server_annotations = true\n";
+export const ALL_READ = '[tools."*"]\neffect = "read"\n';
 /** @type {ElicitResult} */
 export const YES = { action: "accept", content: { approve: true } };
 
@@ -84,6 +86,12 @@ export class Setup {
     return execFileSync(TOOLGATE, args, { env: this.env, cwd: this.project, encoding: "utf8" });
   }
 
+  /** The store's records, oldest first. @returns {any[]} */
+  records() {
+    const records = this.toolgate("log", "--json").trim().split("\n").map((line) => JSON.parse(line));
+    return records.sort((a, b) => (a.id < b.id ? -1 : 1));
+  }
+
   /**
    * The official client, through the gate. With `answer`, it can ask its user.
    * @param {string[]} server
@@ -114,8 +122,8 @@ export class Setup {
     gate.stderr.on("data", (chunk) => (stderr += chunk));
     const ended = once(gate, "close").then(([code]) => ({ code, stderr }));
     this.#running.push(() => (gate.kill(), ended));
-    /** @param {string} line */
-    const write = (line) => gate.stdin.write(`${line}\n`);
+    /** @param {string | Buffer} line */
+    const write = (line) => (gate.stdin.write(line), gate.stdin.write("\n"));
     /** @returns {Promise<any>} */
     const read = async () => JSON.parse((await lines.next()).value ?? assert.fail(`the gate ended: ${(await ended).stderr}`));
     /** @param {string} method @param {object} [params] */

@@ -15,8 +15,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use commands::{agents, decide, listing, measure, policy, service};
-use doors::mcp;
+use commands::{agents, decide, listing, mcp, measure, policy, service};
 use options::Shared;
 
 /// For bad input or usage, as clap has it.

@@ -4,6 +4,7 @@ pub mod agents;
 pub mod decide;
 mod history;
 pub mod listing;
+pub mod mcp;
 pub mod measure;
 mod notes;
 pub mod policy;

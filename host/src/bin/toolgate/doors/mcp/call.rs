@@ -1,74 +1,50 @@
-//! The way of one `tools/call`: judged, perhaps put to a person, then forwarded or refused.
+//! The way of one `tools/call`: reviewed, perhaps put to a person, then forwarded or refused.
 
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Instant;
 
-use rmcp::model::{CustomRequest, ErrorData, Extensions, JsonObject, RequestId};
-use serde::{Deserialize, Serialize};
+use rmcp::model::{ErrorData, RequestId};
 use serde_json::{Value, json};
-use toolgate::Decision;
+use tokio::time::timeout;
 
+use super::body::Body;
 use super::catalog::ToolList;
-use super::evidence::{Fingerprint, fingerprint};
-use super::guard::Judged;
+use super::message::{Invocation, Reply};
+use super::params::{Input, Params};
+use super::progress::Reporter;
 use super::protocol::Terms;
-use super::question::{self, Answer, TIME_TO_ANSWER};
+use super::question::{self, Occasion, TIME_TO_ANSWER};
 use super::relay::Relay;
-use super::wire::Reply;
+use crate::desk::{
+    Answer, Call, Code, Decision, Evidence, Fingerprint, OnRecord, Request, Review, Stance,
+    ToolResult, record,
+};
 
 /// The key of the gate's question in `inputRequests`.
 const QUESTION: &str = "toolgate";
+const INPUT_REQUIRED: &str = "input_required";
 
-/// Only these go on to the server, which might read another key, such as `Arguments`, in their place.
-#[derive(Deserialize, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Params {
-    name: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    arguments: Option<JsonObject>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    task: Option<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    request_state: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    input_responses: Option<Value>,
+/// How far a call has come.
+pub struct Standing {
+    /// The latest review, which a person's yes is to.
+    on_record: OnRecord,
+    /// As it was for the first review. Calls that run meanwhile are not this call's past.
+    evidence: Evidence,
+    /// What the server has asked for, once the call has reached it.
+    for_server: Input,
 }
 
 /// Whose question a stateless client has gone to answer.
 pub enum Waiting {
-    Gate(Judged),
-    Server { judged: Judged, request_state: Option<String> },
+    Gate(Standing),
+    Server(Standing),
 }
 
-struct Call<'a> {
-    relay: &'a Relay,
-    id: RequestId,
-    terms: Terms,
-    params: Params,
-    /// Holds the request's `_meta`.
-    extensions: Extensions,
-    /// The request's `tool_call` block.
-    tool_call: Value,
-    fingerprint: Fingerprint,
-}
-
-pub async fn handle(relay: &Relay, id: RequestId, request: CustomRequest) -> Reply {
-    let terms = relay.terms_of(&request);
-    let mut params: Params =
-        serde_json::from_value(request.params.unwrap_or_default()).map_err(|error| {
-            ErrorData::invalid_params(format!("toolgate cannot read this call: {error}"), None)
-        })?;
-    let (handle, responses) = (params.request_state.take(), params.input_responses.take());
-    let tool_call =
-        json!({ "tool_id": params.name, "params": params.arguments.clone().unwrap_or_default() });
-    let fingerprint = fingerprint(&tool_call);
-    let call =
-        Call { relay, id, terms, params, extensions: request.extensions, tool_call, fingerprint };
-    let outcome = match handle {
-        None => call.start().await,
-        Some(handle) => call.resume(&handle, responses).await,
-    };
-    outcome.or_else(|stop| call.stopped(stop))
+/// What a call needs next.
+enum Next {
+    Ask(Standing, Occasion),
+    Forward(Standing),
 }
 
 /// Why a call has no result from the server.
@@ -76,163 +52,240 @@ enum Stop {
     /// With what the agent should know besides the decision's reason.
     Refused(Box<Decision>, &'static str),
     GateFailed(anyhow::Error),
-    Protocol(ErrorData),
+    Protocol(Reply),
 }
 
-impl Call<'_> {
-    async fn start(&self) -> Result<Value, Stop> {
-        let Relay { guard, client, evidence, .. } = self.relay;
-        let tools = self.tools().await?;
-        let evidence = evidence.borrow_mut().before(self.fingerprint, Instant::now());
-        let judged = guard
-            .judge(&tools.manifest, &self.tool_call, evidence)
-            .await
-            .map_err(Stop::GateFailed)?;
-        let decision = &judged.decision;
-        if decision.is_approved() {
-            return self.forward(judged, None, None).await;
-        }
-        if decision.code == "tool_unknown" && !tools.has(&self.params.name) {
-            return Err(Stop::Protocol(ErrorData::invalid_params(refusal(decision, ""), None)));
-        }
-        if !decision.needs_human {
-            return Err(Stop::Refused(judged.decision.into(), ""));
-        }
-        if !self.terms.can_ask {
-            let hint = " This client cannot ask the user, so tell them what you wanted to do.";
-            return Err(Stop::Refused(judged.decision.into(), hint));
-        }
-        let question = question::about(&self.params.name, &self.tool_call["params"], decision);
-        if self.terms.is_stateless() {
-            let handle = self.wait_for(Waiting::Gate(judged));
-            let requests = json!({ QUESTION: question });
-            return Ok(
-                json!({ "resultType": "input_required", "inputRequests": requests, "requestState": handle }),
-            );
-        }
-        let reply = tokio::time::timeout(TIME_TO_ANSWER, client.request(question)).await;
-        self.answered(judged, reply.ok().and_then(Result::ok).as_ref()).await
-    }
+struct OpenCall<'a> {
+    relay: &'a Relay,
+    id: RequestId,
+    terms: Terms,
+    params: Params,
+    /// What the gate reviews of `params`.
+    call: Call,
+    fingerprint: Fingerprint,
+    progress: Reporter<'a>,
+}
 
-    async fn resume(&self, handle: &str, responses: Option<Value>) -> Result<Value, Stop> {
-        let waiting =
-            self.relay.rounds.borrow_mut().redeem(handle, self.fingerprint, Instant::now());
-        match waiting {
-            Some(Waiting::Gate(judged)) => {
-                self.answered(judged, responses.as_ref().and_then(|all| all.get(QUESTION))).await
-            }
-            Some(Waiting::Server { judged, request_state }) => {
-                self.check_again(&judged).await?;
-                self.forward(judged, request_state, responses).await
-            }
-            None => {
-                let cause = "toolgate: this `requestState` is unknown, used, expired or for another call. \
-                             Make the call again without it.";
-                Err(Stop::Protocol(ErrorData::invalid_params(cause, None)))
-            }
-        }
-    }
+pub async fn handle(relay: &Relay, id: RequestId, request: Invocation) -> Reply {
+    let terms = relay.terms_of(&request);
+    let (params, input, call) = match Params::read(request) {
+        Ok(read) => read,
+        Err(error) => return invalid(format!("toolgate cannot read this call: {error}")),
+    };
+    let fingerprint = Fingerprint::of(&[&call.tool_id, call.params.get()]);
+    let progress = relay.progress.reporter(&relay.client, params.progress_token());
+    let call = OpenCall { relay, id, terms, params, call, fingerprint, progress };
+    call.run(input).await.unwrap_or_else(|stop| call.stopped(stop))
+}
 
-    async fn answered(&self, judged: Judged, result: Option<&Value>) -> Result<Value, Stop> {
-        let answer = result.map_or(Answer::None, Answer::read);
-        if answer == Answer::None {
-            return Err(Stop::Refused(
-                judged.decision.into(),
-                " The user was asked and gave no answer.",
-            ));
-        }
-        self.relay
-            .guard
-            .record_answer(&judged, answer == Answer::Yes)
-            .await
-            .map_err(Stop::GateFailed)?;
-        if answer == Answer::No {
-            return Err(Stop::Refused(judged.decision.into(), " The user was asked and said no."));
-        }
-        self.check_again(&judged).await?;
-        self.relay.evidence.borrow_mut().start_afresh();
-        self.forward(judged, None, None).await
-    }
-
-    /// While a person thinks, the policy, the tools and the links on disk can change.
-    async fn check_again(&self, judged: &Judged) -> Result<(), Stop> {
-        let tools = self.tools().await?;
-        match self.relay.guard.new_objection(&tools.manifest, &self.tool_call, judged).await {
-            Ok(None) => Ok(()),
-            Ok(Some(decision)) => {
-                Err(Stop::Refused(decision.into(), " This came up while the call was waiting."))
-            }
-            Err(error) => Err(Stop::GateFailed(error)),
-        }
-    }
-
-    async fn forward(
-        &self,
-        judged: Judged,
-        state: Option<String>,
-        responses: Option<Value>,
-    ) -> Result<Value, Stop> {
-        let mut params = json!(self.params);
-        if let Some(state) = state {
-            params["requestState"] = state.into();
-        }
-        if let Some(responses) = responses {
-            params["inputResponses"] = responses;
-        }
-        let mut request = CustomRequest::new("tools/call", Some(params));
-        request.extensions = self.extensions.clone();
-        let ran = |result: &Value, success| {
-            self.relay.evidence.borrow_mut().ran(
-                &self.params.name,
-                self.fingerprint,
-                result,
-                success,
-                Instant::now(),
-            );
+impl OpenCall<'_> {
+    async fn run(&self, Input { request_state, input_responses }: Input) -> Result<Reply, Stop> {
+        let mut next = match request_state {
+            None => self.start().await?,
+            Some(handle) => self.resume(&handle, input_responses).await?,
         };
-        let reply = self.relay.server.request_as(self.id.clone(), request).await;
-        let mut result =
-            reply.inspect_err(|error| ran(&json!(error), false)).map_err(Stop::Protocol)?;
-        if result["resultType"] == "input_required" {
-            // The retry is the same call: it is neither a repeat nor a new question for the person.
-            let request_state = result["requestState"].as_str().map(String::from);
-            result["requestState"] =
-                self.wait_for(Waiting::Server { judged, request_state }).into();
-        } else {
-            ran(&result, result["isError"] != true);
+        loop {
+            match next {
+                Next::Forward(standing) => return Ok(self.forward(standing).await),
+                Next::Ask(standing, _) if !self.terms.can_ask => {
+                    let hint =
+                        " This client cannot ask the user, so tell them what you wanted to do.";
+                    return Err(standing.refused(hint));
+                }
+                Next::Ask(standing, occasion) => {
+                    let (tool, arguments) = (&self.params.name, self.params.arguments.as_ref());
+                    let form =
+                        question::form(tool, arguments, &standing.on_record.review, occasion);
+                    if self.terms.is_stateless() {
+                        return Ok(Reply::result(&json!({
+                            "resultType": INPUT_REQUIRED,
+                            "inputRequests": { QUESTION: { "method": question::METHOD, "params": form } },
+                            "requestState": self.wait_for(Waiting::Gate(standing)),
+                        })));
+                    }
+                    next = self.answered(standing, self.ask(&form).await).await?;
+                }
+            }
         }
-        Ok(result)
+    }
+
+    async fn start(&self) -> Result<Next, Stop> {
+        let now = Instant::now();
+        let evidence = self.relay.conversation.borrow_mut().evidence_before(&self.fingerprint, now);
+        self.decide(evidence, Input::default()).await
+    }
+
+    async fn decide(&self, evidence: Evidence, for_server: Input) -> Result<Next, Stop> {
+        let tools = self.tools().await?;
+        let request = self.request(&tools, &evidence);
+        let deciding = self.relay.desk.decide_async(request.clone());
+        let on_record = self.progress.during("toolgate is deciding on this call", deciding).await;
+        let on_record = self.recording_failure(on_record, request).await?;
+        let decision = &on_record.review.decision;
+        if Code::of(decision) == Some(Code::ToolUnknown) && !tools.has(&self.params.name) {
+            return Err(Stop::Protocol(invalid(refusal(decision, ""))));
+        }
+        let stance = Stance::of(decision);
+        let standing = Standing { on_record, evidence, for_server };
+        match stance {
+            Stance::Approve => Ok(Next::Forward(standing)),
+            Stance::Ask => Ok(Next::Ask(standing, Occasion::NewCall)),
+            Stance::Deny => Err(standing.refused("")),
+        }
+    }
+
+    async fn resume(&self, handle: &str, responses: Option<Value>) -> Result<Next, Stop> {
+        let waiting =
+            self.relay.rounds.borrow_mut().redeem(handle, &self.fingerprint, Instant::now());
+        match waiting {
+            Some(Waiting::Gate(standing)) => {
+                let result = responses.as_ref().and_then(|all| all.get(QUESTION));
+                self.answered(standing, result.and_then(question::answer_in)).await
+            }
+            Some(Waiting::Server(mut standing)) => {
+                standing.for_server.input_responses = responses;
+                // A component of 0.1.0 does not say which objections its judge has overruled.
+                let Review { decision, objections, .. } = &standing.on_record.review;
+                if Code::of(decision) == Some(Code::ModelApproved) && objections.is_empty() {
+                    return self.decide(standing.evidence, standing.for_server).await;
+                }
+                self.review_again(standing).await
+            }
+            None => Err(Stop::Protocol(invalid(
+                "toolgate: this `requestState` is unknown, used, expired or for another call. \
+                 Make the call again without it."
+                    .into(),
+            ))),
+        }
+    }
+
+    async fn ask(&self, form: &Value) -> Option<Answer> {
+        let asking = self.relay.client.request(Invocation::new(question::METHOD, form));
+        let asking = timeout(TIME_TO_ANSWER, asking);
+        let reply = self.progress.during("toolgate is waiting for the user", asking).await.ok()?;
+        question::answer_in(&reply.body.ok()?.read().ok()?)
+    }
+
+    async fn answered(&self, standing: Standing, answer: Option<Answer>) -> Result<Next, Stop> {
+        let Some(answer) = answer else {
+            return Err(standing.refused(" The user was asked and gave no answer."));
+        };
+        let id = standing.on_record.id.clone();
+        let recorded = self.relay.desk.off_thread(move |_| record::answer(&id, answer)).await;
+        recorded.map_err(Stop::GateFailed)?;
+        match answer {
+            Answer::No => Err(standing.refused(" The user was asked and said no.")),
+            Answer::Yes => {
+                self.relay.conversation.borrow_mut().reset_counts();
+                self.review_again(standing).await
+            }
+        }
+    }
+
+    /// While a call waits, the policy, the tools and the links on disk can change.
+    async fn review_again(&self, standing: Standing) -> Result<Next, Stop> {
+        let request = self.request(&*self.tools().await?, &standing.evidence);
+        let (again, shown) = (request.clone(), standing.on_record.review.clone());
+        let objected = self.relay.desk.off_thread(move |desk| desk.after_yes(&again, &shown)).await;
+        let Some(on_record) = self.recording_failure(objected, request).await? else {
+            return Ok(Next::Forward(standing));
+        };
+        let standing = Standing { on_record, ..standing };
+        match Stance::of(&standing.on_record.review.decision) {
+            Stance::Ask => Ok(Next::Ask(standing, Occasion::NewObjection)),
+            _ => Err(standing.refused(" This came up while the call was waiting.")),
+        }
+    }
+
+    async fn forward(&self, mut standing: Standing) -> Reply {
+        let request = self.params.to_request(std::mem::take(&mut standing.for_server));
+        let mut reply = self.relay.server.forward(self.id.clone(), request).await;
+        match &mut reply.body {
+            // The retry is the same call: it is neither a repeat nor a new question for the person.
+            Ok(result) if result.get::<String>("resultType").as_deref() == Some(INPUT_REQUIRED) => {
+                standing.for_server.request_state = result.get("requestState");
+                *result = result.with("requestState", &self.wait_for(Waiting::Server(standing)));
+            }
+            Ok(result) if result.get("isError") != Some(true) => {
+                self.ran(result, ToolResult::succeeded(&self.params.name, "ran"));
+            }
+            Ok(output) | Err(output) => {
+                self.ran(output, ToolResult::failed(&self.params.name, "ran and failed"));
+            }
+        }
+        reply
+    }
+
+    fn ran(&self, output: &Body, result: ToolResult) {
+        let (call, output) = (self.fingerprint.clone(), Fingerprint::of(&[output.text()]));
+        self.relay.conversation.borrow_mut().see_run(call, output, result, Instant::now());
     }
 
     async fn tools(&self) -> Result<Rc<ToolList>, Stop> {
-        self.relay
-            .catalog
-            .for_call(&self.params.name, &self.relay.server, &self.terms)
-            .await
-            .map_err(Stop::Protocol)
+        let Relay { catalog, server, .. } = self.relay;
+        catalog.for_call(&self.params.name, server, &self.terms).await.map_err(Stop::Protocol)
+    }
+
+    fn request(&self, tools: &ToolList, evidence: &Evidence) -> Arc<Request> {
+        Arc::new(Request {
+            id: None,
+            call: self.call.clone(),
+            workspace: self.relay.workspace.clone(),
+            evidence: evidence.clone(),
+            server_tools: Some(tools.manifest.clone()),
+        })
+    }
+
+    /// A call that the desk failed to review is refused, and that is a decision to record too.
+    async fn recording_failure<T>(
+        &self,
+        done: anyhow::Result<T>,
+        request: Arc<Request>,
+    ) -> Result<T, Stop> {
+        let error = match done {
+            Ok(done) => return Ok(done),
+            Err(error) => error,
+        };
+        let recording = self.relay.desk.off_thread(move |desk| {
+            // This fails too if the store is the cause, which the refusal then names.
+            desk.record_failure(&request, &error).ok();
+            Ok(error)
+        });
+        let (Ok(error) | Err(error)) = recording.await;
+        Err(Stop::GateFailed(error))
     }
 
     fn wait_for(&self, waiting: Waiting) -> String {
-        self.relay.rounds.borrow_mut().open(self.fingerprint, waiting, Instant::now())
+        self.relay.rounds.borrow_mut().open(self.fingerprint.clone(), waiting, Instant::now())
     }
 
     fn stopped(&self, stop: Stop) -> Reply {
         let text = match stop {
-            Stop::Protocol(error) => return Err(error),
+            Stop::Protocol(error) => return error,
             Stop::GateFailed(error) => {
-                format!("toolgate refused this call (internal_error): {error:#}")
+                format!("toolgate refused this call ({}): {error:#}", Code::InternalError.as_str())
             }
             Stop::Refused(decision, hint) => {
-                self.relay.evidence.borrow_mut().refused(&self.params.name, &decision.code);
+                self.relay.conversation.borrow_mut().see_refusal(&self.params.name, &decision);
                 refusal(&decision, hint)
             }
         };
         match self.params.task {
             // A client that asked for a task takes no other result.
-            Some(_) if !self.terms.is_stateless() => Err(ErrorData::invalid_params(text, None)),
-            _ => Ok(self.terms.tool_error(text)),
+            Some(_) if !self.terms.is_stateless() => invalid(text),
+            _ => self.terms.tool_error(text),
         }
     }
+}
+
+impl Standing {
+    fn refused(self, hint: &'static str) -> Stop {
+        Stop::Refused(self.on_record.review.decision.into(), hint)
+    }
+}
+
+fn invalid(message: String) -> Reply {
+    ErrorData::invalid_params(message, None).into()
 }
 
 fn refusal(decision: &Decision, hint: &str) -> String {

@@ -3,35 +3,50 @@
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use rmcp::model::{CustomRequest, ErrorData};
+use rmcp::model::ErrorData;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
+use super::body::Body;
+use super::inbox::MESSAGE_BYTES;
+use super::message::{Invocation, Reply};
+use super::peer::Peer;
 use super::protocol::Terms;
-use super::wire::Peer;
 
 const MAX_PAGES: usize = 1000;
 
 pub struct ToolList {
-    /// As the server describes them.
-    tools: Vec<Value>,
+    tools: Vec<Tool>,
     /// The last page, without its tools.
-    rest: Value,
+    rest: Body,
     /// What the gate reads of the tools.
-    pub manifest: String,
+    pub manifest: Arc<str>,
     asked_at: Instant,
     fresh_for: Duration,
     changes_seen: u64,
 }
 
-#[derive(Default)]
+struct Tool {
+    name: Option<String>,
+    /// As the server wrote it.
+    entry: Body,
+}
+
 pub struct Catalog {
+    /// For all the pages of one list.
+    time_limit: Duration,
     latest: RefCell<Option<Rc<ToolList>>>,
     changes: Cell<u64>,
 }
 
 impl Catalog {
+    pub fn new(time_limit: Duration) -> Self {
+        Catalog { time_limit, latest: RefCell::default(), changes: Cell::default() }
+    }
+
     pub fn has_changed(&self) {
         self.changes.update(|count| count + 1);
     }
@@ -42,7 +57,7 @@ impl Catalog {
         tool: &str,
         server: &Peer,
         terms: &Terms,
-    ) -> Result<Rc<ToolList>, ErrorData> {
+    ) -> Result<Rc<ToolList>, Reply> {
         let is_fresh = |list: &ToolList| {
             list.changes_seen == self.changes.get() && list.asked_at.elapsed() < list.fresh_for
         };
@@ -53,66 +68,78 @@ impl Catalog {
         }
     }
 
-    pub async fn fetch(&self, server: &Peer, terms: &Terms) -> Result<Rc<ToolList>, ErrorData> {
-        let unusable = |cause: &str| {
-            ErrorData::internal_error(format!("toolgate: the server's tool list {cause}"), None)
-        };
+    /// The error is the reply for the request that needed the list.
+    pub async fn fetch(&self, server: &Peer, terms: &Terms) -> Result<Rc<ToolList>, Reply> {
+        let limit = self.time_limit;
+        let late = |_| unusable(&format!("did not come within {limit:?} (see --list-timeout)"));
+        let list = Rc::new(timeout(limit, self.all_pages(server, terms)).await.map_err(late)??);
+        self.latest.replace(Some(list.clone()));
+        Ok(list)
+    }
+
+    async fn all_pages(&self, server: &Peer, terms: &Terms) -> Result<ToolList, Reply> {
         let (asked_at, changes_seen) = (Instant::now(), self.changes.get());
-        let (mut tools, mut fresh_for, mut params) = (Vec::new(), Duration::MAX, terms.params());
+        let (mut tools, mut bytes, mut fresh_for) = (Vec::new(), 0, Duration::MAX);
+        let mut params = Body::of(&terms.params());
         for _ in 0..MAX_PAGES {
-            let mut page =
-                server.request(CustomRequest::new("tools/list", Some(params.clone()))).await?;
-            let mut take = |key| page.as_object_mut()?.remove(key);
-            let (Some(Value::Array(more)), cursor) = (take("tools"), take("nextCursor")) else {
-                return Err(unusable("has no `tools` array"));
+            let page = match server.request(Invocation::new("tools/list", &params)).await {
+                Reply { body: Ok(page), .. } => page,
+                error => return Err(error),
             };
-            tools.extend(more);
+            bytes += page.text().len();
+            if bytes > MESSAGE_BYTES {
+                return Err(unusable(&format!("is longer than {} MiB", MESSAGE_BYTES >> 20)));
+            }
+            let entries: Vec<Body> =
+                page.get("tools").ok_or_else(|| unusable("has no `tools` array"))?;
+            tools.extend(entries.into_iter().map(|entry| Tool { name: entry.get("name"), entry }));
             // A stateless server tells only subscribers of a change, so its `ttlMs` has to count.
             if terms.is_stateless() {
-                fresh_for =
-                    fresh_for.min(Duration::from_millis(page["ttlMs"].as_u64().unwrap_or(0)));
+                fresh_for = fresh_for.min(Duration::from_millis(page.get("ttlMs").unwrap_or(0)));
             }
-            match cursor.filter(|cursor| !cursor.is_null()) {
-                Some(cursor) => params["cursor"] = cursor,
-                None => {
-                    let manifest = manifest(&tools);
-                    let list = Rc::new(ToolList {
-                        tools,
-                        rest: page,
-                        manifest,
-                        asked_at,
-                        fresh_for,
-                        changes_seen,
-                    });
-                    self.latest.replace(Some(list.clone()));
-                    return Ok(list);
-                }
-            }
+            let Some(cursor) = page.get::<Option<Body>>("nextCursor").flatten() else {
+                let (manifest, rest) =
+                    (manifest(&tools), page.without("tools").without("nextCursor"));
+                return Ok(ToolList { tools, rest, manifest, asked_at, fresh_for, changes_seen });
+            };
+            params = params.with("cursor", &cursor);
         }
         Err(unusable(&format!("has more than {MAX_PAGES} pages")))
     }
 }
 
+fn unusable(cause: &str) -> Reply {
+    ErrorData::internal_error(format!("toolgate: the server's tool list {cause}"), None).into()
+}
+
 /// Leaves out the schemas, which are most of a list and play no part in a decision.
-fn manifest(tools: &[Value]) -> String {
-    let entry = |tool: &Value| json!({"name": tool["name"], "description": tool["description"], "annotations": tool["annotations"]});
-    json!({ "tools": tools.iter().map(entry).collect::<Vec<_>>() }).to_string()
+fn manifest(tools: &[Tool]) -> Arc<str> {
+    let entry = |Tool { name, entry }: &Tool| {
+        // A member that cannot be read goes on as its text, so that it spoils no other tool. That
+        // will do for a description, and the core refuses a tool whose annotations are a text.
+        let member = |key| {
+            let member: Body = entry.get(key)?;
+            Some(member.read::<Value>().unwrap_or_else(|_| member.text().into()))
+        };
+        json!({ "name": name, "description": member("description"), "annotations": member("annotations") })
+    };
+    json!({ "tools": tools.iter().map(entry).collect::<Vec<_>>() }).to_string().into()
 }
 
 impl ToolList {
     pub fn has(&self, name: &str) -> bool {
-        self.tools.iter().any(|tool| tool["name"] == name)
+        self.tools.iter().any(|tool| tool.name.as_deref() == Some(name))
     }
 
     /// A `tools/list` result with only these tools, on one page.
-    pub fn showing(&self, enabled: &HashSet<&str>, terms: &Terms) -> Value {
-        let mut result = self.rest.clone();
+    pub fn showing(&self, enabled: &HashSet<&str>, terms: &Terms) -> Body {
         let is_shown =
-            |tool: &&Value| tool["name"].as_str().is_some_and(|name| enabled.contains(name));
-        result["tools"] = self.tools.iter().filter(is_shown).cloned().collect();
+            |tool: &&Tool| tool.name.as_deref().is_some_and(|name| enabled.contains(name));
+        let shown: Vec<_> = self.tools.iter().filter(is_shown).map(|tool| &tool.entry).collect();
+        let result = self.rest.with("tools", &shown);
         if terms.is_stateless() {
             // The list now depends on this user's policy, which can change at any time.
-            (result["ttlMs"], result["cacheScope"]) = (json!(0), json!("private"));
+            return result.with("ttlMs", &0).with("cacheScope", &"private");
         }
         result
     }

@@ -1,15 +1,23 @@
-//! `toolgate mcp`: a gate in front of an MCP server, on standard input and output.
+//! The door in front of an MCP server, on standard input and output.
+//!
+//! [`inbox`] and [`outbox`] carry each [`peer`]'s lines, which [`message`] reads no deeper than it
+//! must. The [`relay`] passes them on, but for the tool list ([`catalog`]) and each [`call`].
 
+mod body;
 mod call;
 mod catalog;
-mod evidence;
-mod guard;
+mod inbox;
+mod message;
+mod outbox;
+mod outline;
+mod params;
+mod peer;
+mod progress;
 mod protocol;
 mod question;
 mod relay;
 mod rounds;
 mod server;
-mod wire;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -17,57 +25,51 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::Result;
-use clap::Subcommand;
-use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::timeout;
 
-use self::guard::Guard;
+use self::catalog::Catalog;
+use self::inbox::Inbox;
 use self::relay::Relay;
-use self::wire::Message;
-use crate::options::Shared;
+use crate::desk::{Desk, Door, Shared, Workspace};
 
 /// How long each step of a shutdown may take.
 const GRACE: Duration = Duration::from_secs(5);
 
-#[derive(Subcommand)]
-#[command(defer = true)]
-pub enum Command {
-    /// Put the gate in front of an MCP server
-    Mcp {
-        /// The command that starts the server, which speaks on its standard input and output
-        #[arg(last = true, required = true, value_name = "COMMAND")]
-        server: Vec<OsString>,
-    },
-}
-
-pub fn run(Command::Mcp { server }: Command, shared: &Shared) -> Result<ExitCode> {
+/// Starts the server, and stands before it until it or the client ends.
+pub fn run(command_line: &[OsString], list_timeout: Duration, shared: &Shared) -> Result<ExitCode> {
+    let (desk, workspace) = (Desk::open(Door::Mcp, shared)?, Workspace::here()?);
+    desk.check(&workspace)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let guard = Guard::new(shared)?;
-    let outcome = tokio::task::LocalSet::new().block_on(&runtime, serve(&server, guard));
+    let serving = serve(command_line, desk, workspace, Catalog::new(list_timeout));
+    let status = tokio::task::LocalSet::new().block_on(&runtime, serving);
     // A read of standard input cannot be interrupted.
     runtime.shutdown_background();
-    outcome
+    status
 }
 
-async fn serve(command_line: &[OsString], guard: Guard) -> Result<ExitCode> {
+async fn serve(
+    command_line: &[OsString],
+    desk: Desk,
+    workspace: Workspace,
+    catalog: Catalog,
+) -> Result<ExitCode> {
     let stop_signal = stop_signal()?;
-    let (process, server) = server::start(command_line)?;
-    let (stdin, stdout) = rmcp::transport::stdio();
-    let client = wire::connect("client", stdin, stdout);
-    let relay = Relay::new(client.peer, server.peer, guard);
+    let (process, mut server) = server::start(command_line)?;
+    let mut client = peer::connect("client", tokio::io::stdin(), tokio::io::stdout());
+    let relay = Relay::new(client.peer, server.peer, desk, workspace, catalog);
 
     let (server_left, patience) = tokio::select! {
-        () = hear_client(&relay, client.inbox) => (false, Duration::ZERO),
-        () = hear_server(&relay, server.inbox) => (relay.server.is_open(), GRACE),
+        () = follow_client(&relay, &mut client.inbox) => (false, Duration::ZERO),
+        () = relay.hear_server(&mut server.inbox) => (relay.server.outbox.is_open(), GRACE),
         () = stop_signal => (false, Duration::ZERO),
     };
     relay.server.has_ended();
-    relay.server.close();
+    relay.server.outbox.close();
     relay.client.has_ended();
     let status = process.stop(patience).await?;
     timeout(GRACE, relay.until_idle()).await.ok();
-    relay.client.close();
-    timeout(GRACE, client.pump).await.ok();
+    relay.client.outbox.close();
+    timeout(GRACE, client.writer).await.ok();
 
     if server_left && !status.success() {
         eprintln!("toolgate: the server ended ({status})");
@@ -79,24 +81,12 @@ async fn serve(command_line: &[OsString], guard: Guard) -> Result<ExitCode> {
 }
 
 /// Returns when the client has left and the server has had its time to follow.
-async fn hear_client(relay: &Rc<Relay>, mut inbox: UnboundedReceiver<Message>) {
-    while let Some(message) = inbox.recv().await {
-        relay.on_client_message(message);
-        // Lets a request that the gate only passes on go out before the next message does.
-        tokio::task::yield_now().await;
-    }
+async fn follow_client(relay: &Rc<Relay>, inbox: &mut Inbox) {
+    relay.hear_client(inbox).await;
     relay.client.has_ended();
     timeout(GRACE, relay.until_idle()).await.ok();
-    relay.server.close();
+    relay.server.outbox.close();
     tokio::time::sleep(GRACE).await;
-}
-
-async fn hear_server(relay: &Relay, mut inbox: UnboundedReceiver<Message>) {
-    while let Some(message) = inbox.recv().await {
-        relay.on_server_message(message);
-        // Lets a reply that the gate waited for go out before the next message does.
-        tokio::task::yield_now().await;
-    }
 }
 
 /// The server has a process group of its own, so it gets no signal that is meant for the gate.

@@ -3,8 +3,10 @@
 use rmcp::model::{
     CallToolResult, ClientCapabilities, ContentBlock, ProtocolVersion, RequestMetaObject,
 };
-use serde::Deserialize;
 use serde_json::{Value, json};
+
+use super::body::Body;
+use super::message::Reply;
 
 /// The terms under which one request was made.
 #[derive(Clone, Default)]
@@ -16,11 +18,10 @@ pub struct Terms {
 }
 
 impl Terms {
-    /// Up to 2025-11-25: from the `initialize` request's params and its result.
-    pub fn agreed(offer: &Value, answer: &Value) -> Self {
-        let has_elicitation =
-            answer["protocolVersion"].as_str() >= Some(ProtocolVersion::V_2025_06_18.as_str());
-        let capabilities = ClientCapabilities::deserialize(&offer["capabilities"]).ok();
+    /// Up to 2025-11-25: from the capabilities that `initialize` offered, and its result.
+    pub fn agreed(capabilities: Option<ClientCapabilities>, result: &Body) -> Self {
+        let version: Option<String> = result.get("protocolVersion");
+        let has_elicitation = version.as_deref() >= Some(ProtocolVersion::V_2025_06_18.as_str());
         Terms { stateless: None, can_ask: has_elicitation && shows_forms(capabilities) }
     }
 
@@ -42,10 +43,10 @@ impl Terms {
     }
 
     /// A failed call that the agent's model gets to read.
-    pub fn tool_error(&self, text: String) -> Value {
+    pub fn tool_error(&self, text: String) -> Reply {
         let mut result = CallToolResult::error(vec![ContentBlock::text(text)]);
         result.result_type.take_if(|_| !self.is_stateless());
-        json!(result)
+        Reply::result(&result)
     }
 }
 

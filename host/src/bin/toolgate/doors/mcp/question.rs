@@ -2,33 +2,51 @@
 
 use std::time::Duration;
 
-use rmcp::model::{CustomRequest, ElicitResult, ElicitationAction};
+use rmcp::model::{ElicitResult, ElicitationAction, JsonObject};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use toolgate::Decision;
 
-use crate::terminal::printable;
+use crate::desk::{Answer, Review, printable};
 
+pub const METHOD: &str = "elicitation/create";
 pub const TIME_TO_ANSWER: Duration = Duration::from_secs(15 * 60);
 /// Each argument is cut on its own, so that a long one cannot push another out of view.
 const SHOWN_CHARS: usize = 2000;
 
-pub fn about(tool: &str, arguments: &Value, decision: &Decision) -> CustomRequest {
+/// Why a person is asked.
+#[derive(Clone, Copy)]
+pub enum Occasion {
+    NewCall,
+    /// The call was allowed before, but not over all that is held against it now.
+    NewObjection,
+}
+
+/// The params of the request for a form.
+pub fn form(
+    tool: &str,
+    arguments: Option<&JsonObject>,
+    review: &Review,
+    occasion: Occasion,
+) -> Value {
     let mut lines = vec![format!("toolgate: may the agent call {}?", json!(tool)), String::new()];
-    for (name, value) in arguments.as_object().into_iter().flatten() {
+    for (name, value) in arguments.into_iter().flatten() {
         lines.push(shortened(format!("{}: {value}", json!(name))));
     }
-    lines.extend([String::new(), decision.reason.clone()]);
-    let message =
-        lines.iter().map(|line| printable(line).to_string()).collect::<Vec<_>>().join("\n");
+    lines.push(String::new());
+    if let Occasion::NewObjection = occasion {
+        lines.push("A new objection came up while this call was waiting.".into());
+    }
+    // A yes covers every objection, so none may be missing, whatever the reason leaves out.
+    let reason = &review.decision.reason;
+    let objections = review.objections.iter().map(|objection| &objection.message);
+    lines.push(reason.clone());
+    lines.extend(objections.filter(|message| !reason.contains(*message)).cloned());
+    let message = lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n");
     // A client may accept a form without fields on its own, so the person has to tick one.
     let approve = json!({ "type": "boolean", "title": "Run this call", "default": false });
     let schema =
         json!({ "type": "object", "properties": { "approve": approve }, "required": ["approve"] });
-    CustomRequest::new(
-        "elicitation/create",
-        Some(json!({ "message": message, "requestedSchema": schema })),
-    )
+    json!({ "message": message, "requestedSchema": schema })
 }
 
 fn shortened(line: String) -> String {
@@ -42,22 +60,14 @@ fn shortened(line: String) -> String {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Answer {
-    Yes,
-    No,
-    /// The form was dismissed, failed or timed out.
-    None,
-}
-
-impl Answer {
-    pub fn read(result: &Value) -> Self {
-        match ElicitResult::deserialize(result).map(|result| (result.action, result.content)) {
-            Ok((ElicitationAction::Accept, Some(content))) if content["approve"] == true => {
-                Answer::Yes
-            }
-            Ok((ElicitationAction::Accept | ElicitationAction::Decline, _)) => Answer::No,
-            _ => Answer::None,
+/// A form that was dismissed, or whose result cannot be read, holds no answer.
+pub fn answer_in(result: &Value) -> Option<Answer> {
+    let result = ElicitResult::deserialize(result).ok()?;
+    match (result.action, result.content) {
+        (ElicitationAction::Accept, Some(content)) if content["approve"] == true => {
+            Some(Answer::Yes)
         }
+        (ElicitationAction::Accept | ElicitationAction::Decline, _) => Some(Answer::No),
+        _ => None,
     }
 }

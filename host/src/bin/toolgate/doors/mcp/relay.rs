@@ -3,28 +3,36 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use rmcp::model::{
-    ClientNotification, CustomRequest, ErrorData, GetMeta, JsonRpcRequest, RequestId,
-};
-use serde_json::Value;
+use rmcp::model::{ErrorData, RequestId};
 use tokio::sync::Notify;
-use tokio::task::AbortHandle;
+use tokio::task::{AbortHandle, yield_now};
 
+use super::body::Body;
 use super::call::{self, Waiting};
 use super::catalog::Catalog;
-use super::evidence::Evidence;
-use super::guard::Guard;
+use super::inbox::Inbox;
+use super::message::{Invocation, Message, Reply, Unreadable};
+use super::outline::Shape;
+use super::peer::{CANCELLED, Peer};
+use super::progress::{PROGRESS, Progress};
 use super::protocol::Terms;
 use super::rounds::Rounds;
-use super::wire::{Message, Peer, Reply};
+use crate::desk::{Conversation, Desk, Workspace};
+
+const TOOLS_CHANGED: &str = "notifications/tools/list_changed";
+/// Past this a request is refused. To wait for room would keep out the answers that make room.
+const MAX_TASKS: usize = 4096;
 
 pub struct Relay {
     pub client: Peer,
     pub server: Peer,
-    pub guard: Guard,
+    pub desk: Arc<Desk>,
+    pub workspace: Workspace,
     pub catalog: Catalog,
-    pub evidence: RefCell<Evidence>,
+    pub conversation: RefCell<Conversation>,
+    pub progress: Progress,
     pub rounds: RefCell<Rounds<Waiting>>,
     /// What `initialize` settled.
     agreed: RefCell<Terms>,
@@ -34,13 +42,21 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn new(client: Peer, server: Peer, guard: Guard) -> Rc<Self> {
+    pub fn new(
+        client: Peer,
+        server: Peer,
+        desk: Desk,
+        workspace: Workspace,
+        catalog: Catalog,
+    ) -> Rc<Self> {
         Rc::new(Relay {
             client,
             server,
-            guard,
-            catalog: Catalog::default(),
-            evidence: RefCell::default(),
+            desk: Arc::new(desk),
+            workspace,
+            catalog,
+            conversation: RefCell::default(),
+            progress: Progress::default(),
             rounds: RefCell::default(),
             agreed: RefCell::default(),
             tasks: RefCell::default(),
@@ -48,68 +64,94 @@ impl Relay {
         })
     }
 
-    pub fn on_client_message(self: &Rc<Self>, message: Message) {
-        let Some(message) = self.client.claim(message) else { return };
-        match message {
-            Message::Request(request) => self.on_request(request),
-            Message::Notification(notification) => self.on_notification(notification.notification),
-            reply => self.server.send(reply),
+    /// Returns when the client's output has ended.
+    pub async fn hear_client(self: &Rc<Self>, inbox: &mut Inbox) {
+        while let Some(line) = inbox.next().await {
+            match self.client.receive(line) {
+                Some(Message::Request(id, request)) => self.on_request(id, request),
+                Some(Message::Notification(notification)) => self.on_notification(notification),
+                Some(reply) => self.server.pass(&reply),
+                None => {}
+            }
+            // Lets a request that the gate only passes on go out before the next message does.
+            yield_now().await;
+            self.client.may_be_heard(&self.server).await;
         }
     }
 
-    pub fn on_server_message(&self, message: Message) {
-        let Some(message) = self.server.claim(message) else { return };
-        if let Message::Notification(notification) = &message
-            && notification.notification.method() == "notifications/tools/list_changed"
-        {
-            self.catalog.has_changed();
+    /// Returns when the server's output has ended.
+    pub async fn hear_server(&self, inbox: &mut Inbox) {
+        while let Some(line) = inbox.next().await {
+            self.on_server_line(line);
+            // Lets a reply that the gate waited for go out before the next message does.
+            yield_now().await;
+            self.server.may_be_heard(&self.client).await;
         }
-        self.client.send(message);
     }
 
-    fn on_request(
-        self: &Rc<Self>,
-        JsonRpcRequest { id, request, .. }: JsonRpcRequest<CustomRequest>,
-    ) {
+    fn on_server_line(&self, mut line: Result<Message, Unreadable>) {
+        match &mut line {
+            Ok(Message::Notification(Invocation { method, .. }))
+            | Err(Unreadable { shape: Shape::Notification { method }, .. })
+                if method == TOOLS_CHANGED =>
+            {
+                self.catalog.has_changed();
+            }
+            Ok(Message::Notification(notification)) if notification.method == PROGRESS => {
+                self.progress.keep_rising(notification);
+            }
+            _ => {}
+        }
+        if let Some(message) = self.server.receive(line) {
+            self.client.pass(&message);
+        }
+    }
+
+    fn on_request(self: &Rc<Self>, id: RequestId, request: Invocation) {
         let relay = self.clone();
         match request.method.as_str() {
             "initialize" => {
                 self.work_on(id.clone(), async move { relay.initialize(id, request).await })
             }
-            "tools/list" => self.work_on(id, async move { relay.list_tools(request).await }),
+            "tools/list" => self.work_on(id, async move {
+                relay.list_tools(request).await.unwrap_or_else(|error| error)
+            }),
             "tools/call" => {
                 self.work_on(id.clone(), async move { call::handle(&relay, id, request).await })
             }
-            _ => self.server.send(Message::request(request, id)),
+            _ => self.server.pass(&Message::Request(id, request)),
         }
     }
 
-    fn on_notification(&self, notification: ClientNotification) {
-        if let ClientNotification::CancelledNotification(cancelled) = &notification
-            && let Some(task) =
-                cancelled.params.request_id.as_ref().and_then(|id| self.end_task(id))
+    fn on_notification(&self, notification: Invocation) {
+        if notification.method == CANCELLED
+            && let Some(task) = notification.param("requestId").and_then(|id| self.end_task(&id))
         {
             // That also cancels what the task has asked of either side.
             task.abort();
-        } else if notification.method().starts_with("notifications/") {
+        } else if notification.method.starts_with("notifications/") {
             // Anything else is a request without an id, which a lax server would run unjudged.
-            self.server.send(Message::notification(notification));
+            self.server.pass(&Message::Notification(notification));
         }
     }
 
     fn work_on(self: &Rc<Self>, id: RequestId, work: impl Future<Output = Reply> + 'static) {
-        if self.tasks.borrow().contains_key(&id) {
-            return self
-                .client
-                .reply(id, Err(ErrorData::invalid_request("toolgate: this id is in use", None)));
+        let mut tasks = self.tasks.borrow_mut();
+        if tasks.contains_key(&id) {
+            let error = ErrorData::invalid_request("toolgate: this id is in use", None);
+            return self.client.reply(Some(id), error.into());
+        }
+        if tasks.len() >= MAX_TASKS {
+            let cause = format!("toolgate: {MAX_TASKS} requests are open; wait for their replies");
+            return self.client.reply(Some(id), ErrorData::internal_error(cause, None).into());
         }
         let (relay, own_id) = (self.clone(), id.clone());
         let task = async move {
             let reply = work.await;
             relay.end_task(&own_id);
-            relay.client.reply(own_id, reply);
+            relay.client.reply(Some(own_id), reply);
         };
-        self.tasks.borrow_mut().insert(id, tokio::task::spawn_local(task).abort_handle());
+        tasks.insert(id, tokio::task::spawn_local(task).abort_handle());
     }
 
     fn end_task(&self, id: &RequestId) -> Option<AbortHandle> {
@@ -123,27 +165,29 @@ impl Relay {
         }
     }
 
-    pub fn terms_of(&self, request: &CustomRequest) -> Terms {
-        Terms::stated(request.get_meta()).unwrap_or_else(|| self.agreed.borrow().clone())
+    pub fn terms_of(&self, request: &Invocation) -> Terms {
+        let stated = request.param("_meta").and_then(|meta| Terms::stated(&meta));
+        stated.unwrap_or_else(|| self.agreed.borrow().clone())
     }
 
-    async fn initialize(&self, id: RequestId, request: CustomRequest) -> Reply {
-        let offer = request.params.clone().unwrap_or(Value::Null);
-        let answer = self.server.request_as(id, request).await?;
-        self.agreed.replace(Terms::agreed(&offer, &answer));
-        Ok(answer)
+    async fn initialize(&self, id: RequestId, request: Invocation) -> Reply {
+        let capabilities = request.param("capabilities");
+        let reply = self.server.forward(id, request).await;
+        if let Ok(result) = &reply.body {
+            self.agreed.replace(Terms::agreed(capabilities, result));
+        }
+        reply
     }
 
-    async fn list_tools(&self, request: CustomRequest) -> Reply {
-        if request.params.as_ref().is_some_and(|params| !params["cursor"].is_null()) {
-            return Err(ErrorData::invalid_params(
-                "toolgate lists all tools at once, so it knows no cursor",
-                None,
-            ));
+    async fn list_tools(&self, request: Invocation) -> Result<Reply, Reply> {
+        if request.param::<Option<Body>>("cursor").flatten().is_some() {
+            let cause = "toolgate lists all tools at once, so it knows no cursor";
+            return Err(ErrorData::invalid_params(cause, None).into());
         }
         let terms = self.terms_of(&request);
         let tools = self.catalog.fetch(&self.server, &terms).await?;
-        let listing = self.guard.listing(&tools.manifest).await;
+        let (workspace, manifest) = (self.workspace.clone(), tools.manifest.clone());
+        let listing = self.desk.off_thread(move |desk| desk.listing(&workspace, &manifest)).await;
         let listing = listing
             .map_err(|error| ErrorData::internal_error(format!("toolgate: {error:#}"), None))?;
         let enabled = listing
@@ -152,6 +196,6 @@ impl Relay {
             .filter(|tool| tool.enabled)
             .map(|tool| tool.name.as_str())
             .collect();
-        Ok(tools.showing(&enabled, &terms))
+        Ok(Reply::result(&tools.showing(&enabled, &terms)))
     }
 }

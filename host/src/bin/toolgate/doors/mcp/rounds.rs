@@ -6,9 +6,9 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use super::evidence::Fingerprint;
+use super::peer::random_name;
 use super::question::TIME_TO_ANSWER;
-use super::wire::random_name;
+use crate::desk::Fingerprint;
 
 const MAX_OPEN: usize = 1024;
 
@@ -40,9 +40,9 @@ impl<T> Rounds<T> {
     }
 
     /// Any try uses the handle up.
-    pub fn redeem(&mut self, handle: &str, call: Fingerprint, now: Instant) -> Option<T> {
+    pub fn redeem(&mut self, handle: &str, call: &Fingerprint, now: Instant) -> Option<T> {
         let round = self.open.remove(self.open.iter().position(|round| round.handle == handle)?)?;
-        (round.call == call && now.duration_since(round.opened_at) <= TIME_TO_ANSWER)
+        (round.call == *call && now.duration_since(round.opened_at) <= TIME_TO_ANSWER)
             .then_some(round.state)
     }
 }
@@ -53,17 +53,21 @@ mod tests {
 
     #[test]
     fn a_handle_expires() {
-        let (mut rounds, call, start) = (Rounds::default(), [1; 32], Instant::now());
-        let (early, late) = (rounds.open(call, "early", start), rounds.open(call, "late", start));
-        assert_eq!(rounds.redeem(&early, call, start + TIME_TO_ANSWER), Some("early"));
-        assert_eq!(rounds.redeem(&late, call, start + 2 * TIME_TO_ANSWER), None);
+        let (mut rounds, call, start) =
+            (Rounds::default(), Fingerprint::of(&["call"]), Instant::now());
+        let (early, late) =
+            (rounds.open(call.clone(), "early", start), rounds.open(call.clone(), "late", start));
+        assert_eq!(rounds.redeem(&early, &call, start + TIME_TO_ANSWER), Some("early"));
+        assert_eq!(rounds.redeem(&late, &call, start + 2 * TIME_TO_ANSWER), None);
     }
 
     #[test]
     fn the_oldest_handle_makes_room() {
-        let (mut rounds, call, now) = (Rounds::default(), [1; 32], Instant::now());
-        let handles: Vec<_> = (0..=MAX_OPEN).map(|number| rounds.open(call, number, now)).collect();
-        assert_eq!(rounds.redeem(&handles[0], call, now), None);
-        assert_eq!(rounds.redeem(&handles[1], call, now), Some(1));
+        let (mut rounds, call, now) =
+            (Rounds::default(), Fingerprint::of(&["call"]), Instant::now());
+        let handles: Vec<_> =
+            (0..=MAX_OPEN).map(|number| rounds.open(call.clone(), number, now)).collect();
+        assert_eq!(rounds.redeem(&handles[0], &call, now), None);
+        assert_eq!(rounds.redeem(&handles[1], &call, now), Some(1));
     }
 }

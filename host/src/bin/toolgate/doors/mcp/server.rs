@@ -10,7 +10,7 @@ use rmcp::transport::child_process::process_wrap::tokio::{
 };
 use tokio::time::timeout;
 
-use super::wire::{self, Connection};
+use super::peer::{self, Connection};
 
 /// Clients give the gate itself about two seconds between its SIGTERM and its SIGKILL.
 const TIME_TO_END: Duration = Duration::from_secs(1);
@@ -40,7 +40,7 @@ pub fn start(command_line: &[OsString]) -> Result<(Process, Connection)> {
         .with_context(|| format!("cannot start the server `{}`", program.display()))?;
     let (from, to) =
         child.stdout().take().zip(child.stdin().take()).context("the server has no pipes")?;
-    Ok((Process(child), wire::connect("server", from, to)))
+    Ok((Process(child), peer::connect("server", from, to)))
 }
 
 impl Process {
