@@ -93,36 +93,136 @@ fn the_readmes_set_up_guards_an_agent_as_it_says() {
 
 #[test]
 fn policies_in_the_manual_are_valid() {
-    for name in ["README.md", "docs/policy.md"] {
-        for policy in blocks(&page(name), "toml") {
-            assert_eq!(SANDBOX.check(&[source("policy", policy)]).unwrap(), [], "{name}");
+    let manual =
+        fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut count = 0;
+    for path in manual.chain([repository().join("README.md")]) {
+        if path.extension().is_some_and(|extension| extension == "md") {
+            for policy in blocks(&fs::read_to_string(&path).unwrap(), "toml") {
+                assert_eq!(SANDBOX.check(&[source("policy", policy)]).unwrap(), [], "{path:?}");
+                count += 1;
+            }
         }
     }
+    assert!(count >= 4);
+}
+
+fn code_spans(text: &str) -> impl Iterator<Item = &str> {
+    text.split('`').skip(1).step_by(2)
+}
+
+/// The rows of every table in a text, each without its first bar.
+fn rows(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| line.strip_prefix('|'))
+}
+
+/// The names that a text explains: those in the first cell of a row or at the head of a column,
+/// and those that start a sentence. A name that is only mentioned is not among them.
+fn explained(text: &str) -> Vec<&str> {
+    let mut names = Vec::new();
+    for paragraph in text.split("```").step_by(2).flat_map(|prose| prose.split("\n\n")) {
+        let mut table = rows(paragraph);
+        if let Some(heads) = table.next() {
+            let first_cells = table.filter_map(|row| row.split('|').next());
+            names.extend(first_cells.chain([heads]).flat_map(code_spans));
+        } else {
+            let sentences = paragraph.trim().split(". ").flat_map(|piece| piece.split(".\n"));
+            names.extend(
+                sentences.filter_map(|sentence| sentence.strip_prefix('`')?.split('`').next()),
+            );
+        }
+    }
+    names
 }
 
 #[test]
-fn every_code_check_flag_and_policy_key_is_documented() {
+fn every_code_check_and_flag_is_in_a_table() {
     let formats = page("docs/formats.md");
+    let (explained, in_tables) = (explained(&formats), rows(&formats).flat_map(code_spans));
+    let words: Vec<_> = in_tables.flat_map(|span| span.split([' ', '[', ']'])).collect();
     for case in cases::all(repository()) {
         let (decision, _) = case.native();
-        for name in decision.trace.iter().map(|check| &check.check).chain([&decision.code]) {
-            assert!(formats.contains(&format!("`{name}`")), "{name}");
+        assert!(words.contains(&decision.code.as_str()), "{}", decision.code);
+        for check in decision.trace.iter().map(|check| check.check.as_str()) {
+            assert!(explained.contains(&check), "{check}");
         }
     }
     let help =
         String::from_utf8(toolgate().args(["decide", "--help"]).output().unwrap().stdout).unwrap();
     for flag in help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help") {
-        assert!(formats.contains(flag), "{flag}");
+        assert!(words.contains(&flag), "{flag}");
     }
-    let (policy, schema): (_, Value) = (
-        page("docs/policy.md"),
-        serde_json::from_str(&page("schemas/policy.schema.json")).unwrap(),
-    );
-    for table in schema["definitions"].as_object().unwrap().values().chain([&schema]) {
-        for key in table["properties"].as_object().into_iter().flatten().map(|(key, _)| key) {
-            assert!(policy.contains(key.as_str()), "{key}");
+}
+
+/// Each key of a policy, with the table that it belongs in.
+fn policy_keys() -> Vec<(Option<String>, String)> {
+    let schema: Value = serde_json::from_str(&page("schemas/policy.schema.json")).unwrap();
+    let keys_of = |table: &Value| -> Vec<String> {
+        table["properties"].as_object().into_iter().flatten().map(|(key, _)| key.clone()).collect()
+    };
+    let mut keys = Vec::new();
+    for name in keys_of(&schema) {
+        let shape = schema["properties"][&name].to_string();
+        let referred = shape.split('"').filter_map(|text| schema.pointer(text.strip_prefix('#')?));
+        match &referred.flat_map(keys_of).collect::<Vec<_>>()[..] {
+            [] => keys.push((None, name)),
+            inner => keys.extend(inner.iter().map(|key| (Some(name.clone()), key.clone()))),
         }
     }
+    keys
+}
+
+/// The policy's keys that a page does not explain. A key of a table counts with the table's name
+/// before it, or alone in a section that names the table, as `[scope]` or `[[rule]]`.
+fn unexplained_keys(page: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for section in page.split("\n## ") {
+        let spans = section.split("```").step_by(2).flat_map(code_spans);
+        let tables: Vec<_> = spans
+            .filter_map(|span| {
+                span.strip_prefix('[')?.trim_start_matches('[').split(['.', ']']).next()
+            })
+            .collect();
+        for name in explained(section) {
+            names.extend(tables.iter().map(|table| format!("{table}.{name}")));
+            names.extend((tables.is_empty() || name.contains('.')).then(|| name.to_owned()));
+        }
+    }
+    let full_names = policy_keys().into_iter().map(|(table, key)| match table {
+        Some(table) => format!("{table}.{key}"),
+        None => key,
+    });
+    full_names.filter(|name| !names.contains(name)).collect()
+}
+
+#[test]
+fn every_policy_key_is_explained() {
+    // These are explained in the middle of a sentence, or by an example, and have no row.
+    let in_passing = [
+        ("note.about", "`about` lists"),
+        ("note.text", "A `[[note]]` has its `text`"),
+        ("tools.description", "\ndescription = "),
+        ("tools.remote_impact", "as does `remote_impact`"),
+        ("tools.shell", "a line for the `shell`: `posix`"),
+    ];
+    let policy = page("docs/policy.md");
+    let mut missing = unexplained_keys(&policy);
+    missing.retain(|key| {
+        !in_passing.iter().any(|(name, words)| name == key && policy.contains(words))
+    });
+    assert_eq!(missing, [""; 0], "give each a row in docs/policy.md");
+}
+
+#[test]
+fn a_mention_or_another_tables_row_explains_no_key() {
+    let page = "## Scope\n\nThe root and its `paths` are text.\n\n\
+                | Key of `[scope]` | Meaning |\n|---|---|\n| `branches` | Not `remotes` |\n";
+    let missing = unexplained_keys(page);
+    for key in ["scope.root", "scope.paths", "scope.remotes", "rule.branches", "note.text", "notes"]
+    {
+        assert!(missing.iter().any(|name| name == key), "{key}");
+    }
+    assert!(!missing.iter().any(|name| name == "scope.branches"));
 }
 
 #[test]
