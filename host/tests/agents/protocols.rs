@@ -195,6 +195,8 @@ fn the_request_names_the_server_that_the_event_names() {
     };
     let claude = json!({"mcp_server": {"name": "my.docs", "source": "user"}});
     assert_eq!(server_in_request(CLAUDE, "mcp__my_docs__get", claude), Some(json!("my_docs")));
+    let respelled = json!({"mcp_server": {"name": "Mail (work)", "source": "claudeai"}});
+    assert_eq!(server_in_request(CLAUDE, "mcp__Mail_work__get", respelled), None);
     let gemini = json!({"mcp_context": {"server_name": "my.docs", "tool_name": "get"}});
     assert_eq!(server_in_request("gemini", "get", gemini), Some(json!("my.docs")));
     assert_eq!(server_in_request("codex", "mcp__docs__get", json!({})), None);

@@ -33,10 +33,12 @@ impl Protocol for ClaudeCode {
     }
 
     /// The event has the server's name as it was configured. In a tool's name, and so in a policy,
-    /// Claude Code writes `_` for what is no letter, digit or `-`.
+    /// Claude Code writes `_` for what is no letter, digit or `-`. A name that it has respelled in
+    /// some other way is left out, since the gate would take the tool for another server's.
     fn server(&self, event: &Event<'_>) -> Option<String> {
         let name = &event.mcp_server.as_ref()?.name.0;
-        Some(name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_"))
+        let spelled = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
+        event.tool_name().ok()?.starts_with(&format!("mcp__{spelled}__")).then_some(spelled)
     }
 
     fn file_writers(&self) -> &'static [&'static str] {
