@@ -33,6 +33,13 @@ struct Prepared {
     loaded: Arc<Loaded>,
 }
 
+/// How far the rules got with a request.
+enum Stage {
+    Recorded(Box<OnRecord>),
+    /// The judge must be shown this.
+    Open(Prompt),
+}
+
 /// The user's model. Its client is set up at the first question, since most calls never reach it.
 pub struct Judge(Shared);
 
@@ -48,7 +55,8 @@ impl Desk {
     }
 
     /// Fails if the policy or the judge's flags are not valid, so that a door can say so at its start.
-    pub fn check(&self, workspace: &Workspace) -> Result<()> {
+    /// With no workspace, no project's policy is read.
+    pub fn check(&self, workspace: Option<&Workspace>) -> Result<()> {
         self.shared.model()?;
         self.load(workspace, None).map(drop)
     }
@@ -56,7 +64,7 @@ impl Desk {
     /// An MCP server's tools, with whether each may be used here.
     pub fn listing(&self, workspace: &Workspace, server_tools: &str) -> Result<Listing> {
         let caller = workspace.caller(&self.gate_paths).to_string();
-        Ok(self.load(workspace, Some(server_tools))?.gate.tools(&caller)?)
+        Ok(self.load(Some(workspace), Some(server_tools))?.gate.tools(&caller)?)
     }
 
     /// Reviews a request and records that. `ask` is called only if the rules leave the call open,
@@ -67,8 +75,8 @@ impl Desk {
         ask: impl FnOnce(Judge, Prompt) -> ModelReply,
     ) -> Result<OnRecord> {
         match self.begin(request)? {
-            Ok(on_record) => Ok(on_record),
-            Err(prompt) => self.finish(request, &prompt, ask(self.judge(), prompt.clone())),
+            Stage::Recorded(on_record) => Ok(*on_record),
+            Stage::Open(prompt) => self.finish(request, &prompt, ask(self.judge(), prompt.clone())),
         }
     }
 
@@ -76,8 +84,8 @@ impl Desk {
     pub async fn decide_async(self: &Arc<Self>, request: Arc<Request>) -> Result<OnRecord> {
         let first = request.clone();
         let prompt = match self.off_thread(move |desk| desk.begin(&first)).await? {
-            Ok(on_record) => return Ok(on_record),
-            Err(prompt) => prompt,
+            Stage::Recorded(on_record) => return Ok(*on_record),
+            Stage::Open(prompt) => prompt,
         };
         let reply = self.judge().ask_async(&prompt).await;
         self.off_thread(move |desk| desk.finish(&request, &prompt, reply)).await
@@ -108,12 +116,11 @@ impl Desk {
         tokio::task::spawn_blocking(move || work(&desk)).await?
     }
 
-    /// The record of what the rules settled, or else what the judge must be shown.
-    fn begin(&self, request: &Request) -> Result<Result<OnRecord, Prompt>> {
+    fn begin(&self, request: &Request) -> Result<Stage> {
         let prepared = self.prepare(request)?;
         Ok(match deciding::begin(&prepared.loaded.gate, &prepared.json) {
-            Begun::Settled(reviewed) => Ok(self.record(&prepared, *reviewed)?),
-            Begun::Open(prompt) => Err(prompt),
+            Begun::Settled(reviewed) => Stage::Recorded(self.record(&prepared, *reviewed)?.into()),
+            Begun::Open(prompt) => Stage::Open(prompt),
         })
     }
 
@@ -134,14 +141,19 @@ impl Desk {
     fn prepare(&self, request: &Request) -> Result<Prepared> {
         Ok(Prepared {
             json: request.to_json(&self.gate_paths)?,
-            loaded: self.load(&request.workspace, request.server_tools.as_deref())?,
+            loaded: self.load(Some(&request.workspace), request.server_tools.as_deref())?,
         })
     }
 
     /// The files are read each time, so that a new note or rule counts at once.
-    fn load(&self, workspace: &Workspace, server_tools: Option<&str>) -> Result<Arc<Loaded>> {
+    fn load(
+        &self,
+        workspace: Option<&Workspace>,
+        server_tools: Option<&str>,
+    ) -> Result<Arc<Loaded>> {
         let default_policy = self.door.default_policy();
-        let mut sources = user_sources(&self.shared, default_policy, Some(workspace.project()))?;
+        let mut sources =
+            user_sources(&self.shared, default_policy, workspace.map(Workspace::project))?;
         if let (Some(text), None) = (server_tools, &self.shared.manifest) {
             let name = "the server's tool list".into();
             sources.push(Source { kind: "server-manifest".into(), name, text: text.into() });

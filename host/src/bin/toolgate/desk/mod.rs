@@ -7,8 +7,6 @@
 //! [`deciding`] and [`approval`] touch no file, so the service, which keeps its policies and records
 //! elsewhere, is built on them too.
 
-#![allow(dead_code, unused_imports, reason = "not every door uses the desk yet")]
-
 mod agents;
 pub mod approval;
 pub mod by_flags;
@@ -24,10 +22,10 @@ pub mod record;
 mod request;
 pub mod root;
 pub mod service;
-pub mod workspace;
+mod workspace;
 mod worktrees;
 
-pub use toolgate::{Decision, Listing, Objection, Review};
+pub use toolgate::{Decision, Listing, Review};
 pub use toolgate_core::{Code, Stance, clip};
 
 pub use self::agents::Agent;
@@ -40,4 +38,4 @@ pub use self::workspace::Workspace;
 pub use crate::files::{is_present, replace as replace_file};
 pub use crate::options::{Shared, path_word};
 pub use crate::store::approvals::Answer;
-pub use crate::terminal::{print_error, printable};
+pub use crate::terminal::printable;

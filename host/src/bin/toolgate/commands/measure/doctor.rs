@@ -6,10 +6,10 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::commands::setup;
 use crate::desk::Agent;
 use crate::desk::measure::checkup::{self, Finding, Level};
 use crate::desk::measure::fitness;
+use crate::doors::hook::install::installations;
 use crate::options::Shared;
 use crate::terminal::{BAD, CAUTION, GOOD, printable};
 
@@ -50,7 +50,7 @@ fn hooks(_: &Shared) -> Result<Finding> {
     let project = env::current_dir()?;
     let (mut working, mut faults) = (Vec::new(), Vec::new());
     for agent in Agent::ALL {
-        match setup::installations(agent, &project) {
+        match installations(agent, &project) {
             Err(error) => faults.push(format!("{}: {error:#}", agent.title())),
             Ok(installations) => {
                 for installation in installations {

@@ -6,25 +6,18 @@ use std::env;
 use std::path::Path;
 
 use anyhow::Result;
-use toolgate::Gate;
 
-use crate::desk::{Agent, Door, policies};
-pub use crate::doors::hook::install::installations;
-use crate::doors::hook::install::{self, Installed, Scope};
+use crate::desk::{Agent, Desk, Door, Workspace};
+use crate::doors::hook::install::{self, Installed, Scope, installations};
 use crate::options::Shared;
 use crate::terminal::printable;
 
 pub fn install(agent: Agent, scope: Scope, shared: &Shared) -> Result<()> {
     let project = env::current_dir()?;
-    // This fills the compiled cache, so that the first hooks need not compile.
-    let sandbox = shared.sandbox()?;
-    // A hook that cannot load its policy or reach for its model would block or ask about every call.
-    let root = (scope == Scope::Project).then_some(project.as_path());
-    Gate::load(
-        &sandbox,
-        policies::user_sources(shared, Door::Hook(agent).default_policy(), root)?,
-    )?;
-    shared.model()?;
+    // Opening the desk fills the compiled cache, so that the first hooks need not compile.
+    let desk = Desk::open(Door::Hook(agent), shared)?;
+    // A hook that cannot load its policy would block every call.
+    desk.check((scope == Scope::Project).then(Workspace::here).transpose()?.as_ref())?;
 
     let Installed { file, has_changed } = install::install(agent, scope, &project, shared)?;
     let state = if has_changed { "is now" } else { "was already" };
