@@ -1,0 +1,8 @@
+//! What holds for all doors together.
+
+#![cfg(unix)]
+
+mod layers;
+mod parity;
+#[path = "../support/mod.rs"]
+mod support;
