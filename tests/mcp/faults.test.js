@@ -90,6 +90,13 @@ test("the gate ends with its server's status", async (t) => {
   assert.match(stderr, /no token/);
 });
 
+test("what a server wrote before it ended all reaches the client", async (t) => {
+  const note = JSON.stringify({ jsonrpc: "2.0", method: "notifications/message", params: { data: "x".repeat(1000) } });
+  const { read, ended } = new Setup(t).spawn([process.execPath, "-e", `process.stdout.write('${note}\\n'.repeat(5000))`]);
+  for (let count = 0; count < 5000; count++) assert.deepEqual(await read(), JSON.parse(note));
+  assert.equal((await ended).code, 0);
+});
+
 test("calls that were sent before the client's last byte are answered", async (t) => {
   const { gate, request, ended } = new Setup(t, '[tools.echo]\neffect = "read"\n').spawn(LAX);
   await request("tools/list");

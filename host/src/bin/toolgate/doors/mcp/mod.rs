@@ -20,6 +20,7 @@ mod rounds;
 mod server;
 
 use std::ffi::OsString;
+use std::pin::pin;
 use std::process::ExitCode;
 use std::rc::Rc;
 use std::time::Duration;
@@ -53,7 +54,7 @@ async fn serve(
     workspace: Workspace,
     catalog: Catalog,
 ) -> Result<ExitCode> {
-    let stop_signal = stop_signal()?;
+    let mut stop_signal = pin!(stop_signal()?);
     let (process, mut server) = server::start(command_line)?;
     let mut client = peer::connect("client", tokio::io::stdin(), tokio::io::stdout());
     let relay = Relay::new(client.peer, server.peer, desk, workspace, catalog);
@@ -61,7 +62,7 @@ async fn serve(
     let (server_left, patience) = tokio::select! {
         () = follow_client(&relay, &mut client.inbox) => (false, Duration::ZERO),
         () = relay.hear_server(&mut server.inbox) => (relay.server.outbox.is_open(), GRACE),
-        () = stop_signal => (false, Duration::ZERO),
+        () = &mut stop_signal => (false, Duration::ZERO),
     };
     relay.server.has_ended();
     relay.server.outbox.close();
@@ -69,7 +70,15 @@ async fn serve(
     let status = process.stop(patience).await?;
     timeout(GRACE, relay.until_idle()).await.ok();
     relay.client.outbox.close();
-    timeout(GRACE, client.writer).await.ok();
+    if server_left {
+        // The client is still there, and gets the server's last words however late it reads them.
+        tokio::select! {
+            _ = client.writer => {}
+            () = stop_signal => {}
+        }
+    } else {
+        timeout(GRACE, client.writer).await.ok();
+    }
 
     if server_left && !status.success() {
         eprintln!("toolgate: the server ended ({status})");

@@ -81,16 +81,19 @@ impl Relay {
 
     /// Returns when the server's output has ended.
     pub async fn hear_server(&self, inbox: &mut Inbox) {
-        while let Some(line) = inbox.next().await {
-            self.on_server_line(line);
-            // Lets a reply that the gate waited for go out before the next message does.
-            yield_now().await;
+        while let Some(mut line) = inbox.next().await {
+            self.note_server_line(&mut line);
+            match self.server.receive(line) {
+                Some(message) => self.client.pass(&message),
+                // Lets a reply that the gate waited for go out before the next message does.
+                None => yield_now().await,
+            }
             self.server.may_be_heard(&self.client).await;
         }
     }
 
-    fn on_server_line(&self, mut line: Result<Message, Unreadable>) {
-        match &mut line {
+    fn note_server_line(&self, line: &mut Result<Message, Unreadable>) {
+        match line {
             Ok(Message::Notification(Invocation { method, .. }))
             | Err(Unreadable { shape: Shape::Notification { method }, .. })
                 if method == TOOLS_CHANGED =>
@@ -101,9 +104,6 @@ impl Relay {
                 self.progress.keep_rising(notification);
             }
             _ => {}
-        }
-        if let Some(message) = self.server.receive(line) {
-            self.client.pass(&message);
         }
     }
 
