@@ -12,7 +12,7 @@ pub struct Command {
     pub names: Vec<String>,
     /// Empty for a command that only reads.
     pub effects: Vec<Effect>,
-    /// Why the command is [`Effect::Unknown`] or [`Effect::Opaque`], as a short clause.
+    /// Why the command is [`Effect::Unknown`] or [`Effect::Opaque`].
     pub doubt: Option<String>,
     pub paths: Vec<PathUse>,
     /// Local or remote branches that it writes. Reading a ref is not listed.
@@ -107,7 +107,7 @@ pub enum Access {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Target {
     Named(String),
-    /// The branch that is checked out when the line starts.
+    /// The branch that is checked out when the line starts, in the command's [`Access::Enter`] folder.
     Current,
     /// Left to git's configuration or to run time: an upstream, `--all`, a computed word.
     Unknown,

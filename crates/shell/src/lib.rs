@@ -5,7 +5,10 @@
 //! `syntax` parses a line, `walk` follows it as the shell would, and `programs` says what each
 //! simple command does, from the data in `tables/`.
 
+mod doubt;
 mod facts;
+mod flow;
+mod head;
 mod paths;
 mod programs;
 mod report;
@@ -13,10 +16,10 @@ mod syntax;
 mod walk;
 mod word;
 
+pub use doubt::{Doubt, Lacking, Obstacle};
 pub use facts::{Access, Command, Effect, Expansion, PathUse, Surroundings, Target};
 
-/// Why something cannot be followed, as a short clause.
-type Doubt = &'static str;
+use word::{Argv, Word};
 
 /// Everything that a bash line would run, in order.
 pub fn analyse(line: &str) -> Vec<Command> {
@@ -24,19 +27,19 @@ pub fn analyse(line: &str) -> Vec<Command> {
 }
 
 /// The same, with what the host knows.
-pub fn analyse_in(line: &str, _surroundings: Surroundings<'_>) -> Vec<Command> {
-    let mut shell = walk::Shell::new();
+pub fn analyse_in(line: &str, surroundings: Surroundings<'_>) -> Vec<Command> {
+    let mut shell = walk::Shell::new(surroundings);
     shell.run_line(line);
     shell.finish()
 }
 
 /// The same for a program that is started with these arguments and no shell.
 pub fn analyse_argv(argv: &[&str]) -> Vec<Command> {
-    let mut shell = walk::Shell::new();
-    if argv.is_empty() || argv.iter().any(|text| text.contains(word::is_reserved)) {
-        shell.give_up("the arguments are missing or hold a control character");
-    } else {
-        shell.run_program(argv.iter().copied().map(word::Word::literal).collect(), None);
+    let mut shell = walk::Shell::new(Surroundings::default());
+    let is_plain = !argv.iter().any(|text| text.contains(word::is_reserved));
+    match Argv::new(argv.iter().copied().map(Word::literal).collect()).filter(|_| is_plain) {
+        Some(argv) => shell.run_program(&argv),
+        None => shell.give_up(Obstacle::BadArguments),
     }
     shell.finish()
 }

@@ -1,6 +1,6 @@
 //! Joins words to the folders in which they are used.
 
-use crate::Doubt;
+use crate::Obstacle;
 use crate::word::{HOME, NUMBER, START, TOP, among, is_reserved};
 
 /// The word that a process substitution becomes.
@@ -58,16 +58,15 @@ pub fn without_parent_steps(path: &str) -> String {
 }
 
 /// A joined path as the core expects it.
-pub fn spell(path: &str) -> Result<String, Doubt> {
-    const COMPUTED: Doubt = "a path is only known when the line runs";
+pub fn spell(path: &str) -> Result<String, Obstacle> {
     let mut chars = path.chars();
     let spelt = match (chars.next(), chars.as_str()) {
         (Some(HOME | START | TOP), rest) if !rest.is_empty() && !rest.starts_with('/') => {
-            return Err(COMPUTED);
+            return Err(Obstacle::ComputedPath);
         }
         // The top may lie above the start, so a step up from it cannot be placed.
         (Some(TOP), rest) if rest.split(['/', '\\']).any(|step| step == "..") => {
-            return Err(COMPUTED);
+            return Err(Obstacle::ComputedPath);
         }
         (Some(HOME), rest) => format!("~{rest}"),
         (Some(START | TOP), rest) => format!(".{rest}"),
@@ -76,7 +75,7 @@ pub fn spell(path: &str) -> Result<String, Doubt> {
         _ => path.into(),
     };
     let spelt = spelt.replace(NUMBER, "[0-9]*");
-    if spelt.contains(is_reserved) { Err(COMPUTED) } else { Ok(spelt) }
+    if spelt.contains(is_reserved) { Err(Obstacle::ComputedPath) } else { Ok(spelt) }
 }
 
 pub fn file_name(path: &str) -> &str {

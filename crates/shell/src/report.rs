@@ -1,21 +1,32 @@
 //! Gathers the facts of one command.
 
-use crate::word::{NUMBER, Origin, Word};
-use crate::{Access, Command, Effect, Expansion, PathUse, paths};
+use crate::flow::Flow;
+use crate::word::{NUMBER, Origin, Source, WILDCARDS, Word, escaped};
+use crate::{Access, Command, Doubt, Effect, Expansion, Lacking, Obstacle, PathUse, paths};
 
 const MAX_PATHS: usize = 1024;
 pub const MAX_PATH_BYTES: usize = 1024;
 const MAX_FOLDERS: usize = 16;
 
+#[derive(Default)]
 pub struct Report {
     pub command: Command,
+    pub doubt: Option<Doubt>,
     /// Every folder in which the command may run.
     pub folders: Vec<String>,
+    /// What comes out of the files that it reads.
+    pub reads: Flow,
+    /// It adds to the files that it writes, and does not replace them.
+    pub appends: bool,
+    /// It is an `exec` whose files take what the rest of the line prints.
+    pub stays_open: bool,
+    /// The tables have its program.
+    pub is_known: bool,
 }
 
 impl Report {
     pub fn new(folders: &[String]) -> Self {
-        Self { command: Command::default(), folders: folders.to_vec() }
+        Self { folders: folders.to_vec(), ..Self::default() }
     }
 
     pub fn set_words(&mut self, words: &[Word]) {
@@ -36,20 +47,25 @@ impl Report {
         }
     }
 
+    /// An effect that has a tool id of its own.
+    pub fn named_effect(&mut self, effect: Effect, name: &str) {
+        self.effect(effect);
+        self.name(name);
+    }
+
     pub fn has(&self, effect: Effect) -> bool {
         self.command.effects.contains(&effect)
     }
 
-    pub fn opaque(&mut self, why: &str) {
+    pub fn opaque(&mut self, why: Obstacle) {
         self.effect(Effect::Opaque);
-        self.command.doubt.get_or_insert_with(|| why.into());
+        self.doubt.get_or_insert(Doubt::Opaque(why));
     }
 
-    /// `kind` is what the tables lack: a program, a flag…
-    pub fn unknown(&mut self, kind: &str, name: &str) {
+    pub fn unknown(&mut self, kind: Lacking, name: &str) {
         self.effect(Effect::Unknown);
-        let name: String = Word::literal(name).shown().chars().take(60).collect();
-        self.command.doubt.get_or_insert_with(|| format!("the {kind} `{name}` is not known"));
+        let name = || Word::literal(name).shown().chars().take(60).collect();
+        self.doubt.get_or_insert_with(|| Doubt::Unknown(kind, name()));
     }
 
     pub fn here(&mut self, access: Access) {
@@ -57,9 +73,25 @@ impl Report {
     }
 
     pub fn path(&mut self, word: &Word, access: Access) {
+        match word.origin {
+            Origin::Line => self.expanded_path(word, access, Expansion::Shell),
+            // Names are no reason to walk the disk.
+            Origin::Listing(_) if matches!(access, Access::Enter | Access::List) => {
+                self.expanded_path(&word.listed_folder(), access, Expansion::Shell);
+            }
+            Origin::Listing(Source::Folder) => self.expanded_path(word, access, Expansion::Shell),
+            Origin::Listing(_) => self.expanded_path(word, access, Expansion::Search),
+        }
+    }
+
+    /// `wildcards` says who expands the word, if it is a pattern.
+    pub fn expanded_path(&mut self, word: &Word, access: Access, wildcards: Expansion) {
         let writes = matches!(access, Access::Write | Access::WriteTree);
-        if word.text.is_empty() || (paths::is_stream(&word.text) && access != Access::WriteTree) {
+        if word.text.is_empty() {
             return;
+        }
+        if paths::is_stream(&word.text) && access != Access::WriteTree {
+            return self.note_read(&word.text, access);
         }
         if word.text.starts_with("/dev/tcp/") || word.text.starts_with("/dev/udp/") {
             self.command.urls.push(word.shown());
@@ -69,38 +101,64 @@ impl Report {
             self.effect(Effect::Write);
         }
         if writes && word.origin != Origin::Line && !self.has(Effect::Build) {
-            self.opaque("the files to change come from a listing");
+            self.opaque(Obstacle::ListedFiles);
         }
-        for index in 0..self.folders.len() {
-            let joined = paths::join(&self.folders[index], &word.text);
-            if joined.len() > MAX_PATH_BYTES || self.command.paths.len() >= MAX_PATHS {
-                return self.opaque("the paths are too many or too long");
+        for folder in self.folders.clone() {
+            if !folder.is_empty() && paths::is_ambiguous(&word.text) {
+                self.opaque(Obstacle::AmbiguousPath);
             }
-            if !self.folders[index].is_empty() && paths::is_ambiguous(&word.text) {
-                self.opaque("a path may be absolute or relative");
+            let joined = paths::join(&folder, &word.text);
+            let in_glob_folder = folder.contains(WILDCARDS);
+            let expansion = if word.glob {
+                wildcards
+            } else if in_glob_folder || joined.contains(NUMBER) {
+                Expansion::Shell
+            } else {
+                Expansion::None
+            };
+            self.add_path(&joined, access, expansion);
+            // A folder such as `app/[id]` may be a pattern or a name.
+            if in_glob_folder && word.glob {
+                self.add_path(&paths::join(&escaped(&folder), &word.text), access, expansion);
             }
-            let in_glob_folder = self.folders[index].contains(['*', '?', '[']);
-            let glob = word.glob || in_glob_folder || joined.contains(NUMBER);
-            let expansion = if glob { Expansion::Shell } else { Expansion::None };
-            match paths::spell(&joined).map(|path| PathUse { path, access, expansion }) {
-                Ok(used)
-                    if self
-                        .command
-                        .paths
-                        .iter()
-                        .rev()
-                        .take(MAX_FOLDERS)
-                        .any(|earlier| *earlier == used) => {}
-                Ok(used) => self.command.paths.push(used),
-                Err(why) => self.opaque(why),
-            }
+        }
+    }
+
+    fn add_path(&mut self, joined: &str, access: Access, expansion: Expansion) {
+        if joined.len() > MAX_PATH_BYTES || self.command.paths.len() >= MAX_PATHS {
+            return self.opaque(Obstacle::TooManyPaths);
+        }
+        let used = match paths::spell(joined) {
+            Ok(path) => PathUse { path, access, expansion },
+            Err(why) => return self.opaque(why),
+        };
+        self.note_read(&used.path, access);
+        if !self.command.paths.iter().rev().take(MAX_FOLDERS).any(|earlier| *earlier == used) {
+            self.command.paths.push(used);
+        }
+    }
+
+    fn note_read(&mut self, path: &str, access: Access) {
+        if access == Access::Read {
+            self.reads.join(&Flow::of_file(path));
+        }
+    }
+
+    /// Sends `flow` into the files that the command writes.
+    pub fn fill(&mut self, flow: &Flow) {
+        let never_ends = |used: &PathUse| {
+            matches!(used.access, Access::Write | Access::WriteTree)
+                && (flow.is_endless() || (self.appends && flow.comes_from(&used.path)))
+        };
+        if self.command.paths.iter().any(never_ends) {
+            self.effect(Effect::Endless);
         }
     }
 
     /// Moves the rest of the command to another folder, as `git -C` does.
     pub fn change_folder(&mut self, to: &Word) {
         if to.origin != Origin::Line {
-            self.opaque("the folder comes from a listing");
+            self.opaque(Obstacle::ListedFolder);
         }
         self.path(to, Access::Enter);
         let folders = self.folders.iter().map(|folder| paths::join(folder, &to.text)).collect();

@@ -7,7 +7,7 @@
 pub const HOME: char = '\u{1}';
 /// The folder where the line starts.
 pub const START: char = '\u{2}';
-/// The top of the repository in which the line starts.
+/// The top of the repository in which the line starts, if the host did not name it.
 pub const TOP: char = '\u{3}';
 /// Digits.
 pub const NUMBER: char = '\u{4}';
@@ -15,6 +15,8 @@ pub const NUMBER: char = '\u{4}';
 pub const REVISION: char = '\u{5}';
 /// Any text at all.
 pub const ANY: char = '\u{6}';
+
+pub const WILDCARDS: [char; 3] = ['*', '?', '['];
 
 pub fn is_reserved(c: char) -> bool {
     c <= ANY
@@ -41,10 +43,46 @@ pub struct Word {
 pub enum Origin {
     #[default]
     Line,
-    /// Files under this folder, from a listing whose name patterns are words of their own.
-    Filtered,
-    /// Any files under this folder, from a listing.
-    Listing,
+    /// It covers some of the files that a command printed.
+    Listing(Source),
+}
+
+/// How a listing was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    /// By `ls`, which leaves hidden files out as the shell does.
+    Folder,
+    /// By a search that prints every file which matches.
+    Walk,
+    /// By a search that prints only some of them: those that git knows, or that hold some text.
+    Selection,
+}
+
+/// A program and its arguments.
+#[derive(Clone)]
+pub struct Argv(Vec<Word>);
+
+impl Argv {
+    /// `None` if there is no program.
+    pub fn new(words: Vec<Word>) -> Option<Self> {
+        (!words.is_empty()).then_some(Self(words))
+    }
+
+    pub fn program(&self) -> &Word {
+        &self.0[0]
+    }
+
+    pub fn arguments(&self) -> &[Word] {
+        &self.0[1..]
+    }
+
+    pub fn words(&self) -> &[Word] {
+        &self.0
+    }
+
+    pub fn with_arguments(&self, arguments: impl Iterator<Item = Word>) -> Self {
+        Self([self.program().clone()].into_iter().chain(arguments).collect())
+    }
 }
 
 impl Word {
@@ -60,6 +98,28 @@ impl Word {
     /// A part of this word, such as the value in `--flag=value`.
     pub fn with_text(&self, text: impl Into<String>) -> Self {
         Self { text: text.into(), written: None, ..*self }
+    }
+
+    /// The folder that the pattern of a listing starts from.
+    pub fn listed_folder(&self) -> Self {
+        match self.text.split_once("/**/") {
+            Some((folder, _)) => self.with_pattern(if folder.is_empty() { "/" } else { folder }),
+            None => self.clone(),
+        }
+    }
+
+    /// The pattern of a listing for its first level only, which needs no walk of the disk.
+    pub fn first_level(&self) -> Self {
+        match (self.text.split_once("/**/"), self.text.rsplit('/').next()) {
+            (Some((folder, _)), Some(name)) if name != "*" => {
+                self.with_pattern(&format!("{folder}/{name}"))
+            }
+            _ => self.listed_folder(),
+        }
+    }
+
+    fn with_pattern(&self, text: &str) -> Self {
+        Self { glob: text.contains(WILDCARDS), ..self.with_text(text) }
     }
 
     /// The text, if the program gets exactly that.
@@ -102,7 +162,12 @@ pub fn listing_in(value: &Value) -> Option<&[Word]> {
     value.as_deref().filter(|words| words.iter().all(|word| word.origin != Origin::Line))
 }
 
+/// A pattern that matches just this text.
+pub fn escaped(text: &str) -> String {
+    text.replace('[', "[[]").replace('*', "[*]").replace('?', "[?]")
+}
+
 /// Whether `item` is in a list that is separated by spaces.
 pub fn among(list: &str, item: &str) -> bool {
-    list.len() >= item.len() && list.split_ascii_whitespace().any(|entry| entry == item)
+    list.split_ascii_whitespace().any(|entry| entry == item)
 }

@@ -1,24 +1,24 @@
 //! Flags that compilers hand on to other programs. Any of them could name a linker or a plugin.
 
-use super::Call;
+use super::Run;
 use super::options::Arguments;
 use crate::Effect;
 use crate::word::{Word, among};
 
 fn require<'a>(
-    call: &mut Call,
+    run: &mut Run,
     mut words: impl Iterator<Item = &'a Word>,
     harmless: fn(&str) -> bool,
 ) {
     if !words.all(|word| word.exact().is_some_and(harmless)) {
-        call.report.effect(Effect::RunsCode);
+        run.report.effect(Effect::RunsCode);
     }
 }
 
 /// After `--`, only lint levels and rustfmt's check are harmless.
-pub fn rustc_flags(call: &mut Call, arguments: &Arguments) {
+pub fn rustc_flags(run: &mut Run, arguments: &Arguments) {
     require(
-        call,
+        run,
         arguments.operands.iter().filter(|word| word.text.starts_with(['-', '@'])),
         |flag| {
             let harmless =
@@ -29,20 +29,20 @@ pub fn rustc_flags(call: &mut Call, arguments: &Arguments) {
 }
 
 /// A proxy's URL may hold a token.
-pub fn go_env(call: &mut Call, arguments: &Arguments) {
+pub fn go_env(run: &mut Run, arguments: &Arguments) {
     let is_secret =
         |name: &Word| name.exact().is_none_or(|name| among("GOPROXY GOAUTH GOSUMDB", name));
     if arguments.operands.is_empty() || arguments.operands.iter().any(is_secret) {
-        call.report.effect(Effect::Secrets);
+        run.report.effect(Effect::Secrets);
     }
 }
 
-pub fn go_flags(call: &mut Call, arguments: &Arguments) {
+pub fn go_flags(run: &mut Run, arguments: &Arguments) {
     // `module@version` is looked up.
     if arguments.operands.iter().any(|word| word.text.contains('@')) {
-        call.report.effect(Effect::Network);
+        run.report.effect(Effect::Network);
     }
-    require(call, arguments.values("-ldflags -gcflags"), |flags| {
+    require(run, arguments.values("-ldflags -gcflags"), |flags| {
         let is_flag = |word: &&str| word.starts_with(['-', '@', '"', '\'']) || word.contains("=-");
         flags
             .split_ascii_whitespace()
@@ -52,8 +52,8 @@ pub fn go_flags(call: &mut Call, arguments: &Arguments) {
 }
 
 /// `-Wl,…` and `-fplugin=…` carry a value, unlike warnings and most features.
-pub fn c_flags(call: &mut Call, arguments: &Arguments) {
-    require(call, arguments.values("-W -f"), |name| {
+pub fn c_flags(run: &mut Run, arguments: &Arguments) {
+    require(run, arguments.values("-W -f"), |name| {
         name.starts_with("sanitize=") || name.starts_with("error=") || !name.contains([',', '='])
     });
 }

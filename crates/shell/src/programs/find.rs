@@ -1,147 +1,197 @@
 //! `find`: its roots, its tests, and the commands that it runs.
 
+use super::listing::{Listing, Sieve};
 use super::options::Arguments;
-use super::patterns::{has_extension, name_patterns};
-use super::roles::Role;
-use super::{Call, Inner, wrappers};
+use super::patterns::has_extension;
+use super::table::{Entry, WordRole};
+use super::{Inner, Run, wrappers};
 use crate::report::MAX_PATH_BYTES;
-use crate::word::{Origin, Word, among};
-use crate::{Access, Effect, paths};
+use crate::word::{Argv, Source, Word, among};
+use crate::{Access, Effect, Lacking, Obstacle};
 
-const NAME_TESTS: &str = "-name -iname -path -ipath -wholename";
-const MAX_ROOTS_AND_NAMES: usize = 16;
+/// For roots, sieves and commands alike.
+const MAX_ITEMS: usize = 16;
 
-pub fn find(call: &mut Call, arguments: &Arguments) {
+pub fn find(run: &mut Run, arguments: &Arguments) {
     let words = &arguments.operands[..];
     let words =
         &words[words.iter().take_while(|word| among("-H -L -P -E -O2 -O3", &word.text)).count()..];
     let is_root = |word: &&Word| !word.text.starts_with('-') && !among("( !", &word.text);
     let (roots, expression) = words.split_at(words.iter().take_while(is_root).count());
-    let roots = if roots.is_empty() { &[Word::literal(".")][..] } else { roots };
+    let roots = if roots.is_empty() { vec![Word::literal(".")] } else { roots.to_vec() };
     if roots.iter().any(|root| root.dashed) {
-        call.report.opaque("a file's name may turn into a flag");
+        run.report.opaque(Obstacle::NameAsFlag);
     }
-    let mut search = Search { roots, names: Vec::new(), narrowed: true, prints_names: true };
-    search.narrowed = !arguments.operands.iter().any(|word| among("-L -follow", &word.text));
-    let follows_links = !search.narrowed;
-    search.read(call, arguments, expression);
+    let mut search =
+        Search { roots, group: Group::within(vec![Sieve::default()]), ..Search::default() };
+    search.read(run, arguments.entry, expression);
 
-    let deletes = call.report.has(Effect::Delete);
-    for root in roots {
-        call.report.path(root, if deletes { Access::WriteTree } else { Access::List });
+    let access = if run.report.has(Effect::Delete) { Access::WriteTree } else { Access::List };
+    search.roots.iter().for_each(|root| run.report.path(root, access));
+    for (command, sieves) in &search.commands {
+        let words = wrappers::fill(command, "{}", &search.found(sieves));
+        run.inner.extend(Argv::new(words).map(Inner::Program));
     }
-    if follows_links && !call.inner.is_empty() {
-        call.report.opaque("the files are found through links");
-    }
-    if search.prints_names && !follows_links {
-        call.output = Some(search.found());
+    if arguments.operands.iter().any(|word| among("-L -follow", &word.text)) {
+        if !run.inner.is_empty() {
+            run.report.opaque(Obstacle::FoundThroughLinks);
+        }
+    } else if !search.prints_more && search.commands.is_empty() {
+        let printed = search.printed.take().unwrap_or_else(|| search.group.passed());
+        run.output = Some(search.found(&printed));
     }
 }
 
+#[derive(Default)]
 struct Search<'a> {
-    roots: &'a [Word],
-    names: Vec<Word>,
-    /// Whether every file that is found has one of the names.
-    narrowed: bool,
-    prints_names: bool,
+    roots: Vec<Word>,
+    max_depth: Option<usize>,
+    group: Group,
+    /// The groups around the one that is being read.
+    outer: Vec<Group>,
+    /// What reaches a `-print`, if there is one.
+    printed: Option<Vec<Sieve>>,
+    /// It prints more than names.
+    prints_more: bool,
+    /// Each `-exec`, with what reaches it.
+    commands: Vec<(&'a [Word], Vec<Sieve>)>,
 }
 
-impl Search<'_> {
-    fn read(&mut self, call: &mut Call, arguments: &Arguments, words: &[Word]) {
-        let text = |index: usize| words.get(index).map_or("", |word| word.text.as_str());
-        let mut index = 0;
-        while let Some(word) = words.get(index) {
-            let before = text(index.wrapping_sub(1));
-            index += 1;
-            if word.is(",") || (word.is("(") && among("! -not", before)) {
-                self.narrowed = false;
-            }
-            if among("( ) ! ,", &word.text) {
+/// A part of the expression in parentheses, or the whole.
+#[derive(Default)]
+struct Group {
+    entering: Vec<Sieve>,
+    /// What passed the alternatives before the last `-o`.
+    earlier: Vec<Sieve>,
+    /// What passed the tests since then.
+    current: Vec<Sieve>,
+    /// The next test or group follows a `!`, and so narrows nothing.
+    negates: bool,
+}
+
+impl Group {
+    fn within(entering: Vec<Sieve>) -> Self {
+        Self { current: entering.clone(), entering, ..Self::default() }
+    }
+
+    fn passed(&self) -> Vec<Sieve> {
+        either(&self.earlier, &self.current)
+    }
+
+    fn narrow(&mut self, to: Vec<Sieve>) {
+        if !std::mem::take(&mut self.negates) {
+            self.current = to;
+        }
+    }
+
+    fn test(&mut self, sieve: &Sieve) {
+        self.narrow(self.current.iter().map(|own| own.and(sieve)).collect());
+    }
+}
+
+fn either(first: &[Sieve], second: &[Sieve]) -> Vec<Sieve> {
+    let mut all = first.to_vec();
+    all.extend(second.iter().filter(|sieve| !first.contains(sieve)).cloned());
+    if all.len() > MAX_ITEMS { vec![Sieve::default()] } else { all }
+}
+
+impl<'a> Search<'a> {
+    fn read(&mut self, run: &mut Run, entry: Entry, mut words: &'a [Word]) {
+        while let Some((word, rest)) = words.split_first() {
+            words = rest;
+            if self.operator(&word.text) {
                 continue;
             }
-            let Some(flag) = word.exact().and_then(|name| arguments.entry.flag(name)) else {
-                call.report.unknown("test", &word.text);
+            let Some(flag) = word.exact().and_then(|name| entry.flag(name)) else {
+                run.report.unknown(Lacking::Test, &word.text);
+                // After an option that is not known, this may be a root.
+                if !word.text.starts_with('-') {
+                    self.roots.push(word.clone());
+                }
                 continue;
             };
-            call.take_effects(flag.spec);
-            self.prints_names &= !among("-printf -ls", flag.name);
-            if among("-o -or", flag.name)
-                && before != "-prune"
-                && !(among(NAME_TESTS, text(index))
-                    && among(NAME_TESTS, text(index.wrapping_sub(3))))
-            {
-                self.narrowed = false;
-            }
-            if among("-exec -ok -execdir -okdir", flag.name) {
-                let ends =
-                    |&end: &usize| text(end) == ";" || (text(end) == "+" && text(end - 1) == "{}");
-                let end = (index..words.len()).find(ends).unwrap_or(words.len());
-                self.execute(call, &words[index..end]);
-                index = end + 1;
-                continue;
-            }
-            for role in Role::all(flag.spec) {
-                let Some(value) = words.get(index) else { return };
-                index += 1;
+            run.take_effects(flag.spec);
+            let (values, rest) = words.split_at(flag.spec.slots.len().min(words.len()));
+            words = rest;
+            for (slot, value) in flag.spec.slots.iter().zip(values) {
                 // A glob without quotes may bring further words, but only ones with its ending.
                 if value.splits && !(value.glob && has_extension(&value.text) && !value.spills()) {
-                    call.report.opaque("a test's value may be several words");
+                    run.report.opaque(Obstacle::SeveralValues);
                 }
-                if among(NAME_TESTS, flag.name)
-                    && !among("! -not", before)
-                    && text(index) != "-prune"
-                {
-                    self.add_name(value, flag.name.starts_with("-i"));
-                } else if role != Role::Text {
-                    call.apply_role(role, value);
+                if slot.role != WordRole::Text {
+                    run.apply_role(slot.role, value);
                 }
             }
+            let value = values.first().map_or("", |value| &value.text);
+            let mut sieve = Sieve::default();
+            match flag.name {
+                _ if value.len() > MAX_PATH_BYTES => {}
+                "-name" | "-iname" => sieve = Sieve::named(value),
+                "-path" | "-ipath" | "-wholename" => sieve = Sieve::along(value),
+                "-maxdepth" => {
+                    self.max_depth = self.max_depth.max(value.parse().ok().or(Some(usize::MAX)))
+                }
+                "-print" | "-print0" => {
+                    let earlier = self.printed.take().unwrap_or_default();
+                    self.printed = Some(either(&earlier, &self.group.current));
+                }
+                "-printf" | "-ls" => self.prints_more = true,
+                "-exec" | "-ok" | "-execdir" | "-okdir" => words = self.command(run, words),
+                _ => {}
+            }
+            self.group.test(&sieve);
         }
     }
 
-    fn add_name(&mut self, pattern: &Word, any_case: bool) {
-        let name = paths::file_name(&pattern.text);
-        let name = if any_case { name.to_lowercase() } else { name.into() };
-        if name.chars().all(|c| "*?.".contains(c)) || self.names.len() > MAX_ROOTS_AND_NAMES {
-            self.narrowed = false;
-        } else {
-            self.names.extend(name_patterns(&pattern.with_text(name)));
+    /// Whether `text` is an operator, which is then applied.
+    fn operator(&mut self, text: &str) -> bool {
+        let group = &mut self.group;
+        match text {
+            "-a" | "-and" => {}
+            "!" | "-not" => group.negates = true,
+            "-o" | "-or" | "," => {
+                group.earlier = group.passed();
+                group.current = group.entering.clone();
+            }
+            "(" => {
+                let inner = Group::within(group.current.clone());
+                self.outer.push(std::mem::replace(group, inner));
+            }
+            ")" => {
+                if let Some(outer) = self.outer.pop() {
+                    let passed = std::mem::replace(group, outer).passed();
+                    group.narrow(passed);
+                }
+            }
+            _ => return false,
         }
+        true
     }
 
-    fn execute(&mut self, call: &mut Call, command: &[Word]) {
-        self.prints_names = false;
+    /// Takes the command at the start of `words`, and returns what follows it.
+    fn command(&mut self, run: &mut Run, words: &'a [Word]) -> &'a [Word] {
+        let text = |index: usize| words.get(index).map_or("", |word| word.text.as_str());
+        let ends = |&end: &usize| {
+            text(end) == ";" || (text(end) == "+" && text(end.wrapping_sub(1)) == "{}")
+        };
+        let end = (0..words.len()).find(ends).unwrap_or(words.len());
         // A computed word could be the `;`, after which come tests of its choosing.
-        if command.iter().any(Word::may_inject) || call.inner.len() > MAX_ROOTS_AND_NAMES {
-            return call.report.opaque("the command is computed, or one of too many");
+        if words[..end].iter().any(Word::may_inject) || self.commands.len() > MAX_ITEMS {
+            run.report.opaque(Obstacle::ComputedCommand);
+            self.prints_more = true;
+        } else {
+            self.commands.push((&words[..end], self.group.current.clone()));
         }
-        if !command.is_empty() {
-            call.inner.push(Inner::Program(wrappers::fill(command, "{}", &self.found())));
-        }
+        words.get(end + 1..).unwrap_or_default()
     }
 
-    fn found(&self) -> Vec<Word> {
-        if self.roots.len() > MAX_ROOTS_AND_NAMES
+    fn found(&self, sieves: &[Sieve]) -> Vec<Word> {
+        if self.roots.len() > MAX_ITEMS
             || self.roots.iter().any(|root| root.text.len() > MAX_PATH_BYTES)
         {
             return vec![Word::unknown()];
         }
-        let origin = if self.narrowed && !self.names.is_empty() {
-            Origin::Filtered
-        } else {
-            Origin::Listing
-        };
-        let mut found = Vec::new();
-        for root in self.roots {
-            let root = Word { origin, splits: true, written: Some("…".into()), ..root.clone() };
-            let below = |name: &Word| Word {
-                text: paths::join(&root.text, &name.text),
-                glob: root.glob || name.glob,
-                ..root.clone()
-            };
-            found.push(root.clone());
-            found.extend(self.names.iter().map(below));
-        }
-        found
+        let listing = Listing { source: Source::Walk, sieves, max_depth: self.max_depth };
+        self.roots.iter().flat_map(|root| listing.of(root)).collect()
     }
 }

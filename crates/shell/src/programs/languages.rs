@@ -1,27 +1,32 @@
 //! The small languages of `awk`, `jq` and `printf`. Each is searched for the few features that
 //! reach beyond the input, in a way that errs towards finding them.
 
-use super::Call;
+use super::Run;
 use super::options::Arguments;
-use crate::Effect;
-use crate::word::{Word, among};
+use crate::flow::Flow;
+use crate::word::{NUMBER, Word, among};
+use crate::{Effect, Obstacle};
 
 const MAX_PRINTS: usize = 64;
 
-fn program<'a>(call: &mut Call, word: Option<&'a Word>) -> &'a str {
+fn program<'a>(run: &mut Run, word: Option<&'a Word>) -> &'a str {
     word.map_or(Some(""), Word::exact).unwrap_or_else(|| {
-        call.report.opaque("the script is only known when the line runs");
+        run.report.opaque(Obstacle::ComputedScript);
         ""
     })
 }
 
-pub fn awk(call: &mut Call, arguments: &Arguments) {
-    let program = program(call, arguments.operands.first());
+pub fn awk(run: &mut Run, arguments: &Arguments) {
+    let program = program(run, arguments.operands.first());
     if program.contains("ENVIRON") {
-        call.report.effect(Effect::Secrets);
+        run.report.effect(Effect::Secrets);
     }
     if program.contains("system") {
-        call.report.effect(Effect::RunsCode);
+        run.report.effect(Effect::RunsCode);
+    }
+    let packed = program.replace(char::is_whitespace, "");
+    if packed.contains("while(1)") || packed.contains(";;") {
+        run.flow = Flow::ENDLESS;
     }
     let reaches_out = ["getline", "ARGV", "SYMTAB", "extension", "\\\n"]
         .iter()
@@ -33,7 +38,7 @@ pub fn awk(call: &mut Call, arguments: &Arguments) {
         || program.matches("print").count() > MAX_PRINTS
         || program.match_indices("print").any(|(start, _)| may_redirect(&program[start..]));
     if reaches_out {
-        call.report.opaque("the awk program may open files or run commands");
+        run.report.opaque(Obstacle::AwkProgram);
     }
 }
 
@@ -58,35 +63,37 @@ fn may_redirect(text: &str) -> bool {
     false
 }
 
-pub fn jq(call: &mut Call, arguments: &Arguments) {
-    jq_filter(call, arguments.operands.first());
+pub fn jq(run: &mut Run, arguments: &Arguments) {
+    jq_filter(run, arguments.operands.first());
 }
 
-pub fn gh(call: &mut Call, arguments: &Arguments) {
-    arguments.values("-q --jq").for_each(|filter| jq_filter(call, Some(filter)));
+pub fn gh(run: &mut Run, arguments: &Arguments) {
+    arguments.values("-q --jq").for_each(|filter| jq_filter(run, Some(filter)));
 }
 
-fn jq_filter(call: &mut Call, word: Option<&Word>) {
-    let filter = program(call, word);
+fn jq_filter(run: &mut Run, word: Option<&Word>) {
+    let filter = program(run, word);
     if filter.ends_with(".yq") {
-        call.report.opaque("the filter comes from a file");
+        run.report.opaque(Obstacle::FilterFile);
     }
     let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
     // A name that follows a dot or opens a string is a key.
     for name in filter.split(|c| !is_name(c) && c != '.' && c != '"') {
         let name = name.split(['.', '"']).next().unwrap_or_default();
         if among("env ENV strenv envsubst", name) {
-            call.report.effect(Effect::Secrets);
+            run.report.effect(Effect::Secrets);
+        } else if among("repeat infinite", name) {
+            run.flow = Flow::ENDLESS;
         } else if among("import include modulemeta eval system", name)
             || name.starts_with("load")
             || name == "strload"
         {
-            call.report.opaque("the filter may open other files");
+            run.report.opaque(Obstacle::FilterImports);
         }
     }
 }
 
-pub fn printf(call: &mut Call, arguments: &Arguments) {
+pub fn printf(run: &mut Run, arguments: &Arguments) {
     let Some(format) = arguments.operands.iter().find(|word| !word.is("--")) else { return };
     let is_n = |rest: &str| {
         rest.trim_start_matches(|c: char| !c.is_ascii_alphabetic() || "hjlLtz".contains(c))
@@ -97,6 +104,28 @@ pub fn printf(call: &mut Call, arguments: &Arguments) {
     let may_count = format.text.contains(crate::word::ANY)
         || format.text.replace("%%", "").split('%').skip(1).any(is_n);
     if is_dashed || format.may_inject() || (may_count && arguments.operands.len() > 1) {
-        call.report.opaque("printf may assign to a variable");
+        run.report.opaque(Obstacle::PrintfAssigns);
     }
+    let values: Vec<_> =
+        arguments.operands.iter().skip_while(|word| word.is("--")).skip(1).collect();
+    if computes_with_text(&format.text, &values) {
+        run.report.opaque(Obstacle::ComputedArithmetic);
+    }
+}
+
+/// zsh evaluates the value for `%d` and its like as arithmetic, which can assign and run commands.
+fn computes_with_text(format: &str, values: &[&Word]) -> bool {
+    let format = format.replace("%%", "");
+    let fields: Vec<_> = format.split('%').skip(1).collect();
+    let head = |field: &str| field.find(|c: char| c.is_ascii_alphabetic()).unwrap_or(field.len());
+    let is_numeric = |field: &&str| !field[head(field)..].starts_with(['s', 'b', 'c', 'q']);
+    let is_number = |word: &Word| {
+        word.text.chars().all(|c| c.is_ascii_digit() || c == NUMBER || "+-.".contains(c))
+    };
+    // A width from a value, or a value by its number, shifts which value goes where.
+    let is_shifted = fields.iter().any(|field| field[..head(field)].contains(['*', '$']));
+    if is_shifted || (fields.iter().any(is_numeric) && values.iter().any(|word| word.splits)) {
+        return !values.iter().all(|word| is_number(word));
+    }
+    fields.iter().cycle().zip(values).any(|(field, word)| is_numeric(field) && !is_number(word))
 }

@@ -5,7 +5,10 @@ mod compilers;
 mod files;
 mod find;
 mod git;
+pub mod guesses;
+mod handlers;
 mod languages;
+mod listing;
 mod options;
 mod output;
 mod patterns;
@@ -15,14 +18,18 @@ mod sed;
 mod system;
 pub mod table;
 mod tasks;
+mod vocabulary;
+mod volume;
 mod wrappers;
 
+use crate::flow::Flow;
+use crate::head::Head;
 use crate::report::Report;
-use crate::word::{Value, Word, among};
-use crate::{Access, Effect, Target, paths};
+use crate::word::{Argv, Value, Word, among};
+use crate::{Access, Effect, Lacking, Obstacle, Target, paths};
 use options::Arguments;
 pub use output::current_folder;
-use table::{Entry, Spec};
+use table::{Entry, Mark, Spec, WordRole};
 
 const MAX_WORDS: usize = 1024;
 const MAX_COMBINED_BYTES: usize = 1 << 20;
@@ -32,119 +39,105 @@ const PROJECT_FOLDERS: &str =
 
 /// Something that a program starts.
 pub enum Inner {
-    Program(Vec<Word>),
+    Program(Argv),
     Line(String),
 }
 
-pub struct Call<'a> {
+/// What the rest of the line tells of one command.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub folders: &'a [String],
+    pub head: &'a Head,
+    /// The top of the repository in which the line starts.
+    pub top: &'a str,
+    pub input: &'a Value,
+    pub inflow: &'a Flow,
+}
+
+/// What one program does with the arguments that it is given.
+pub struct Run<'a> {
     pub report: Report,
     pub output: Value,
+    /// How much it prints. While it is being described, this is how much it is fed.
+    pub flow: Flow,
     pub inner: Vec<Inner>,
     /// Variables that it sets for what it runs.
     pub exports: Vec<(String, Word)>,
     /// The branch that is checked out if it succeeds.
     pub switched_to: Option<Target>,
-    branch: &'a Target,
-    input: &'a Value,
-    /// The folders and name patterns that it searches, as words for whoever reads its output.
+    /// It may switch branches and then fail.
+    pub switches_first: bool,
+    /// Other ways to read a command with a word that the tables lack.
+    pub rereadings: Vec<Argv>,
+    /// The arguments after such a word, any of which could start a program.
+    pub suspects: Vec<Word>,
+    context: Context<'a>,
+    head: Head,
+    /// The folders and files that it searches, for whoever reads its output.
     searched: Vec<Word>,
+    /// What it does to the files among its operands, if the tables say.
+    operand_access: Option<Access>,
 }
 
-type Handler = fn(&mut Call, &Arguments);
-
-fn handler(name: &str) -> Option<Handler> {
-    Some(match name {
-        "!agent" => wrappers::agent,
-        "!awk" => languages::awk,
-        "!branch" => git::branch,
-        "!checkout" => git::checkout,
-        "!chmod" => files::chmod,
-        "!compiler" => compilers::c_flags,
-        "!config" => git::config,
-        "!copy" => files::copy,
-        "!curl" => system::curl,
-        "!current" => git::write_current,
-        "!date" => system::date,
-        "!env" => wrappers::env,
-        "!fetch" => git::fetch,
-        "!find" => find::find,
-        "!gh" => languages::gh,
-        "!go" => compilers::go_flags,
-        "!go-env" => compilers::go_env,
-        "!jq" => languages::jq,
-        "!kubectl" => system::kubectl,
-        "!listed" => git::listed,
-        "!nx" => tasks::nx,
-        "!prefixed" => system::prefixed,
-        "!printenv" => system::printenv,
-        "!printf" => languages::printf,
-        "!ps" => system::ps,
-        "!push" => git::push,
-        "!rebase" => git::rebase,
-        "!reset" => git::reset,
-        "!rustc-flags" => compilers::rustc_flags,
-        "!sed" => sed::sed,
-        "!shell" => wrappers::shell,
-        "!source" => wrappers::source,
-        "!stash" => git::stash,
-        "!switch-unknown" => git::switch_unknown,
-        "!tag" => git::tag,
-        "!tar" => files::tar,
-        "!test" => files::test,
-        "!unknown-branch" => git::write_unknown,
-        "!xargs" => wrappers::xargs,
-        _ => return None,
-    })
-}
-
-/// `words` is not empty.
-pub fn describe<'a>(
-    words: &[Word],
-    report: Report,
-    branch: &'a Target,
-    input: &'a Value,
-) -> Call<'a> {
-    let mut call = Call {
-        report,
+pub fn describe<'a>(argv: &Argv, context: Context<'a>) -> Run<'a> {
+    let mut run = Run {
+        report: Report::new(context.folders),
         output: None,
+        flow: Flow::default(),
         inner: Vec::new(),
         exports: Vec::new(),
         switched_to: None,
-        branch,
-        input,
+        switches_first: false,
+        rereadings: Vec::new(),
+        suspects: Vec::new(),
+        context,
+        head: context.head.clone(),
         searched: Vec::new(),
+        operand_access: None,
     };
-    call.report.set_words(words);
+    let words = argv.words();
+    run.report.set_words(words);
     // Some programs combine each word with another, as `cp` does with its target.
     let longest = words.iter().map(|word| word.text.len()).max().unwrap_or_default();
     if words.len() > MAX_WORDS || words.len() * longest > MAX_COMBINED_BYTES {
-        call.report.opaque("the arguments are too many or too long");
-    } else if let Some((program, rest)) = words.split_first()
-        && let Some(entry) = call.identify(program)
-    {
-        let arguments = options::parse(entry, rest, &mut call.report);
+        run.report.opaque(Obstacle::TooManyArguments);
+    } else if let Some(entry) = run.identify(argv.program()) {
+        let arguments = options::parse(entry, argv.arguments(), &mut run.report);
         if entry.key == "git" {
-            call.report.command.words.drain(1..=arguments.before_subcommand);
+            run.report.command.words.drain(1..=arguments.before_subcommand);
         }
-        call.apply(&arguments);
+        run.report.is_known |= arguments.entry.key != entry.key;
+        if !arguments.asks_for_help {
+            run.apply(&arguments);
+            run.gather_leads(argv, &arguments);
+        }
+    } else {
+        run.suspects = argv.arguments().to_vec();
     }
-    if call.report.has(Effect::Opaque) {
-        call.report.opaque("what the program runs or touches cannot be known");
+    if run.report.has(Effect::Opaque) {
+        run.report.opaque(Obstacle::OpaqueProgram);
     }
-    call
+    run
 }
 
-impl Call<'_> {
+/// Whether the program shows only a count, a hash or a type of what it reads.
+pub fn only_measures(program: &Word) -> bool {
+    let entry = program.exact().and_then(table::find);
+    entry.is_some_and(|entry| entry.header().takes(WordRole::Measure))
+}
+
+impl Run<'_> {
     fn identify(&mut self, program: &Word) -> Option<Entry> {
         if program.exact().is_none() {
-            self.report.opaque("the program's name is only known when the line runs");
+            self.report.opaque(Obstacle::ComputedProgram);
         }
         let file = paths::file_name(&program.text);
         let name = plain_name(file);
-        let entry = table::find(name).filter(|_| !name.contains([' ', '@', '%']));
+        let entry = table::find(name).filter(|_| !name.contains(' '));
         if !name.contains(crate::word::is_reserved) {
             self.report.name(name);
         }
+        self.report.is_known = entry.is_some();
         if file != program.text {
             let folder = program.text.strip_suffix(file).unwrap_or_default().trim_end_matches('/');
             let is_tool = PROJECT_FOLDERS.split(' ').any(|tools| {
@@ -152,8 +145,10 @@ impl Call<'_> {
                     .strip_suffix(tools)
                     .is_some_and(|above| above.is_empty() || above.ends_with('/'))
             });
-            let is_launcher = entry.is_some_and(|entry| entry.header.has("local"))
-                && among(". bin ./bin", folder);
+            let is_launcher =
+                entry.is_some_and(|entry| entry.has(Mark::Local)) && among(". bin ./bin", folder);
+            // Among another command's arguments, `src/test` is more likely a file than a program.
+            self.report.is_known &= is_launcher || paths::file_name(folder).ends_with("bin");
             if !among(SYSTEM_FOLDERS, folder) {
                 self.report.effect(if is_tool || is_launcher {
                     Effect::Build
@@ -161,70 +156,90 @@ impl Call<'_> {
                     Effect::RunsCode
                 });
                 // The folder, because a virtual environment's programs are links to outside.
-                self.report.path(&program.with_text(format!("{folder}/")), Access::Enter);
+                let access = if name == "git" { Access::List } else { Access::Enter };
+                self.report.path(&program.with_text(format!("{folder}/")), access);
             }
         }
         if entry.is_none() && program.exact().is_some() {
-            self.report.unknown("program", &program.text);
+            self.report.unknown(Lacking::Program, &program.text);
         }
         entry
     }
 
     fn apply(&mut self, arguments: &Arguments) {
-        let header = arguments.entry.header;
-        if arguments.asks_for_help {
-            return;
-        }
-        let specs = || arguments.flags.iter().map(|given| given.flag.spec);
-        let instead = specs().any(|spec| spec.has("instead"));
-        for spec in specs().chain((!instead).then_some(header)) {
-            self.take_effects(spec);
-        }
+        let (entry, header) = (arguments.entry, arguments.entry.header());
+        // An unknown flag may undo an `instead`, or take it for its value.
+        let is_replaced = arguments.marked(Mark::Instead) && !self.report.has(Effect::Unknown);
+        let specs = arguments.flags.iter().map(|given| given.flag.spec);
+        specs.chain((!is_replaced).then_some(header)).for_each(|spec| self.take_effects(spec));
         self.name_subcommand(arguments);
+        self.flow = self.context.inflow.clone();
+        if entry.program() == "git" {
+            git::before(self, arguments);
+        }
         self.apply_flags(arguments);
-        if header.has("here") || self.report.has(Effect::Build) {
+        if header.has(Mark::Here) || self.report.has(Effect::Build) {
             self.report.here(Access::Enter);
         }
-        if header.has("needs") && arguments.operands.is_empty() {
-            self.report.unknown("bare command", arguments.entry.key);
+        if header.has(Mark::Needs) && arguments.operands.is_empty() {
+            self.report.unknown(Lacking::BareCommand, entry.key);
         }
         self.apply_operands(arguments);
-        if let Some(handler) = header.words().find_map(handler) {
-            handler(self, arguments);
+        if let Some(handler) = header.handler {
+            handler.apply(self, arguments);
+        }
+        if entry.program() == "git" {
+            git::after(self);
         }
         if self.output.is_none() {
             self.output = self.printed(arguments);
+        }
+        self.pass_flow_on(arguments);
+    }
+
+    /// Notes what else the command could do, if the tables lack one of its words.
+    fn gather_leads(&mut self, argv: &Argv, arguments: &Arguments) {
+        let is_unknown = self.report.has(Effect::Unknown);
+        // An entry that accepts any flag still cannot tell its value from a subcommand.
+        let may_hide_subcommand = arguments.entry.has_subcommands() && arguments.may_be_value(0);
+        if is_unknown {
+            self.rereadings.extend(guesses::from_subcommand(argv, arguments));
+        }
+        if is_unknown || may_hide_subcommand {
+            self.rereadings.extend(guesses::with_flags_resolved(argv, arguments));
+        }
+        let first_flag = arguments.unlisted.first().map(|flag| flag.place);
+        let after_operand = arguments.operand_places.first().map(|place| place + 1);
+        if let Some(start) =
+            first_flag.into_iter().chain(after_operand).min().filter(|_| is_unknown)
+        {
+            self.suspects = argv.arguments()[start.max(arguments.after_subcommand)..].to_vec();
         }
     }
 
     /// Lets a rule name a subcommand or a task that has no entry, such as `kubectl_apply`.
     fn name_subcommand(&mut self, arguments: &Arguments) {
-        let key = arguments.entry.key;
+        let (entry, header) = (arguments.entry, arguments.entry.header());
         let is_name = |text: &&str| text.chars().all(|c| c.is_ascii_lowercase() || c == '-');
         if let Some(name) = arguments.operands.first().and_then(Word::exact).filter(is_name)
-            && (table::has_subcommands(key)
-                || arguments
-                    .entry
-                    .header
-                    .words()
-                    .any(|word| word.starts_with("script") || word == "task"))
+            && (entry.has_subcommands()
+                || header.takes(WordRole::Script)
+                || header.takes(WordRole::Task))
         {
-            self.report.name(&format!("{key} {name}"));
+            self.report.name(&format!("{} {name}", entry.key));
         }
     }
 
-    fn take_effects(&mut self, spec: Spec) {
-        spec.effects().for_each(|effect| self.report.effect(effect));
-        spec.words().filter_map(|word| word.strip_prefix('+')).for_each(|id| self.report.name(id));
+    fn take_effects(&mut self, spec: &Spec) {
+        spec.effects.iter().for_each(|effect| self.report.effect(*effect));
+        spec.names.iter().for_each(|name| self.report.name(name));
     }
 
-    /// Starts `words` as a program, and takes them out of this command's own.
-    fn wrap(&mut self, words: &[Word]) {
-        if !words.is_empty() {
-            let own = self.report.command.words.len().saturating_sub(words.len());
-            self.report.command.words.truncate(own.max(1));
-            self.inner.push(Inner::Program(words.to_vec()));
-        }
+    /// Starts a program, and takes its words out of this command's own.
+    fn wrap(&mut self, argv: Argv) {
+        let own = self.report.command.words.len().saturating_sub(argv.words().len());
+        self.report.command.words.truncate(own.max(1));
+        self.inner.push(Inner::Program(argv));
     }
 }
 

@@ -2,19 +2,34 @@
 
 use std::slice::Iter;
 
-use super::roles::Role;
-use super::table::{self, Entry, Flag, Spec};
-use crate::Effect;
+use super::table::{Entry, Flag, List, Mark, WordRole};
 use crate::report::Report;
-use crate::word::{Word, among, is_reserved};
+use crate::word::{NUMBER, Word, among, is_reserved};
+use crate::{Effect, Lacking, Obstacle};
 
 const MAX_BUNDLE: usize = 16;
-/// Stands for the flags that an `open` entry does not list.
-const UNLISTED: Flag = Flag { name: "", spec: Spec("attached loose") };
 
 pub struct Given {
     pub flag: Flag,
     pub values: Vec<Word>,
+    /// It is a flag of git itself, whose subcommands give `-C` and `-c` other meanings.
+    pub is_global: bool,
+}
+
+impl Given {
+    fn is_among(&self, names: &str) -> bool {
+        !self.is_global && among(names, self.flag.name)
+    }
+}
+
+/// A word with a flag that the entry lacks.
+pub struct Unlisted {
+    /// Its place among the arguments.
+    pub place: usize,
+    /// The listed flag that starts with its name.
+    pub short_for: Option<&'static str>,
+    /// It has no value of its own, and so may take the next word.
+    is_open: bool,
 }
 
 pub struct Arguments {
@@ -22,26 +37,40 @@ pub struct Arguments {
     pub entry: Entry,
     pub flags: Vec<Given>,
     pub operands: Vec<Word>,
+    /// The place of each operand among the arguments.
+    pub operand_places: Vec<usize>,
+    pub unlisted: Vec<Unlisted>,
+    /// The digits in a flag such as `-5`.
+    pub count: Option<Word>,
     /// How many operands come before `--`.
     pub dashes: Option<usize>,
     /// Values of flags that may spill over into the operands.
     pub overflow: Vec<Word>,
+    /// How many arguments come before the first subcommand.
     pub before_subcommand: usize,
+    /// How many arguments there are up to and with the last subcommand.
+    pub after_subcommand: usize,
     pub asks_for_help: bool,
 }
 
 impl Arguments {
     /// Whether one of these flags, separated by spaces, is given.
     pub fn has(&self, names: &str) -> bool {
-        self.flags.iter().any(|given| among(names, given.flag.name))
+        self.flags.iter().any(|given| given.is_among(names))
     }
 
     pub fn values(&self, names: &str) -> impl Iterator<Item = &Word> {
-        let given = self.flags.iter().filter(move |given| among(names, given.flag.name));
+        let given = self.flags.iter().filter(move |given| given.is_among(names));
         given.flat_map(|given| &given.values)
     }
 
-    pub fn marked(&self, mark: &str) -> bool {
+    /// Whether this operand may instead be the value of a flag that is not listed.
+    pub fn may_be_value(&self, operand: usize) -> bool {
+        let place = self.operand_places.get(operand);
+        self.unlisted.iter().any(|flag| flag.is_open && Some(&(flag.place + 1)) == place)
+    }
+
+    pub fn marked(&self, mark: Mark) -> bool {
         self.flags.iter().any(|given| given.flag.spec.has(mark))
     }
 }
@@ -49,6 +78,8 @@ impl Arguments {
 struct Parser<'a> {
     found: Arguments,
     rest: Iter<'a, Word>,
+    /// The place of the word that is being read.
+    place: usize,
     report: &'a mut Report,
 }
 
@@ -57,19 +88,25 @@ pub fn parse(entry: Entry, words: &[Word], report: &mut Report) -> Arguments {
         entry,
         flags: Vec::new(),
         operands: Vec::new(),
+        operand_places: Vec::new(),
+        unlisted: Vec::new(),
+        count: None,
         dashes: None,
         overflow: Vec::new(),
         before_subcommand: 0,
+        after_subcommand: 0,
         asks_for_help: false,
     };
-    let mut parser = Parser { found, rest: words.iter(), report };
+    let mut parser = Parser { found, rest: words.iter(), place: 0, report };
     while let Some(word) = parser.rest.next() {
+        parser.place = words.len() - parser.rest.len() - 1;
         let is_program = !parser.found.entry.key.contains(' ');
         if parser.enter_subcommand(word) {
             if is_program {
-                parser.found.before_subcommand = words.len() - parser.rest.len() - 1;
+                parser.found.before_subcommand = parser.place;
             }
-        } else if parser.is_help(word, words.len() == 1) {
+            parser.found.after_subcommand = parser.place + 1;
+        } else if parser.is_help(word) {
             parser.found.asks_for_help = true;
         } else {
             parser.argument(word);
@@ -81,15 +118,15 @@ pub fn parse(entry: Entry, words: &[Word], report: &mut Report) -> Arguments {
 impl Parser<'_> {
     fn enter_subcommand(&mut self, word: &Word) -> bool {
         let found = &mut self.found;
-        let Some(text) = word.exact().filter(|text| !text.contains(' ')) else { return false };
+        let Some(text) = word.exact() else { return false };
         if !found.operands.is_empty() || found.dashes.is_some() {
             return false;
         }
         let is_channel = |name: &str| name.chars().all(|c| c.is_alphanumeric() || ".-".contains(c));
-        if found.entry.header.has("toolchain") && text.strip_prefix('+').is_some_and(is_channel) {
+        if found.entry.has(Mark::Toolchain) && text.strip_prefix('+').is_some_and(is_channel) {
             return true;
         }
-        let Some(entry) = table::find(&format!("{} {text}", found.entry.key)) else { return false };
+        let Some(entry) = found.entry.subcommand(text) else { return false };
         if !text.starts_with('-') {
             self.report.name(entry.key);
         }
@@ -97,13 +134,13 @@ impl Parser<'_> {
         true
     }
 
-    fn is_help(&self, word: &Word, is_alone: bool) -> bool {
+    fn is_help(&self, word: &Word) -> bool {
         let entry = self.found.entry;
-        if is_alone {
+        if self.place == 0 && self.rest.len() == 0 {
             return word.is("--help")
                 || word.is("--version")
                 || (word.text.starts_with('-')
-                    && entry.flag(&word.text).is_some_and(|flag| flag.spec.has("info")));
+                    && entry.flag(&word.text).is_some_and(|flag| flag.spec.has(Mark::Info)));
         }
         // A task runner or a wrapper may hand `--help` on, and run something all the same.
         let is_last =
@@ -112,17 +149,18 @@ impl Parser<'_> {
             && is_last
             && self.found.dashes.is_none()
             && !entry
-                .header
-                .effects()
+                .header()
+                .effects
+                .iter()
                 .any(|effect| matches!(effect, Effect::Build | Effect::RunsCode))
     }
 
     fn argument(&mut self, word: &Word) {
-        let header = self.found.entry.header;
-        let flags_ended =
-            self.found.dashes.is_some() || (header.has("posix") && !self.found.operands.is_empty());
-        if flags_ended || header.has("plain") {
-            self.found.operands.push(word.clone());
+        let header = self.found.entry.header();
+        let flags_ended = self.found.dashes.is_some()
+            || (header.has(Mark::Posix) && !self.found.operands.is_empty());
+        if flags_ended || header.has(Mark::Plain) {
+            self.operand(word);
         } else if word.is("--") {
             self.found.dashes = Some(self.found.operands.len());
         } else {
@@ -130,21 +168,28 @@ impl Parser<'_> {
             if word.text.starts_with('-') && word.text != "-" {
                 self.flag(word);
             } else {
-                self.found.operands.push(word.clone());
+                self.operand(word);
             }
         }
     }
 
+    fn operand(&mut self, word: &Word) {
+        self.found.operands.push(word.clone());
+        self.found.operand_places.push(self.place);
+    }
+
     /// For a word that stands where a flag may.
     fn check_shape(&mut self, word: &Word) {
-        let header = self.found.entry.header;
+        let header = self.found.entry.header();
         if word.may_inject() {
-            self.report.opaque("a computed word may be a flag or a path");
+            self.report.opaque(Obstacle::ComputedWord);
         } else if word.dashed
-            && !["open", "tame", "Build"].iter().any(|mark| header.has(mark))
-            && !(header.has("endings") && has_inert_ending(word))
+            && !(header.has(Mark::Open)
+                || header.has(Mark::Tame)
+                || header.effects.contains(&Effect::Build))
+            && !(header.has(Mark::Endings) && has_inert_ending(word))
         {
-            self.report.opaque("a file's name may turn into a flag");
+            self.report.opaque(Obstacle::NameAsFlag);
         }
     }
 
@@ -155,12 +200,11 @@ impl Parser<'_> {
             None => (word.text.as_str(), None),
         };
         if word.glob && name.contains(['*', '?', '[']) {
-            return self.report.opaque("a glob may turn into a flag");
+            return self.report.opaque(Obstacle::GlobAsFlag);
         }
-        if let Some(flag) = entry.flag(name).filter(|_| name.len() > 2 || entry.header.has("words"))
-        {
+        if let Some(flag) = entry.flag(name).filter(|_| name.len() > 2 || entry.has(Mark::Words)) {
             self.take(flag, value.map(|value| word.with_text(value)));
-        } else if name.starts_with("--") || entry.header.has("words") {
+        } else if name.starts_with("--") || entry.has(Mark::Words) {
             self.unlisted(name, value.map(|value| word.with_text(value)));
         } else {
             self.bundle(word);
@@ -172,20 +216,30 @@ impl Parser<'_> {
         // Many programs take a shortened flag, one in camel case, or `--flag.key` for the listed one.
         let letters = |name: &str| name.replace(['-', '_'], "").to_ascii_lowercase();
         let short = letters(name);
-        let meant = entry.flags().find(|flag| {
+        let is_meant = |flag: &Flag| {
             let listed = letters(flag.name);
             flag.name.len() > 2
-                && flag.spec.effects().next().is_some()
                 && (listed.starts_with(&short) || short.split('.').next() == Some(&listed))
-        });
-        if !entry.header.has("open") || name.contains(is_reserved) {
-            self.report.unknown("flag", name);
+        };
+        if !entry.has(Mark::Open) || name.contains(is_reserved) {
+            self.report.unknown(Lacking::Flag, name);
         }
-        meant
-            .iter()
-            .flat_map(|flag| flag.spec.effects())
-            .for_each(|effect| self.report.effect(effect));
-        self.take(UNLISTED, value);
+        if let Some(flag) =
+            entry.flags().filter(is_meant).find(|flag| !flag.spec.effects.is_empty())
+        {
+            flag.spec.effects.iter().for_each(|effect| self.report.effect(*effect));
+        }
+        let short_for = entry.flags().map(|flag| flag.name).find(|listed| listed.starts_with(name));
+        self.take_unlisted(value, short_for);
+    }
+
+    fn take_unlisted(&mut self, value: Option<Word>, short_for: Option<&'static str>) {
+        self.found.unlisted.push(Unlisted {
+            place: self.place,
+            short_for,
+            is_open: value.is_none(),
+        });
+        self.take(Flag::UNLISTED, value);
     }
 
     fn bundle(&mut self, word: &Word) {
@@ -194,9 +248,9 @@ impl Parser<'_> {
             let rest = &word.text[index + letter.len_utf8()..];
             let name = format!("-{letter}");
             match entry.flag(&name) {
-                Some(flag) if Role::all(flag.spec.halves().0).next().is_some() => {
-                    if entry.header.has("apart") && !word.with_text(rest).is_number() {
-                        self.report.opaque("a flag in a bundle takes its value from the next word");
+                Some(flag) if !flag.spec.slots.is_empty() => {
+                    if entry.has(Mark::Apart) && !word.with_text(rest).is_number() {
+                        self.report.opaque(Obstacle::BundledValue);
                     }
                     // getopt keeps the `=` of `-o=x` and others drop it, which leaves the wider path.
                     let value = (!rest.is_empty()).then(|| rest.strip_prefix('=').unwrap_or(rest));
@@ -204,32 +258,36 @@ impl Parser<'_> {
                 }
                 Some(flag) => self.take(flag, None),
                 // A count, as in `head -5`.
-                None if letter.is_ascii_digit() || letter == crate::word::NUMBER => {}
-                None if entry.header.has("open") && !is_reserved(letter) => {
+                None if letter.is_ascii_digit() || letter == NUMBER => {
+                    self.found.count.get_or_insert_default().text.push(letter);
+                }
+                // The letters after one that is unknown still count.
+                None => {
+                    if !entry.has(Mark::Open) || is_reserved(letter) {
+                        self.report.unknown(Lacking::Flag, &name);
+                    }
                     let holds_path =
                         rest.contains(['/', '\\', '.', '=']) || rest.contains(is_reserved);
-                    self.take(UNLISTED, holds_path.then(|| word.with_text(rest)));
+                    self.take_unlisted(holds_path.then(|| word.with_text(rest)), None);
                     if holds_path && !rest.starts_with(char::is_alphabetic) {
                         return;
                     }
                 }
-                None => return self.report.unknown("flag", &name),
             }
             if index > MAX_BUNDLE {
-                return self.report.opaque("the flags are too many");
+                return self.report.opaque(Obstacle::TooManyFlags);
             }
         }
     }
 
     fn take(&mut self, flag: Flag, attached: Option<Word>) {
         let mut values: Vec<Word> = attached.into_iter().collect();
-        let wanted =
-            if flag.spec.has("attached") { 0 } else { Role::all(flag.spec.halves().0).count() };
+        let wanted = if flag.spec.has(Mark::Attached) { 0 } else { flag.spec.slots.len() };
         while values.len() < wanted {
             let Some(value) = self.rest.next() else { break };
             // An empty expansion would hand the flag the next word instead.
             if value.splits && (value.text.contains(is_reserved) || value.spills()) {
-                self.report.opaque("a flag's value may be several words, or none");
+                self.report.opaque(Obstacle::SeveralValues);
             } else if value.splits || value.origin != crate::word::Origin::Line {
                 self.check_shape(value);
                 self.found.overflow.push(value.clone());
@@ -237,21 +295,24 @@ impl Parser<'_> {
                 self.found.overflow.push(value.clone());
             }
             // Some parsers refuse such a value, and read it as the next flag.
-            if is_like_flag(&value.text) && !flag.spec.has("given") && !flag.spec.has("own") {
-                self.report.opaque("a flag's value may be read as another flag");
+            if is_like_flag(&value.text)
+                && !flag.spec.has(Mark::Given)
+                && !flag.spec.takes(WordRole::Own)
+            {
+                self.report.opaque(Obstacle::ValueAsFlag);
             }
             values.push(value.clone());
         }
-        self.found.flags.push(Given { flag, values });
+        self.found.flags.push(Given { flag, values, is_global: self.found.entry.key == "git" });
     }
 
     /// Whether the program may not see a flag in the word before `value`.
     fn may_be_operand(&self, value: &Word) -> bool {
-        let header = self.found.entry.header;
-        let is_late = header.has("bsd") && !self.found.operands.is_empty();
+        let header = self.found.entry.header();
+        let is_late = header.has(Mark::Bsd) && !self.found.operands.is_empty();
         // An unlisted flag of a reading program may have taken that word for its own value.
-        let is_taken = header.effects().next().is_none()
-            && self.found.flags.last().is_some_and(|last| last.flag.name == UNLISTED.name);
+        let is_taken = header.effects.is_empty()
+            && self.found.flags.last().is_some_and(|last| !last.flag.is_listed());
         (is_late || is_taken) && !value.is_number()
     }
 }
@@ -268,5 +329,5 @@ fn is_like_flag(text: &str) -> bool {
 fn has_inert_ending(word: &Word) -> bool {
     word.written.is_none()
         && !word.text.contains(['/', '\\'])
-        && word.text.rsplit_once('.').is_some_and(|(_, end)| table::lists("%inert-endings", end))
+        && word.text.rsplit_once('.').is_some_and(|(_, end)| List::InertEndings.holds(end))
 }

@@ -1,9 +1,20 @@
 //! The words of git: revisions, pathspecs, branches, remotes and settings.
 
-use super::patterns::{has_extension, name_patterns};
-use super::{Call, table};
-use crate::word::{ANY, HOME, Origin, REVISION, START, TOP, Word};
-use crate::{Access, Effect, Target, paths};
+use super::Run;
+use super::patterns::has_extension;
+use super::table::List;
+use crate::head::Head;
+use crate::word::{ANY, HOME, Origin, REVISION, START, TOP, WILDCARDS, Word};
+use crate::{Access, Effect, Lacking, Obstacle, Target, paths};
+
+/// Where a word stands among git's operands.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Place {
+    /// It is a revision.
+    BeforeDashes,
+    /// With no `--` in the command, it is a revision or a path.
+    Either,
+}
 
 /// Whether `word` is one revision with a usual name. Git itself decides by looking at the disk.
 pub fn is_named_revision(word: &Word) -> bool {
@@ -15,7 +26,7 @@ pub fn is_named_revision(word: &Word) -> bool {
         && name.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
     let is_named = name.is_empty() && text.starts_with('@')
         || name == REVISION.to_string()
-        || table::lists("%revisions", name);
+        || List::Revisions.holds(name);
     let is_like_path = word.glob
         || has_extension(name)
         || text.ends_with('/')
@@ -49,11 +60,11 @@ pub fn target(word: &Word) -> Target {
     }
 }
 
-impl Call<'_> {
-    pub(super) fn revision(&mut self, word: &Word, may_be_path: bool) {
+impl Run<'_> {
+    pub(super) fn revision(&mut self, word: &Word, place: Place) {
         let text = word.text.as_str();
         if text.contains(ANY) {
-            return self.report.opaque("a computed revision may name a file");
+            return self.report.opaque(Obstacle::ComputedRevision);
         }
         let is_pathspec = paths::has_drive(text) && text[2..].starts_with(['/', '\\'])
             || text.starts_with(":!")
@@ -69,15 +80,43 @@ impl Call<'_> {
                     .iter()
                     .find_map(|stage| path.strip_prefix(stage))
                     .unwrap_or(path);
-                self.report.path(&word.with_text(path), Access::Read);
+                self.committed_file(&word.with_text(path));
                 // As in `-L :function:file`.
                 if let Some((_, last)) = path.rsplit_once(':') {
                     self.report.path(&word.with_text(last), Access::Read);
                 }
             }
-            _ if may_be_path && !is_revision(word) => self.pathspec(word),
+            _ if place == Place::Either && !is_revision(word) => {
+                self.pathspec(word);
+                // If it is a branch after all, it narrows no listing.
+                if !has_extension(text) && !text.contains(WILDCARDS) {
+                    self.searched.push(Word::literal("."));
+                }
+            }
             _ => {}
         }
+    }
+
+    /// The path in `REVISION:path` starts at the top, unless it starts with a dot step.
+    fn committed_file(&mut self, path: &Word) {
+        let is_relative = path.text.starts_with("./") || path.text.starts_with("../");
+        if is_relative || self.context.top.starts_with(TOP) || path.text.is_empty() {
+            return self.report.path(path, Access::Read);
+        }
+        self.below_top(path).iter().for_each(|path| self.report.path(path, Access::Read));
+    }
+
+    /// Another folder than the first may be the top of a repository of its own.
+    fn below_top(&self, path: &Word) -> Vec<Word> {
+        let mut paths = vec![path.with_text(format!(
+            "{}/{}",
+            self.context.top.trim_end_matches('/'),
+            path.text
+        ))];
+        if self.report.folders != [""] {
+            paths.push(path.with_text(format!("./{}", path.text)));
+        }
+        paths
     }
 
     pub(super) fn pathspec(&mut self, word: &Word) {
@@ -87,11 +126,12 @@ impl Call<'_> {
         }
         let access = if self.report.has(Effect::Delete) { Access::WriteTree } else { Access::Read };
         if let Some(path) = text.strip_prefix(":/") {
-            self.pathspec(&word.with_text(format!("{TOP}/{path}")));
+            self.below_top(&word.with_text(path)).iter().for_each(|path| self.pathspec(path));
         } else if text.starts_with(':') {
-            self.report.opaque("a pathspec has magic that is not followed");
+            self.report.opaque(Obstacle::PathspecMagic);
         } else if text.starts_with(['*', '?']) {
-            name_patterns(word).iter().for_each(|pattern| self.search(pattern, access));
+            self.name_pattern(word, access);
+            self.searched.push(Word { glob: true, ..word.clone() });
         } else {
             self.search(
                 &Word { glob: word.glob || text.contains(['*', '?', '[']), ..word.clone() },
@@ -100,9 +140,13 @@ impl Call<'_> {
         }
     }
 
+    pub(super) fn current_branch(&self) -> Target {
+        self.head.branch_in(&self.report.folders)
+    }
+
     pub(super) fn write_branch(&mut self, word: &Word) {
         let branch =
-            if word.is("HEAD") || word.is("@") { self.branch.clone() } else { target(word) };
+            if word.is("HEAD") || word.is("@") { self.current_branch() } else { target(word) };
         self.report.command.branches.push(branch);
     }
 
@@ -118,11 +162,12 @@ impl Call<'_> {
 
     pub(super) fn git_setting(&mut self, word: &Word) {
         let setting = word.text.to_ascii_lowercase();
-        if word.splits || !table::lists("%git-settings", &setting) {
+        if word.splits || !List::GitSettings.holds(&setting) {
             self.report.effect(Effect::RunsCode);
-            self.report.unknown("git setting", setting.split('=').next().unwrap_or_default());
+            self.report.unknown(Lacking::GitSetting, setting.split('=').next().unwrap_or_default());
             // It may redirect a push or a commit.
             self.report.command.branches.push(Target::Unknown);
+            self.head = Head::Redirected;
         }
     }
 }

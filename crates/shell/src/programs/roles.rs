@@ -1,87 +1,13 @@
-//! What an operand or a flag's value is to its program.
+//! Reports each operand and each flag's value by its role.
 
 use super::options::Arguments;
-use super::table::{self, Spec};
-use super::{Call, Inner};
-use crate::Access;
-use crate::word::{HOME, Origin, Word};
+use super::revisions::Place;
+use super::table::{Count, Mark, Spec, WordRole};
+use super::{Inner, Run, listing};
+use crate::word::{HOME, Origin, Source, Word};
+use crate::{Access, Expansion, Lacking, Obstacle};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    Text,
-    /// Left to the entry's handler.
-    Own,
-    Path(Access),
-    /// Read, but not shown whole, so any file of a listing will do.
-    Search,
-    Folder,
-    /// A pattern for the names of the files to read.
-    Filter,
-    /// A file that a development tool reads, runs or rewrites.
-    File,
-    /// Text that may hold such files.
-    Loose,
-    Url,
-    Revision,
-    Pathspec,
-    Branch,
-    Remote,
-    GitSetting,
-    /// A script or target of the project.
-    Script,
-    /// A Maven or Gradle goal.
-    Goal,
-    /// A Java system property.
-    Property,
-    /// A string for the shell.
-    Line,
-    /// These four take all further operands: any program, one from npm, a Python module, and
-    /// either a script or a program from npm.
-    Command,
-    Package,
-    Module,
-    Task,
-}
-
-impl Role {
-    pub fn named(word: &str) -> Option<Self> {
-        Some(match word.trim_end_matches(['*', '.']) {
-            "text" => Self::Text,
-            "own" => Self::Own,
-            "enter" => Self::Path(Access::Enter),
-            "list" => Self::Path(Access::List),
-            "read" => Self::Path(Access::Read),
-            "write" => Self::Path(Access::Write),
-            "tree" => Self::Path(Access::WriteTree),
-            "search" => Self::Search,
-            "chdir" => Self::Folder,
-            "filter" => Self::Filter,
-            "file" => Self::File,
-            "loose" => Self::Loose,
-            "url" => Self::Url,
-            "rev" => Self::Revision,
-            "pathspec" => Self::Pathspec,
-            "branch" => Self::Branch,
-            "remote" => Self::Remote,
-            "setting" => Self::GitSetting,
-            "script" => Self::Script,
-            "goal" => Self::Goal,
-            "property" => Self::Property,
-            "line" => Self::Line,
-            "command" => Self::Command,
-            "package" => Self::Package,
-            "module" => Self::Module,
-            "task" => Self::Task,
-            _ => return None,
-        })
-    }
-
-    pub fn all(spec: Spec) -> impl Iterator<Item = Self> {
-        spec.words().filter_map(Self::named)
-    }
-}
-
-impl Call<'_> {
+impl Run<'_> {
     pub(super) fn apply_flags(&mut self, arguments: &Arguments) {
         for given in &arguments.flags {
             self.require_listed(given.flag.spec, &given.values);
@@ -89,10 +15,12 @@ impl Call<'_> {
         // A change of folder holds for all paths, wherever its flag stands.
         for folders in [true, false] {
             for given in &arguments.flags {
-                let roles = Role::all(given.flag.spec.halves().0).chain([Role::Loose]);
+                let spec = given.flag.spec;
+                let roles = spec.slots.iter().map(|slot| slot.role).chain([WordRole::Loose]);
+                let access = spec.has(Mark::Reads).then_some(Access::Read);
                 for (role, value) in roles.zip(&given.values) {
-                    if (role == Role::Folder) == folders {
-                        self.apply_role(role, value);
+                    if (role == WordRole::Folder) == folders {
+                        self.apply_role_as(role, value, access);
                     }
                 }
             }
@@ -100,66 +28,107 @@ impl Call<'_> {
     }
 
     pub(super) fn apply_operands(&mut self, arguments: &Arguments) {
-        let header = arguments.entry.header;
-        let replaced = arguments.flags.iter().rev().find_map(|given| given.flag.spec.halves().1);
-        let slots = replaced.unwrap_or(header).words();
-        let slots: Vec<_> = slots.filter_map(|word| Some((Role::named(word)?, word))).collect();
-        let slots = slots.get(usize::from(arguments.marked("given"))..).unwrap_or_default();
-        let repeated = slots.last().filter(|(_, word)| word.contains('*'));
+        let header = arguments.entry.header();
+        let replaced = arguments.flags.iter().rev().find_map(|given| given.flag.spec.operands);
+        let slots = replaced.unwrap_or(header.slots);
+        let slots = slots.get(usize::from(arguments.marked(Mark::Given))..).unwrap_or_default();
         let may_gain_flags = arguments.operands.iter().any(|word| word.dashed);
         self.require_listed(header, &arguments.operands);
+        self.operand_access = declared_access(arguments);
 
         for (index, word) in arguments.operands.iter().enumerate() {
-            let Some(&(role, _)) = slots.get(index).or(repeated) else {
-                return self.report.unknown("subcommand or operand", &word.text);
-            };
-            if matches!(role, Role::Command | Role::Package | Role::Module | Role::Task) {
-                return self.start(role, &arguments.operands[index..], header.has("assigns"));
+            let slot = slots.get(index).or(slots.last());
+            if index >= slots.len() && slot.is_none_or(|last| last.count == Count::One) {
+                self.report.unknown(Lacking::Operand, &word.text);
             }
-            if word.spills() && !header.has("plain") {
-                self.report.opaque("a computed word may be several operands");
+            // An operand too many may have pushed this one out of the last place.
+            let Some(role) = slot.map(|slot| slot.role) else { return };
+            if matches!(
+                role,
+                WordRole::Command | WordRole::Package | WordRole::Module | WordRole::Task
+            ) {
+                // Which word is the program then depends on how the value splits.
+                if arguments.overflow.iter().any(|value| value.splits && !value.glob) {
+                    self.report.opaque(Obstacle::SeveralBeforeCommand);
+                }
+                return self.start(role, &arguments.operands[index..], header);
+            }
+            if word.spills() && !header.has(Mark::Plain) {
+                self.report.opaque(Obstacle::SeveralOperands);
             }
             let after_dashes = arguments.dashes.is_some_and(|dashes| index >= dashes);
             match role {
-                Role::Revision if after_dashes => self.apply_role(Role::Pathspec, word),
-                Role::Revision if arguments.dashes.is_some() => self.revision(word, false),
-                _ => self.apply_role(role, word),
+                WordRole::Revision if after_dashes => self.pathspec(word),
+                WordRole::Revision if arguments.dashes.is_some() => {
+                    self.revision(word, Place::BeforeDashes)
+                }
+                // It shows no line of these files, so they are not worth a walk of the disk.
+                WordRole::Search
+                    if word.origin != Origin::Line && arguments.marked(Mark::Brief) =>
+                {
+                    self.report.expanded_path(&word.first_level(), Access::Read, Expansion::Shell);
+                    self.searched.push(word.clone());
+                }
+                _ if arguments.may_be_value(index) => {
+                    let access = self.operand_access.filter(|access| *access != Access::Read);
+                    self.apply_role_as(role, word, access);
+                }
+                _ => self.apply_operand(role, &arguments.operands, index),
             }
             // Beside a file named `-e.`, the pattern of `grep` is a path.
             let leads_out = word.text.starts_with(['/', HOME]) || word.text.contains("../");
-            if word.splits || (may_gain_flags && role == Role::Text && leads_out) {
-                slots.iter().skip(index + 1).for_each(|&(role, _)| self.apply_role(role, word));
+            if word.splits || (may_gain_flags && role == WordRole::Text && leads_out) {
+                slots.iter().skip(index + 1).for_each(|slot| self.apply_role(slot.role, word));
             }
         }
         for word in &arguments.overflow {
-            slots.iter().for_each(|&(role, _)| self.apply_role(role, word));
+            slots.iter().for_each(|slot| self.apply_role(slot.role, word));
             if slots.is_empty() {
-                self.report.opaque("a flag's value may be several words");
+                self.report.opaque(Obstacle::SeveralValues);
             }
         }
-        if let Some(&(role, word)) = slots.last()
+        if let Some(last) = slots.last()
             && arguments.operands.len() < slots.len()
-            && (word.ends_with('.') || arguments.marked("recursive"))
+            && (last.count == Count::ManyOrHere || arguments.marked(Mark::Recursive))
         {
-            self.apply_role(role, &Word::literal("."));
+            self.apply_role(last.role, &Word::literal("."));
         }
+    }
+
+    /// Among the words that a script is handed, a flag and its value may name a file to write.
+    pub(super) fn apply_operand(&mut self, role: WordRole, operands: &[Word], index: usize) {
+        let word = &operands[index];
+        let takes_next =
+            |flag: &Word| flag.text.starts_with('-') && !flag.text.contains('=') && !flag.is("--");
+        let is_handed_on =
+            word.text.starts_with('-') || operands[..index].last().is_some_and(takes_next);
+        let access = self.operand_access.filter(|access| *access != Access::Read || !is_handed_on);
+        self.apply_role_as(role, word, access);
     }
 
     /// Where `spec` names a `%list`, other words are unknown.
-    fn require_listed(&mut self, spec: Spec, words: &[Word]) {
-        let Some(list) = spec.words().find(|word| word.starts_with('%')) else { return };
+    fn require_listed(&mut self, spec: &Spec, words: &[Word]) {
+        let Some(list) = spec.list else { return };
         for word in words {
-            if !word.exact().is_some_and(|text| table::lists(list, text)) {
-                self.report.unknown("value", &word.text);
+            if !word.exact().is_some_and(|text| list.holds(text)) {
+                self.report.unknown(Lacking::Value, &word.text);
             }
         }
     }
 
-    pub(super) fn apply_role(&mut self, role: Role, word: &Word) {
+    pub(super) fn apply_role(&mut self, role: WordRole, word: &Word) {
+        self.apply_role_as(role, word, None);
+    }
+
+    /// `declared` is what a tool does to a `file` or `loose` word, if the tables say.
+    fn apply_role_as(&mut self, role: WordRole, word: &Word, declared: Option<Access>) {
+        let has_effects = !self.report.command.effects.is_empty();
+        let file_access =
+            declared.unwrap_or(if has_effects { Access::MayWrite } else { Access::Read });
         match role {
-            Role::Own => {}
+            WordRole::Own => {}
             // The shell lists files to expand a glob, whatever the program does with the names.
-            Role::Text
+            WordRole::Text
                 if word.glob
                     && word.splits
                     && word.origin == Origin::Line
@@ -167,34 +136,48 @@ impl Call<'_> {
             {
                 self.report.path(word, Access::List);
             }
-            Role::Text => {}
-            Role::Path(Access::Read) | Role::Search if word.is("-") => {}
-            Role::Path(Access::Read) if word.origin == Origin::Listing => {
-                self.report.opaque("it shows every file of a listing, which may hold secrets");
+            WordRole::Text => {}
+            WordRole::Read | WordRole::Search | WordRole::Measure if word.is("-") => {}
+            WordRole::Enter => self.report.path(word, Access::Enter),
+            WordRole::List => self.search(word, Access::List),
+            WordRole::Read => {
+                // A host that cannot see the disk would learn nothing from the pattern.
+                if listing::is_whole(word) {
+                    self.report.opaque(Obstacle::WholeListing);
+                }
+                self.report.path(word, Access::Read);
             }
-            Role::Path(Access::List) => self.search(word, Access::List),
-            Role::Search => self.search(word, Access::Read),
-            Role::Path(access) => self.report.path(word, access),
-            Role::Folder => self.report.change_folder(word),
-            Role::Filter => self.filter(word),
-            Role::File => self.file(word),
-            Role::Loose => self.loose(word),
-            Role::Url if word.text.contains("://") => self.report.command.urls.push(word.shown()),
-            Role::Url => {}
-            Role::Revision => self.revision(word, true),
-            Role::Pathspec => self.pathspec(word),
-            Role::Branch => self.write_branch(word),
-            Role::Remote => self.remote(word),
-            Role::GitSetting => self.git_setting(word),
-            Role::Script => self.script(word),
-            Role::Goal => self.goal(word),
-            Role::Property => self.property(word),
-            Role::Line => match word.exact() {
+            WordRole::Write => self.report.path(word, Access::Write),
+            WordRole::Tree => self.report.path(word, Access::WriteTree),
+            WordRole::Measure if word.origin != Origin::Line => self.search(word, Access::List),
+            // This shows no more than one `grep -r` or `git grep`, which name only their folder.
+            WordRole::Search if word.origin == Origin::Listing(Source::Selection) => {
+                self.report.path(&word.first_level(), Access::Read);
+                self.searched.push(word.clone());
+            }
+            WordRole::Search | WordRole::Measure => self.search(word, Access::Read),
+            WordRole::Folder => self.report.change_folder(word),
+            WordRole::Filter => self.filter(word),
+            WordRole::File => self.file(word, file_access),
+            WordRole::Loose => self.loose(word, file_access),
+            WordRole::Url if word.text.contains("://") => {
+                self.report.command.urls.push(word.shown())
+            }
+            WordRole::Url => {}
+            WordRole::Revision => self.revision(word, Place::Either),
+            WordRole::Pathspec => self.pathspec(word),
+            WordRole::Branch => self.write_branch(word),
+            WordRole::Remote => self.remote(word),
+            WordRole::GitSetting => self.git_setting(word),
+            WordRole::Script => self.script(word),
+            WordRole::Goal => self.goal(word),
+            WordRole::Property => self.property(word),
+            WordRole::Line => match word.exact() {
                 Some(line) => self.inner.push(Inner::Line(line.into())),
-                None => self.report.opaque("the shell's script is only known when the line runs"),
+                None => self.report.opaque(Obstacle::ComputedScript),
             },
-            Role::Command | Role::Package | Role::Module | Role::Task => {
-                self.report.opaque("a word before the command may be several");
+            WordRole::Command | WordRole::Package | WordRole::Module | WordRole::Task => {
+                self.report.opaque(Obstacle::SeveralBeforeCommand);
             }
         }
     }
@@ -202,5 +185,23 @@ impl Call<'_> {
     pub(super) fn search(&mut self, word: &Word, access: Access) {
         self.report.path(word, access);
         self.searched.push(word.clone());
+    }
+}
+
+/// What the marks say that a tool does to the files among its operands.
+fn declared_access(arguments: &Arguments) -> Option<Access> {
+    let entry = arguments.entry;
+    // A value may turn the flag off, as in `--check=false`.
+    let is_told_to_check = arguments
+        .flags
+        .iter()
+        .any(|given| given.flag.spec.has(Mark::Checks) && given.values.is_empty());
+    // Any flag that is not listed may be one that rewrites.
+    let only_checks =
+        (entry.has(Mark::Checks) || is_told_to_check) && arguments.unlisted.is_empty();
+    if arguments.marked(Mark::Rewrites) {
+        Some(Access::Write)
+    } else {
+        (entry.has(Mark::Reads) || only_checks).then_some(Access::Read)
     }
 }

@@ -3,13 +3,13 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use super::Call;
+use super::Run;
 use super::options::Arguments;
-use super::roles::Role;
+use super::table::WordRole;
 use crate::word::{NUMBER, Origin, Word, is_reserved};
-use crate::{Access, Effect};
+use crate::{Access, Effect, Obstacle};
 
-pub fn sed(call: &mut Call, arguments: &Arguments) {
+pub fn sed(run: &mut Run, arguments: &Arguments) {
     let in_place = arguments.has("-i --in-place");
     let mut files = &arguments.operands[..];
     // BSD's `-i ''`. GNU would take the `''` for a script that changes nothing.
@@ -32,42 +32,43 @@ pub fn sed(call: &mut Call, arguments: &Arguments) {
     };
     let script = scripts.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join("\n");
     // Versions differ on whether a delimiter inside `[…]` ends a regex, so both readings count.
-    let readings = [true, false].map(|brackets| Reader::new(&script, brackets).script());
+    let readings =
+        [Brackets::Shield, Brackets::Plain].map(|brackets| Reader::new(&script, brackets).script());
     if readings[0].is_none() || !scripts.iter().all(is_known) {
-        call.report.opaque("the sed script is not understood");
+        run.report.opaque(Obstacle::SedScript);
     }
     for action in readings.into_iter().flatten().flatten() {
         match action {
-            Action::File(path, access) => call.report.path(&Word::literal(path), access),
-            Action::Run => call.report.effect(Effect::RunsCode),
+            Action::File(path, access) => run.report.path(&Word::literal(path), access),
+            Action::Run => run.report.effect(Effect::RunsCode),
         }
     }
     if !arguments.overflow.is_empty() {
-        call.report.opaque("a flag after an operand is a file to BSD's sed");
+        run.report.opaque(Obstacle::SedLateFlag);
     }
     if let Some(first) = files.first().filter(|_| in_place || arguments.has("-e --expression")) {
-        bsd_script(call, first);
+        bsd_script(run, first);
     }
     let suffix = arguments.values("-i --in-place").last().map_or("", |suffix| &suffix.text);
     if suffix.contains(['/', '*', '\\']) {
-        call.report.opaque("the backup may go to another folder");
+        run.report.opaque(Obstacle::SedBackup);
     }
     for file in files {
-        call.apply_role(Role::Path(if in_place { Access::Write } else { Access::Read }), file);
+        run.apply_role(if in_place { WordRole::Write } else { WordRole::Read }, file);
         if !suffix.is_empty() {
-            call.report.path(&file.with_text(format!("{}{suffix}", file.text)), Access::Write);
+            run.report.path(&file.with_text(format!("{}{suffix}", file.text)), Access::Write);
         }
     }
 }
 
 /// BSD's `-i` takes a word and its flags end early, so GNU's first file may be its script.
-fn bsd_script(call: &mut Call, word: &Word) {
-    for action in Reader::new(&word.text, true).script().into_iter().flatten() {
+fn bsd_script(run: &mut Run, word: &Word) {
+    for action in Reader::new(&word.text, Brackets::Shield).script().into_iter().flatten() {
         // Not for `web/a.ts`, which also reads as `w eb/a.ts`.
         if let Action::File(path, access) = action
             && (word.text.contains(' ') || path.starts_with(['/', '.']) || path.contains("/."))
         {
-            call.report.path(&word.with_text(path), access);
+            run.report.path(&word.with_text(path), access);
         }
     }
 }
@@ -77,14 +78,21 @@ enum Action {
     Run,
 }
 
+/// Whether a delimiter inside `[…]` is an ordinary character.
+#[derive(Clone, Copy, PartialEq)]
+enum Brackets {
+    Shield,
+    Plain,
+}
+
 struct Reader<'a> {
     chars: Peekable<Chars<'a>>,
-    brackets: bool,
+    brackets: Brackets,
     actions: Vec<Action>,
 }
 
 impl<'a> Reader<'a> {
-    fn new(script: &'a str, brackets: bool) -> Self {
+    fn new(script: &'a str, brackets: Brackets) -> Self {
         Self { chars: script.chars().peekable(), brackets, actions: Vec::new() }
     }
 
@@ -98,15 +106,18 @@ impl<'a> Reader<'a> {
                 // Addresses, separators, and commands without an argument.
                 '0'..='9' | NUMBER => {}
                 _ if " \t\n;{}!,$~+IM=dDgGhHlnNpPqQxzF".contains(c) => {}
-                '/' => self.delimited('/', true)?,
+                '/' => self.delimited('/', self.brackets)?,
                 '\\' => {
                     let delimiter = self.delimiter()?;
-                    self.delimited(delimiter, true)?;
+                    self.delimited(delimiter, self.brackets)?;
                 }
                 's' | 'y' => {
                     let delimiter = self.delimiter()?;
-                    self.delimited(delimiter, c == 's')?;
-                    self.delimited(delimiter, false)?;
+                    self.delimited(
+                        delimiter,
+                        if c == 's' { self.brackets } else { Brackets::Plain },
+                    )?;
+                    self.delimited(delimiter, Brackets::Plain)?;
                     // The flags `e` and `w` read like the commands of those names.
                     self.take_while(|c| c.is_ascii_digit() || "gpiImM \t".contains(c));
                     if self.chars.peek().is_some_and(|&c| !"ew;}\n#".contains(c)) {
@@ -141,11 +152,11 @@ impl<'a> Reader<'a> {
         self.chars.next().filter(|&c| c.is_ascii_punctuation() && !"\\[]".contains(c))
     }
 
-    fn delimited(&mut self, delimiter: char, is_regex: bool) -> Option<()> {
+    fn delimited(&mut self, delimiter: char, brackets: Brackets) -> Option<()> {
         loop {
             match self.chars.next()? {
                 '\\' => drop(self.chars.next()?),
-                '[' if is_regex && self.brackets => self.bracket()?,
+                '[' if brackets == Brackets::Shield => self.bracket()?,
                 '\n' => return None,
                 c if c == delimiter => return Some(()),
                 _ => {}

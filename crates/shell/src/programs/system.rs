@@ -1,71 +1,71 @@
 //! Programs that only look, unless an operand makes them do more.
 
-use super::Call;
+use super::Run;
 use super::options::Arguments;
+use super::table::List;
 use crate::word::Word;
-use crate::{Access, Effect};
+use crate::{Access, Effect, Obstacle};
 
-fn flag_operands(call: &mut Call, arguments: &Arguments, effect: Effect, test: fn(&Word) -> bool) {
+fn flag_operands(run: &mut Run, arguments: &Arguments, effect: Effect, test: fn(&Word) -> bool) {
     if arguments.operands.iter().any(test) {
-        call.report.effect(effect);
+        run.report.effect(effect);
     }
 }
 
 /// An operand that is no format sets the clock.
-pub fn date(call: &mut Call, arguments: &Arguments) {
-    flag_operands(call, arguments, Effect::RunsCode, |word| !word.text.starts_with('+'));
+pub fn date(run: &mut Run, arguments: &Arguments) {
+    flag_operands(run, arguments, Effect::RunsCode, |word| !word.text.starts_with('+'));
     // Dates are often part of a new name.
     if let [format] = &arguments.operands[..]
         && format.text.strip_prefix("+%").is_some_and(|fields| {
             fields.split('%').all(|field| crate::word::among("s Y m d H M S", field))
         })
     {
-        call.output = Some(vec![Word::literal(crate::word::NUMBER)]);
+        run.output = Some(vec![Word::literal(crate::word::NUMBER)]);
     }
 }
 
 /// `+` starts a pager's command, which may be a shell's, and `@` names a file of further arguments.
-pub fn prefixed(call: &mut Call, arguments: &Arguments) {
-    flag_operands(call, arguments, Effect::Opaque, |word| word.text.starts_with(['+', '@']));
+pub fn prefixed(run: &mut Run, arguments: &Arguments) {
+    flag_operands(run, arguments, Effect::Opaque, |word| word.text.starts_with(['+', '@']));
 }
 
 /// A header or a format may come from a file, and a URL may name one.
-pub fn curl(call: &mut Call, arguments: &Arguments) {
+pub fn curl(run: &mut Run, arguments: &Arguments) {
     for value in arguments.values("-H --header -w --write-out") {
         if let Some(file) = value.text.strip_prefix('@') {
-            call.report.path(&value.with_text(file), Access::Read);
+            run.report.path(&value.with_text(file), Access::Read);
         } else if value.text.contains("%output") {
-            call.report.opaque("the format writes to a file");
+            run.report.opaque(Obstacle::FormatWrites);
         }
     }
-    flag_operands(call, arguments, Effect::Opaque, |url| {
+    flag_operands(run, arguments, Effect::Opaque, |url| {
         url.text.split_once(":/").is_some_and(|(scheme, _)| !matches!(scheme, "http" | "https"))
     });
 }
 
 /// BSD's options `e` and `E` show each process's environment.
-pub fn ps(call: &mut Call, arguments: &Arguments) {
-    flag_operands(call, arguments, Effect::Secrets, |word| word.text.contains(['e', 'E']));
+pub fn ps(run: &mut Run, arguments: &Arguments) {
+    flag_operands(run, arguments, Effect::Secrets, |word| word.text.contains(['e', 'E']));
     // procps reads all flags as BSD's options if they make no sense as its own.
     let may_be_bsd = arguments.has("-x -u") || !arguments.operands.is_empty();
     if (may_be_bsd && arguments.has("-e"))
         || arguments.values("-o").any(|columns| columns.text.contains("env"))
     {
-        call.report.effect(Effect::Secrets);
+        run.report.effect(Effect::Secrets);
     }
 }
 
-pub fn printenv(call: &mut Call, arguments: &Arguments) {
+pub fn printenv(run: &mut Run, arguments: &Arguments) {
     let is_secret = |word: &Word| {
-        word.exact()
-            .is_none_or(|name| super::table::lists("%secret-variables", &name.to_ascii_uppercase()))
+        word.exact().is_none_or(|name| List::SecretVariables.holds(&name.to_ascii_uppercase()))
     };
-    flag_operands(call, arguments, Effect::Secrets, is_secret);
+    flag_operands(run, arguments, Effect::Secrets, is_secret);
     if arguments.operands.is_empty() {
-        call.report.effect(Effect::Secrets);
+        run.report.effect(Effect::Secrets);
     }
 }
 
-pub fn kubectl(call: &mut Call, arguments: &Arguments) {
-    flag_operands(call, arguments, Effect::Secrets, |word| word.text.contains("secret"));
+pub fn kubectl(run: &mut Run, arguments: &Arguments) {
+    flag_operands(run, arguments, Effect::Secrets, |word| word.text.contains("secret"));
 }

@@ -1,48 +1,55 @@
 //! Scripts, targets and the tools that package managers start.
 
+use super::Run;
 use super::options::Arguments;
-use super::roles::Role;
-use super::{Call, table};
-use crate::word::Word;
-use crate::{Access, Effect};
+use super::table::{self, List, Mark, Spec, WordRole};
+use crate::word::{Argv, Word};
+use crate::{Access, Effect, Lacking};
 
-impl Call<'_> {
-    /// Runs `words`, which are not empty, as the role says.
-    pub(super) fn start(&mut self, role: Role, mut words: &[Word], assigns: bool) {
-        while assigns
+impl Run<'_> {
+    /// Runs the program or script among `words`, as the role says.
+    pub(super) fn start(&mut self, role: WordRole, mut words: &[Word], header: &Spec) {
+        while header.has(Mark::Assigns)
             && let Some((word, rest)) = words.split_first()
             && let Some((name, value)) = word.text.split_once('=').filter(|_| !word.splits)
         {
             self.exports.push((name.into(), word.with_text(value)));
             words = rest;
         }
-        if role == Role::Task && words.len() > 1 && words[0].is("run") {
+        if role == WordRole::Task && words.len() > 1 && words[0].is("run") {
             words = &words[1..];
         }
-        let Some((name, rest)) = words.split_first() else { return };
-        if role == Role::Package && name.is("@biomejs/biome") {
-            return self.wrap(&[&[Word::literal("biome")], rest].concat());
+        let Some(argv) = Argv::new(words.to_vec()) else { return };
+        let (name, rest) = (argv.program(), argv.arguments());
+        if role == WordRole::Package && name.is("@biomejs/biome") {
+            return self.start(role, &[&[Word::literal("biome")], rest].concat(), header);
         }
         let is_marked =
-            |mark| name.exact().and_then(table::find).is_some_and(|entry| entry.header.has(mark));
+            |mark| name.exact().and_then(table::find).is_some_and(|entry| entry.has(mark));
         match role {
-            Role::Task if !is_marked("npm") => {
+            WordRole::Task if !is_marked(Mark::Npm) => {
                 self.script(name);
-                rest.iter().for_each(|word| self.apply_role(Role::Loose, word));
+                (0..rest.len()).for_each(|index| self.apply_operand(WordRole::Loose, rest, index));
+                // With no script of this name, the package manager starts the program.
+                if self.report.has(Effect::Unknown)
+                    && table::find(&name.text).is_some_and(|entry| entry.has_subcommands())
+                {
+                    self.rereadings.push(argv);
+                }
                 return;
             }
-            Role::Task => self.report.effect(Effect::Build),
-            Role::Package if !is_marked("npm") => {
+            WordRole::Task => self.report.effect(Effect::Build),
+            WordRole::Package if !is_marked(Mark::Npm) => {
                 [Effect::Install, Effect::Network, Effect::RunsCode]
                     .into_iter()
                     .for_each(|e| self.report.effect(e));
             }
-            Role::Module if !is_marked("py") => self.report.effect(Effect::RunsCode),
+            WordRole::Module if !is_marked(Mark::Py) => self.report.effect(Effect::RunsCode),
             // Python looks for the module in the current folder first.
-            Role::Module => self.report.effect(Effect::Build),
+            WordRole::Module => self.report.effect(Effect::Build),
             _ => {}
         }
-        self.wrap(words);
+        self.wrap(argv);
     }
 
     pub(super) fn script(&mut self, word: &Word) {
@@ -56,15 +63,19 @@ impl Call<'_> {
         if word.exact().is_some_and(|names| names.split(',').all(is_usual_task)) {
             self.report.effect(Effect::Build);
             self.report.here(Access::Enter);
+            // Any other script may be a formatter.
+            if word.text.starts_with("test") {
+                self.operand_access.get_or_insert(Access::Read);
+            }
         } else {
             self.report.effect(Effect::RunsCode);
-            self.report.unknown("task", &word.text);
+            self.report.unknown(Lacking::Task, &word.text);
         }
     }
 
     pub(super) fn goal(&mut self, word: &Word) {
         let text = word.exact().unwrap_or_default();
-        if table::lists("%goals", text) {
+        if List::Goals.holds(text) {
             return;
         }
         // Gradle names a task after its project. Maven would fetch a plugin for `group:name:goal`.
@@ -74,27 +85,27 @@ impl Call<'_> {
             None if is_gradle => self.script(word),
             _ => {
                 self.report.effect(Effect::RunsCode);
-                self.report.unknown("goal", &word.text);
+                self.report.unknown(Lacking::Goal, &word.text);
             }
         }
     }
 
     pub(super) fn property(&mut self, word: &Word) {
         let name = word.text.split('=').next().unwrap_or_default();
-        if !table::lists("%properties", name) || word.text.contains(crate::word::ANY) {
-            self.report.unknown("property", name);
+        if !List::Properties.holds(name) || word.text.contains(crate::word::ANY) {
+            self.report.unknown(Lacking::Property, name);
         }
         self.apply_role(
-            Role::Loose,
+            WordRole::Loose,
             &word.with_text(word.text.split_once('=').map_or("", |(_, value)| value)),
         );
     }
 }
 
 /// `nx run PROJECT:TASK`.
-pub fn nx(call: &mut Call, arguments: &Arguments) {
+pub fn nx(run: &mut Run, arguments: &Arguments) {
     for word in &arguments.operands {
-        call.script(&word.with_text(word.text.split_once(':').map_or("", |(_, task)| task)));
+        run.script(&word.with_text(word.text.split_once(':').map_or("", |(_, task)| task)));
     }
 }
 
@@ -114,13 +125,12 @@ fn is_usual_task(name: &str) -> bool {
         spaced.push(c.to_ascii_lowercase());
     }
     let parts: Vec<_> = spaced.split([':', '-', '_']).filter(|part| !part.is_empty()).collect();
-    let is_usual = |part: &&str| table::lists("%usual-tasks", part);
+    let is_usual = |part: &&str| List::UsualTasks.holds(part);
     let mut meaningful =
-        parts.iter().skip_while(|part| !is_usual(part) && table::lists("%task-qualifiers", part));
+        parts.iter().skip_while(|part| !is_usual(part) && List::TaskQualifiers.holds(part));
     // A build for production stays on this machine, unlike a test against it.
     let is_risky = |part: &&str| {
-        table::lists("%risky-tasks", part)
-            || (parts[0] != "build" && table::lists("%live-systems", part))
+        List::RiskyTasks.holds(part) || (parts[0] != "build" && List::LiveSystems.holds(part))
     };
     meaningful.next().is_some_and(is_usual) && !parts.iter().any(is_risky)
 }

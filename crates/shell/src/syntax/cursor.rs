@@ -1,7 +1,6 @@
 //! A place in the text of a line.
 
-use super::NO_PARSE;
-use crate::Doubt;
+use crate::Obstacle;
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -19,8 +18,8 @@ impl<'a> Cursor<'a> {
         Some(next)
     }
 
-    pub fn require(&mut self) -> Result<char, Doubt> {
-        self.take().ok_or(NO_PARSE)
+    pub fn require(&mut self) -> Result<char, Obstacle> {
+        self.take().ok_or(Obstacle::NoParse)
     }
 
     pub fn eat(&mut self, text: &str) -> bool {
@@ -35,8 +34,8 @@ impl<'a> Cursor<'a> {
     }
 
     /// The text up to `end`, which is skipped.
-    pub fn until(&mut self, end: char) -> Result<&'a str, Doubt> {
-        let (taken, rest) = self.rest.split_once(end).ok_or(NO_PARSE)?;
+    pub fn until(&mut self, end: char) -> Result<&'a str, Obstacle> {
+        let (taken, rest) = self.rest.split_once(end).ok_or(Obstacle::NoParse)?;
         self.rest = rest;
         Ok(taken)
     }

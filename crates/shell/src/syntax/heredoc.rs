@@ -1,7 +1,7 @@
 //! Lifts here-documents. Each becomes the here-string `<<<$(N)`.
 
-use super::lift::{Lifter, PartKind, UNUSUAL};
-use crate::Doubt;
+use super::lift::{End, Lifter, PartKind};
+use crate::Obstacle;
 
 /// A here-document whose body starts on the next line.
 pub(super) struct Pending {
@@ -12,14 +12,14 @@ pub(super) struct Pending {
 }
 
 impl Lifter<'_> {
-    pub fn document_tag(&mut self) -> Result<(), Doubt> {
+    pub fn document_tag(&mut self) -> Result<(), Obstacle> {
         let strips_tabs = self.cursor.eat("-");
         self.cursor.take_while(|c| c == ' ' || c == '\t');
         let quote = ["'", "\"", "\\"].into_iter().find(|quote| self.cursor.eat(quote));
         let tag = self.cursor.take_while(|c| c.is_alphanumeric() || "_-.".contains(c));
         let closed = quote.is_none_or(|quote| quote == "\\" || self.cursor.eat(quote));
         if tag.is_empty() || !closed || !self.cursor.at_word_end() {
-            return Err(UNUSUAL);
+            return Err(Obstacle::UnusualSyntax);
         }
         let part = self.script.parts.len();
         self.script.text += "<<<";
@@ -28,9 +28,9 @@ impl Lifter<'_> {
         Ok(())
     }
 
-    pub fn document_bodies(&mut self, in_substitution: bool) -> Result<(), Doubt> {
+    pub fn document_bodies(&mut self, end: End) -> Result<(), Obstacle> {
         for document in std::mem::take(&mut self.pending) {
-            let body = self.body(&document, in_substitution)?;
+            let body = self.body(&document, end)?;
             self.script.parts[document.part].kind = if document.expands {
                 let mut inner = Lifter::new(&body, self.depth + 1)?;
                 inner.expanding_text(None)?;
@@ -42,7 +42,7 @@ impl Lifter<'_> {
         Ok(())
     }
 
-    fn body(&mut self, document: &Pending, in_substitution: bool) -> Result<String, Doubt> {
+    fn body(&mut self, document: &Pending, end: End) -> Result<String, Obstacle> {
         let mut body = String::new();
         while self.cursor.peek().is_some() {
             let line = self.cursor.take_while(|c| c != '\n');
@@ -53,12 +53,14 @@ impl Lifter<'_> {
             }
             // Bash also ends the body at a tag that is continued over lines, or followed by `)`.
             if (document.expands && line.ends_with('\\'))
-                || (in_substitution && line.starts_with(&document.tag) && line.contains(')'))
+                || (end == End::Parenthesis
+                    && line.starts_with(&document.tag)
+                    && line.contains(')'))
             {
-                return Err(UNUSUAL);
+                return Err(Obstacle::UnusualSyntax);
             }
             body.extend([line, "\n"]);
         }
-        Err("a here-document is not closed")
+        Err(Obstacle::OpenDocument)
     }
 }

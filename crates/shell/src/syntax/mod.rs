@@ -8,7 +8,7 @@ mod lift;
 use brush_parser::word::WordPieceWithSource;
 use brush_parser::{ParserOptions, ast};
 
-use crate::Doubt;
+use crate::Obstacle;
 pub use lift::{Part, PartKind, Script, lift};
 
 const MAX_TOKENS: usize = 8192;
@@ -19,8 +19,13 @@ const MAX_NESTING_WORDS: usize = 40;
 /// The parser reads the last arm of a `case` twice, at every level.
 const MAX_CASES: usize = 3;
 const MAX_PARENS_BESIDE_CASE: usize = 6;
-const NO_PARSE: Doubt = "the line does not parse as bash";
-const TOO_DEEP: Doubt = "the line is nested too deeply";
+
+/// Whether text stands inside double quotes or a here-document.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quoting {
+    Bare,
+    Quoted,
+}
 
 fn options() -> ParserOptions {
     // Bash leaves extended globs off, and the parser's tilde rule panics on a large number.
@@ -31,14 +36,14 @@ fn options() -> ParserOptions {
     }
 }
 
-pub fn parse(script: &Script) -> Result<ast::Program, Doubt> {
+pub fn parse(script: &Script) -> Result<ast::Program, Obstacle> {
     let options = options();
     let tokens = brush_parser::uncached_tokenize_str(&script.text, &options.tokenizer_options())
-        .map_err(|_| NO_PARSE)?;
+        .map_err(|_| Obstacle::NoParse)?;
     let count =
         |list: &[&str]| tokens.iter().filter(|token| list.contains(&token.to_str())).count();
     if tokens.len() > MAX_TOKENS {
-        return Err("the line is too long");
+        return Err(Obstacle::TooLong);
     }
     // The `)` of a pattern hides open parentheses from the count that `lift` keeps.
     let cases = count(&["case"]);
@@ -46,16 +51,16 @@ pub fn parse(script: &Script) -> Result<ast::Program, Doubt> {
         || cases > MAX_CASES
         || (cases > 0 && count(&["("]) > MAX_PARENS_BESIDE_CASE)
     {
-        return Err(TOO_DEEP);
+        return Err(Obstacle::TooDeep);
     }
-    brush_parser::parse_tokens(&tokens, &options).map_err(|_| NO_PARSE)
+    brush_parser::parse_tokens(&tokens, &options).map_err(|_| Obstacle::NoParse)
 }
 
 /// brush-parser has no uncached form of this; its cache holds 64 words.
-pub fn parse_word(word: &str) -> Result<Vec<WordPieceWithSource>, Doubt> {
-    brush_parser::word::parse(word, &options()).map_err(|_| NO_PARSE)
+pub fn parse_word(word: &str) -> Result<Vec<WordPieceWithSource>, Obstacle> {
+    brush_parser::word::parse(word, &options()).map_err(|_| Obstacle::NoParse)
 }
 
-pub fn parse_document(body: &str) -> Result<Vec<WordPieceWithSource>, Doubt> {
-    brush_parser::word::parse_heredoc(body, &options()).map_err(|_| NO_PARSE)
+pub fn parse_document(body: &str) -> Result<Vec<WordPieceWithSource>, Obstacle> {
+    brush_parser::word::parse_heredoc(body, &options()).map_err(|_| Obstacle::NoParse)
 }

@@ -1,22 +1,21 @@
 //! Brace expansion, with a cap. brush-parser's own panics on large numbers.
 
 use super::expand::Atom;
-use crate::Doubt;
+use crate::Obstacle;
 use crate::word::NUMBER;
 
 const MAX_BRACES: usize = 12;
 const MAX_WORDS: usize = 128;
 const MAX_ATOMS: usize = 1024;
 const MAX_SPELT_RANGE: u32 = 10;
-const INTRICATE: Doubt = "a brace expansion is too large or intricate to follow";
 
-pub fn expand(atoms: Vec<Atom>) -> Result<Vec<Vec<Atom>>, Doubt> {
+pub fn expand(atoms: Vec<Atom>) -> Result<Vec<Vec<Atom>>, Obstacle> {
     let braces = atoms.iter().filter(|&&atom| atom == Atom::Bare('{')).count();
     if braces == 0 {
         return Ok(vec![atoms]);
     }
     if braces > MAX_BRACES || atoms.len() > MAX_ATOMS {
-        return Err(INTRICATE);
+        return Err(Obstacle::IntricateBraces);
     }
     let (mut open, mut done) = (vec![atoms], Vec::new());
     while let Some(word) = open.pop() {
@@ -25,14 +24,14 @@ pub fn expand(atoms: Vec<Atom>) -> Result<Vec<Vec<Atom>>, Doubt> {
             None => done.push(word),
         }
         if open.len() + done.len() > MAX_WORDS {
-            return Err(INTRICATE);
+            return Err(Obstacle::IntricateBraces);
         }
     }
     Ok(done)
 }
 
 /// The words that the first group makes of `word`.
-fn first_group(word: &[Atom]) -> Result<Option<Vec<Vec<Atom>>>, Doubt> {
+fn first_group(word: &[Atom]) -> Result<Option<Vec<Vec<Atom>>>, Obstacle> {
     for start in (0..word.len()).filter(|&index| word[index] == Atom::Bare('{')) {
         let Some((members, end)) = members(word, start) else { continue };
         let choices = match members.as_slice() {
@@ -45,14 +44,14 @@ fn first_group(word: &[Atom]) -> Result<Option<Vec<Vec<Atom>>>, Doubt> {
                 || word[..start].last() == Some(&Atom::Expansion)
                 || word.contains(&Atom::Quoted('$'));
             if joins_name || choices.len() > MAX_WORDS {
-                return Err(INTRICATE);
+                return Err(Obstacle::IntricateBraces);
             }
             let spell = |choice: Vec<Atom>| [&word[..start], &choice, &word[end + 1..]].concat();
             return Ok(Some(choices.into_iter().map(spell).collect()));
         }
         // Bash reads on past the `}` in `{a}b,c}`.
         if word[start..].contains(&Atom::Bare(',')) {
-            return Err(INTRICATE);
+            return Err(Obstacle::IntricateBraces);
         }
     }
     Ok(None)
@@ -78,12 +77,12 @@ fn members(word: &[Atom], start: usize) -> Option<(Vec<&[Atom]>, usize)> {
     None
 }
 
-fn range(member: &[Atom]) -> Result<Option<Vec<Vec<Atom>>>, Doubt> {
+fn range(member: &[Atom]) -> Result<Option<Vec<Vec<Atom>>>, Obstacle> {
     let text: String =
         member.iter().map(|atom| if let Atom::Bare(c) = atom { *c } else { ' ' }).collect();
     let Some((first, last)) = text.split_once("..") else { return Ok(None) };
     let (Ok(low), Ok(high)) = (first.parse::<u32>(), last.parse::<u32>()) else {
-        return Err(INTRICATE);
+        return Err(Obstacle::IntricateBraces);
     };
     let is_plain = format!("{low}..{high}") == text && low <= high && high - low < MAX_SPELT_RANGE;
     Ok(Some(if is_plain {

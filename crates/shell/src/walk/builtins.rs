@@ -2,20 +2,19 @@
 
 use std::rc::Rc;
 
-use super::state::Outcome;
+use super::state::Ending;
 use super::{Shell, environment};
 use crate::report::{Report, bounded};
-use crate::word::{HOME, Origin, Value, Word, among, listing_in};
-use crate::{Access, Effect, Target, paths};
+use crate::word::{ANY, Argv, HOME, Origin, Value, Word, among, listing_in};
+use crate::{Access, Effect, Lacking, Obstacle, paths};
 
 const HARMLESS_OPTIONS: &str = "errexit nounset pipefail xtrace verbose noclobber";
 const MAX_PUSHED: usize = 8;
 
 impl Shell {
     /// `None` if the words are no such builtin.
-    pub(super) fn builtin(&mut self, words: &[Word], input: &Value) -> Option<Outcome> {
-        let Some((name, args)) = words.split_first() else { return Some(self.unchanged()) };
-        let name = name.exact()?;
+    pub(super) fn builtin(&mut self, argv: &Argv, input: &Value) -> Option<Ending> {
+        let (name, args) = (argv.program().exact()?, argv.arguments());
         let mut report = self.report();
         let before = self.state.clone();
         match name {
@@ -28,21 +27,25 @@ impl Shell {
             "unset" => args.iter().for_each(|arg| self.assign(&arg.text, None)),
             // After a change of branch the path is kept: a subshell's `exit` does not undo it.
             "exit" if args.len() < 2 && args.iter().all(Word::is_number) => {
-                self.state.exited = self.state.branch == Target::Current;
+                self.state.exited = !self.state.head.is_switched();
             }
             "break" | "continue" => {
+                // zsh evaluates the count as arithmetic.
+                if !args.iter().all(Word::is_number) {
+                    report.opaque(Obstacle::ComputedArithmetic);
+                }
                 self.jumped = Some(self.jumped.iter().fold(before.clone(), |all, one| all.or(one)));
             }
             _ => return None,
         }
-        report.set_words(words);
+        report.set_words(argv.words());
         report.name(name);
         self.record(report);
-        let mut outcome = self.unchanged();
+        let mut ending = self.unchanged();
         if among("cd pushd popd", name) {
-            outcome.failure = before;
+            ending.failure = before;
         }
-        Some(outcome)
+        Some(ending)
     }
 
     fn change_folder(&mut self, name: &str, args: &[Word], report: &mut Report) {
@@ -96,11 +99,20 @@ impl Shell {
             match arg.exact() {
                 Some("-r" | "-s") => {}
                 Some("-d" | "-rd" | "-p" | "-rp" | "-t" | "-n") => match args.next() {
+                    // In zsh, these two need no value, so a name after them is a variable to set.
+                    Some(value)
+                        if among("-t -n", &arg.text) && environment::is_name(&value.text) =>
+                    {
+                        names.push(value.text.as_str());
+                    }
+                    Some(value) if among("-t -n", &arg.text) && value.text.contains(ANY) => {
+                        report.opaque(Obstacle::ComputedArithmetic)
+                    }
                     Some(value) if !value.splits => whole_names &= value.is("") && arg.text != "-n",
-                    _ => report.opaque("a flag's value may be several words"),
+                    _ => report.opaque(Obstacle::SeveralValues),
                 },
                 Some(name) if environment::is_name(name) => names.push(name),
-                _ => report.unknown("argument", &arg.text),
+                _ => report.unknown(Lacking::Argument, &arg.text),
             }
         }
 
@@ -114,7 +126,7 @@ impl Shell {
 
 fn destinations(report: &mut Report, to: &Word) -> Rc<[String]> {
     if to.dashed && to.splits {
-        report.opaque("a glob may turn into a flag");
+        report.opaque(Obstacle::GlobAsFlag);
     }
     let mut folders: Vec<_> =
         report.folders.iter().map(|from| paths::join(from, &to.text)).collect();
@@ -134,7 +146,7 @@ fn set(args: &[Word], report: &mut Report) {
         let harmless =
             letters.is_some_and(|letters| letters.chars().all(|c| "euxvoEC".contains(c)));
         if !harmless && !among(HARMLESS_OPTIONS, &arg.text) {
-            report.opaque("`set` changes how the rest of the line is read");
+            report.opaque(Obstacle::ShellOption);
         }
     }
 }

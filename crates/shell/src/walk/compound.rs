@@ -2,15 +2,20 @@
 
 use brush_parser::ast::{self, BinaryPredicate, CompoundCommand, ExtendedTestExpr, UnaryPredicate};
 
-use super::state::{Outcome, State};
+use super::redirects::{self, Redirected};
+use super::state::{Ending, State};
 use super::{COMMAND_COST, Shell};
+use crate::flow::Flow;
 use crate::report::Report;
 use crate::syntax::Part;
 use crate::word::{Origin, Value, Word};
-use crate::{Access, Effect};
+use crate::{Access, Effect, Expansion, Obstacle};
 
 /// Rounds after which a loop that still changes folder has an unknown one.
 const ROUNDS_BEFORE_WIDENING: usize = 2;
+
+/// A count with this many digits is as good as no end.
+const HUGE_DIGITS: usize = 9;
 
 impl Shell {
     pub(super) fn command(
@@ -18,50 +23,55 @@ impl Shell {
         command: &ast::Command,
         parts: &[Part],
         input: &Value,
-    ) -> Outcome {
+    ) -> Ending {
         if !self.spend(COMMAND_COST) {
             return self.unchanged();
         }
-        match command {
+        let inflow = self.inflow.clone();
+        let ending = match command {
             ast::Command::Simple(simple) => self.simple(simple, parts, input),
-            ast::Command::Compound(compound, redirects) => {
-                let input = self.redirects(redirects, parts, input);
-                let before = self.state.clone();
-                let mut outcome = self.compound(compound, parts, &input);
-                if redirects.is_some() {
-                    outcome.failure = outcome.failure.or(&before);
-                    outcome.output = None;
-                }
-                outcome
+            ast::Command::Compound(compound, _) => {
+                self.enclosed(command, parts, input, |shell, input| {
+                    shell.compound(compound, parts, input)
+                })
             }
             ast::Command::Function(function) => {
-                self.give_up("the line defines a function");
-                self.redirects(&function.body.1, parts, input);
-                self.subshell(|shell| shell.compound(&function.body.0, parts, &None))
+                self.give_up(Obstacle::Function);
+                self.enclosed(command, parts, input, |shell, _| {
+                    shell.subshell(|shell| shell.compound(&function.body.0, parts, &None))
+                })
             }
-            ast::Command::ExtendedTest(test, redirects) => {
-                self.redirects(redirects, parts, input);
-                self.extended_test(&test.expr, parts);
-                self.unchanged()
+            ast::Command::ExtendedTest(test, _) => {
+                self.enclosed(command, parts, input, |shell, _| {
+                    shell.extended_test(&test.expr, parts);
+                    shell.unchanged()
+                })
             }
-        }
+        };
+        self.inflow = inflow;
+        ending
     }
 
-    fn redirects(
+    /// Runs the body of a command that is not simple, inside its redirects.
+    fn enclosed(
         &mut self,
-        list: &Option<ast::RedirectList>,
+        command: &ast::Command,
         parts: &[Part],
         input: &Value,
-    ) -> Value {
-        let (mut report, mut input) = (self.report(), input.clone());
-        for redirect in list.iter().flat_map(|list| &list.0) {
-            self.redirect(redirect, parts, &mut report, &mut input);
+        body: impl FnOnce(&mut Self, &Value) -> Ending,
+    ) -> Ending {
+        let (list, before) = (redirects::of_command(command), self.state.clone());
+        let applied =
+            Redirected { report: self.report(), input: input.clone(), listed_input: Access::Read };
+        let mut ending = self.redirected(&list, applied, parts, body);
+        if !list.is_empty() {
+            ending.failure = ending.failure.or(&before);
+            ending.output = None;
         }
-        self.record(report);
-        input
+        ending
     }
 
-    fn compound(&mut self, compound: &CompoundCommand, parts: &[Part], input: &Value) -> Outcome {
+    fn compound(&mut self, compound: &CompoundCommand, parts: &[Part], input: &Value) -> Ending {
         match compound {
             CompoundCommand::BraceGroup(group) => return self.list(&group.list, parts, input),
             CompoundCommand::Subshell(inner) => {
@@ -73,15 +83,22 @@ impl Shell {
             CompoundCommand::ForClause(clause) => self.for_clause(clause, parts, input),
             CompoundCommand::WhileClause(clause) | CompoundCommand::UntilClause(clause) => {
                 let until = matches!(compound, CompoundCommand::UntilClause(_));
+                let (start, mut has_end) = (self.reports.len(), false);
                 self.repeat(|shell| {
-                    let Outcome { success, failure, .. } = shell.list(&clause.0, parts, input);
+                    let (tested, counters) = (shell.reports.len(), shell.counters_read);
+                    let Ending { success, failure, .. } = shell.list(&clause.0, parts, input);
+                    has_end = shell.has_end(&shell.reports[tested..], counters);
                     let (go_on, stop) = if until { (failure, success) } else { (success, failure) };
                     shell.state = go_on;
                     shell.list(&clause.1.list, parts, input).merged().or(&stop)
                 });
+                if !has_end {
+                    self.repeat_for_ever(start);
+                }
             }
             CompoundCommand::ArithmeticForClause(clause) => {
                 clause.initializer.iter().for_each(|start| self.arithmetic(&start.value));
+                let start = self.reports.len();
                 self.repeat(|shell| {
                     clause.condition.iter().for_each(|test| shell.arithmetic(&test.value));
                     shell.state = shell.list(&clause.body.list, parts, input).merged();
@@ -89,9 +106,13 @@ impl Shell {
                     clause.updater.iter().for_each(|step| shell.arithmetic(&step.value));
                     shell.state.clone()
                 });
+                let test = clause.condition.as_ref().map_or("", |test| &test.value);
+                if !test.contains(char::is_alphabetic) || holds_huge_number(test) {
+                    self.repeat_for_ever(start);
+                }
             }
             CompoundCommand::Coprocess(coprocess) => {
-                self.give_up("the line starts a coprocess");
+                self.give_up(Obstacle::Coprocess);
                 self.subshell(|shell| shell.command(&coprocess.body, parts, &None));
             }
         }
@@ -154,13 +175,37 @@ impl Shell {
         }
     }
 
+    /// Whether a loop's condition reads an input that ends, or looks at a number that changes.
+    fn has_end(&self, condition: &[Report], counters_before: usize) -> bool {
+        let mut words = condition.iter().flat_map(|report| &report.command.words);
+        let reads = condition.iter().any(|report| report.command.names == ["read"]);
+        (reads && !self.inflow.is_endless())
+            || (self.counters_read > counters_before && !words.any(|word| holds_huge_number(word)))
+    }
+
+    /// The entries from `start` on belong to a loop that may never end.
+    fn repeat_for_ever(&mut self, start: usize) {
+        for report in &mut self.reports[start..] {
+            // A computed name may be a new one in each round.
+            let makes_files = report
+                .command
+                .paths
+                .iter()
+                .any(|used| used.access == Access::Write && used.expansion != Expansion::None);
+            if report.appends || makes_files {
+                report.fill(&Flow::ENDLESS);
+            }
+        }
+        self.print(&Flow::ENDLESS);
+    }
+
     fn with_jumps(&self, state: State) -> State {
         self.jumped.iter().fold(state, State::or)
     }
 
     /// Runs `round` until the state at its start covers every round, and keeps the last report.
     fn repeat(&mut self, mut round: impl FnMut(&mut Self) -> State) {
-        let reported = self.commands.len();
+        let reported = self.reports.len();
         for count in 1.. {
             let before = self.state.clone();
             let after = round(self);
@@ -173,7 +218,7 @@ impl Shell {
             }
             // With an unknown folder, the next round would no longer name the first ones.
             if self.state.folders == before.folders {
-                self.commands.truncate(reported);
+                self.reports.truncate(reported);
             }
         }
     }
@@ -208,13 +253,20 @@ impl Shell {
     }
 }
 
+fn holds_huge_number(text: &str) -> bool {
+    text.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.len() >= HUGE_DIGITS)
+}
+
 fn unary_test(report: &mut Report, predicate: &UnaryPredicate, word: &Word) {
     use UnaryPredicate::*;
     match predicate {
-        StringHasZeroLength | StringHasNonZeroLength | ShellOptionEnabled | FdIsOpenTerminal => {}
+        StringHasZeroLength | StringHasNonZeroLength | ShellOptionEnabled => {}
+        // zsh evaluates the descriptor as arithmetic.
+        FdIsOpenTerminal if word.is_number() => {}
+        FdIsOpenTerminal => report.opaque(Obstacle::ComputedArithmetic),
         ShellVariableIsSetAndAssigned | ShellVariableIsSetAndNameRef => {
             if !word.exact().is_some_and(super::environment::is_name) {
-                report.opaque("a subscript in a test may run commands");
+                report.opaque(Obstacle::Subscript);
             }
         }
         _ => report.path(word, Access::List),
@@ -235,7 +287,7 @@ fn binary_test(report: &mut Report, predicate: &BinaryPredicate, word: &Word) {
         | ArithmeticGreaterThanOrEqualTo
             if !word.is_number() =>
         {
-            report.opaque("arithmetic on unknown text may run commands");
+            report.opaque(Obstacle::ComputedArithmetic);
         }
         _ => {}
     }

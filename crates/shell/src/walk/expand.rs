@@ -4,8 +4,8 @@ use brush_parser::word::{WordPiece, WordPieceWithSource};
 
 use super::state::number;
 use super::{Shell, WORD_COST, braces};
-use crate::Doubt;
-use crate::syntax::{self, Part, PartKind};
+use crate::Obstacle;
+use crate::syntax::{self, Part, PartKind, Quoting};
 use crate::word::{ANY, HOME, Origin, REVISION, Value, Word, is_reserved};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +23,14 @@ pub enum Atom {
     Expansion,
 }
 
+/// Where a word stands, which decides how it is expanded.
+#[derive(Clone, Copy, PartialEq)]
+enum Position {
+    Argument,
+    /// In an assignment or a test, where no file names are matched.
+    Value,
+}
+
 #[derive(Default)]
 struct Expansion {
     atoms: Vec<Atom>,
@@ -36,7 +44,9 @@ struct Expansion {
 
 impl Shell {
     pub(super) fn expand(&mut self, word: &str, parts: &[Part]) -> Vec<Word> {
-        if word.chars().all(|c| c.is_alphanumeric() || "-_./=:,+@%^".contains(c)) {
+        if !word.starts_with('=')
+            && word.chars().all(|c| c.is_alphanumeric() || "-_./=:,+@%^".contains(c))
+        {
             self.spend(word.len() + WORD_COST);
             return vec![Word::literal(word)];
         }
@@ -44,8 +54,17 @@ impl Shell {
             if let Some(words) = expansion.only_listing() {
                 return Ok(words);
             }
+            // To zsh, `a(…)` has glob qualifiers, which can run commands, and `***/` follows links.
+            let atoms = &expansion.atoms;
+            if atoms.contains(&Atom::Bare('('))
+                || atoms.windows(4).any(|four| four == ['*', '*', '*', '/'].map(Atom::Bare))
+            {
+                return Err(Obstacle::ZshWord);
+            }
             let words = braces::expand(std::mem::take(&mut expansion.atoms))?;
             let is_blank = |atom: &Atom| matches!(atom, Atom::Loose(' ' | '\t' | '\n'));
+            // zsh does not split a value, so what follows it may stand one place earlier.
+            let is_split = words.iter().flatten().any(is_blank);
             let fields = words.iter().flat_map(|atoms| atoms.split(is_blank));
             let fields = fields.filter(|field| field.iter().any(|&atom| atom != Atom::Expansion));
             let mut words = Vec::new();
@@ -53,7 +72,8 @@ impl Shell {
                 if !self.spend(field.len() + expansion.written.len() + WORD_COST) {
                     break;
                 }
-                words.push(expansion.word(field, true));
+                let word = expansion.word(field, Position::Argument);
+                words.push(Word { splits: word.splits || is_split, ..word });
             }
             Ok(words)
         });
@@ -63,7 +83,9 @@ impl Shell {
     /// Expands without braces, splitting or globs, as in an assignment.
     pub(super) fn expand_value(&mut self, word: &str, parts: &[Part]) -> Vec<Word> {
         match self.expansion(word, parts) {
-            Ok(mut all) => all.only_listing().unwrap_or_else(|| vec![all.word(&all.atoms, false)]),
+            Ok(mut all) => {
+                all.only_listing().unwrap_or_else(|| vec![all.word(&all.atoms, Position::Value)])
+            }
             Err(why) => self.lose_word(why),
         }
     }
@@ -72,15 +94,15 @@ impl Shell {
         self.expand_value(word, parts).into_iter().next().unwrap_or_default()
     }
 
-    fn lose_word(&mut self, why: Doubt) -> Vec<Word> {
+    fn lose_word(&mut self, why: Obstacle) -> Vec<Word> {
         self.give_up(why);
         vec![Word::unknown()]
     }
 
-    fn expansion(&mut self, word: &str, parts: &[Part]) -> Result<Expansion, Doubt> {
+    fn expansion(&mut self, word: &str, parts: &[Part]) -> Result<Expansion, Obstacle> {
         let mut expansion = Expansion::default();
         if self.spend(word.len() + WORD_COST) {
-            self.pieces(&syntax::parse_word(word)?, word, parts, false, &mut expansion)?;
+            self.pieces(&syntax::parse_word(word)?, word, parts, Quoting::Bare, &mut expansion)?;
         }
         Ok(expansion)
     }
@@ -90,15 +112,16 @@ impl Shell {
         pieces: &[WordPieceWithSource],
         source: &str,
         parts: &[Part],
-        quoted: bool,
+        quoting: Quoting,
         into: &mut Expansion,
-    ) -> Result<(), Doubt> {
-        const UNFOLLOWED: Doubt = "an expansion is not followed";
+    ) -> Result<(), Obstacle> {
         for WordPieceWithSource { piece, start_index, end_index } in pieces {
             let (value, written) = match piece {
                 // `lift` quotes every plain `$`, so this is an expansion that did not parse.
-                WordPiece::Text(text) if text.contains('$') => return Err(UNFOLLOWED),
-                WordPiece::Text(text) if !quoted => {
+                WordPiece::Text(text) if text.contains('$') => {
+                    return Err(Obstacle::UnfollowedExpansion);
+                }
+                WordPiece::Text(text) if quoting == Quoting::Bare => {
                     into.atoms.extend(text.chars().map(Atom::Bare));
                     into.written += text;
                     continue;
@@ -113,7 +136,7 @@ impl Shell {
                 }
                 WordPiece::DoubleQuotedSequence(inner) => {
                     into.push_quoted("");
-                    self.pieces(inner, source, parts, true, into)?;
+                    self.pieces(inner, source, parts, Quoting::Quoted, into)?;
                     continue;
                 }
                 WordPiece::ParameterExpansion(expression) => {
@@ -122,23 +145,25 @@ impl Shell {
                 }
                 WordPiece::CommandSubstitution(index) => {
                     let part = index.parse().ok().and_then(|index: usize| parts.get(index));
-                    let part = part.ok_or(UNFOLLOWED)?;
+                    let part = part.ok_or(Obstacle::UnfollowedExpansion)?;
                     (self.substitute(part)?, part.written.as_str())
                 }
-                _ => return Err(UNFOLLOWED),
+                _ => return Err(Obstacle::UnfollowedExpansion),
             };
             let size: usize = value.iter().flatten().map(|word| word.text.len() + WORD_COST).sum();
             if self.spend(size + written.len()) {
                 into.written += written;
-                into.push_value(value, quoted);
+                into.push_value(value, quoting);
             }
         }
         Ok(())
     }
 
-    fn substitute(&mut self, part: &Part) -> Result<Value, Doubt> {
+    fn substitute(&mut self, part: &Part) -> Result<Value, Obstacle> {
         Ok(match &part.kind {
-            PartKind::Commands(script) => self.subshell(|shell| shell.script(script)).output,
+            PartKind::Commands(script) => {
+                self.capture(|shell| shell.subshell(|sub| sub.script(script))).0.output
+            }
             PartKind::Literal(text) => Some(vec![Word::literal(text)]),
             PartKind::Arithmetic(expression) => {
                 self.arithmetic(expression);
@@ -148,9 +173,9 @@ impl Shell {
                 let mut text = Expansion::default();
                 if self.spend(body.text.len()) {
                     let pieces = syntax::parse_document(&body.text)?;
-                    self.pieces(&pieces, &body.text, &body.parts, true, &mut text)?;
+                    self.pieces(&pieces, &body.text, &body.parts, Quoting::Quoted, &mut text)?;
                 }
-                Some(vec![text.word(&text.atoms, false)])
+                Some(vec![text.word(&text.atoms, Position::Value)])
             }
         })
     }
@@ -163,7 +188,8 @@ impl Expansion {
         self.written += text;
     }
 
-    fn push_value(&mut self, value: Value, quoted: bool) {
+    fn push_value(&mut self, value: Value, quoting: Quoting) {
+        let quoted = quoting == Quoting::Quoted;
         let atom = if quoted { Atom::Quoted } else { Atom::Loose };
         match value.as_deref() {
             Some([word]) if word.origin == Origin::Line => {
@@ -190,7 +216,8 @@ impl Expansion {
         (text.count() == 1).then(|| words.into_iter().map(spell).collect())
     }
 
-    fn word(&self, atoms: &[Atom], globs: bool) -> Word {
+    fn word(&self, atoms: &[Atom], position: Position) -> Word {
+        let globs = position == Position::Argument;
         let closes =
             atoms.iter().rposition(|atom| matches!(atom, Atom::Bare(']') | Atom::Loose(']')));
         let is_wild = |(index, atom): (usize, &Atom)| match atom {
@@ -212,6 +239,7 @@ impl Expansion {
                     let alone = matches!(atoms.get(index + 1), None | Some(Atom::Bare('/' | ':')));
                     text.push(if alone { HOME } else { ANY });
                 }
+                Atom::Bare('=') if names_program(atoms, index, position) => text.extend(['=', ANY]),
                 Atom::Quoted(c @ ('*' | '?' | '[')) if glob => text.extend(['[', c, ']']),
                 Atom::Bare(c) | Atom::Quoted(c) | Atom::Loose(c) | Atom::Matched(c) => text.push(c),
                 Atom::Quotes | Atom::Expansion => {}
@@ -233,4 +261,15 @@ impl Expansion {
 /// As in `PYTHONPATH=src:~/lib`.
 fn after_colon(atoms: &[Atom], index: usize) -> bool {
     atoms[index - 1] == Atom::Bare(':')
+}
+
+/// Whether zsh makes the path of a program of what follows this `=`, as it does of `=node`.
+fn names_program(atoms: &[Atom], index: usize, position: Position) -> bool {
+    let is_text = |atom: &&Atom| !matches!(atom, Atom::Quotes | Atom::Expansion);
+    let starts = match atoms[..index].iter().rfind(is_text) {
+        None => true,
+        Some(before) => position == Position::Value && matches!(before, Atom::Bare('=' | ':')),
+    };
+    // No program is called `=` or `==`.
+    starts && atoms[index + 1..].iter().find(is_text).is_some_and(|next| *next != Atom::Bare('='))
 }

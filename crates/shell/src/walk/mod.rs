@@ -5,18 +5,23 @@ mod builtins;
 mod compound;
 mod environment;
 mod expand;
+mod guess;
 mod parameters;
+mod redirects;
 mod simple;
 mod state;
 
 use brush_parser::ast;
 
-use crate::programs::{self, Inner};
+use crate::flow::Flow;
+use crate::head::Head;
+use crate::programs::{self, Context, Inner, Run};
 use crate::report::Report;
 use crate::syntax::{self, Part, Script};
-use crate::word::{Value, Word};
-use crate::{Command, Doubt};
-use state::{Outcome, State};
+use crate::word::{ANY, Argv, TOP, Value, is_reserved};
+use crate::{Access, Command, Effect, Obstacle, Surroundings};
+use guess::{Footing, Leads};
+use state::{Ending, State};
 
 /// Work allowed for one line, in bytes handled. Loops and variables could multiply it otherwise.
 const FUEL: usize = 1 << 20;
@@ -26,27 +31,54 @@ const WORD_COST: usize = 64;
 const MAX_DEPTH: usize = 24;
 
 pub struct Shell {
-    commands: Vec<Command>,
+    reports: Vec<Report>,
+    /// The top of the repository in which the line starts.
+    top: String,
     state: State,
     /// The state at any `break` or `continue` of the loops that are open.
     jumped: Option<State>,
+    /// What the current command is fed.
+    inflow: Flow,
+    /// What has been printed to the current output.
+    outflow: Flow,
+    /// How often a number that changes was read, which tells a counting loop from an endless one.
+    counters_read: usize,
+    footing: Footing,
     fuel: usize,
     depth: usize,
 }
 
 impl Shell {
-    pub fn new() -> Self {
-        Self { commands: Vec::new(), state: State::new(), jumped: None, fuel: FUEL, depth: 0 }
+    pub fn new(surroundings: Surroundings<'_>) -> Self {
+        let top = surroundings.repository_top.filter(|top| !top.is_empty());
+        Self {
+            reports: Vec::new(),
+            top: top.map_or(TOP.into(), |top| top.replace(is_reserved, &ANY.to_string())),
+            state: State::new(),
+            jumped: None,
+            inflow: Flow::default(),
+            outflow: Flow::default(),
+            counters_read: 0,
+            footing: Footing::Line,
+            fuel: FUEL,
+            depth: 0,
+        }
     }
 
     pub fn finish(mut self) -> Vec<Command> {
         if self.fuel == 0 {
-            self.give_up("the line is too large to follow");
+            self.give_up(Obstacle::TooLarge);
         }
-        self.commands
+        self.reports
+            .into_iter()
+            .map(|report| Command {
+                doubt: report.doubt.map(|doubt| doubt.to_string()),
+                ..report.command
+            })
+            .collect()
     }
 
-    pub fn give_up(&mut self, why: Doubt) {
+    pub fn give_up(&mut self, why: Obstacle) {
         let mut report = self.report();
         report.opaque(why);
         self.record(report);
@@ -56,11 +88,13 @@ impl Shell {
         Report::new(&self.state.folders)
     }
 
-    fn record(&mut self, report: Report) {
+    /// Returns the entry's place, unless it has nothing to say.
+    fn record(&mut self, report: Report) -> Option<usize> {
         self.spend(report.command.paths.iter().map(|used| used.path.len() + WORD_COST).sum());
-        if report.command != Command::default() {
-            self.commands.push(report.command);
-        }
+        (report.command != Command::default()).then(|| {
+            self.reports.push(report);
+            self.reports.len() - 1
+        })
     }
 
     /// Whether any fuel is left.
@@ -69,11 +103,11 @@ impl Shell {
         self.fuel > 0
     }
 
-    fn unchanged(&self) -> Outcome {
-        Outcome::either(self.state.clone())
+    fn unchanged(&self) -> Ending {
+        Ending::either(self.state.clone())
     }
 
-    fn deeper(&mut self, cost: usize, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+    fn deeper(&mut self, cost: usize, run: impl FnOnce(&mut Self) -> Ending) -> Ending {
         if self.depth >= MAX_DEPTH {
             self.fuel = 0;
         }
@@ -81,24 +115,24 @@ impl Shell {
             return self.unchanged();
         }
         self.depth += 1;
-        let outcome = run(self);
+        let ending = run(self);
         self.depth -= 1;
-        outcome
+        ending
     }
 
-    fn subshell(&mut self, run: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
+    fn subshell(&mut self, run: impl FnOnce(&mut Self) -> Ending) -> Ending {
         let (outer, jumped) = (self.state.clone(), self.jumped.take());
-        let outcome = run(self).seen_from(&outer);
+        let ending = run(self).seen_from(&outer);
         self.jumped = jumped;
-        self.state = outcome.success.clone().or(&outcome.failure);
-        outcome
+        self.state = ending.success.clone().or(&ending.failure);
+        ending
     }
 
     pub fn run_line(&mut self, line: &str) {
         self.line(line);
     }
 
-    fn line(&mut self, line: &str) -> Outcome {
+    fn line(&mut self, line: &str) -> Ending {
         match syntax::lift(line) {
             Ok(script) => self.script(&script),
             Err(why) => {
@@ -108,7 +142,7 @@ impl Shell {
         }
     }
 
-    fn script(&mut self, script: &Script) -> Outcome {
+    fn script(&mut self, script: &Script) -> Ending {
         self.deeper(script.text.len(), |shell| match syntax::parse(script) {
             Ok(program) => {
                 let items = program.complete_commands.into_iter().flat_map(|list| list.0);
@@ -121,104 +155,172 @@ impl Shell {
         })
     }
 
-    fn list(&mut self, list: &ast::CompoundList, parts: &[Part], input: &Value) -> Outcome {
+    fn list(&mut self, list: &ast::CompoundList, parts: &[Part], input: &Value) -> Ending {
         self.deeper(WORD_COST, |shell| {
-            let mut outcome = shell.unchanged();
+            let mut ending = shell.unchanged();
             for ast::CompoundListItem(chain, separator) in &list.0 {
-                shell.state = outcome.merged();
-                outcome = match separator {
+                shell.state = ending.merged();
+                ending = match separator {
                     ast::SeparatorOperator::Sequence => shell.chain(chain, parts, input),
                     ast::SeparatorOperator::Async => {
                         let before = shell.state.clone();
                         let after = shell.subshell(|shell| shell.chain(chain, parts, input));
-                        Outcome::either(after.merged().or(&before))
+                        Ending::either(after.merged().or(&before))
                     }
                 };
             }
             if list.0.len() > 1 {
-                outcome.output = None;
+                ending.output = None;
             }
-            outcome
+            ending
         })
     }
 
-    fn chain(&mut self, chain: &ast::AndOrList, parts: &[Part], input: &Value) -> Outcome {
+    fn chain(&mut self, chain: &ast::AndOrList, parts: &[Part], input: &Value) -> Ending {
         let mut so_far = self.pipeline(&chain.first, parts, input);
         for link in &chain.additional {
             so_far = match link {
                 ast::AndOr::And(pipeline) => {
                     self.state = so_far.success;
                     let next = self.pipeline(pipeline, parts, input);
-                    Outcome { failure: next.failure.or(&so_far.failure), output: None, ..next }
+                    Ending { failure: next.failure.or(&so_far.failure), output: None, ..next }
                 }
                 ast::AndOr::Or(pipeline) => {
                     self.state = so_far.failure;
                     let next = self.pipeline(pipeline, parts, input);
-                    Outcome { success: next.success.or(&so_far.success), output: None, ..next }
+                    Ending { success: next.success.or(&so_far.success), output: None, ..next }
                 }
             };
         }
         so_far
     }
 
-    fn pipeline(&mut self, pipeline: &ast::Pipeline, parts: &[Part], input: &Value) -> Outcome {
+    fn pipeline(&mut self, pipeline: &ast::Pipeline, parts: &[Part], input: &Value) -> Ending {
         let Some((last, earlier)) = pipeline.seq.split_last() else { return self.unchanged() };
         let before = self.state.clone();
+        let inflow = self.inflow.clone();
         let mut piped = None;
         for stage in earlier {
-            let input = piped.as_ref().unwrap_or(input);
-            piped = Some(self.subshell(|shell| shell.command(stage, parts, input)).output);
+            let (ending, flow) = self.capture(|shell| {
+                shell.subshell(|sub| sub.stage(stage, parts, piped.as_ref(), input))
+            });
+            (piped, self.inflow) = (Some(ending.output), flow);
         }
-        let mut outcome = self.command(last, parts, piped.as_ref().unwrap_or(input));
+        let mut ending = self.stage(last, parts, piped.as_ref(), input);
+        self.inflow = inflow;
         if !earlier.is_empty() {
             // The last stage runs in a subshell in bash, but not in zsh.
-            let output = outcome.output.take();
-            outcome = Outcome { output, ..Outcome::either(outcome.merged().or(&before)) };
+            let output = ending.output.take();
+            ending = Ending { output, ..Ending::either(ending.merged().or(&before)) };
         }
         if pipeline.bang {
-            std::mem::swap(&mut outcome.success, &mut outcome.failure);
+            std::mem::swap(&mut ending.success, &mut ending.failure);
         }
-        outcome
+        ending
     }
 
-    pub fn run_program(&mut self, words: Vec<Word>, input: Value) {
-        self.program(&words, &input);
+    /// Runs a command of a pipeline, on what is `piped` to it or else on the pipeline's own input.
+    fn stage(
+        &mut self,
+        command: &ast::Command,
+        parts: &[Part],
+        piped: Option<&Value>,
+        input: &Value,
+    ) -> Ending {
+        if piped.is_some() && redirects::of_command(command).into_iter().any(redirects::sets_input)
+        {
+            self.give_up(Obstacle::SeveralInputs);
+        }
+        self.command(command, parts, piped.unwrap_or(input))
+    }
+
+    pub fn run_program(&mut self, argv: &Argv) {
+        self.program(argv, &None);
     }
 
     /// Runs a program, and then whatever it starts.
-    fn program(&mut self, words: &[Word], input: &Value) -> Outcome {
-        let cost = words.iter().map(|word| word.text.len() + WORD_COST).sum();
+    fn program(&mut self, argv: &Argv, input: &Value) -> Ending {
+        let cost = argv.words().iter().map(|word| word.text.len() + WORD_COST).sum();
         self.deeper(cost, |shell| {
-            let branch = shell.state.branch.clone();
-            let call = programs::describe(words, shell.report(), &branch, input);
-            let mut outcome = Outcome { output: call.output, ..shell.unchanged() };
-            if let Some(branch) = call.switched_to {
-                outcome.success.branch = branch;
+            let (state, top, inflow) =
+                (shell.state.clone(), shell.top.clone(), shell.inflow.clone());
+            let context = Context {
+                folders: &state.folders,
+                head: &state.head,
+                top: &top,
+                input,
+                inflow: &inflow,
+            };
+            let mut run = programs::describe(argv, context);
+            shell.print(&run.flow);
+            for (name, value) in &run.exports {
+                environment::export(&mut run.report, name, value);
+                shell.note_variable(name);
             }
-            let mut report = call.report;
-            for (name, value) in &call.exports {
-                environment::export(&mut report, name, value);
+            let mut ending = Ending { output: run.output.take(), ..shell.unchanged() };
+            move_head(&run, &mut ending);
+            let folders = std::mem::take(&mut run.report.folders);
+            let has_leads = !run.rereadings.is_empty() || !run.suspects.is_empty();
+            let label = has_leads.then(|| run.report.command.words.join(" "));
+            let first_entry = shell.record(run.report);
+            for inner in &run.inner {
+                ending = shell.subshell(|shell| shell.start(inner, &folders));
+                ending.output = None;
             }
-            let folders = std::mem::take(&mut report.folders);
-            shell.record(report);
-            for inner in call.inner {
-                outcome = shell.subshell(|shell| {
-                    if *shell.state.folders != *folders {
-                        shell.state.folders = folders.as_slice().into();
-                    }
-                    match &inner {
-                        Inner::Program(words) => shell.program(words, &None),
-                        Inner::Line(line) => {
-                            // Whether a variable reaches a new shell depends on `export`.
-                            shell.state.variables.iter_mut().for_each(|v| v.1 = None.into());
-                            (shell.state.previous, shell.state.pushed) = (None, Vec::new());
-                            shell.line(line)
-                        }
-                    }
-                });
-                outcome.output = None;
+            if let Some((label, first_entry)) = label.zip(first_entry) {
+                let head = shell.state.head.clone();
+                let leads = Leads {
+                    label,
+                    rereadings: run.rereadings,
+                    suspects: &run.suspects,
+                    first_entry,
+                };
+                shell.guess(&leads, input);
+                if shell.state.head != head {
+                    ending.success.head = ending.success.head.or(&shell.state.head);
+                    ending.failure.head = ending.failure.head.or(&shell.state.head);
+                }
             }
-            outcome
+            ending
         })
+    }
+
+    fn start(&mut self, inner: &Inner, folders: &[String]) -> Ending {
+        if *self.state.folders != *folders {
+            self.state.folders = folders.into();
+        }
+        match inner {
+            Inner::Program(argv) => self.program(argv, &None),
+            Inner::Line(line) => {
+                // Its words are new ones, even inside a guess.
+                let footing = std::mem::replace(&mut self.footing, Footing::Line);
+                let ending = self.line_of_new_shell(line);
+                self.footing = footing;
+                ending
+            }
+        }
+    }
+
+    fn line_of_new_shell(&mut self, line: &str) -> Ending {
+        // Whether a variable reaches a new shell depends on `export`.
+        self.state.variables.iter_mut().for_each(|variable| variable.1 = None.into());
+        (self.state.previous, self.state.pushed) = (None, Vec::new());
+        self.line(line)
+    }
+}
+
+/// Notes what a program does to the branch that is checked out.
+fn move_head(run: &Run, ending: &mut Ending) {
+    let (report, head) = (&run.report, ending.success.head.clone());
+    let makes_tree = report.command.paths.iter().any(|used| used.access == Access::WriteTree);
+    if let Some(branch) = &run.switched_to {
+        ending.success.head = head.switched(&report.folders, branch.clone());
+        if run.switches_first {
+            ending.failure.head = head.or(&Head::Unknown);
+        }
+    } else if makes_tree && !report.has(Effect::Delete) {
+        // A new tree may be a repository, which the disk does not show before the line runs.
+        let head = head.switched(&report.folders, head.branch_in(&report.folders));
+        (ending.success.head, ending.failure.head) = (head.clone(), head);
     }
 }

@@ -4,17 +4,15 @@ use brush_parser::word::{Parameter, ParameterExpr, SpecialParameter};
 
 use super::state::{is_number, number};
 use super::{Shell, environment};
-use crate::word::{HOME, Value, Word, among};
-use crate::{Doubt, Effect, programs};
-
-const MAY_RUN: Doubt = "a parameter expansion may assign or run commands";
+use crate::word::{HOME, NUMBER, Value, Word, among};
+use crate::{Effect, Obstacle, programs};
 
 impl Shell {
     pub(super) fn parameter(
         &mut self,
         expression: &ParameterExpr,
         written: &str,
-    ) -> Result<Value, Doubt> {
+    ) -> Result<Value, Obstacle> {
         use ParameterExpr as E;
         // This also finds the names in a default, as in `${a:-$TOKEN}`.
         for rest in written.split('$').skip(1) {
@@ -48,12 +46,20 @@ impl Shell {
             | E::LowercaseFirstChar { parameter, indirect: false, .. }
             | E::LowercasePattern { parameter, indirect: false, .. }
             | E::ReplaceSubstring { parameter, indirect: false, .. } => (parameter, None),
-            _ => return Err(MAY_RUN),
+            _ => return Err(Obstacle::ActiveParameter),
         };
+        self.note_counter(&value);
         match parameter {
-            Parameter::NamedWithIndex { index, .. } if !is_digits(index) => Err(MAY_RUN),
+            Parameter::NamedWithIndex { index, .. } if !is_digits(index) => {
+                Err(Obstacle::ActiveParameter)
+            }
             _ => Ok(value),
         }
+    }
+
+    fn note_counter(&mut self, value: &Value) {
+        self.counters_read +=
+            value.iter().flatten().filter(|word| word.text.contains(NUMBER)).count();
     }
 
     fn value_of(&self, parameter: &Parameter) -> Value {
@@ -80,7 +86,7 @@ impl Shell {
             || expression.contains(['[', '\'', '"'])
             || expression.contains("$(")
         {
-            return self.give_up("arithmetic holds more than names and numbers");
+            return self.give_up(Obstacle::IntricateArithmetic);
         }
         let assigns = ["=", "++", "--"].iter().any(|operator| expression.contains(operator));
         let mut assigned = Vec::new();
@@ -91,8 +97,10 @@ impl Shell {
                 && expression.trim_start().starts_with(name)
                 && rest.starts_with('=')
                 && !rest.starts_with("==");
-            if !is_set && !is_number(&self.value_of(&Parameter::Named(name.into()))) {
-                return self.give_up("arithmetic on unknown text may run commands");
+            let value = self.value_of(&Parameter::Named(name.into()));
+            self.note_counter(&value);
+            if !is_set && !is_number(&value) {
+                return self.give_up(Obstacle::ComputedArithmetic);
             }
             if assigns && !assigned.contains(&name) {
                 assigned.push(name);

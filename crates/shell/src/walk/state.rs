@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::Target;
+use crate::head::Head;
 use crate::report::bounded;
 use crate::word::{NUMBER, Value, Word};
 
@@ -14,7 +14,7 @@ pub struct State {
     pub previous: Option<Rc<[String]>>,
     pub pushed: Vec<Rc<[String]>>,
     pub variables: Vec<(Rc<str>, Rc<Value>)>,
-    pub branch: Target,
+    pub head: Head,
     /// No run gets here, because of an `exit`.
     pub exited: bool,
 }
@@ -26,7 +26,7 @@ impl State {
             previous: None,
             pushed: Vec::new(),
             variables: Vec::new(),
-            branch: Target::Current,
+            head: Head::Start,
             exited: false,
         }
     }
@@ -56,9 +56,7 @@ impl State {
         if self.pushed != other.pushed {
             self.pushed.clear();
         }
-        if self.branch != other.branch {
-            self.branch = Target::Unknown;
-        }
+        self.head = self.head.or(&other.head);
         for (name, value) in &mut self.variables {
             match other.get(name) {
                 Some(theirs) if *theirs == **value => {}
@@ -84,13 +82,13 @@ pub fn is_number(value: &Value) -> bool {
 }
 
 /// How a command may end.
-pub struct Outcome {
+pub struct Ending {
     pub success: State,
     pub failure: State,
     pub output: Value,
 }
 
-impl Outcome {
+impl Ending {
     pub fn either(state: State) -> Self {
         Self { success: state.clone(), failure: state, output: None }
     }
@@ -101,7 +99,7 @@ impl Outcome {
 
     /// As seen from outside a subshell, which only a change of branch outlives.
     pub fn seen_from(self, outer: &State) -> Self {
-        let carry = |inner: State| State { branch: inner.branch, ..outer.clone() };
+        let carry = |inner: State| State { head: inner.head, ..outer.clone() };
         Self { success: carry(self.success), failure: carry(self.failure), output: self.output }
     }
 }

@@ -1,16 +1,22 @@
-//! No line may panic, overflow the stack or take long.
+//! No line may panic, overflow the stack or multiply the work.
 
-use std::time::{Duration, Instant};
+mod shell_support;
+
+use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use shell_support::{Settled, coding, settle};
+use toolgate_core::Policy;
 use toolgate_shell::{Effect, analyse};
 
-/// Generous for an unoptimised build on a busy machine, and far below any exponential run.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// Far above what the caps let one line report, and far below any exponential growth.
+const MAX_ENTRIES: usize = 10_000;
 
-fn is_opaque(line: &str) -> bool {
-    analyse(line).iter().any(|command| command.effects.contains(&Effect::Opaque))
+static POLICY: LazyLock<Policy> = LazyLock::new(|| coding(""));
+
+fn needs_person(line: &str) -> bool {
+    settle(&POLICY, line) >= Settled::ByPerson
 }
 
 #[test]
@@ -24,12 +30,12 @@ fn lines_that_panic_or_hang_the_parser_are_refused() {
         "echo $(cat <<E)\nE\n",
         "ls \0",
     ] {
-        assert!(is_opaque(line), "{line}");
+        assert!(needs_person(line), "{line}");
     }
 }
 
 #[test]
-fn repetition_and_nesting_stay_quick() {
+fn repetition_and_nesting_stay_bounded() {
     let shapes = [
         ("(", ")"),
         ("( ", " )"),
@@ -67,14 +73,20 @@ fn repetition_and_nesting_stay_quick() {
         ("`", ""),
         ("'a'", ""),
         ("f() ", ""),
+        ("zzz ", ""),
+        ("zzz env ", ""),
+        ("zzz git --zzz a ", ""),
+        ("zzz 'zzz rm -r a' ", ""),
+        ("git zzz stash ", ""),
+        ("ls | xargs find | grep a | ", ""),
+        ("find \\( -name a -o ", " \\)"),
     ];
     for (open, close) in shapes {
         for count in [3, 6, 39, 300, 10_000] {
             for closed in [0, count] {
                 let line = format!("{}ls{}", open.repeat(count), close.repeat(closed));
-                let start = Instant::now();
-                analyse(&line);
-                assert!(start.elapsed() < PATIENCE, "{count} of {open:?}: {:?}", start.elapsed());
+                assert!(analyse(&line).len() < MAX_ENTRIES, "{count} of {open:?}");
+                assert!(needs_person(&format!("rm a\n{line}")), "{count} of {open:?}");
             }
         }
     }
@@ -83,7 +95,7 @@ fn repetition_and_nesting_stay_quick() {
 #[test]
 fn a_large_file_in_a_here_document_is_followed() {
     let body = "if (a) { b(`${c}`, 'it\\'s'); }\n".repeat(8000);
-    assert!(!is_opaque(&format!("cat > a.js <<'EOF'\n{body}EOF")));
+    assert!(settle(&POLICY, &format!("cat > a.js <<'EOF'\n{body}EOF")) == Settled::Approved);
 }
 
 const PIECES: &[&str] = &[
@@ -167,6 +179,11 @@ const PIECES: &[&str] = &[
     "cp ",
     "read ",
     "export ",
+    "zzz ",
+    "yes ",
+    "ls ",
+    "grep ",
+    "-path ",
 ];
 
 fn lines() -> impl Strategy<Value = String> {
@@ -187,7 +204,7 @@ proptest! {
             let doubted = command.effects.iter().any(|effect| matches!(effect, Effect::Unknown | Effect::Opaque));
             prop_assert_eq!(doubted, command.doubt.is_some());
             let paths = command.paths.iter().map(|used| &used.path);
-            for text in paths.chain(&command.words).chain(&command.names).chain(&command.urls) {
+            for text in paths.chain(&command.words).chain(&command.names).chain(&command.urls).chain(&command.guessed_from) {
                 prop_assert!(!text.contains(|c| c < '\u{7}'), "{text:?}");
             }
         }
@@ -195,8 +212,7 @@ proptest! {
 
     #[test]
     fn nothing_hides_an_earlier_delete(line in lines()) {
-        let commands = analyse(&format!("rm a\n{line}"));
-        let effects = &commands[0].effects;
-        prop_assert!(effects.contains(&Effect::Delete) || effects.contains(&Effect::Opaque));
+        let line = format!("rm a\n{line}");
+        prop_assert!(needs_person(&line));
     }
 }

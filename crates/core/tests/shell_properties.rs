@@ -1,0 +1,100 @@
+//! Nothing loosens a decision by being unknown.
+
+mod shell_support;
+
+use std::sync::LazyLock;
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+use shell_support::{Settled, coding, examples, lines, settle};
+use toolgate_core::Policy;
+use toolgate_shell::{Effect, analyse};
+
+const ALLOW_RULES: &str = "
+    [[rule]]
+    action = 'allow'
+    commands = ['cargo test *', 'npm *', 'git *', 'cat *']
+    reason = 'Usual work.'";
+const DISTRUST: &str = "shell.trust_project_code = false";
+
+static POLICIES: LazyLock<[Policy; 4]> =
+    LazyLock::new(|| ["", DISTRUST, ALLOW_RULES, &format!("{DISTRUST}{ALLOW_RULES}")].map(coding));
+
+/// The lines that are one program with plain words, so that a word can be put anywhere in them.
+static COMMANDS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let is_plain = |line: &String| {
+        line.chars().all(|c| c.is_ascii_alphanumeric() || " -_./=:,+@~".contains(c))
+    };
+    // The shell itself acts on these words, so no program in front of them could.
+    let is_program = |line: &String| {
+        let first = line.split(' ').next().unwrap();
+        let builtins =
+            ["cd", "pushd", "popd", "export", "set", "unset", "read", "time", "coproc", "."];
+        !first.contains('=') && !builtins.contains(&first)
+    };
+    let all = [examples("ok"), examples("no"), lines("routine"), lines("risky")].concat();
+    all.into_iter().filter(is_plain).filter(is_program).collect()
+});
+
+fn has_unknown(line: &str) -> bool {
+    analyse(line).iter().any(|command| command.effects.contains(&Effect::Unknown))
+}
+
+/// A denial may become a question: the unknown word may well keep the command from running.
+fn keeps_strictness(policy: &Policy, line: &str, changed: &str) -> Result<(), TestCaseError> {
+    let (before, after) = (settle(policy, line), settle(policy, changed));
+    prop_assert!(
+        after >= before.min(Settled::ByPerson),
+        "`{line}` is {before:?}, and `{changed}` is {after:?}"
+    );
+    Ok(())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: std::env::var("PROPTEST_CASES").map_or(2000, |cases| cases.parse().unwrap()),
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn no_added_word_loosens_a_decision(
+        policy in 0..POLICIES.len(),
+        line in select(&COMMANDS[..]),
+        word in select(&["--zzz", "--zzz=1", "--zzz zzz", "-Y", "zzz"][..]),
+        place in any::<Index>(),
+    ) {
+        let mut words: Vec<_> = line.split(' ').collect();
+        words.insert(1 + place.index(words.len()), word);
+        let changed = words.join(" ");
+        // A word that the tables understand makes another command, as a file for `printenv` does.
+        if has_unknown(&changed) {
+            keeps_strictness(&POLICIES[policy], &line, &changed)?;
+        }
+    }
+
+    #[test]
+    fn no_wrapper_loosens_a_decision(
+        policy in 0..POLICIES.len(),
+        line in select(&COMMANDS[..]),
+        wrapper in select(&[
+            "zzz {}",
+            "zzz -p x -- {}",
+            "zzz yyy {}",
+            "zzz sh -c '{}'",
+            "zzz '{} '",
+            "zzz --run='{} '",
+            "nice zzz {}",
+            "timeout --zzz x 5 {}",
+            "mise zzz {}",
+        ][..]),
+    ) {
+        // Behind a wrapper, a program that the tables lack is only one more unknown word.
+        let is_unknown = |doubt: &String| doubt.starts_with("the program `");
+        if !analyse(&line).iter().any(|command| command.doubt.as_ref().is_some_and(is_unknown)) {
+            keeps_strictness(&POLICIES[policy], &line, &wrapper.replace("{}", &line))?;
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! What a command may do beyond what the tables say, where they lack one of its words.
+
+use super::options::Arguments;
+use super::plain_name;
+use super::table::{self, Entry};
+use crate::paths;
+use crate::word::{Argv, HOME, START, Word, is_reserved};
+
+/// Something that an unknown command's arguments could start.
+pub enum Candidate<'a> {
+    /// A known program, with all the words after it.
+    Program(&'a [Word]),
+    /// A word that a shell could read as a line.
+    Line(String),
+}
+
+pub fn candidates(words: &[Word]) -> impl Iterator<Item = Candidate<'_>> {
+    words.iter().enumerate().filter_map(|(index, word)| {
+        if word.text.contains([' ', '\t', '\n', ';', '&', '|', '>', '`']) {
+            Some(Candidate::Line(as_line(word)))
+        } else {
+            // As an argument, a dot is the current folder.
+            entry_of(word).filter(|_| !word.is(".")).map(|_| Candidate::Program(&words[index..]))
+        }
+    })
+}
+
+fn entry_of(word: &Word) -> Option<Entry> {
+    table::find(plain_name(paths::file_name(&word.text)))
+}
+
+/// Whether these words, in the middle of a text, look more like a command than like a sentence.
+pub fn looks_like_command(words: &[Word]) -> bool {
+    let [program, next, ..] = words else { return false };
+    next.text.starts_with(['-', '.', '~', HOME])
+        || next.text.contains('/')
+        || entry_of(program).is_some_and(|entry| entry.subcommand(&next.text).is_some())
+}
+
+/// The word's text, or the value in `--flag=value`, with variables for its computed parts.
+fn as_line(word: &Word) -> String {
+    let is_flag = |name: &&str| name.starts_with('-') && !name.contains(' ');
+    let value = word.text.split_once('=').filter(|(name, _)| is_flag(name));
+    let text = value.map_or(&*word.text, |(_, value)| value);
+    text.replace(HOME, "${HOME}").replace(START, "${PWD}").replace(is_reserved, "${1}")
+}
+
+/// The command without the operands that stand before a subcommand: `git push` for `git zzz push`.
+pub fn from_subcommand(argv: &Argv, arguments: &Arguments) -> Option<Argv> {
+    let is_subcommand = |word: &Word| arguments.entry.subcommand(&word.text).is_some();
+    let skipped = arguments.operands.iter().position(is_subcommand).filter(|&count| count > 0)?;
+    let places = &arguments.operand_places[..skipped];
+    let kept = argv.arguments().iter().enumerate().filter(|(place, _)| !places.contains(place));
+    Some(argv.with_arguments(kept.map(|(_, word)| word.clone())))
+}
+
+/// The command if each unlisted flag is short for a listed one, or else takes the next word.
+pub fn with_flags_resolved(argv: &Argv, arguments: &Arguments) -> Option<Argv> {
+    let mut words: Vec<_> = argv.arguments().iter().cloned().map(Some).collect();
+    for unlisted in &arguments.unlisted {
+        let Some(word) = words[unlisted.place].take() else { continue };
+        let value = word.text.find('=').map(|start| &word.text[start..]);
+        if let Some(name) = unlisted.short_for {
+            words[unlisted.place] =
+                Some(word.with_text([name, value.unwrap_or_default()].concat()));
+        } else if value.is_none()
+            && let Some(next) = words.get_mut(unlisted.place + 1)
+        {
+            next.take_if(|next| !next.text.starts_with('-'));
+        }
+    }
+    (!arguments.unlisted.is_empty()).then(|| argv.with_arguments(words.into_iter().flatten()))
+}

@@ -1,0 +1,64 @@
+//! The code that an entry names with `!`, for a program with a grammar of its own.
+
+use super::options::Arguments;
+use super::{Run, compilers, files, find, git, languages, sed, system, tasks, volume, wrappers};
+
+macro_rules! handlers {
+    ($($name:ident => $function:path,)*) => {
+        #[derive(Clone, Copy)]
+        pub enum Handler { $($name,)* }
+
+        impl Handler {
+            pub fn apply(self, run: &mut Run, arguments: &Arguments) {
+                match self { $(Self::$name => $function(run, arguments),)* }
+            }
+        }
+    };
+}
+
+handlers! {
+    Agent => wrappers::agent,
+    Awk => languages::awk,
+    Branch => git::branch,
+    Checkout => git::checkout,
+    Chmod => files::chmod,
+    Compiler => compilers::c_flags,
+    Config => git::config,
+    Copy => files::copy,
+    Curl => system::curl,
+    Current => git::write_current,
+    Date => system::date,
+    Dd => volume::dd,
+    Env => wrappers::env,
+    Fetch => git::fetch,
+    Find => find::find,
+    Gh => languages::gh,
+    Go => compilers::go_flags,
+    GoEnv => compilers::go_env,
+    Jq => languages::jq,
+    Kubectl => system::kubectl,
+    Listed => git::listed,
+    Nx => tasks::nx,
+    Prefixed => system::prefixed,
+    Printenv => system::printenv,
+    Printf => languages::printf,
+    Ps => system::ps,
+    Push => git::push,
+    Rebase => git::rebase,
+    Reset => git::reset,
+    RustcFlags => compilers::rustc_flags,
+    Sed => sed::sed,
+    Seq => volume::seq,
+    Shell => wrappers::shell,
+    Shuf => volume::shuf,
+    Size => volume::size,
+    Source => wrappers::source,
+    Stash => git::stash,
+    SwitchUnknown => git::switch_unknown,
+    Tag => git::tag,
+    Tar => files::tar,
+    Test => files::test,
+    UnknownBranch => git::write_unknown,
+    Xargs => wrappers::xargs,
+    Yes => volume::yes,
+}
