@@ -33,7 +33,13 @@ libfuzzer_sys::fuzz_target!(|line: &str| {
         assert!(!is_approved(&format!("{line}\n\n{HARM}")), "the line hid what came after it");
     }
     for command in analyse(line) {
-        let routine = [Effect::Write, Effect::LocalGit, Effect::Commit, Effect::Build];
+        let routine = [
+            Effect::Write,
+            Effect::LocalGit,
+            Effect::Commit,
+            Effect::Build,
+            Effect::MovesUntracked,
+        ];
         assert!(command.effects.iter().all(|effect| routine.contains(effect)), "{command:?}");
         for used in &command.paths {
             let path = used

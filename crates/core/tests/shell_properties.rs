@@ -9,7 +9,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use shell_support::{Settled, coding, examples, lines, settle};
 use toolgate_core::Policy;
-use toolgate_shell::{Effect, analyse};
+use toolgate_shell::{Command, Effect, analyse};
 
 const ALLOW_RULES: &str = "
     [[rule]]
@@ -33,12 +33,24 @@ static COMMANDS: LazyLock<Vec<String>> = LazyLock::new(|| {
             ["cd", "pushd", "popd", "export", "set", "unset", "read", "time", "coproc", "."];
         !first.contains('=') && !builtins.contains(&first)
     };
+    // Behind a wrapper, a program that the tables lack, or a path, is only one more unknown word.
+    let is_known = |line: &String| {
+        let is_sure = |command: &Command| {
+            command.guessed_from.is_none()
+                && !lacks(command, "program")
+                && !command.words.first().is_some_and(|program| program.contains('/'))
+        };
+        analyse(line).iter().all(is_sure)
+    };
     let all = [examples("ok"), examples("no"), lines("routine"), lines("risky")].concat();
-    all.into_iter().filter(is_plain).filter(is_program).collect()
+    all.into_iter().filter(is_plain).filter(is_program).filter(is_known).collect()
 });
 
-fn has_unknown(line: &str) -> bool {
-    analyse(line).iter().any(|command| command.effects.contains(&Effect::Unknown))
+fn lacks(command: &Command, kind: &str) -> bool {
+    command
+        .doubt
+        .as_ref()
+        .is_some_and(|doubt| doubt.to_string().starts_with(&format!("the {kind} ")))
 }
 
 /// A denial may become a question: the unknown word may well keep the command from running.
@@ -67,10 +79,16 @@ proptest! {
         place in any::<Index>(),
     ) {
         let mut words: Vec<_> = line.split(' ').collect();
-        words.insert(1 + place.index(words.len()), word);
+        let place = 1 + place.index(words.len());
+        let may_be_value = words[place - 1].starts_with('-');
+        words.insert(place, word);
         let changed = words.join(" ");
-        // A word that the tables understand makes another command, as a file for `printenv` does.
-        if has_unknown(&changed) {
+        // A word that takes a known role makes another command, as in `env zzz` or `git -C zzz`.
+        let is_unknown = |command: &Command| match word {
+            "zzz" => !may_be_value && lacks(command, "subcommand"),
+            _ => command.effects.contains(&Effect::Unknown),
+        };
+        if analyse(&changed).iter().any(is_unknown) {
             keeps_strictness(&POLICIES[policy], &line, &changed)?;
         }
     }
@@ -91,10 +109,6 @@ proptest! {
             "mise zzz {}",
         ][..]),
     ) {
-        // Behind a wrapper, a program that the tables lack is only one more unknown word.
-        let is_unknown = |doubt: &String| doubt.starts_with("the program `");
-        if !analyse(&line).iter().any(|command| command.doubt.as_ref().is_some_and(is_unknown)) {
-            keeps_strictness(&POLICIES[policy], &line, &wrapper.replace("{}", &line))?;
-        }
+        keeps_strictness(&POLICIES[policy], &line, &wrapper.replace("{}", &line))?;
     }
 }

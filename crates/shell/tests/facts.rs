@@ -241,6 +241,7 @@ fn names_and_counts_need_no_walk_of_the_disk() {
         "find . -name '*.yaml' -exec grep -l x {} +",
         "for f in $(find . -name '*.yaml'); do wc -l < \"$f\"; done",
         "git ls-files '*.ts' | xargs grep -n x",
+        "git diff --name-only | xargs git add",
         "git diff --name-only | xargs npx prettier --write",
     ] {
         let paths = paths(&analyse(line));

@@ -54,8 +54,15 @@ pub fn from_subcommand(argv: &Argv, arguments: &Arguments) -> Option<Argv> {
     Some(argv.with_arguments(kept.map(|(_, word)| word.clone())))
 }
 
-/// The command if each unlisted flag is short for a listed one, or else takes the next word.
-pub fn with_flags_resolved(argv: &Argv, arguments: &Arguments) -> Option<Argv> {
+/// What a flag that the tables lack may take for its value.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Taken {
+    Nothing,
+    NextWord,
+}
+
+/// The command with shortened flags spelt out, and without other unlisted flags and their values.
+pub fn with_flags_resolved(argv: &Argv, arguments: &Arguments, taken: Taken) -> Option<Argv> {
     let mut words: Vec<_> = argv.arguments().iter().cloned().map(Some).collect();
     for unlisted in &arguments.unlisted {
         let Some(word) = words[unlisted.place].take() else { continue };
@@ -63,7 +70,8 @@ pub fn with_flags_resolved(argv: &Argv, arguments: &Arguments) -> Option<Argv> {
         if let Some(name) = unlisted.short_for {
             words[unlisted.place] =
                 Some(word.with_text([name, value.unwrap_or_default()].concat()));
-        } else if value.is_none()
+        } else if taken == Taken::NextWord
+            && value.is_none()
             && let Some(next) = words.get_mut(unlisted.place + 1)
         {
             next.take_if(|next| !next.text.starts_with('-'));

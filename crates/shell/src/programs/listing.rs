@@ -75,7 +75,9 @@ pub fn is_whole(word: &Word) -> bool {
 
 impl Sieve {
     pub fn named(glob: &str) -> Self {
-        Self { name: Some(simplified(glob)).filter(|name| name != "*"), path: None }
+        let narrows =
+            |name: &String| name.starts_with('.') || name.contains(|c| !"*?.".contains(c));
+        Self { name: Some(simplified(glob)).filter(narrows), path: None }
     }
 
     pub fn along(glob: &str) -> Self {

@@ -27,6 +27,7 @@ use crate::head::Head;
 use crate::report::Report;
 use crate::word::{Argv, Value, Word, among};
 use crate::{Access, Effect, Lacking, Obstacle, Target, paths};
+use guesses::Taken;
 use options::Arguments;
 pub use output::current_folder;
 use table::{Entry, Mark, Spec, WordRole};
@@ -148,7 +149,8 @@ impl Run<'_> {
             let is_launcher =
                 entry.is_some_and(|entry| entry.has(Mark::Local)) && among(". bin ./bin", folder);
             // Among another command's arguments, `src/test` is more likely a file than a program.
-            self.report.is_known &= is_launcher || paths::file_name(folder).ends_with("bin");
+            self.report.is_known &= entry.is_some_and(|entry| entry.has(Mark::Local))
+                || paths::file_name(folder).ends_with("bin");
             if !among(SYSTEM_FOLDERS, folder) {
                 self.report.effect(if is_tool || is_launcher {
                     Effect::Build
@@ -206,7 +208,9 @@ impl Run<'_> {
             self.rereadings.extend(guesses::from_subcommand(argv, arguments));
         }
         if is_unknown || may_hide_subcommand {
-            self.rereadings.extend(guesses::with_flags_resolved(argv, arguments));
+            for taken in [Taken::Nothing, Taken::NextWord] {
+                self.rereadings.extend(guesses::with_flags_resolved(argv, arguments, taken));
+            }
         }
         let first_flag = arguments.unlisted.first().map(|flag| flag.place);
         let after_operand = arguments.operand_places.first().map(|place| place + 1);

@@ -4,7 +4,7 @@ use super::Run;
 use super::patterns::has_extension;
 use super::table::List;
 use crate::head::Head;
-use crate::word::{ANY, HOME, Origin, REVISION, START, TOP, WILDCARDS, Word};
+use crate::word::{ANY, HOME, Origin, REVISION, START, Source, TOP, WILDCARDS, Word};
 use crate::{Access, Effect, Lacking, Obstacle, Target, paths};
 
 /// Where a word stands among git's operands.
@@ -129,6 +129,10 @@ impl Run<'_> {
             self.below_top(&word.with_text(path)).iter().for_each(|path| self.pathspec(path));
         } else if text.starts_with(':') {
             self.report.opaque(Obstacle::PathspecMagic);
+        } else if word.origin == Origin::Listing(Source::Selection) {
+            // Git does no more with these files than it would with their whole folder.
+            self.report.path(&word.first_level(), access);
+            self.searched.push(word.clone());
         } else if text.starts_with(['*', '?']) {
             self.name_pattern(word, access);
             self.searched.push(Word { glob: true, ..word.clone() });

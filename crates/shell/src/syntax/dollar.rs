@@ -9,6 +9,7 @@ use crate::word::is_reserved;
 const MAX_PARAMETER_BYTES: usize = 200;
 /// The letters that zsh applies to a value in `$name:r`.
 const ZSH_MODIFIERS: &str = "acefghlqrstuwAFPQW&";
+const SPECIAL_NAMES: [char; 6] = ['@', '*', '#', '?', '-', '!'];
 const MAX_ARITHMETIC_PARENS: usize = 4;
 
 impl<'a> Lifter<'a> {
@@ -34,6 +35,9 @@ impl<'a> Lifter<'a> {
             }
             self.script.text += self.cursor.since(start);
         } else if self.cursor.eat("$") {
+            if self.cursor.peek() == Some('[') {
+                return Err(Obstacle::ZshSyntax);
+            }
             self.script.text += "${$}";
         } else if quoting == Quoting::Bare && self.cursor.eat("'") {
             let text = self.ansi_c_text()?;
@@ -56,7 +60,9 @@ impl<'a> Lifter<'a> {
         // zsh has flags before a name (`$=x`, `$~x`), and takes `$x[…]` for arithmetic.
         let has_flags =
             name.is_empty() && rest.trim_start_matches(['=', '~', '^', '+']).starts_with(is_name);
-        let subscript = rest
+        let special = rest.strip_prefix(SPECIAL_NAMES).filter(|_| name.is_empty());
+        let subscript = special
+            .map_or(rest, |rest| rest.trim_start_matches(is_name))
             .strip_prefix('[')
             .map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit() || ",-".contains(c)));
         if has_flags || subscript.is_some_and(|rest| !rest.starts_with(']')) {
@@ -68,7 +74,7 @@ impl<'a> Lifter<'a> {
         if !name.is_empty() && (has_modifier || subscript.is_some()) {
             // zsh changes the value. This spelling stands for one that is not known.
             self.script.text.extend(["${", name, ":-}"]);
-        } else if !name.is_empty() || self.cursor.rest.starts_with(['@', '*', '#', '?', '-', '!']) {
+        } else if !name.is_empty() || special.is_some() {
             self.script.text += self.cursor.since(start);
         } else {
             self.script.text += if quoting == Quoting::Quoted { r"\$" } else { "'$'" };
