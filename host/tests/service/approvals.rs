@@ -1,8 +1,8 @@
 //! An approval's life.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::harness::{POLICY, Site, call, call_with, eventually, race, text};
+use crate::harness::{POLICY, Site, call, call_with, eventually, race, shell_on, text};
 use crate::support::model_server::{ModelServer, Reply};
 
 fn an_approval_is_for_one_call_and_one_use(site: Site) {
@@ -73,17 +73,11 @@ fn an_approval_expires_answered_or_not(site: Site) {
 
 const FEATURE_BRANCHES: &str = "extends = 'coding'\nscope.branches = ['feat/*']";
 
-fn on_branch(branch: &str, line: &str) -> Value {
-    let mut request = call_with("Bash", json!({"command": line}));
-    request["caller"] = json!({"workspace_root": "/project", "current_branch": branch});
-    request
-}
-
 fn a_yes_covers_no_objection_that_was_not_shown(site: Site) {
     let server = site.serve();
     let client = server.operator();
     client.put_policy(FEATURE_BRANCHES).expect(200);
-    let amend = |branch| on_branch(branch, "git commit --amend -m x");
+    let amend = |branch| shell_on(branch, "git commit --amend -m x");
     let id = client.ask(&amend("feat/x"));
     client.answer(&id, "approve").expect(200);
     for query in [format!("approval={id}"), format!("approval={id}&wait=170")] {
@@ -99,7 +93,7 @@ fn an_objection_that_arises_while_the_caller_waits_is_not_covered() {
     let server = site.serve();
     let (person, runtime) = (server.operator(), server.operator());
     person.put_policy("extends = 'coding'").expect(200);
-    let amend = on_branch("main", "git commit --amend -m x");
+    let amend = shell_on("main", "git commit --amend -m x");
     let waiting = std::thread::spawn(move || runtime.post("/v1/decide?wait=170", &amend));
     let id = person.next_question();
     person.put_policy(FEATURE_BRANCHES).expect(200);
@@ -113,7 +107,7 @@ fn a_secret_in_an_objection_is_masked_and_the_yes_still_holds() {
     let server = site.serve();
     let client = server.operator();
     client.put_policy(FEATURE_BRANCHES).expect(200);
-    let commit = |secret: &str| on_branch(&format!("ghp_{}", secret.repeat(12)), "git commit -m x");
+    let commit = |secret: &str| shell_on(format!("ghp_{}", secret.repeat(12)), "git commit -m x");
     let asked = client.decide(&commit("aB3"));
     assert!(asked["objections"].to_string().contains("aB3aB3"), "{asked}");
     let id = text(&asked["approval"]["id"]);

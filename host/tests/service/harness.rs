@@ -31,6 +31,13 @@ pub fn call_with(tool: &str, params: Value) -> Value {
     json!({"tool_call": {"tool_id": tool, "params": params}})
 }
 
+/// A shell line in a project that is on `branch`, which may be null.
+pub fn shell_on(branch: impl Into<Value>, line: &str) -> Value {
+    let mut request = call_with("Bash", json!({"command": line}));
+    request["caller"] = json!({"workspace_root": "/project", "current_branch": branch.into()});
+    request
+}
+
 pub fn text(value: &Value) -> String {
     value.as_str().unwrap_or_else(|| panic!("{value} is no string")).into()
 }

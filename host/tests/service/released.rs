@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 use toolgate::ModelClient;
 
-use crate::harness::{OPERATOR_KEY, Server, Site, call, call_with};
+use crate::harness::{OPERATOR_KEY, Server, Site, call, call_with, shell_on};
 use crate::support::{gate, repository};
 
 pub fn stored(name: &str) -> String {
@@ -71,4 +71,24 @@ fn a_policy_and_its_notes_decide_as_they_did() {
     }
     let prompt = gate(&notes).prompt(&call("git_push").to_string()).unwrap();
     assert!(prompt.messages[1].content.contains("don't push today"));
+}
+
+#[test]
+fn a_tenants_released_component_decides_and_its_approvals_cover_only_what_was_shown() {
+    let site = Site::sqlite();
+    let server = site.serve();
+    let tenant = server.tenant("acme", json!({}));
+    let component = fs::read(repository().join("tests/released/0.1.0/component.wasm")).unwrap();
+    server.operator().send("PUT", "/v1/tenants/acme/component", component).expect(200);
+    tenant.put_policy("extends = 'coding'\nscope.branches = ['feat/*']").expect(200);
+    // The judge's question, a rule's, and one whose reason holds a secret that is masked.
+    for line in ["acmectl sync", "git commit --amend -m x", "git commit --amend -m TOKEN=hunter2"] {
+        let id = tenant.ask(&shell_on("feat/x", line));
+        assert!(!tenant.answer(&id, "approve").text.contains("hunter2"));
+        if line.starts_with("git") {
+            tenant.use_approval(&id, &shell_on("main", line)).expect_deny(200, "approval_mismatch");
+        }
+        let decision = tenant.use_approval(&id, &shell_on("feat/x", line)).expect(200);
+        assert_eq!(decision["code"], "human_approved", "{decision}");
+    }
 }

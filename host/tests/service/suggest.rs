@@ -2,16 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Site, call_with};
+use crate::harness::{Client, Site, call_with, shell_on};
 
 fn shell(line: &str) -> Value {
-    shell_on(json!("work"), line)
-}
-
-fn shell_on(branch: Value, line: &str) -> Value {
-    let mut request = call_with("Bash", json!({"command": line}));
-    request["caller"] = json!({"workspace_root": "/project", "current_branch": branch});
-    request
+    shell_on("work", line)
 }
 
 fn answer_often(client: &Client, request: &Value, answers: &[&str]) {
@@ -34,7 +28,7 @@ fn with_suggestions(approved: &[Value], check: impl FnOnce(&Client, &str)) {
 
 #[test]
 fn a_push_is_allowed_to_no_branch_but_the_one_that_people_saw() {
-    let push = |line| move |branch: &str| shell_on(json!(branch), line);
+    let push = |line| move |branch: &str| shell_on(branch, line);
     let (bare, head) = (push("git push"), push("git push origin HEAD"));
     let branches = ["feat/a", "feat/b", "feat/c", "feat/a", "feat/a"];
     let mut approved = [branches.map(bare), branches.map(head)].concat();

@@ -53,9 +53,11 @@ pub async fn suggest(mut reader: Reader, shared: &Shared, least: usize) -> Resul
     for (candidate, records) in candidates(&mut gates, approved)? {
         match candidate.and_then(|rules| narrowest(&gates, &rules, &records)) {
             Some(rules) => by_rules.entry(rules).or_default().extend(records),
-            None => records
-                .into_iter()
-                .for_each(|one| by_call.entry(identity(&one)).or_default().push(one)),
+            None => {
+                for record in records {
+                    by_call.entry(identity(&record)).or_default().push(record);
+                }
+            }
         }
     }
     let mut often: Vec<_> =
