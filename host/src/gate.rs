@@ -1,19 +1,15 @@
 //! A policy, loaded and ready to decide.
 
-use std::borrow::Cow;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use wasmtime::Store;
-use wasmtime::component::ResourceAny;
-
-use crate::bindings::{Guest, wit};
-use crate::instance::{Instance, State};
+use crate::bindings::wit;
+use crate::model::complete_unwinding;
+use crate::pool::Pool;
+use crate::reviewer::{Halt, Reviewer};
 use crate::{
     AsyncModel, Decision, Error, Listing, Model, ModelError, Prompt, Review, Sandbox, Source,
-    links, new_decision_id,
+    new_decision_id,
 };
-
-const MOST_IDLE_INSTANCES: usize = 32;
 
 /// Decides from any number of threads or tasks. Each call at a time gets an instance of its own, and
 /// no instance is shared with a gate that was loaded separately. Clones share the instances.
@@ -24,48 +20,20 @@ pub struct Gate {
     resolves_links: bool,
 }
 
-struct Pool {
-    sandbox: Sandbox,
-    sources: Vec<wit::Source>,
-    idle: Mutex<Vec<Instance>>,
-}
-
-/// What the rules make of a request.
+/// How far the rules alone get with a request. [`Gate::begin`] settles it with a [`Decision`], and
+/// [`Gate::review`] with a [`Review`].
 pub enum Step<Settled = Decision> {
+    /// The rules settle it.
     Decided(Settled),
+    /// The rules leave it open: ask the model, and finish it.
     Judge(Pending),
 }
 
 /// A request that waits for the judge. It holds no instance.
 pub struct Pending {
-    gate: Gate,
-    request: String,
+    pool: Arc<Pool>,
+    reviewer: Reviewer,
     prompt: Prompt,
-}
-
-impl Pool {
-    fn idle(&self) -> MutexGuard<'_, Vec<Instance>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn start_instance(&self) -> Result<Instance, Error> {
-        let loaded = Instance::load(&self.sandbox.0, &self.sources).map_err(Error::sandbox)?;
-        loaded.map_err(|problems| Error::Policy(problems.into_iter().map(Into::into).collect()))
-    }
-
-    fn call<T>(
-        &self,
-        call: impl FnOnce(&Guest, &mut Store<State>, ResourceAny) -> wasmtime::Result<T>,
-    ) -> Result<T, Error> {
-        let warm = self.idle().pop();
-        let mut instance = warm.map_or_else(|| self.start_instance(), Ok)?;
-        let answer = instance.call(call).map_err(Error::sandbox)?;
-        let mut idle = self.idle();
-        if idle.len() < MOST_IDLE_INSTANCES && instance.is_worth_keeping() {
-            idle.push(instance);
-        }
-        Ok(answer)
-    }
 }
 
 fn failure(request: &str, error: &Error) -> Decision {
@@ -75,11 +43,8 @@ fn failure(request: &str, error: &Error) -> Decision {
 impl Gate {
     /// With no sources, each request brings all its own settings.
     pub fn load(sandbox: &Sandbox, sources: Vec<Source>) -> Result<Self, Error> {
-        let sources = sources.into_iter().map(Into::into).collect();
-        let pool = Pool { sandbox: sandbox.clone(), sources, idle: Mutex::default() };
-        let first = pool.start_instance()?;
-        pool.idle().push(first);
-        Ok(Gate { pool: Arc::new(pool), trust: wit::Trust::Full, resolves_links: false })
+        let pool = Arc::new(Pool::load(sandbox, sources)?);
+        Ok(Gate { pool, trust: wit::Trust::Full, resolves_links: false })
     }
 
     /// For requests that the agent itself wrote: all but `tool_call` can only make a decision stricter.
@@ -88,8 +53,8 @@ impl Gate {
         Gate { trust: wit::Trust::TightenOnly, ..self.clone() }
     }
 
-    /// For calls that run on this machine: follows links and expands shell globs on its disk, so that
-    /// a path is judged by where it really leads.
+    /// For calls that run on this machine: follows links, expands globs and reads git's branch on its
+    /// disk, so that a path is judged by where it really leads.
     #[must_use]
     pub fn resolving_links(&self) -> Self {
         Gate { resolves_links: true, ..self.clone() }
@@ -97,11 +62,18 @@ impl Gate {
 
     /// Decides the JSON of a request. The guest calls `model` if the rules leave the call open.
     pub fn decide(&self, request: &str, model: impl Model) -> Decision {
-        let decided = self.prepare(request).and_then(|request| {
-            self.pool.call(|guest, store, policy| {
-                store.data_mut().model = Some(Box::new(model));
-                guest.policy().call_decide(store, policy, &request, self.trust)
-            })
+        if self.resolves_links {
+            return match self.begin(request) {
+                Step::Decided(decision) => decision,
+                Step::Judge(pending) => {
+                    let reply = complete_unwinding(&model, pending.prompt());
+                    pending.finish(reply)
+                }
+            };
+        }
+        let decided = self.pool.call(|guest, store, policy| {
+            store.data_mut().model = Some(Box::new(model));
+            guest.policy().call_decide(store, policy, request, self.trust)
         });
         decided.map_or_else(|error| failure(request, &error), Into::into)
     }
@@ -120,28 +92,23 @@ impl Gate {
 
     /// Runs the rules alone.
     pub fn begin(&self, request: &str) -> Step {
-        let step = self.prepare(request).and_then(|request| {
-            Ok(
-                match self.pool.call(|guest, store, policy| {
-                    guest.policy().call_begin(store, policy, &request, self.trust)
-                })? {
-                    wit::Step::Decided(decision) => Step::Decided(decision.into()),
-                    wit::Step::Judge(prompt) => Step::Judge(Pending {
-                        gate: self.clone(),
-                        request: request.into(),
-                        prompt: prompt.into(),
-                    }),
-                },
-            )
-        });
-        step.unwrap_or_else(|error| Step::Decided(failure(request, &error)))
+        match self.review(request) {
+            Step::Decided(review) => Step::Decided(review.decision),
+            Step::Judge(pending) => Step::Judge(pending),
+        }
     }
 
-    /// The same, with every objection to the call.
+    /// The same, with every objection to the call. Use it where a person may be asked: show them the
+    /// review, review the request again after their yes, and let [`Review::covers`] say whether it holds.
     pub fn review(&self, request: &str) -> Step<Review> {
-        match self.begin(request) {
-            Step::Decided(decision) => Step::Decided(decision.into()),
-            Step::Judge(pending) => Step::Judge(pending),
+        let reviewer = Reviewer::new(request, self.trust);
+        let mut reviewer = if self.resolves_links { reviewer.seeing_the_disk() } else { reviewer };
+        match reviewer.advance(&self.pool) {
+            Ok(Halt::Done(review)) => Step::Decided(*review),
+            Ok(Halt::Judge(prompt)) => {
+                Step::Judge(Pending { pool: self.pool.clone(), reviewer, prompt })
+            }
+            Err(error) => Step::Decided(failure(request, &error).into()),
         }
     }
 
@@ -172,42 +139,33 @@ impl Gate {
                 .call(|guest, store, policy| guest.policy().call_tools(store, policy, caller))?,
         )
     }
-
-    fn prepare<'r>(&self, request: &'r str) -> Result<Cow<'r, str>, Error> {
-        if !self.resolves_links {
-            return Ok(request.into());
-        }
-        let paths = self
-            .pool
-            .call(|guest, store, policy| guest.policy().call_paths(store, policy, request))?;
-        links::with_resolved(request, &paths)
-            .map_err(|error| Error::Input(format!("cannot add the resolved paths: {error}")))
-    }
 }
 
 fn parse<T: serde::de::DeserializeOwned>(answer: Result<String, String>) -> Result<T, Error> {
     let json = answer.map_err(Error::Input)?;
-    serde_json::from_str(&json)
-        .map_err(|error| Error::Sandbox(format!("the guest's answer is not valid: {error}")))
+    serde_json::from_str(&json).map_err(Error::guest)
 }
 
 impl Pending {
+    /// The question for the model.
     pub fn prompt(&self) -> &Prompt {
         &self.prompt
     }
 
-    /// As [`Pending::finish`], with every objection to the call.
-    pub fn finish_review(self, reply: Result<String, ModelError>) -> Review {
-        self.finish(reply).into()
-    }
-
     /// Turns the model's reply, or its failure, into the decision.
     pub fn finish(self, reply: Result<String, ModelError>) -> Decision {
-        let Pending { gate, request, .. } = self;
-        let reply = reply.map_err(wit::ModelError::from);
-        let decided = gate.pool.call(|guest, store, policy| {
-            guest.policy().call_finish(store, policy, &request, gate.trust, reply.as_deref())
-        });
-        decided.map_or_else(|error| failure(&request, &error), Into::into)
+        self.finish_review(reply).decision
+    }
+
+    /// The same, with every objection to the call.
+    pub fn finish_review(self, reply: Result<String, ModelError>) -> Review {
+        let Pending { pool, mut reviewer, .. } = self;
+        reviewer.hear(reply);
+        let error = match reviewer.advance(&pool) {
+            Ok(Halt::Done(review)) => return *review,
+            Ok(Halt::Judge(_)) => Error::guest("it asks the model twice"),
+            Err(error) => error,
+        };
+        failure(reviewer.request(), &error).into()
     }
 }

@@ -1,15 +1,16 @@
 //! One running guest with a policy loaded, and the two imports that it may call.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use wasmtime::component::ResourceAny;
+use wasmtime::component::{self, ResourceAny};
 use wasmtime::{ResourceLimiter, Store, UpdateDeadline, bail, ensure};
 
+use crate::Model;
 use crate::bindings::{Guest, Toolgate, model, random, wit};
+use crate::model::complete_unwinding;
 use crate::sandbox::Compiled;
-use crate::{Model, ModelError};
 
+const REVIEW_INTERFACE: &str = "toolgate:review/review@0.2.0";
 const LOAD_TIME_FACTOR: u32 = 10;
 const MOST_RANDOM_BYTES: u64 = 4096;
 /// A system call for each decision's id would be a noticeable part of the decision's time.
@@ -39,12 +40,10 @@ impl model::Host for State {
             bail!("the guest asked the model when it must not")
         };
         let asked = Instant::now();
-        let reply = catch_unwind(AssertUnwindSafe(|| model.complete(&prompt.into())));
+        let reply = complete_unwinding(&*model, &prompt.into());
         // Waiting is not guest time.
         self.started += asked.elapsed();
-        Ok(reply
-            .unwrap_or_else(|_| Err(ModelError::Unavailable("the model function panicked".into())))
-            .map_err(Into::into))
+        Ok(reply.map_err(Into::into))
     }
 }
 
@@ -99,12 +98,14 @@ impl ResourceLimiter for State {
 pub struct Instance {
     store: Store<State>,
     world: Toolgate,
+    /// Absent in a component of 0.1.0.
+    advance: Option<component::Func>,
     policy: ResourceAny,
     time: Duration,
     memory_when_loaded: usize,
 }
 
-fn start(compiled: &Compiled) -> wasmtime::Result<(Store<State>, Toolgate)> {
+fn start(compiled: &Compiled) -> wasmtime::Result<(Store<State>, Toolgate, component::Instance)> {
     let time = compiled.time.saturating_mul(LOAD_TIME_FACTOR);
     let state = State {
         model: None,
@@ -126,8 +127,9 @@ fn start(compiled: &Compiled) -> wasmtime::Result<(Store<State>, Toolgate)> {
         );
         Ok(UpdateDeadline::Continue(1))
     });
-    let world = compiled.linked.instantiate(&mut store)?;
-    Ok((store, world))
+    let instance = compiled.linked.instance_pre().instantiate(&mut store)?;
+    let world = Toolgate::new(&mut store, &instance)?;
+    Ok((store, world, instance))
 }
 
 impl Instance {
@@ -135,12 +137,17 @@ impl Instance {
         compiled: &Compiled,
         sources: &[wit::Source],
     ) -> wasmtime::Result<Result<Self, Vec<wit::Problem>>> {
-        let (mut store, world) = start(compiled)?;
+        let (mut store, world, instance) = start(compiled)?;
+        let review = instance.get_export_index(&mut store, None, REVIEW_INTERFACE);
+        let advance = review
+            .and_then(|review| instance.get_export_index(&mut store, Some(&review), "advance"));
+        let advance = advance.and_then(|advance| instance.get_func(&mut store, advance));
         let loaded = world.toolgate_gate_gate().policy().call_load(&mut store, sources)?;
         let memory_when_loaded = store.data().memory_used;
         Ok(loaded.map(|policy| Instance {
             store,
             world,
+            advance,
             policy,
             time: compiled.time,
             memory_when_loaded,
@@ -151,7 +158,7 @@ impl Instance {
         compiled: &Compiled,
         sources: &[wit::Source],
     ) -> wasmtime::Result<Vec<wit::Problem>> {
-        let (mut store, world) = start(compiled)?;
+        let (mut store, world, _) = start(compiled)?;
         world.toolgate_gate_gate().call_check(&mut store, sources)
     }
 
@@ -166,6 +173,21 @@ impl Instance {
         let result = call(self.world.toolgate_gate_gate(), &mut self.store, self.policy);
         self.store.data_mut().model = None;
         result
+    }
+
+    /// The `review` interface's one function. `None` if the component has no such interface.
+    pub fn advance(
+        &mut self,
+        request: &str,
+        trust: wit::Trust,
+        known: &str,
+    ) -> wasmtime::Result<Option<Result<String, String>>> {
+        let Some(advance) = self.advance else { return Ok(None) };
+        self.call(|_, store, policy| {
+            let (progress,) =
+                advance.typed(&*store)?.call(store, (policy, request, trust, known))?;
+            Ok(Some(progress))
+        })
     }
 
     pub fn is_worth_keeping(&self) -> bool {

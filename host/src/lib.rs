@@ -3,6 +3,10 @@
 //! Rules settle what they can, and the rest goes to a model judge. The gate runs as a WebAssembly
 //! component with limits on memory and time, and every doubt or failure ends in a refusal.
 //!
+//! A [`Sandbox`] compiles the component once. A [`Gate`] loads some [`Source`]s into it, and turns the JSON of
+//! a request into a [`Decision`], asking a [`Model`] where the rules leave the call open. Where a person may be
+//! asked, [`Gate::review`] also gives every [`Objection`], and [`Review::covers`] says what their yes covers.
+//!
 //! ```
 //! use toolgate::{Gate, ModelError, Prompt, Sandbox, SandboxOptions, Source};
 //!
@@ -16,6 +20,8 @@
 //! # Ok::<(), toolgate::Error>(())
 //! ```
 
+#![warn(missing_docs)]
+
 #[cfg(all(doctest, feature = "client"))]
 #[doc = include_str!("../../docs/embedding.md")]
 struct EmbeddingPage;
@@ -24,21 +30,23 @@ mod bindings;
 mod cache;
 #[cfg(feature = "client")]
 mod client;
+mod disk;
 mod gate;
 mod instance;
-mod links;
 mod model;
-mod repository;
+mod pool;
+mod resolved_paths;
+mod reviewer;
 mod sandbox;
 
 #[doc(hidden)]
 pub use cache::CacheFault;
 #[cfg(feature = "client")]
 pub use client::{Completion, ModelApi, ModelClient, ModelOptions};
+#[doc(hidden)]
+pub use disk::{Repository, repository_of};
 pub use gate::{Gate, Pending, Step};
 pub use model::{AsyncModel, Model};
-#[doc(hidden)]
-pub use repository::{Repository, repository_of};
 pub use sandbox::{COMPONENT, Sandbox, SandboxOptions};
 pub use toolgate_core::{
     Annotations, Check, CheckOutcome, DecidedBy, Decision, ListedTool, Listing, Message,
@@ -61,6 +69,10 @@ pub enum Error {
 }
 
 impl Error {
+    fn guest(fault: impl std::fmt::Display) -> Self {
+        Error::Sandbox(format!("the guest's reply is not valid: {fault}"))
+    }
+
     fn sandbox(error: wasmtime::Error) -> Self {
         // The layers above the cause are a backtrace of the guest.
         Error::Sandbox(error.root_cause().to_string())

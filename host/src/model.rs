@@ -1,5 +1,7 @@
 //! The judge, as the host supplies it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use crate::{ModelError, Prompt};
 
 /// A judge that blocks until it has a reply. Any closure of this shape is one.
@@ -15,6 +17,12 @@ where
     fn complete(&self, prompt: &Prompt) -> Result<String, ModelError> {
         self(prompt)
     }
+}
+
+/// A model that panics is one that is down.
+pub(crate) fn complete_unwinding(model: &dyn Model, prompt: &Prompt) -> Result<String, ModelError> {
+    let reply = catch_unwind(AssertUnwindSafe(|| model.complete(prompt)));
+    reply.unwrap_or_else(|_| Err(ModelError::Unavailable("the model function panicked".into())))
 }
 
 /// A judge for async code. Any closure from a [`Prompt`] to such a future is one.

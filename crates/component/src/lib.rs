@@ -2,24 +2,45 @@
 
 #![cfg(target_arch = "wasm32")]
 
-mod allocator;
 mod convert;
 mod random;
 
 #[allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 mod bindings {
-    wit_bindgen::generate!({ path: "../../wit", world: "toolgate", generate_all });
+    wit_bindgen::generate!({ path: ["../../wit", "../../wit/review"], world: "toolgate:review/reviewing", generate_all });
 
     use super::Component;
     export!(Component);
 }
 
-use bindings::exports::toolgate::gate::gate::{Guest, GuestPolicy, Policy};
+use bindings::exports::toolgate::gate::gate::{Guest, GuestPolicy, Policy, PolicyBorrow};
+use bindings::exports::toolgate::review::review;
 use bindings::toolgate::gate::{model, types};
 use convert::each;
 use random::decision_id;
 
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 struct Component;
+
+impl review::Guest for Component {
+    fn advance(
+        policy: PolicyBorrow<'_>,
+        request: String,
+        trust: types::Trust,
+        known: String,
+    ) -> Result<String, String> {
+        let known = serde_json::from_str(&known).map_err(|error| error.to_string())?;
+        let progress = policy.get::<toolgate_core::Policy>().review(
+            &request,
+            trust.into(),
+            &known,
+            decision_id(),
+        );
+        serde_json::to_string(&progress).map_err(|error| error.to_string())
+    }
+}
 
 impl Guest for Component {
     type Policy = toolgate_core::Policy;

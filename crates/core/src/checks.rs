@@ -1,254 +1,317 @@
-//! The deterministic gate: checks 2 to 10.
-
-use std::borrow::Cow;
+//! The deterministic gate. Every check runs, and adds its objections to one list.
 
 use toolgate_shell::Effect;
 
-use crate::availability::{self, Use};
-use crate::case::Case;
-use crate::decision::Ruling;
-use crate::facts::Part;
+use crate::assess::availability::{self, Use};
+use crate::assess::objection::{Ground, Raised, Weight};
+use crate::assess::rating::Rated;
+use crate::assess::{Case, guarded, rules, scope};
+use crate::code::Code;
+use crate::decision::{Ruling, Stage};
+use crate::facts::{Part, name_of};
 use crate::matching::Glob;
-use crate::policy::Rule;
 use crate::policy::file::Action;
-use crate::risk::Risk;
-use crate::scope;
+use crate::policy::{Rule, readings_of_name};
+use crate::rating::Risk;
 use crate::text::{Quoted, non_blank, one_line, quoted_list};
+use crate::tool_name::ToolName;
 
-/// `None` leaves the call to the next check.
-type Check = fn(&Case<'_>) -> Option<Ruling>;
+type Check = fn(&Case<'_>, &mut Vec<Raised>);
 
-/// The first ruling stands, so this order is the contract.
-static CHECKS: [(&str, Check); 9] = [
-    ("availability", availability),
-    ("hard_deny", hard_deny),
-    ("loop_guard", loop_guard),
-    ("never_auto", never_auto),
-    ("scope", scope),
-    ("no_approval_needed", no_approval_needed),
-    ("delegation", delegation),
-    ("risk", risk),
-    ("auto_approve", auto_approve),
+/// These apply to every call.
+static LIMITS: [(Stage, Check); 5] = [
+    (Stage::Availability, availability),
+    (Stage::HardDeny, hard_deny),
+    (Stage::LoopGuard, loop_guard),
+    (Stage::NeverAuto, never_auto),
+    (Stage::Scope, scope::objections),
 ];
 
-/// The name and ruling of the first check that settles the call.
-pub fn run(case: &Case<'_>) -> Option<(&'static str, Ruling)> {
-    CHECKS.iter().find_map(|(name, check)| Some((*name, check(case)?)))
+/// These apply to a call that needs an approval.
+static APPROVAL: [(Stage, Check); 3] =
+    [(Stage::Delegation, delegation), (Stage::Risk, risk), (Stage::AutoApprove, auto_approve)];
+
+/// What the rules make of a call.
+pub struct Checked {
+    pub objections: Vec<Raised>,
+    /// The check that settles the call: the first with an objection of the greatest weight, or the
+    /// one that approves. It is the judge if every objection is for the judge.
+    pub stage: Stage,
 }
 
-/// The checks that a call has passed when it reaches `deciding`.
-pub fn before(deciding: &str) -> impl Iterator<Item = &'static str> {
-    let passed = CHECKS.iter().position(|(name, _)| *name == deciding).unwrap_or(CHECKS.len());
-    ["request"].into_iter().chain(CHECKS.iter().take(passed).map(|(name, _)| *name))
+pub fn run(case: &Case<'_>) -> Checked {
+    let is_harmless = is_harmless(case);
+    let for_approval = if is_harmless { &[] } else { APPROVAL.as_slice() };
+    let last: (Stage, Check) = (Stage::AllowedDecisions, allowed_decisions);
+    let (mut objections, mut deciding) = (Vec::new(), (Weight::Judge, Stage::Judge));
+    for (stage, check) in LIMITS.iter().chain(for_approval).chain([&last]) {
+        let earlier = objections.len();
+        check(case, &mut objections);
+        let weight = objections.iter().skip(earlier).map(|raised| raised.weight).max();
+        if let Some(weight) = weight.filter(|weight| *weight > deciding.0) {
+            deciding = (weight, *stage);
+        }
+    }
+    if objections.is_empty() {
+        let stage = if is_harmless { Stage::NoApprovalNeeded } else { Stage::AutoApprove };
+        return Checked { objections, stage };
+    }
+    branches(case, &mut objections);
+    Checked { objections, stage: deciding.1 }
 }
 
-fn availability(case: &Case<'_>) -> Option<Ruling> {
-    let (policy, caller) = (case.policy, &case.request.caller);
-    let call = Use::by(caller, case.profile.mutating);
-    let inner = |part: &Part<'_>| {
-        let by_name = part.all_names().find_map(|name| availability::disabled(policy, name));
-        // A dispatcher may reach other servers' tools, which the manifest does not list.
-        let tool = (part.tool_id != case.request.tool_id)
-            .then(|| policy.tool(part.tool_id))
-            .filter(|tool| tool.listed.is_some());
-        by_name.or_else(|| availability::refusal(policy, part.tool_id, &tool?, caller, &call))
+/// Why the rules approve a call to which nothing objects.
+pub fn approval(case: &Case<'_>) -> Ruling {
+    if is_harmless(case) {
+        return Ruling::approve(
+            Code::NoApprovalNeeded,
+            "The call is local, changes nothing and needs no approval.",
+        );
+    }
+    let reason = if let Some(matched) = matched_auto_approve(case) {
+        format!("The call matches the auto-approve rule {}.", quoted_list(matched.iter().copied()))
+    } else if let Some((part, rated)) = parts_needing_a_rule(case).next() {
+        let rule = rated.rules.iter().find(|rule| rules::cover(&[rule], part, &case.facts.bases));
+        let why =
+            rule.map_or("its rules cover every path.".into(), |rule| one_line(&rule.reason, 500));
+        format!("The policy allows this: {why}")
+    } else {
+        "The call can be undone and needs no approval.".into()
     };
-    let own = availability::refusal(policy, case.request.tool_id, &case.facts.tool, caller, &call);
-    let refusal = own.or_else(|| case.facts.parts.iter().skip(1).find_map(inner))?;
-    Some(Ruling::deny(refusal.code, refusal.reason))
+    Ruling::approve(Code::AutoApproved, reason)
 }
 
-fn matching_rule<'c>(case: &'c Case<'_>, action: Action) -> Option<(String, Cow<'c, str>)> {
-    case.parts_with_rules().find_map(|(part, rules)| {
-        let rule = rules
-            .iter()
-            .find(|rule| rule.action == action && rule.matches(part, &case.facts.bases))?;
-        Some((Quoted(&part.label()).to_string(), one_line(&rule.reason, 500)))
-    })
+fn is_harmless(case: &Case<'_>) -> bool {
+    let rating = case.rating;
+    !rating.remote && !rating.mutating && !rating.requires_approval && case.doubts().is_empty()
 }
 
-fn hard_deny(case: &Case<'_>) -> Option<Ruling> {
+fn availability(case: &Case<'_>, found: &mut Vec<Raised>) {
+    let (policy, caller, name) = (case.policy, &case.request.caller, case.request.tool);
+    let call = Use::by(caller, case.rating);
+    found.extend(availability::refusal(policy, name, &case.facts.tool, caller, &call));
+    for part in case.facts.parts.iter().skip(1) {
+        found.extend(part.all_names().filter_map(|name| availability::disabled(policy, name)));
+        // A dispatcher may reach other servers' tools, which the manifest does not list.
+        let inner = (part.tool.id != name.id).then(|| policy.tool(ToolName::new(part.tool.id)));
+        let listed = inner.filter(|tool| tool.listed.is_some());
+        found.extend(
+            listed.and_then(|tool| availability::refusal(policy, part.tool, &tool, caller, &call)),
+        );
+    }
+}
+
+/// An objection for each rule with this action that matches a part. `lead` starts its sentence.
+fn matching_rules(
+    case: &Case<'_>,
+    action: Action,
+    ground: Ground,
+    lead: &str,
+    found: &mut Vec<Raised>,
+) {
+    for (part, rated) in case.parts() {
+        let is_match =
+            |rule: &&&Rule| rule.action == action && rules::matches(rule, part, &case.facts.bases);
+        found.extend(rated.rules.iter().filter(is_match).map(|rule| {
+            let (label, reason) = (part.label(), one_line(&rule.reason, 500));
+            ground
+                .raise(format!("{label}: {reason}"), format!("{lead} {}: {reason}", Quoted(&label)))
+        }));
+    }
+}
+
+fn hard_deny(case: &Case<'_>, found: &mut Vec<Raised>) {
     let hard_rules = &case.request.hard_rules;
-    let reason = if let Some(matched) =
-        hard_rules.matched_deny.as_ref().filter(|matched| !matched.is_empty())
-    {
-        format!(
+    if let Some(matched) = hard_rules.matched_deny.as_ref().filter(|matched| !matched.is_empty()) {
+        let message = format!(
             "The call matches the deny rule {}. Find another way.",
             quoted_list(matched.iter().copied())
-        )
+        );
+        found.push(Ground::DenyRule.raise(matched.join(", "), message));
     } else if hard_rules.must_deny == Some(true) {
-        "The runtime's hard rules forbid this call. Find another way.".into()
-    } else if let Some((label, reason)) = matching_rule(case, Action::Deny) {
-        format!("The policy denies {label}: {reason}")
-    } else if let Some(part) =
-        case.facts.parts.iter().find(|part| part.has_effect(Effect::ControlsGate))
-    {
-        format!(
-            "{} would change or get around the gate. Only the user may run it.",
-            Quoted(&part.label())
-        )
-    } else {
-        format!(
-            "{} belongs to the gate. Only the user may change it.",
-            scope::describe(scope::gate_file(case)?)
-        )
-    };
-    Some(Ruling::deny("hard_deny", reason))
+        let message = "The runtime's hard rules forbid this call. Find another way.";
+        found.push(Ground::DenyRule.raise(case.request.tool.id, message));
+    }
+    matching_rules(case, Action::Deny, Ground::DenyRule, "The policy denies", found);
+    guarded::gate_changes(case, found);
 }
 
-fn loop_guard(case: &Case<'_>) -> Option<Ruling> {
-    let (evidence, settings) = (&case.request.evidence, &case.policy.settings);
+fn loop_guard(case: &Case<'_>, found: &mut Vec<Raised>) {
+    let (evidence, settings, tool) =
+        (&case.request.evidence, &case.policy.settings, case.request.tool.id);
     let guard = evidence.loop_guard.as_ref();
     if let Some(guard) = guard.filter(|guard| guard.should_continue == Some(false)) {
         let cause = non_blank(guard.reason)
             .map(|reason| format!(" ({})", one_line(reason, 200)))
             .unwrap_or_default();
-        return Some(Ruling::deny(
-            "loop_guard",
-            format!("The runtime's loop guard has stopped this task{cause}. Report to the user."),
-        ));
+        let message =
+            format!("The runtime's loop guard has stopped this task{cause}. Report to the user.");
+        found.push(Ground::TaskStopped.raise(tool, message));
     }
-    let counts = [
+    let repeats = guard.and_then(|guard| guard.repeat_call_count);
+    for (ground, count, limit, what) in [
+        (Ground::RepeatedCall, repeats, settings.max_identical_calls, "identical calls"),
         (
-            guard.and_then(|guard| guard.repeat_call_count),
-            settings.max_identical_calls,
-            "identical calls",
+            Ground::RepeatedFailure,
+            evidence.consecutive_failures,
+            settings.max_consecutive_failures,
+            "failures",
         ),
-        (evidence.consecutive_failures, settings.max_consecutive_failures, "failures"),
-    ];
-    let (count, limit, what) =
-        counts.into_iter().find(|(count, limit, _)| count.is_some_and(|count| count > *limit))?;
-    let reason = format!(
-        "{} {what} in a row pass the limit of {limit}. Try something else, or ask the user.",
-        count?
-    );
-    (!case.facts.tool.is_bookkeeping()).then(|| Ruling::person("loop_guard", reason))
+    ] {
+        if let Some(count) =
+            count.filter(|count| *count > limit && !case.facts.tool.is_bookkeeping())
+        {
+            let message = format!(
+                "{count} {what} in a row pass the limit of {limit}. Try something else, or ask the user."
+            );
+            found.push(ground.raise(tool, message));
+        }
+    }
 }
 
-fn never_auto(case: &Case<'_>) -> Option<Ruling> {
-    let requested = case.request.user.never_auto.as_deref().unwrap_or_default();
+fn never_auto(case: &Case<'_>, found: &mut Vec<Raised>) {
+    let requested =
+        case.request.user.never_auto.iter().flatten().flat_map(|entry| readings_of_name(entry));
+    let requested: Vec<_> = requested.map(|entry| Glob::any_case(&entry)).collect();
     let entry_for = |name: &str| {
-        case.policy
-            .never_auto
-            .find(name)
-            .or_else(|| requested.iter().copied().find(|glob| Glob::once(glob.trim(), name)))
+        let of_request = || requested.iter().find(|glob| glob.matches(name)).map(Glob::as_str);
+        case.policy.never_auto.find(name).or_else(of_request)
     };
-    let listed = case
-        .facts
-        .parts
-        .iter()
-        .find_map(|part| Some((part, part.all_names().find_map(entry_for)?)));
-    let reason = if let Some((part, entry)) = listed {
-        format!(
-            "{} always needs a person: `never_auto` has {}.",
-            Quoted(&part.label()),
-            Quoted(entry)
-        )
-    } else if let Some((label, reason)) = matching_rule(case, Action::Ask) {
-        format!("The policy wants a person for {label}: {reason}")
-    } else if let Some(path) = scope::secret(case) {
-        format!("{} may hold secrets, so a person must agree.", scope::describe(path))
-    } else {
-        format!(
-            "{} is protected, so a person must agree to any change.",
-            scope::describe(scope::protected(case)?)
-        )
-    };
-    Some(Ruling::person("never_auto", reason))
+    for part in &case.facts.parts {
+        // A shell tool that is listed is named once, and not again for each of its commands.
+        let entry = match part.command {
+            Some(_) => part.command_names().find_map(entry_for),
+            None => part.all_names().find_map(entry_for),
+        };
+        found.extend(entry.map(|entry| {
+            let label = part.label();
+            let message = format!(
+                "{} always needs a person: `never_auto` has {}.",
+                Quoted(&label),
+                Quoted(entry)
+            );
+            Ground::NeverAuto.raise(label, message)
+        }));
+    }
+    matching_rules(case, Action::Ask, Ground::AskRule, "The policy wants a person for", found);
+    guarded::secrets(case, found);
+    guarded::protected(case, found);
 }
 
-fn scope(case: &Case<'_>) -> Option<Ruling> {
-    scope::stray(case).map(|reason| Ruling::person("out_of_scope", reason))
+fn delegation(case: &Case<'_>, found: &mut Vec<Raised>) {
+    if !case.is_delegated() {
+        let message = "Approval is not delegated, so a person must decide.";
+        let remedy = Some("Set `delegation_mode` to true to change that.".into());
+        found.push(Raised { remedy, ..Ground::NotDelegated.raise(case.request.tool.id, message) });
+    }
 }
 
-fn no_approval_needed(case: &Case<'_>) -> Option<Ruling> {
-    let profile = case.profile;
-    let is_harmless = !profile.remote && !profile.mutating && !profile.requires_approval;
-    (is_harmless && case.doubts().is_empty()).then(|| {
-        Ruling::approve(
-            "no_approval_needed",
-            "The call is local, changes nothing and needs no approval.",
-        )
-    })
-}
-
-fn delegation(case: &Case<'_>) -> Option<Ruling> {
-    const REASON: &str = "Approval is not delegated, so a person must decide. Set `delegation_mode` to true to change that.";
-    (!case.is_delegated()).then(|| Ruling::person("delegation_off", REASON))
-}
-
-fn risk(case: &Case<'_>) -> Option<Ruling> {
+fn risk(case: &Case<'_>, found: &mut Vec<Raised>) {
     let (ceiling, settings) = (case.ceiling(), &case.policy.settings);
-    let too_risky = || case.facts.parts.iter().filter(|part| part.profile.risk > ceiling);
-    let worst = too_risky().max_by_key(|part| part.profile.risk)?;
-    let is_only_unknown =
-        too_risky().all(|part| part.has_effect(Effect::Unknown) && part.known_risk() <= ceiling);
-    let is_reversible = !case.profile.irreversible && case.profile.risk <= Risk::High;
-    if (is_only_unknown && settings.unknown_commands)
-        || (is_reversible && settings.reversible_with_note && !case.notes.is_empty())
-    {
-        return None;
-    }
-    let other_way = match () {
-        () if is_only_unknown => ", or set `judge.unknown_commands`",
-        () if worst.literal_command().is_some() && !worst.has_effect(Effect::Opaque) => {
-            ", or give the command a `risk` in an allow rule"
+    let is_reversible = !case.rating.irreversible && case.rating.risk <= Risk::High;
+    let is_lifted_by_note =
+        is_reversible && settings.reversible_with_note && !case.notes.is_empty();
+    let mut too_risky: Vec<_> =
+        case.parts().filter(|(_, rated)| rated.rating.risk > ceiling).collect();
+    too_risky.sort_by_key(|(_, rated)| std::cmp::Reverse(rated.rating.risk));
+    for (part, rated) in too_risky {
+        let is_only_unknown = rated.is_unknown && rated.known_risk <= ceiling;
+        if is_only_unknown && settings.unknown_commands {
+            // It is a doubt, which the judge may settle.
+            continue;
         }
-        () if is_reversible && settings.reversible_with_note => ", or write a note that covers it",
-        () if is_reversible => ", or set `judge.reversible_with_note` and write a note",
-        () => "",
-    };
-    let doubt = worst
-        .command
-        .as_ref()
-        .and_then(|command| command.doubt.as_deref())
-        .map(|doubt| format!(" ({})", one_line(doubt, 160)));
-    let reason = format!(
-        "{} has {} risk{}, above the ceiling of {}, so a person must decide. To change that, raise `max_auto_risk`{other_way}.",
-        Quoted(&worst.label()),
-        worst.profile.risk.as_str(),
-        doubt.unwrap_or_default(),
-        ceiling.as_str(),
-    );
-    Some(Ruling::person("risk_too_high", reason))
+        let other_way = if is_only_unknown {
+            ", or set `judge.unknown_commands`"
+        } else if part.is_literal() && !part.has_effect(Effect::Opaque) {
+            ", or give the command a `risk` in an allow rule"
+        } else if is_reversible && settings.reversible_with_note {
+            ", or write a note that covers it"
+        } else if is_reversible {
+            ", or set `judge.reversible_with_note` and write a note"
+        } else {
+            ""
+        };
+        let (label, risk) = (part.label(), rated.rating.risk.as_str());
+        let doubt =
+            part.doubt().map(|doubt| format!(" ({})", one_line(&doubt, 160))).unwrap_or_default();
+        let message = format!(
+            "{} has {risk} risk{doubt}, above the ceiling of {}.",
+            Quoted(&label),
+            ceiling.as_str()
+        );
+        found.push(if is_lifted_by_note {
+            Raised { weight: Weight::Judge, ..Ground::Risk.raise(label, message) }
+        } else {
+            let remedy =
+                format!("A person must decide. To change that, raise `max_auto_risk`{other_way}.");
+            Raised { remedy: Some(remedy), ..Ground::Risk.raise(label, message) }
+        });
+    }
 }
 
-fn auto_approve(case: &Case<'_>) -> Option<Ruling> {
-    if let Some(note) = case.repository_note {
-        let reason = format!(
-            "The repository has a note about this, so a person must decide: {}",
-            one_line(&note.text, 500)
+fn matched_auto_approve<'c>(case: &'c Case<'_>) -> Option<&'c [&'c str]> {
+    case.request.hard_rules.matched_auto_approve.as_deref().filter(|matched| !matched.is_empty())
+}
+
+/// Beside a command that a rule allows, a shell line may hold what would pass on its own.
+fn parts_needing_a_rule<'c, 'a>(
+    case: &'c Case<'a>,
+) -> impl Iterator<Item = (&'c Part<'a>, &'c Rated<'a>)> {
+    let is_tool_routine = case.parts().next().is_some_and(|(_, call)| call.rating.is_routine());
+    let passes = move |rated: &Rated<'_>| is_tool_routine && rated.rating.is_routine();
+    case.parts()
+        .filter(move |(part, rated)| !part.is_wrapper && !rated.is_vouched_for && !passes(rated))
+}
+
+fn auto_approve(case: &Case<'_>, found: &mut Vec<Raised>) {
+    for text in &case.notes_for_person {
+        let message = match one_line(text, 500) {
+            blank if blank.is_empty() => {
+                "A note with no text covers this, so a person must decide.".into()
+            }
+            text => {
+                format!("The repository has a note about this, so a person must decide: {text}")
+            }
+        };
+        found.push(Raised { weight: Weight::Person, ..Ground::Note.raise(*text, message) });
+    }
+    for text in &case.notes {
+        found.push(
+            Ground::Note.raise(*text, format!("A note covers the call: {}", one_line(text, 200))),
         );
-        return Some(Ruling::person("never_auto", reason));
     }
-    // What a setting let past the ceiling is for the judge alone.
-    if !case.notes.is_empty() || case.profile.risk > case.ceiling() || !case.doubts().is_empty() {
-        return None;
+    found.extend(case.doubts().iter().map(|doubt| doubt.raise()));
+    if matched_auto_approve(case).is_some() || case.rating.is_routine() {
+        return;
     }
-    let is_covered =
-        |(part, rules): &(&Part<'_>, &[&Rule])| Rule::cover(rules, part, &case.facts.bases);
-    let reason = if let Some(matched) =
-        case.request.hard_rules.matched_auto_approve.as_ref().filter(|matched| !matched.is_empty())
-    {
-        format!("The call matches the auto-approve rule {}.", quoted_list(matched.iter().copied()))
-    } else if case.profile.is_routine() {
-        "The call can be undone and needs no approval.".into()
-    } else {
-        // Beside a command that a rule allows, a shell line may hold what would pass on its own.
-        let is_tool_routine =
-            case.facts.parts.first().is_some_and(|call| call.profile.is_routine());
-        let needs_rule =
-            |part: &Part<'_>| part.needs_cover && !(is_tool_routine && part.profile.is_routine());
-        let mut open = case.parts_with_rules().filter(|(part, _)| needs_rule(part)).peekable();
-        let (part, rules) = *open.peek()?;
-        if !open.all(|pair| is_covered(&pair)) {
-            return None;
-        }
-        let rule = rules.iter().find(|rule| Rule::cover(&[rule], part, &case.facts.bases));
-        format!(
-            "The policy allows this: {}",
-            rule.map_or("its rules cover every path.".into(), |rule| one_line(&rule.reason, 500))
-        )
+    let needs_approval = |label: &str| {
+        Ground::NeedsApproval.raise(label, format!("{} needs approval.", Quoted(label)))
     };
-    Some(Ruling::approve("auto_approved", reason))
+    let mut open = parts_needing_a_rule(case).peekable();
+    if open.peek().is_none() {
+        // What needs the approval is a tool that this one calls in turn, which no allow rule covers.
+        found.push(needs_approval(case.request.tool.id));
+    }
+    let uncovered =
+        open.filter(|(part, rated)| !rules::cover(&rated.rules, part, &case.facts.bases));
+    found.extend(uncovered.map(|(part, _)| needs_approval(&part.label())));
+}
+
+fn allowed_decisions(case: &Case<'_>, found: &mut Vec<Raised>) {
+    if !case.may_approve() {
+        let message =
+            "`approve` is not among the request's `allowed_decisions`, so a person must decide.";
+        found.push(Ground::ApproveNotAllowed.raise(case.request.tool.id, message));
+    }
+}
+
+/// A yes on one branch is no yes on another, though the call is the same.
+fn branches(case: &Case<'_>, found: &mut Vec<Raised>) {
+    for part in &case.facts.parts {
+        let written = part.branches.iter().filter_map(name_of).map(|name| (name, "writes"));
+        let sources = part.checked_out.iter().map(|name| (name.as_str(), "runs on"));
+        found.extend(written.chain(sources).map(|(name, verb)| {
+            Ground::Branch.raise(name, format!("It {verb} the branch {}.", Quoted(name)))
+        }));
+    }
 }

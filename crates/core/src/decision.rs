@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::risk::Risk;
+use crate::code::Code;
+use crate::rating::Risk;
+use crate::words::words;
 
 pub const SCHEMA_VERSION: &str = "tinadec.approval_decision.v1";
 
@@ -22,11 +24,13 @@ pub struct Decision {
     pub decision: Outcome,
     /// True on a deny that a person may overrule.
     pub needs_human: bool,
+    /// Who settled the call.
     pub decided_by: DecidedBy,
     /// Such as `hard_deny` or `model_approved`. New codes may appear.
     pub code: String,
     /// Why, and what would make the call acceptable.
     pub reason: String,
+    /// That of the call's worst part.
     pub risk: Risk,
     /// The checks in the order that they ran. The last one decided.
     pub trace: Vec<Check>,
@@ -36,11 +40,14 @@ pub struct Decision {
     pub call_digest: String,
 }
 
+/// Whether a call may run. There is no third value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
+    /// It may.
     Approve,
+    /// It may not.
     Deny,
 }
 
@@ -49,8 +56,11 @@ pub enum Outcome {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum DecidedBy {
+    /// A check.
     Rule,
+    /// The judge.
     Model,
+    /// Neither, because of a doubt or a failure.
     Fallback,
 }
 
@@ -60,6 +70,7 @@ pub enum DecidedBy {
 pub struct Check {
     /// Its name. New checks may appear.
     pub check: String,
+    /// What it made of the call.
     pub outcome: CheckOutcome,
 }
 
@@ -68,9 +79,13 @@ pub struct Check {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum CheckOutcome {
+    /// It leaves the call to the next check.
     Pass,
+    /// It approves the call.
     Approve,
+    /// It refuses the call.
     Deny,
+    /// It refuses the call, and a person may overrule that.
     Person,
 }
 
@@ -96,16 +111,42 @@ impl Stance {
     }
 }
 
+words! {
+    /// The checks, in the order of a decision's `trace`.
+    Stage {
+        Request = "request",
+        Availability = "availability",
+        HardDeny = "hard_deny",
+        LoopGuard = "loop_guard",
+        NeverAuto = "never_auto",
+        Scope = "scope",
+        NoApprovalNeeded = "no_approval_needed",
+        Delegation = "delegation",
+        Risk = "risk",
+        AutoApprove = "auto_approve",
+        Judge = "judge",
+        AllowedDecisions = "allowed_decisions",
+        Gate = "gate",
+    }
+}
+
+impl Stage {
+    /// The checks that a call has passed when this one settles it.
+    pub fn passed_before(self) -> &'static [Stage] {
+        Stage::ALL.get(..self.min(Stage::Judge) as usize).unwrap_or_default()
+    }
+}
+
 /// How a check settled a call.
 pub struct Ruling {
     pub outcome: CheckOutcome,
     pub decided_by: DecidedBy,
-    pub code: &'static str,
+    pub code: Code,
     pub reason: String,
 }
 
 impl Ruling {
-    pub fn approve(code: &'static str, reason: impl Into<String>) -> Self {
+    pub fn approve(code: Code, reason: impl Into<String>) -> Self {
         Ruling {
             outcome: CheckOutcome::Approve,
             decided_by: DecidedBy::Rule,
@@ -114,12 +155,20 @@ impl Ruling {
         }
     }
 
-    pub fn deny(code: &'static str, reason: impl Into<String>) -> Self {
+    pub fn deny(code: Code, reason: impl Into<String>) -> Self {
         Ruling { outcome: CheckOutcome::Deny, ..Ruling::approve(code, reason) }
     }
 
-    pub fn person(code: &'static str, reason: impl Into<String>) -> Self {
+    pub fn person(code: Code, reason: impl Into<String>) -> Self {
         Ruling { outcome: CheckOutcome::Person, ..Ruling::approve(code, reason) }
+    }
+
+    /// Adds to the reason of a refusal, since a person's yes will cover what it names.
+    pub fn followed_if_refused(mut self, more: impl FnOnce() -> String) -> Self {
+        if self.outcome != CheckOutcome::Approve {
+            self.reason = format!("{} {}", self.reason, more());
+        }
+        self
     }
 
     pub fn by(self, decided_by: DecidedBy) -> Self {
@@ -128,20 +177,22 @@ impl Ruling {
 }
 
 /// The call that a decision is about.
-pub struct Subject<'a> {
+#[derive(Clone, Copy)]
+pub struct Judged<'a> {
     pub request_id: Option<&'a str>,
     pub risk: Risk,
     pub digest: [u8; 32],
 }
 
-impl Subject<'_> {
+impl Judged<'_> {
     /// With no call to read, the digest is that of the request's text.
     pub fn unread(request: &[u8]) -> Self {
-        Subject { request_id: None, risk: Risk::High, digest: Sha256::digest(request).into() }
+        Judged { request_id: None, risk: Risk::High, digest: Sha256::digest(request).into() }
     }
 }
 
 impl Decision {
+    /// Whether the call may run.
     pub fn is_approved(&self) -> bool {
         self.decision == Outcome::Approve
     }
@@ -149,42 +200,42 @@ impl Decision {
     /// The refusal for input that a host cannot hand to the gate at all.
     #[doc(hidden)]
     pub fn invalid_request(request: &[u8], cause: &str, id: DecisionId) -> Self {
-        Decision::invalid(Subject::unread(request), cause, id)
+        Decision::invalid(Judged::unread(request), cause, id)
     }
 
     /// The refusal for a gate that could not run.
     #[doc(hidden)]
     pub fn internal_error(request: &[u8], cause: &str, id: DecisionId) -> Self {
         let reason = format!("The gate failed, so a person must decide: {cause}.");
-        let ruling = Ruling::person("internal_error", reason).by(DecidedBy::Fallback);
-        Decision::new(Subject::unread(request), [], "gate", ruling, id)
+        let ruling = Ruling::person(Code::InternalError, reason).by(DecidedBy::Fallback);
+        Decision::new(Judged::unread(request), &[], Stage::Gate, ruling, id)
     }
 
     /// What the core's own decisions carry as `schema_version`.
     #[doc(hidden)]
     pub const SCHEMA_VERSION: &str = SCHEMA_VERSION;
 
-    pub(crate) fn invalid(subject: Subject<'_>, cause: &str, id: DecisionId) -> Self {
+    pub(crate) fn invalid(judged: Judged<'_>, cause: &str, id: DecisionId) -> Self {
         let stop = if cause.ends_with('?') { "" } else { "." };
         let ruling =
-            Ruling::deny("invalid_request", format!("The request is invalid: {cause}{stop}"));
-        Decision::new(subject, [], "request", ruling, id)
+            Ruling::deny(Code::InvalidRequest, format!("The request is invalid: {cause}{stop}"));
+        Decision::new(judged, &[], Stage::Request, ruling, id)
     }
 
     pub(crate) fn new(
-        subject: Subject<'_>,
-        passed: impl IntoIterator<Item = &'static str>,
-        deciding: &str,
+        judged: Judged<'_>,
+        passed: &[Stage],
+        deciding: Stage,
         ruling: Ruling,
         id: DecisionId,
     ) -> Self {
         let passed = passed
-            .into_iter()
-            .map(|name| Check { check: name.into(), outcome: CheckOutcome::Pass });
-        let last = Check { check: deciding.into(), outcome: ruling.outcome };
+            .iter()
+            .map(|stage| Check { check: stage.as_str().into(), outcome: CheckOutcome::Pass });
+        let last = Check { check: deciding.as_str().into(), outcome: ruling.outcome };
         Decision {
             schema_version: SCHEMA_VERSION.into(),
-            request_id: subject.request_id.map(String::from),
+            request_id: judged.request_id.map(String::from),
             decision: if ruling.outcome == CheckOutcome::Approve {
                 Outcome::Approve
             } else {
@@ -192,12 +243,12 @@ impl Decision {
             },
             needs_human: ruling.outcome == CheckOutcome::Person,
             decided_by: ruling.decided_by,
-            code: ruling.code.into(),
+            code: ruling.code.as_str().into(),
             reason: ruling.reason,
-            risk: subject.risk,
+            risk: judged.risk,
             trace: passed.chain([last]).collect(),
             decision_id: const_hex::encode(id),
-            call_digest: const_hex::encode(subject.digest),
+            call_digest: const_hex::encode(judged.digest),
         }
     }
 }

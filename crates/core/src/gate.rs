@@ -2,18 +2,20 @@
 
 use serde::Deserialize;
 
-use crate::availability::{self, Listing};
-use crate::caller::Caller;
-use crate::case::Case;
-use crate::checks;
-use crate::decision::{CheckOutcome, Decision, DecisionId, Ruling, Subject};
-use crate::facts::{FactsReport, TouchedPath};
+use crate::assess::Case;
+use crate::assess::availability::{self, Listing};
+use crate::assess::objection::{self, Raised, Weight};
+use crate::checks::{self, Checked};
+use crate::decision::{Decision, DecisionId, Judged, Ruling, Stage};
+use crate::disk::{Disk, Inquiry, Lookup};
+use crate::exchange::{Known, Progress};
+use crate::json::without_lone_surrogates;
 use crate::judge::{self, ModelError, Prompt};
 use crate::policy::Policy;
-use crate::request::{self, Valid};
+use crate::report::{FactsReport, TouchedPath};
+use crate::request::{self, Caller, Valid};
+use crate::review::Review;
 
-const JUDGE: &str = "judge";
-const ALLOWED_DECISIONS: &str = "allowed_decisions";
 /// An oversized request is not hashed whole, so that it is refused quickly.
 const HASHED_WHEN_TOO_LARGE: usize = 4096;
 
@@ -26,51 +28,68 @@ pub enum Trust {
     TightenOnly,
 }
 
+/// How far the rules alone get with a request.
 #[derive(Clone, Debug)]
 pub enum Step {
+    /// They settle it.
     Decided(Decision),
     /// Ask the model, then call [`Policy::finish`].
     Judge(Prompt),
 }
 
 /// Where the rules leave a case.
-enum Standing {
-    Settled(&'static str, Ruling),
-    /// With the question for the judge.
-    Open(String),
-}
-
-impl Standing {
-    fn of(case: &Case<'_>) -> Self {
-        match checks::run(case) {
-            Some((check, ruling))
-                if ruling.outcome != CheckOutcome::Approve || case.may_approve() =>
-            {
-                Standing::Settled(check, ruling)
-            }
-            _ if !case.may_approve() => {
-                let reason = "`approve` is not among the request's `allowed_decisions`, so a person must decide.";
-                Standing::Settled(ALLOWED_DECISIONS, Ruling::person("approve_not_allowed", reason))
-            }
-            _ => judge::question(case)
-                .map_or_else(|ruling| Standing::Settled(JUDGE, ruling), Standing::Open),
-        }
-    }
-
-    fn strictness(&self) -> u8 {
-        match self {
-            Standing::Settled(_, Ruling { outcome: CheckOutcome::Approve, .. }) => 0,
-            Standing::Open(_) => 1,
-            Standing::Settled(_, Ruling { outcome: CheckOutcome::Person, .. }) => 2,
-            Standing::Settled(..) => 3,
-        }
-    }
+struct Standing<'c> {
+    case: &'c Case<'c>,
+    checked: Checked,
+    judged: Judged<'c>,
 }
 
 /// Why a request is invalid, with its id if that much could be read.
 struct Invalid {
     request_id: Option<String>,
     cause: String,
+}
+
+impl<'c> Standing<'c> {
+    fn of(case: &'c Case<'c>) -> Self {
+        Standing { case, checked: checks::run(case), judged: case.judged() }
+    }
+
+    /// `None` where the rules approve.
+    fn weight(&self) -> Option<Weight> {
+        self.checked.objections.iter().map(|raised| raised.weight).max()
+    }
+
+    /// Joins the standings of a call with and without its author's claims. The stricter decides. On a
+    /// tie that is the bare one, so the agent's notes reach no judge that could loosen it.
+    fn with_claims(self, claimed: Standing<'c>) -> Self {
+        let judged = Judged { risk: claimed.judged.risk.max(self.judged.risk), ..claimed.judged };
+        let (mut strict, other) =
+            if claimed.weight() > self.weight() { (claimed, self) } else { (self, claimed) };
+        strict.checked.objections.extend(other.checked.objections);
+        Standing { judged, ..strict }
+    }
+
+    /// `ask` gives the judge's reply, or stops here with a value of its own.
+    fn conclude<Stop>(
+        self,
+        id: DecisionId,
+        ask: impl FnOnce(Prompt) -> Result<Result<String, ModelError>, Stop>,
+    ) -> Result<(Decision, Vec<Raised>), Stop> {
+        let listed = objection::listed(self.checked.objections);
+        let ruling = match listed.first().map(|first| (first.weight, first.code)) {
+            None => checks::approval(self.case),
+            Some((Weight::Nobody, code)) => Ruling::deny(code, objection::in_words(&listed)),
+            Some((Weight::Person, code)) => Ruling::person(code, objection::in_words(&listed)),
+            Some((Weight::Judge, _)) => match judge::question(self.case) {
+                Ok(question) => judge::ruling(self.case, ask(judge::prompt(question))?),
+                Err(too_large) => too_large,
+            }
+            .followed_if_refused(|| objection::in_words(&listed)),
+        };
+        let stage = self.checked.stage;
+        Ok((Decision::new(self.judged, stage.passed_before(), stage, ruling, id), listed))
+    }
 }
 
 impl Policy {
@@ -82,26 +101,20 @@ impl Policy {
         id: DecisionId,
         model: impl FnOnce(Prompt) -> Result<String, ModelError>,
     ) -> Decision {
-        let decided =
-            self.with_standing(request, trust, |case, standing, subject| match standing {
-                Standing::Settled(check, ruling) => decision(subject, check, ruling, id),
-                Standing::Open(question) => decision(
-                    subject,
-                    JUDGE,
-                    judge::ruling(case, model(judge::prompt(question))),
-                    id,
-                ),
-            });
-        decided.unwrap_or_else(|invalid| self.refuse(request, &invalid, id))
+        let ask = |prompt| Ok::<_, std::convert::Infallible>(model(prompt));
+        match self.with_standing(request, trust, None, |standing| standing.conclude(id, ask)) {
+            Ok(Ok((decision, _))) => decision,
+            Err(invalid) => self.refuse(request, &invalid, id),
+        }
     }
 
     /// The first half of [`Policy::decide`].
     pub fn begin(&self, request: &str, trust: Trust, id: DecisionId) -> Step {
-        let step = self.with_standing(request, trust, |_, standing, subject| match standing {
-            Standing::Settled(check, ruling) => Step::Decided(decision(subject, check, ruling, id)),
-            Standing::Open(question) => Step::Judge(judge::prompt(question)),
-        });
-        step.unwrap_or_else(|invalid| Step::Decided(self.refuse(request, &invalid, id)))
+        match self.with_standing(request, trust, None, |standing| standing.conclude(id, Err)) {
+            Ok(Ok((decision, _))) => Step::Decided(decision),
+            Ok(Err(prompt)) => Step::Judge(prompt),
+            Err(invalid) => Step::Decided(self.refuse(request, &invalid, id)),
+        }
     }
 
     /// The second half. The checks run again, so no reply can approve what they refuse.
@@ -115,23 +128,52 @@ impl Policy {
         self.decide(request, trust, id, |_| reply)
     }
 
+    /// Goes as far as what the host knows allows: to lookups for it to make, to a question for the
+    /// judge, or to the decision with every objection.
+    pub fn review(&self, request: &str, trust: Trust, known: &Known, id: DecisionId) -> Progress {
+        let disk = known.disk.as_deref().map(Disk::new);
+        let ask = |prompt| known.reply.clone().map(Into::into).ok_or(prompt);
+        let concluded = self
+            .with_standing(request, trust, disk.as_ref(), |standing| standing.conclude(id, ask));
+        let missing = disk.map(Disk::into_missing).unwrap_or_default();
+        match concluded {
+            Err(invalid) => Progress::Review(self.refuse(request, &invalid, id).into()),
+            Ok(_) if !missing.is_empty() => Progress::LookUp(missing),
+            Ok(Err(prompt)) => Progress::Judge(prompt),
+            Ok(Ok((decision, listed))) => Progress::Review(Review {
+                decision,
+                objections: listed.into_iter().map(Into::into).collect(),
+            }),
+        }
+    }
+
     /// What the judge would be shown, even where the rules settle the call.
     pub fn prompt(&self, request: &str, id: DecisionId) -> Result<Prompt, Box<Decision>> {
-        let prompt = self.with_case(request, |case| {
-            judge::question(case).map(judge::prompt).map_err(|ruling| {
-                Box::new(Decision::new(case.subject(), ["request"], JUDGE, ruling, id))
-            })
+        let prompt = self.with_case(request, None, |case| {
+            let refusal =
+                |ruling| Decision::new(case.judged(), &[Stage::Request], Stage::Judge, ruling, id);
+            judge::question(case).map(judge::prompt).map_err(|ruling| Box::new(refusal(ruling)))
         });
         prompt.unwrap_or_else(|invalid| Err(Box::new(self.refuse(request, &invalid, id))))
     }
 
-    /// The paths for a host to resolve. An invalid request has none.
+    /// The paths for a host to put in `caller.resolved_paths`. An invalid request has none.
     pub fn paths(&self, request: &str) -> Vec<TouchedPath> {
-        self.with_case(request, |case| case.facts.touched_paths()).unwrap_or_default()
+        let disk = Disk::new(&[]);
+        let has_paths =
+            self.with_case(request, Some(&disk), |case| case.facts.paths().next().is_some());
+        let touched = |Lookup { kind, path }| match kind {
+            Inquiry::Path => Some(TouchedPath { path, glob: false }),
+            Inquiry::Glob | Inquiry::Search => Some(TouchedPath { path, glob: true }),
+            Inquiry::Links | Inquiry::Repository | Inquiry::Branch => None,
+        };
+        let lookups = if has_paths.unwrap_or(false) { disk.into_missing() } else { Vec::new() };
+        lookups.into_iter().filter_map(touched).collect()
     }
 
+    /// What the gate makes of the call, or why the request is invalid.
     pub fn facts(&self, request: &str) -> Result<FactsReport, String> {
-        self.with_case(request, |case| case.facts.report()).map_err(|invalid| invalid.cause)
+        self.with_case(request, None, FactsReport::of).map_err(|invalid| invalid.cause)
     }
 
     /// The listing for the JSON of a `caller` block.
@@ -142,41 +184,42 @@ impl Policy {
         Ok(availability::listing(self, &block))
     }
 
-    fn with_case<T>(&self, text: &str, then: impl FnOnce(&Case<'_>) -> T) -> Result<T, Invalid> {
-        let tree = request::parse(text, &self.limits)
+    fn with_case<T>(
+        &self,
+        text: &str,
+        disk: Option<&Disk<'_>>,
+        then: impl FnOnce(&Case<'_>) -> T,
+    ) -> Result<T, Invalid> {
+        let text = if text.len() <= self.limits.request_bytes {
+            without_lone_surrogates(text)
+        } else {
+            text.into()
+        };
+        let tree = request::parse(&text, &self.limits)
             .map_err(|cause| Invalid { request_id: None, cause })?;
         let invalid = |misfit| Invalid {
             request_id: tree.get("request_id").and_then(|id| id.as_str()).map(String::from),
-            cause: request::explain(&misfit, &tree, text),
+            cause: request::explain(&misfit, &tree, &text),
         };
         let request = Valid::read(&tree).map_err(invalid)?;
-        Ok(then(&Case::open(self, &request).map_err(invalid)?))
+        Ok(then(&Case::open(self, &request, disk).map_err(invalid)?))
     }
 
     fn with_standing<T>(
         &self,
         text: &str,
         trust: Trust,
-        then: impl FnOnce(&Case<'_>, Standing, Subject<'_>) -> T,
+        disk: Option<&Disk<'_>>,
+        then: impl FnOnce(Standing<'_>) -> T,
     ) -> Result<T, Invalid> {
-        self.with_case(text, |claimed| {
-            let (standing, subject) = (Standing::of(claimed), claimed.subject());
+        self.with_case(text, disk, |claimed| {
             if trust == Trust::Full {
-                return Ok(then(claimed, standing, subject));
+                return Ok(then(Standing::of(claimed)));
             }
-            // The call is judged without its author's claims too, and the stricter answer stands.
-            // On a tie that is the bare one, so the agent's notes reach no judge that could loosen it.
             let bare_request = claimed.request.bare();
-            let bare = Case::open(self, &bare_request)
+            let bare = Case::open(self, &bare_request, disk)
                 .map_err(|misfit| Invalid { request_id: None, cause: misfit.to_string() })?;
-            let bare_standing = Standing::of(&bare);
-            let subject = Subject { risk: subject.risk.max(bare.profile.risk), ..subject };
-            let is_claim_stricter = standing.strictness() > bare_standing.strictness();
-            Ok(if is_claim_stricter {
-                then(claimed, standing, subject)
-            } else {
-                then(&bare, bare_standing, subject)
-            })
+            Ok(then(Standing::of(&bare).with_claims(Standing::of(claimed))))
         })?
     }
 
@@ -186,15 +229,11 @@ impl Policy {
         } else {
             request.len()
         };
-        let unread = Subject::unread(request.as_bytes().get(..hashed).unwrap_or_default());
+        let unread = Judged::unread(request.as_bytes().get(..hashed).unwrap_or_default());
         Decision::invalid(
-            Subject { request_id: invalid.request_id.as_deref(), ..unread },
+            Judged { request_id: invalid.request_id.as_deref(), ..unread },
             &invalid.cause,
             id,
         )
     }
-}
-
-fn decision(subject: Subject<'_>, check: &'static str, ruling: Ruling, id: DecisionId) -> Decision {
-    Decision::new(subject, checks::before(check), check, ruling, id)
 }

@@ -1,47 +1,56 @@
-//! Every decision that toolgate makes: request → facts → checks → (prompt → verdict) → decision.
+//! Every decision that toolgate makes: request → facts → objections → (prompt → verdict) → decision.
+//!
+//! [`Policy::load`] reads some [`Source`]s once. [`Policy::review`] then takes a request, with what the host
+//! has found out so far ([`Known`]), and gives the next step ([`Progress`]). The last step is a [`Review`]:
+//! the [`Decision`], and every [`Objection`] to the call.
 //!
 //! There is no I/O, clock or randomness here: the model's reply and the decision's id are arguments.
 //! This crate is an internal part of toolgate. Programs use the `toolgate` crate, which runs it in
 //! a sandbox.
 
+#![warn(missing_docs)]
 #![forbid(unsafe_code)]
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 
-mod availability;
-mod caller;
-mod case;
+mod assess;
 mod checks;
 mod code;
 mod decision;
+mod disk;
+mod exchange;
 mod facts;
 mod gate;
-mod hermes;
 mod json;
 mod judge;
 mod kind;
-mod manifest;
+mod load;
 mod matching;
 mod place;
 mod policy;
 mod problem;
+mod rating;
+mod report;
 mod request;
 mod review;
-mod risk;
 #[cfg(feature = "schema")]
 pub mod schema;
-mod scope;
 mod text;
+mod tool_name;
 mod words;
 
-pub use availability::{ListedTool, Listing};
+pub use assess::availability::{ListedTool, Listing};
 pub use code::Code;
 pub use decision::{Check, CheckOutcome, DecidedBy, Decision, DecisionId, Outcome, Stance};
-pub use facts::{FactsReport, TouchedPath};
+pub use disk::{Finding, Inquiry, Lookup};
+pub use exchange::{Known, ModelReply, Progress};
 pub use gate::{Step, Trust};
+pub use json::without_lone_surrogates;
 pub use judge::{Message, ModelError, Prompt};
-pub use manifest::Annotations;
-pub use policy::{Limits, Policy, Source};
+pub use policy::manifest::Annotations;
+pub use policy::{Policy, Source};
 pub use problem::Problem;
+pub use rating::Risk;
+pub use report::{FactsReport, TouchedPath};
+pub use request::Limits;
 pub use review::{Objection, Review};
-pub use risk::Risk;
 pub use text::{clip, is_unprintable};

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::text::{fold, has_control, split_at_bytes};
+use crate::text::{fold, has_control, lower, split_at_bytes};
+use crate::words::words;
 
 /// A path with `.` and `..` worked out and `/` before each component. It starts with its anchor:
 /// nothing (the POSIX root), `d:`, `\\host`, `~`, or `.` for a base that the gate was not told.
@@ -10,8 +11,29 @@ use crate::text::{fold, has_control, split_at_bytes};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place(String);
 
-/// Why a path names no place that the gate can be sure of.
-pub type Unclear = &'static str;
+/// As on Linux, where no longer path can be opened.
+pub const LONGEST_PATH_BYTES: usize = 4096;
+
+words! {
+    /// Why a path names no place that the gate can be sure of.
+    Unclear {
+        TooLong = "it is longer than 4096 bytes",
+        Control = "it holds a control character, or is not valid Unicode",
+        Backslash = "a backslash is part of a name on this system, but a separator to some programs",
+        DriveRelative = "it is relative to a drive's current folder",
+        OthersHome = "it names another user's home folder",
+        Variable = "it starts with a variable",
+        Url = "it is a URL",
+        OnlyDots = "a component is only dots and spaces",
+        DataStream = "it names an alternate data stream",
+        ShortName = "it uses a short (8.3) name",
+        Device = "it names a device",
+        WildcardClimbs = "a wildcard in it may lead up a folder",
+        SearchClimbs = "a search's glob leads up a folder",
+        SeveralFolders = "the call names more than one folder to start from",
+        Unresolved = "the host cannot tell, or would have to look at too many files",
+    }
+}
 
 pub fn has_drive(path: &str) -> bool {
     matches!(path.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic())
@@ -44,14 +66,15 @@ impl Place {
 
     /// Where `path` leads from here, with both slashes as separators.
     pub fn join(&self, path: &str, home: Option<&Place>) -> Result<Place, Unclear> {
-        if has_control(path) {
-            return Err("it holds a control character");
+        if path.len() > LONGEST_PATH_BYTES {
+            return Err(Unclear::TooLong);
+        }
+        if has_control(path) || path.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(Unclear::Control);
         }
         let (mut place, rest) = self.start_of(path, home)?;
         if place.is_posix() && rest.as_bytes().contains(&b'\\') {
-            return Err(
-                "a backslash is part of a name on this system, but a separator to some programs",
-            );
+            return Err(Unclear::Backslash);
         }
         place.0.reserve(rest.len() + 1);
         let is_windows = place.is_windows();
@@ -75,7 +98,7 @@ impl Place {
         let path = path.strip_prefix("\\\\?\\").filter(|rest| has_drive(rest)).unwrap_or(path);
         if let Some((drive, rest)) = path.split_at_checked(2).filter(|_| has_drive(path)) {
             if !rest.starts_with(is_slash) {
-                return Err("it is relative to a drive's current folder");
+                return Err(Unclear::DriveRelative);
             }
             return Ok((Place(drive.to_ascii_lowercase()), rest));
         }
@@ -85,7 +108,7 @@ impl Place {
             after_two_slashes.filter(|_| self.is_windows() || path.starts_with('\\'))
         {
             let (host, rest) = rest.split_once(is_slash).unwrap_or((rest, ""));
-            return Ok((Place(format!("\\\\{}", fold(host))), rest));
+            return Ok((Place(format!("\\\\{}", lower(host))), rest));
         }
         if path.starts_with(is_slash) {
             return Ok((
@@ -98,15 +121,13 @@ impl Place {
         }
         let first = components(path).next().unwrap_or_default();
         if first.starts_with('~') && !first.contains('.') {
-            Err("it names another user's home folder")
+            Err(Unclear::OthersHome)
         } else if names_variable(first) {
-            Err("it starts with a variable")
+            Err(Unclear::Variable)
         } else if first.ends_with(':') {
-            Err("it is a URL")
+            Err(Unclear::Url)
         } else {
-            let mut start = String::with_capacity(self.0.len() + 1 + path.len());
-            start.push_str(&self.0);
-            Ok((Place(start), path))
+            Ok((self.clone(), path))
         }
     }
 
@@ -156,7 +177,60 @@ impl Place {
         Some(if rest.is_empty() { new.clone() } else { Place(format!("{}/{rest}", new.0)) })
     }
 
-    /// For comparisons that tighten, since many disks ignore letter case.
+    /// Whether this folder holds a user's or the system's own files, and so is no one project.
+    pub fn is_no_project(&self, home: Option<&Place>) -> bool {
+        const OF_SYSTEM: [&str; 21] = [
+            "",
+            "bin",
+            "boot",
+            "etc",
+            "home",
+            "lib",
+            "opt",
+            "private",
+            "private/etc",
+            "private/tmp",
+            "sbin",
+            "tmp",
+            "usr",
+            "usr/bin",
+            "usr/local",
+            "usr/local/bin",
+            "var",
+            "library",
+            "users",
+            "windows",
+            "program files",
+        ];
+        const OF_USER: [&str; 11] = [
+            ".config",
+            ".local",
+            ".local/bin",
+            ".local/share",
+            ".ssh",
+            ".aws",
+            ".gnupg",
+            ".kube",
+            "library",
+            "appdata",
+            "appdata/roaming",
+        ];
+        let place = self.folded();
+        let from_top = place.0.split_once('/').map_or("", |(_, rest)| rest);
+        let is_home = match home.map(Place::folded) {
+            Some(home) => {
+                home.is_within(&place)
+                    || place.below(&home).is_some_and(|rest| OF_USER.contains(&rest))
+            }
+            None => {
+                from_top == "root"
+                    || matches!(from_top.rsplit_once('/'), Some(("home" | "users", _)))
+            }
+        };
+        place.0 == "~" || (self.is_absolute() && (is_home || OF_SYSTEM.contains(&from_top)))
+    }
+
+    /// For comparisons that tighten.
     pub fn folded(&self) -> Place {
         Place(fold(&self.0).into_owned())
     }
@@ -188,19 +262,19 @@ fn names_variable(component: &str) -> bool {
 /// Windows has several spellings for one file. Those that text alone cannot undo are unclear.
 fn windows_name(component: &str) -> Result<String, Unclear> {
     const DEVICES: [&str; 6] = ["con", "prn", "aux", "nul", "conin$", "conout$"];
-    let name = fold(component.trim_end_matches(['.', ' '])).into_owned();
+    let name = lower(component.trim_end_matches(['.', ' '])).into_owned();
     let stem = name.split('.').next().unwrap_or_default().trim_end();
     let port = stem.strip_prefix("com").or_else(|| stem.strip_prefix("lpt"));
     if name.is_empty() {
-        Err("a component is only dots and spaces")
+        Err(Unclear::OnlyDots)
     } else if name.contains(':') {
-        Err("it names an alternate data stream")
+        Err(Unclear::DataStream)
     } else if stem.rsplit_once('~').is_some_and(|(_, number)| number.parse::<u32>().is_ok()) {
-        Err("it uses a short (8.3) name")
+        Err(Unclear::ShortName)
     } else if DEVICES.contains(&stem)
         || port.is_some_and(|number| number.parse::<u8>().is_ok_and(|n| n < 10))
     {
-        Err("it names a device")
+        Err(Unclear::Device)
     } else {
         Ok(name)
     }

@@ -10,11 +10,13 @@ use crate::json::Misfit;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Problem {
+    /// An error keeps the policy from loading, and a warning does not.
     pub is_error: bool,
     /// The source's name.
     pub source: String,
     /// Counted from 1.
     pub line: Option<u32>,
+    /// What is wrong.
     pub message: String,
     /// How to mend it.
     pub help: Option<String>,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::decision::{Decision, Stance};
+use crate::decision::{Decision, Stage, Stance};
 
 /// One reason why rules do not approve a call.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -54,7 +54,9 @@ impl From<Decision> for Review {
     fn from(decision: Decision) -> Self {
         // The judge's words differ from one asking to the next, while the call stays the same.
         let (kind, subject) = match decision.trace.last() {
-            Some(last) if last.check == "judge" => ("needs_approval", decision.call_digest.clone()),
+            Some(last) if last.check == Stage::Judge.as_str() => {
+                ("needs_approval", decision.call_digest.clone())
+            }
             _ => (decision.code.as_str(), decision.reason.clone()),
         };
         let objection = Objection { kind: kind.into(), subject, message: decision.reason.clone() };

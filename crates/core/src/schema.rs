@@ -7,14 +7,18 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use crate::policy::file::{OneOrMany, PolicyFile};
 use crate::request::Request;
-use crate::{Decision, FactsReport, Listing, Problem, Prompt};
+use crate::{Decision, FactsReport, Known, Listing, Problem, Progress, Prompt, Review};
 
+/// Makes a schema.
 pub type Generate = fn() -> Schema;
 
 /// Each format's name, and its schema.
-pub const SCHEMAS: [(&str, Generate); 7] = [
+pub const SCHEMAS: [(&str, Generate); 10] = [
     ("request", of_input::<Request<'static>>),
     ("decision", of_output::<Decision>),
+    ("review", of_output::<Review>),
+    ("known", of_input::<Known>),
+    ("progress", of_output::<Progress>),
     ("policy", of_input::<PolicyFile>),
     ("listing", of_output::<Listing>),
     ("prompt", of_output::<Prompt>),

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::fmt;
 
-/// Lower case, letter by letter, so that a piece folds as it does inside a longer text.
-pub fn fold(text: &str) -> Cow<'_, str> {
+use unicode_normalization::UnicodeNormalization;
+
+/// Lower case, letter by letter, so that a piece comes out as it does inside a longer text.
+pub fn lower(text: &str) -> Cow<'_, str> {
     if text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_uppercase()) {
         text.into()
     } else if text.is_ascii() {
@@ -12,6 +14,12 @@ pub fn fold(text: &str) -> Cow<'_, str> {
     } else {
         text.chars().flat_map(char::to_lowercase).collect()
     }
+}
+
+/// For comparisons that tighten. Many disks ignore letter case, and how an accent is composed.
+pub fn fold(text: &str) -> Cow<'_, str> {
+    let lower = lower(text);
+    if lower.is_ascii() { lower } else { lower.nfc().collect() }
 }
 
 /// `str::split` for ASCII separators. It decodes no characters, which counts in the guest.
@@ -52,18 +60,38 @@ pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
     }
 }
 
-/// Controls, line breaks, and the marks that turn the direction of text.
+/// Whether a character shows as nothing, or changes how the text around it shows: controls, line
+/// breaks, and Unicode's default-ignorable characters, such as zero-width spaces and tags.
 pub fn is_unprintable(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    c.is_control()
+        || matches!(
+            u32::from(c),
+            0xAD | 0x34F | 0x61C | 0x115F..=0x1160 | 0x17B4..=0x17B5 | 0x180B..=0x180F
+                | 0x200B..=0x200F | 0x2028..=0x202E | 0x2060..=0x206F | 0x3164 | 0xFE00..=0xFE0F
+                | 0xFEFF | 0xFFA0 | 0xFFF0..=0xFFFB | 0x1BCA0..=0x1BCA3 | 0x1D173..=0x1D17A
+                | 0xE0000..=0xE0FFF
+        )
 }
 
-/// Text from elsewhere inside a sentence: short, and on one line.
+/// The text with each unprintable character as an escape, such as `\n` or `\u{200b}`.
+pub fn escaped(text: &str) -> Cow<'_, str> {
+    if is_printable_ascii(text) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unprintable(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown.into()
+}
+
+/// Text from elsewhere inside a sentence: short, on one line, and with nothing hidden in it.
 pub fn one_line(text: &str, most: usize) -> Cow<'_, str> {
     let text = text.trim();
     if text.len() <= most && is_printable_ascii(text) {
         return text.into();
     }
-    clip(text, most).replace(is_unprintable, " ").into()
+    escaped(&clip(text, most).replace(['\n', '\r', '\t'], " ")).into_owned().into()
 }
 
 /// A name, path or command inside a sentence.
@@ -71,7 +99,7 @@ pub struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        ["`", &one_line(self.0, 120), "`"].into_iter().try_for_each(|piece| f.write_str(piece))
+        write!(f, "`{}`", one_line(self.0, 120))
     }
 }
 

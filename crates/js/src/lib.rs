@@ -4,7 +4,9 @@ use std::cell::RefCell;
 
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
-use toolgate_core::{Decision, DecisionId, ModelError, Policy, Source, Step, Trust};
+use toolgate_core::{
+    Decision, DecisionId, Known, ModelReply, Policy, Progress, Review, Source, Trust,
+};
 use wasm_bindgen::prelude::*;
 
 type Converted = Result<JsValue, JsValue>;
@@ -23,12 +25,9 @@ impl Loaded {
         }
     }
 
-    /// A decision, or the prompt for the judge.
+    /// A review, or the prompt for the judge.
     pub fn begin(&self, request: &str, tighten_only: bool) -> Converted {
-        match self.0.begin(request, trust(tighten_only), new_id()?) {
-            Step::Decided(decision) => plain(&decision),
-            Step::Judge(prompt) => plain(&prompt),
-        }
+        self.advance(request, trust(tighten_only), &Known::default())
     }
 
     /// `text` is the model's reply or, after a `failure`, its cause.
@@ -40,11 +39,19 @@ impl Loaded {
         failure: Option<String>,
     ) -> Converted {
         let reply = match failure.as_deref() {
-            None => Ok(text),
-            Some("invalid") => Err(ModelError::Invalid(text)),
-            Some(_) => Err(ModelError::Unavailable(text)),
+            None => ModelReply::Text(text),
+            Some("invalid") => ModelReply::Invalid(text),
+            Some(_) => ModelReply::Unavailable(text),
         };
-        plain(&self.0.finish(request, trust(tighten_only), reply, new_id()?))
+        self.advance(request, trust(tighten_only), &Known { disk: None, reply: Some(reply) })
+    }
+
+    fn advance(&self, request: &str, trust: Trust, known: &Known) -> Converted {
+        match self.0.review(request, trust, known, new_id()?) {
+            Progress::Review(review) => plain(&review),
+            Progress::Judge(prompt) => plain(&prompt),
+            Progress::LookUp(_) => Err(JsError::new("the package sees no disk").into()),
+        }
     }
 
     /// The prompt, or the decision for a request that has none.
@@ -66,14 +73,20 @@ pub fn check(sources: JsValue) -> Converted {
     plain(&Policy::check(&read_sources(sources)?))
 }
 
+/// Whether a yes to the review `shown` covers the review `now`. Both are JSON.
+#[wasm_bindgen]
+pub fn covers(shown: &str, now: &str) -> Result<bool, JsError> {
+    Ok(serde_json::from_str::<Review>(shown)?.covers(&serde_json::from_str(now)?))
+}
+
 #[wasm_bindgen(js_name = invalidRequest)]
 pub fn invalid_request(request: &str, cause: &str) -> Converted {
-    plain(&Decision::invalid_request(request.as_bytes(), cause, new_id()?))
+    plain(&Review::from(Decision::invalid_request(request.as_bytes(), cause, new_id()?)))
 }
 
 #[wasm_bindgen(js_name = internalError)]
 pub fn internal_error(request: &str, cause: &str) -> Converted {
-    plain(&Decision::internal_error(request.as_bytes(), cause, new_id()?))
+    plain(&Review::from(Decision::internal_error(request.as_bytes(), cause, new_id()?)))
 }
 
 fn plain(value: &impl Serialize) -> Converted {

@@ -13,8 +13,9 @@ pub fn build(sh: &Shell) -> Result<()> {
     build_library(sh)?;
     sh.remove_path("web/component")?;
     sh.create_dir("web/component/wit/deps/random")?;
+    sh.create_dir("web/component/wit/review")?;
     sh.copy_file(component::build(sh)?, "web/component/gate.wasm")?;
-    for wit in ["wit/gate.wit", "wit/deps/random/random.wit"] {
+    for wit in ["wit/gate.wit", "wit/review/review.wit", "wit/deps/random/random.wit"] {
         sh.copy_file(wit, format!("web/component/{wit}"))?;
     }
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {

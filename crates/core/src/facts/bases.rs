@@ -1,9 +1,8 @@
 //! The folders that a call's paths start from, and the places that those paths lead to.
 
-use std::collections::BTreeMap;
-
 use toolgate_shell::Access;
 
+use crate::disk::{Inquiry, Sight};
 use crate::json::{Location, Misfit};
 use crate::matching::PathView;
 use crate::place::{Place, Unclear, after_home, climbs, is_anchored};
@@ -15,7 +14,7 @@ use crate::text::non_blank;
 #[derive(Clone)]
 pub struct Folder {
     pub place: Result<Place, Unclear>,
-    spelling: String,
+    pub spelling: String,
     /// Where paths start instead if the tool ignores the parameter that names this folder.
     pub otherwise: Option<Box<Folder>>,
 }
@@ -26,11 +25,14 @@ pub struct Bases {
     pub stated_root: Option<String>,
     /// The root is only what the call itself says it is.
     pub is_root_from_call: bool,
-    pub cwd: Folder,
+    /// The root as a folder to start from.
+    pub(super) top: Folder,
+    pub(super) cwd: Folder,
     pub home: Option<Place>,
     home_spelling: Option<String>,
-    /// Where the root really is, if a link leads to it.
+    /// Where the root and the home folder really are, if links lead to them.
     real_root: Option<Place>,
+    real_home: Option<Place>,
 }
 
 pub struct PathFact<'a> {
@@ -38,12 +40,14 @@ pub struct PathFact<'a> {
     pub param: Option<&'a str>,
     pub written: String,
     pub place: Result<Place, Unclear>,
+    /// The names that the place has through links that the policy speaks of.
+    pub(super) aliases: Vec<Place>,
     pub access: Access,
     pub is_glob: bool,
     /// It is the call's root parameter.
     pub is_root: bool,
-    /// What the host should look up, and whether a shell expands it. Empty for a place that came from the host.
-    pub lookups: Vec<(String, bool)>,
+    /// The host found the place, which the text alone does not show.
+    pub is_from_disk: bool,
 }
 
 /// A path as a call gives it.
@@ -61,72 +65,80 @@ pub enum Wildcards {
     /// A search tool expands them, over whole trees, and the host is not asked to.
     OfTool,
     OfShell,
+    /// The files that they find are then opened.
+    OfSearch,
 }
 
-pub type Resolved<'a> = BTreeMap<&'a str, Option<Vec<&'a str>>>;
-
 impl Bases {
-    pub fn new(policy: &Policy, request: &Valid<'_>) -> Result<Self, Misfit> {
+    pub fn new(policy: &Policy, request: &Valid<'_>, sight: Sight<'_>) -> Result<Self, Misfit> {
         let caller = &request.caller;
         let unknown = Place::unknown_base();
         let clear = |field, place: Result<Place, Unclear>| {
             place.map_err(|why| {
-                Misfit::new(Location::of("caller").key(field), format!("not a usable path: {why}"))
+                let message = format!("not a usable path: {}", why.as_str());
+                Misfit::new(Location::of("caller").key(field), message)
             })
         };
+        let real = |spelling: &str| unknown.join(sight.first(Inquiry::Path, spelling)?, None).ok();
         let home_spelling = non_blank(caller.home);
         let home = home_spelling.map(|text| clear("home", unknown.join(text, None))).transpose()?;
         let stated_root = policy.root.as_deref().or(non_blank(caller.workspace_root));
         let root =
             clear("workspace_root", unknown.join(stated_root.unwrap_or_default(), home.as_ref()))?;
+        let top = Folder { place: Ok(root.clone()), spelling: String::new(), otherwise: None };
         let mut bases = Bases {
-            cwd: Folder { place: Ok(root.clone()), spelling: String::new(), otherwise: None },
+            cwd: top.clone(),
+            top,
             root,
             stated_root: stated_root.map(String::from),
             is_root_from_call: false,
             home,
             home_spelling: home_spelling.map(String::from),
             real_root: None,
+            real_home: home_spelling.and_then(real),
         };
-        bases.cwd.spelling = bases.spell("", stated_root.unwrap_or_default());
-        let real_root = caller
-            .resolved_paths
-            .as_ref()
-            .and_then(|resolved| resolved.get(&*bases.cwd.spelling)?.as_deref()?.first().copied());
-        bases.real_root = real_root
-            .and_then(|real| unknown.join(real, None).ok())
-            .filter(|real| *real != bases.root);
+        bases.top.spelling = bases.spell("", stated_root.unwrap_or_default());
+        bases.real_root = stated_root.and_then(|_| real(&bases.top.spelling));
+        bases.cwd = bases.top.clone();
         if let Some(cwd) = non_blank(caller.cwd) {
-            bases.cwd = bases.enter(&bases.cwd, cwd);
+            bases.cwd = bases.enter(&bases.top, cwd);
             let place = clear("cwd", bases.cwd.place.clone())?;
             if stated_root.is_none() {
                 // With no root, scope lists start where relative paths do.
-                bases.root = place;
+                (bases.root, bases.top) = (place, bases.cwd.clone());
             }
         }
         Ok(bases)
     }
 
     /// With no root from the policy or the caller, the call's own root parameter is the base.
-    pub fn adopt_root(&mut self, folder: &Folder) {
+    pub(super) fn adopt_root(&mut self, folder: &Folder) {
         if let (None, false, Ok(place)) = (&self.stated_root, self.is_root_from_call, &folder.place)
         {
-            self.root = place.clone();
+            (self.root, self.top) = (place.clone(), folder.clone());
             self.is_root_from_call = true;
         }
     }
 
-    pub fn root_spelling(&self) -> Option<String> {
-        self.stated_root.as_deref().map(|root| self.spell("", root))
+    /// Whether a folder holds the user's or the system's own files, under any of its names.
+    pub fn is_no_project(&self, folder: &Place) -> bool {
+        let real = self.real_root.as_ref().and_then(|real| folder.moved(&self.root, real));
+        [Some(folder), real.as_ref()].into_iter().flatten().any(|folder| {
+            folder.is_no_project(self.home.as_ref())
+                || self.real_home.as_ref().is_some_and(|home| folder.is_no_project(Some(home)))
+        })
     }
 
-    pub fn enter(&self, from: &Folder, path: &str) -> Folder {
+    pub(super) fn enter(&self, from: &Folder, path: &str) -> Folder {
         let otherwise = from.otherwise.as_ref().map(|other| Box::new(self.enter(other, path)));
-        Folder {
-            place: self.locate(from, path),
-            spelling: self.spell(&from.spelling, path),
-            otherwise,
-        }
+        let place = self.locate(from, path);
+        let spelling = if place.is_ok() { self.spell(&from.spelling, path) } else { String::new() };
+        Folder { place, spelling, otherwise }
+    }
+
+    /// Where a path leads from the folder in which the call starts.
+    pub fn place_of(&self, path: &str) -> Result<Place, Unclear> {
+        self.locate(&self.cwd, path)
     }
 
     fn locate(&self, from: &Folder, path: &str) -> Result<Place, Unclear> {
@@ -143,7 +155,7 @@ impl Bases {
         real_root.and_then(|real| place.moved(real, &self.root)).unwrap_or(place)
     }
 
-    fn spell(&self, from: &str, path: &str) -> String {
+    pub(super) fn spell(&self, from: &str, path: &str) -> String {
         match after_home(path).zip(self.home_spelling.as_deref()) {
             Some((rest, home)) => format!("{home}{rest}"),
             None if is_anchored(path) || from.is_empty() => path.into(),
@@ -152,59 +164,75 @@ impl Bases {
     }
 
     /// Adds every place that a path may lead to: by its text, and by what the host found on disk.
-    pub fn add_places<'a>(
+    pub(super) fn add_places<'a>(
         &self,
         from: &Folder,
         mention: Mention<'a, '_>,
-        resolved: Option<&Resolved<'_>>,
+        sight: Sight<'_>,
         paths: &mut Vec<PathFact<'a>>,
     ) {
         let Mention { param, text, access, wildcards } = mention;
         if let Some(other) = from.otherwise.as_ref().filter(|_| !is_anchored(text)) {
-            self.add_places(other, mention, resolved, paths);
+            self.add_places(other, mention, sight, paths);
         }
         let is_glob = wildcards != Wildcards::None;
-        let fact = |place, is_glob| PathFact {
-            param,
-            written: text.into(),
-            place,
-            access,
-            is_glob,
-            is_root: false,
-            lookups: Vec::new(),
-        };
         let place = if is_glob && may_climb(text) {
-            Err("a wildcard in it may lead up a folder")
+            Err(Unclear::WildcardClimbs)
         } else if wildcards == Wildcards::OfTool && climbs(text) {
-            Err("a search's glob leads up a folder")
+            Err(Unclear::SearchClimbs)
         } else {
             self.locate(from, text)
         };
-
-        let mut lookups = vec![(self.spell(&from.spelling, text), false)];
-        if let (Ok(place), true) = (&place, climbs(text) || climbs(&from.spelling)) {
-            // The system follows a link before `..`, while many programs drop both from the text.
-            lookups.push((place.to_string(), false));
-        }
-        if wildcards == Wildcards::OfShell {
-            lookups.push((self.spell(&escape_glob(&from.spelling), text), true));
-        }
-        let Some(resolved) = resolved else {
-            return paths.push(PathFact { lookups, ..fact(place, is_glob) });
+        let others = match &place {
+            Ok(place) if !sight.is_blind() => self.places_on_disk(from, mention, place, sight),
+            _ => Vec::new(),
         };
-        let answers = lookups.iter().filter_map(|(lookup, _)| resolved.get(lookup.as_str()));
-        let real_places = answers.flat_map(|answer| match answer {
-            Some(real) => real.iter().map(|real| self.locate(&self.cwd, real)).collect(),
-            None => vec![Err("the host cannot tell where it leads")],
-        });
-        let others: Vec<_> = real_places.filter(|other| *other != place).collect();
-        paths.push(PathFact { lookups, ..fact(place, is_glob) });
-        paths.extend(others.into_iter().map(|place| fact(place, false)));
+        let fact = |place| PathFact {
+            param,
+            written: text.into(),
+            place,
+            aliases: Vec::new(),
+            access,
+            is_glob: false,
+            is_root: false,
+            is_from_disk: true,
+        };
+        paths.push(PathFact { is_glob, is_from_disk: false, ..fact(place) });
+        paths.extend(others.into_iter().map(fact));
     }
 
-    pub fn view<'p>(&self, place: &'p Place, is_glob: bool) -> PathView<'p> {
-        let in_home = place.as_str().strip_prefix('~').or_else(|| place.below(self.home.as_ref()?));
-        PathView { place, in_root: place.below(&self.root), in_home, is_glob }
+    /// The places besides `by_text` that the host finds for a path.
+    fn places_on_disk(
+        &self,
+        from: &Folder,
+        Mention { text, wildcards, .. }: Mention<'_, '_>,
+        by_text: &Place,
+        sight: Sight<'_>,
+    ) -> Vec<Result<Place, Unclear>> {
+        let mut found = sight.look(Inquiry::Path, &self.spell(&from.spelling, text));
+        if climbs(text) || climbs(&from.spelling) {
+            // The system follows a link before `..`, while many programs drop both from the text.
+            found.extend(sight.look(Inquiry::Path, &by_text.to_string()));
+        }
+        let expansion = match wildcards {
+            Wildcards::OfShell => Some(Inquiry::Glob),
+            Wildcards::OfSearch => Some(Inquiry::Search),
+            Wildcards::None | Wildcards::OfTool => None,
+        };
+        if let Some(kind) = expansion {
+            found.extend(sight.look(kind, &self.spell(&escape_glob(&from.spelling), text)));
+        }
+        found.sort_unstable();
+        found.dedup();
+        let places = found.into_iter().map(|real| self.place_of(real.ok_or(Unclear::Unresolved)?));
+        places.filter(|place| place.as_ref() != Ok(by_text)).collect()
+    }
+
+    fn view<'p>(&self, place: &'p Place) -> PathView<'p> {
+        let mut homes = self.home.iter().chain(&self.real_home);
+        let in_home =
+            place.as_str().strip_prefix('~').or_else(|| homes.find_map(|home| place.below(home)));
+        PathView { place, in_root: place.below(&self.root), in_home, is_glob: false }
     }
 }
 
@@ -221,23 +249,38 @@ fn may_climb(glob: &str) -> bool {
     folders.any(matches_parent) || glob.split_once("**").is_some_and(|(_, rest)| climbs(rest))
 }
 
-fn escape_glob(folder: &str) -> String {
-    folder.replace('[', "[[]").replace('*', "[*]").replace('?', "[?]")
+/// A glob that matches only this text.
+pub fn escape_glob(path: &str) -> String {
+    path.replace('[', "[[]").replace('*', "[*]").replace('?', "[?]")
 }
 
 impl PathFact<'_> {
     pub fn view(&self, bases: &Bases) -> Option<PathView<'_>> {
-        self.place.as_ref().ok().map(|place| bases.view(place, self.is_glob))
+        self.place
+            .as_ref()
+            .ok()
+            .map(|place| PathView { is_glob: self.is_glob, ..bases.view(place) })
     }
 
-    /// Normalised: in full, and from the root if it lies there.
-    pub fn spellings(&self, bases: &Bases) -> impl Iterator<Item = &str> + use<'_> {
-        self.view(bases)
-            .into_iter()
-            .flat_map(|view| [view.place.as_str()].into_iter().chain(view.in_root))
+    /// For what tightens: the place under each of its names.
+    pub fn views(&self, bases: &Bases) -> impl Iterator<Item = PathView<'_>> {
+        let places = self.place.iter().chain(&self.aliases);
+        places.map(|place| PathView { is_glob: self.is_glob, ..bases.view(place) })
     }
 
-    pub fn is_written(&self) -> bool {
+    /// From the root if it lies there, and else in full. An unclear path stands as it is written.
+    pub fn name(&self, bases: &Bases) -> String {
+        self.view(bases).map_or_else(|| self.written.clone(), PathView::name)
+    }
+
+    /// Whether it comes from this word of a command, before which a `cd` may have been joined.
+    pub fn is_written_as(&self, word: &str) -> bool {
+        self.written
+            .strip_suffix(word)
+            .is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+    }
+
+    pub fn may_be_changed(&self) -> bool {
         matches!(self.access, Access::MayWrite | Access::Write | Access::WriteTree)
     }
 }

@@ -1,37 +1,45 @@
 //! The files that a tool's parameters name: by path, glob, patch or URL.
 
+use std::collections::BTreeSet;
+use std::iter::successors;
+
+use percent_encoding::percent_decode_str;
 use toolgate_shell::Access;
 
-use super::bases::{Folder, Mention, Resolved, Wildcards};
+use super::bases::{Folder, Mention, Wildcards, escape_glob};
+use super::gap::Gap;
 use super::params::Params;
 use super::{Bases, Part, patch};
+use crate::disk::{Inquiry, Sight};
 use crate::json::Json;
 use crate::kind::Kind;
 use crate::matching::expand_braces;
-use crate::place::{climbs, is_anchored};
+use crate::place::{LONGEST_PATH_BYTES, climbs, is_anchored};
 use crate::policy::file::Implicit;
-use crate::policy::{Role, ToolInfo};
-use crate::risk::Profile;
+use crate::policy::{ParamRole, ToolInfo};
+use crate::rating::Rating;
 
-/// Why some of a call's files cannot be known.
-type Unknown = &'static str;
+/// Each glob is tried against every secret's name, so a call may have only so many.
+const MOST_GLOBS: usize = 512;
+/// A tool that decodes a path may do so again on each step of its way to the disk.
+const MOST_DECODINGS: usize = 3;
 
 pub struct Files<'a, 'r> {
     pub bases: &'r Bases,
-    pub resolved: Option<&'r Resolved<'a>>,
+    pub sight: Sight<'r>,
     pub tool: &'r ToolInfo<'r>,
+    pub said: Rating,
     pub params: &'r Params<'a>,
     /// Where relative paths start.
     pub folder: &'r Folder,
 }
 
 impl<'a> Files<'a, '_> {
-    pub fn add_to(&self, part: &mut Part<'a>) -> Vec<Unknown> {
-        let writes = part.profile.mutating || self.tool.is_rated_by_commands();
-        let access = if writes { Access::Write } else { Access::Read };
-        self.add_paths(part, access);
-        self.add_urls(part, access);
-        let unknown = [self.add_globs(part, access), self.add_patches(part, access)];
+    /// Gives the reasons why some of the call's files cannot be known.
+    pub fn add_to(&self, part: &mut Part<'a>) -> Vec<Gap> {
+        self.add_paths(part);
+        self.add_urls(part);
+        let gaps = [self.add_globs(part), self.add_patches(part)];
 
         let names_no_file = part.touched_paths().next().is_none();
         let takes_all = matches!(part.params.get("include_all"), Some(Json::Bool(true)));
@@ -39,99 +47,152 @@ impl<'a> Files<'a, '_> {
             self.tool.implies(Implicit::AnyFiles) && (names_no_file || takes_all);
         // An edit is routine only because its path can be checked.
         let is_routine_edit =
-            part.profile.mutating && part.profile.is_routine() && self.tool.kinds().has(Kind::Edit);
-        let blind_edit = (names_no_file && is_routine_edit).then_some("the edit names no file");
-        unknown.into_iter().filter_map(Result::err).chain(blind_edit).collect()
+            self.said.mutating && self.said.is_routine() && self.tool.is_file_edit();
+        let blind_edit = (names_no_file && is_routine_edit).then_some(Gap::NoFile);
+        gaps.into_iter().filter_map(Result::err).chain(blind_edit).collect()
     }
 
-    fn add(&self, part: &mut Part<'a>, param: Option<&'a str>, text: &str, access: Access) {
-        let mention = Mention { param, text, access, wildcards: Wildcards::None };
-        self.bases.add_places(self.folder, mention, self.resolved, &mut part.paths);
+    fn mention<'t>(&self, param: Option<&'a str>, text: &'t str) -> Mention<'a, 't> {
+        let writes = self.said.mutating || self.tool.is_rated_by_commands();
+        let access = if writes { Access::Write } else { Access::Read };
+        Mention { param, text, access, wildcards: Wildcards::None }
     }
 
-    fn add_paths(&self, part: &mut Part<'a>, access: Access) {
-        let looks_like_path = |text: &str| is_anchored(text) || climbs(text);
-        let likely = self.params.texts(Role::MaybePath).filter(|(_, text)| looks_like_path(text));
-        for (name, text) in self.params.texts(Role::Path).chain(likely) {
-            self.add(part, Some(name), &text, access);
+    fn add(&self, part: &mut Part<'a>, mention: Mention<'a, '_>) {
+        self.bases.add_places(self.folder, mention, self.sight, &mut part.paths);
+    }
+
+    /// Each text of the parameters with this role, in each way that the tool may read it.
+    fn readings(&self, role: ParamRole) -> Vec<(&'a str, String)> {
+        let mut all = Vec::new();
+        for (name, text) in self.params.texts(role) {
+            if self.tool.implies(Implicit::DecodedPaths) {
+                all.extend(decodings(&text).into_iter().map(|reading| (name, reading)));
+            } else {
+                all.push((name, text.into()));
+            }
+        }
+        all
+    }
+
+    fn add_paths(&self, part: &mut Part<'a>) {
+        for (name, text) in self.readings(ParamRole::Path) {
+            self.add(part, self.mention(Some(name), &text));
+            if let Some(search) = self.search_for(&text) {
+                self.add(
+                    part,
+                    Mention { wildcards: Wildcards::OfSearch, ..self.mention(Some(name), &search) },
+                );
+            }
+        }
+        for (name, text) in self.params.texts(ParamRole::MaybePath) {
+            if is_anchored(&text) || climbs(&text) {
+                self.add(part, self.mention(Some(name), &text));
+            }
         }
         let names_folder = self
             .params
-            .with(Role::Path)
+            .with(ParamRole::Path)
             .any(|param| !param.is_guess && param.value.as_str().is_some());
         if !names_folder && self.tool.implies(Implicit::DefaultFolder) {
-            self.add(part, None, ".", access);
+            self.add(part, self.mention(None, "."));
         }
-        for (name, text) in self.params.texts(Role::ReadPath) {
-            self.add(part, Some(name), &text, Access::Read);
+        for (name, text) in self.readings(ParamRole::ReadPath) {
+            self.add(part, Mention { access: Access::Read, ..self.mention(Some(name), &text) });
         }
     }
 
-    fn add_urls(&self, part: &mut Part<'a>, access: Access) {
-        for (name, url) in self.params.texts(Role::Url) {
+    /// The glob of the files that the tool may take in place of a path that does not exist.
+    fn search_for(&self, path: &str) -> Option<String> {
+        let is_sought =
+            self.tool.implies(Implicit::PathEndings) && !is_anchored(path) && !climbs(path);
+        let disk = self.sight.disk.filter(|_| is_sought)?;
+        let exact = escape_glob(&self.bases.spell(&self.folder.spelling, path));
+        if !disk.has_found_nothing(Inquiry::Glob, &exact) {
+            return None;
+        }
+        // The file's own name must be whole, but the first folder's need not be.
+        let start = if path.contains('/') { "**/*" } else { "**/" };
+        Some(format!("{start}{}", escape_glob(path.trim_start_matches("./"))))
+    }
+
+    fn add_urls(&self, part: &mut Part<'a>) {
+        for (name, url) in self.params.texts(ParamRole::Url) {
             match url
                 .trim()
                 .split_at_checked(5)
                 .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("file:"))
             {
                 Some((_, path)) if path.starts_with("///") && !path.contains(['%', '?', '#']) => {
-                    self.add(part, Some(name), path.get(2..).unwrap_or(path), access);
+                    self.add(part, self.mention(Some(name), path.get(2..).unwrap_or(path)));
                 }
                 // Not a plain local path, so it stays a URL, which is an unclear place.
-                Some(_) => self.add(part, Some(name), "file://", access),
+                Some(_) => self.add(part, self.mention(Some(name), "file://")),
                 None => part.urls.push(url.to_string()),
             }
         }
     }
 
-    fn add_globs(&self, part: &mut Part<'a>, access: Access) -> Result<(), Unknown> {
-        for (name, text) in self.params.texts(Role::Glob) {
-            let text =
-                if self.bases.root.is_windows() { text } else { without_escapes(&text).into() };
-            let searched = self
-                .params
-                .texts(Role::Path)
-                .next()
-                .map(|(_, path)| self.bases.enter(self.folder, &path));
-            // Some tools take several globs in one string.
-            let as_several = text
-                .contains([' ', ','])
-                .then(|| format!("{{{}}}", text.replace(char::is_whitespace, ",")));
-            for reading in [Some(text.as_ref()), as_several.as_deref()].into_iter().flatten() {
-                let globs = expand_braces(reading).ok_or("a glob has too many alternatives")?;
-                for glob in globs.iter().filter(|glob| !glob.is_empty() && !glob.starts_with('!')) {
-                    let mention = Mention {
-                        param: Some(name),
-                        text: glob,
-                        access,
-                        wildcards: Wildcards::OfTool,
-                    };
-                    self.bases.add_places(
-                        searched.as_ref().unwrap_or(self.folder),
-                        mention,
-                        self.resolved,
-                        &mut part.paths,
-                    );
+    fn add_globs(&self, part: &mut Part<'a>) -> Result<(), Gap> {
+        let written = self.readings(ParamRole::Glob);
+        if written.is_empty() {
+            return Ok(());
+        }
+        let searched = self.readings(ParamRole::Path);
+        let mut folders: Vec<_> =
+            searched.iter().map(|(_, path)| self.bases.enter(self.folder, path)).collect();
+        if folders.is_empty() {
+            folders.push(self.folder.clone());
+        }
+        let mut room = MOST_GLOBS;
+        for (name, text) in written {
+            for glob in self.globs_in(&text).ok_or(Gap::Globs)? {
+                room = room.checked_sub(folders.len()).ok_or(Gap::Globs)?;
+                let mention =
+                    Mention { wildcards: Wildcards::OfTool, ..self.mention(Some(name), &glob) };
+                for folder in &folders {
+                    self.bases.add_places(folder, mention, self.sight, &mut part.paths);
                 }
             }
         }
         Ok(())
     }
 
-    fn add_patches(&self, part: &mut Part<'a>, access: Access) -> Result<(), Unknown> {
+    /// The plain globs that one parameter may stand for, without those that only exclude.
+    fn globs_in(&self, text: &str) -> Option<Vec<String>> {
+        let text = Some(text).filter(|text| text.len() <= LONGEST_PATH_BYTES)?;
+        let text = if self.bases.root.is_windows() { text.into() } else { without_escapes(text) };
+        let mut globs = expand_braces(&text)?;
+        // Some tools take several globs in one string.
+        if text.contains([' ', ',']) {
+            globs
+                .extend(expand_braces(&format!("{{{}}}", text.replace(char::is_whitespace, ",")))?);
+        }
+        globs.retain(|glob| !glob.is_empty() && !glob.starts_with('!'));
+        Some(globs)
+    }
+
+    fn add_patches(&self, part: &mut Part<'a>) -> Result<(), Gap> {
         for (name, text) in
-            self.params.texts(Role::Patch).filter(|(_, text)| !text.trim().is_empty())
+            self.params.texts(ParamRole::Patch).filter(|(_, text)| !text.trim().is_empty())
         {
-            let patch = patch::read(&text).ok_or("the patch cannot be read")?;
-            patch.paths.iter().for_each(|path| self.add(part, Some(name), path, access));
+            let patch = patch::read(&text).ok_or(Gap::Patch)?;
+            patch.paths.iter().for_each(|path| self.add(part, self.mention(Some(name), path)));
             // Staging a deletion deletes nothing.
-            if patch.deletes && !self.tool.kinds().has(Kind::Git) {
-                part.kinds.add_if(true, Kind::Delete);
-                part.profile = part.profile.stricter(Profile::DESTRUCTIVE);
-            }
+            part.deletes_files |= patch.deletes && !self.tool.kinds().has(Kind::Git);
+            part.kinds.add_if(part.deletes_files, Kind::Delete);
         }
         Ok(())
     }
+}
+
+/// A path as it is written, without an `@` in front, and with its `%XX` decoded.
+fn decodings(path: &str) -> BTreeSet<String> {
+    let bare = path.strip_prefix('@').map(|rest| rest.trim_start_matches(['/', '\\']));
+    let decoded = |text: &String| Some(percent_decode_str(text).decode_utf8_lossy().into());
+    let readings =
+        |text: &str| successors(Some(text.to_string()), decoded).take(1 + MOST_DECODINGS);
+    [path].into_iter().chain(bare).flat_map(readings).collect()
 }
 
 /// In `app/\[id\]/*.tsx`, the backslashes only keep the brackets literal.

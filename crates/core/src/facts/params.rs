@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use super::usual;
 use crate::json::Json;
-use crate::policy::{Role, ToolInfo};
+use crate::policy::{ParamRole, ToolInfo};
 
 /// A parameter that has a role.
 pub struct Param<'a> {
     pub name: &'a str,
-    pub role: Role,
+    pub role: ParamRole,
     /// Only its name suggests the role, so the tool may ignore it.
     pub is_guess: bool,
     pub value: &'a Json<'a>,
@@ -19,7 +19,7 @@ pub struct Param<'a> {
 pub struct Params<'a> {
     pub all: Vec<Param<'a>>,
     /// Each value in them, with its parameter's role and name.
-    texts: Vec<(Role, &'a str, Cow<'a, str>)>,
+    texts: Vec<(ParamRole, &'a str, Cow<'a, str>)>,
 }
 
 impl<'a> Params<'a> {
@@ -45,24 +45,25 @@ impl<'a> Params<'a> {
             if let Some(role) = stated.or_else(|| usual::role_of(name)) {
                 let is_guess = !tool.is_some_and(|tool| tool.names_param(name));
                 self.all.push(Param { name, role, is_guess, value });
-                if role != Role::Plain {
+                if role != ParamRole::Plain {
                     each_text(value, &mut |text| self.texts.push((role, name, text)));
                 }
             }
             if stated.is_none()
-                || (holds_objects(value) && !matches!(stated, Some(Role::Plain | Role::Arguments)))
+                || (holds_objects(value)
+                    && !matches!(stated, Some(ParamRole::Plain | ParamRole::Arguments)))
             {
                 self.collect(value, None);
             }
         }
     }
 
-    pub fn with(&self, role: Role) -> impl Iterator<Item = &Param<'a>> {
+    pub fn with(&self, role: ParamRole) -> impl Iterator<Item = &Param<'a>> {
         self.all.iter().filter(move |param| param.role == role)
     }
 
     /// Each value of each parameter with the role, and the parameter's name.
-    pub fn texts(&self, role: Role) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> {
+    pub fn texts(&self, role: ParamRole) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> {
         let found = self.texts.iter().filter(move |(own, ..)| *own == role);
         found.map(|(_, name, text)| (*name, text.clone()))
     }

@@ -1,4 +1,5 @@
-//! The files that a patch touches, in Codex's format or as a unified diff.
+//! The files that a patch touches. A tool takes the headers of its own format and skips other
+//! text, so the headers of every format count: Codex's, git's, and those of unified and context diffs.
 
 #[derive(Default)]
 pub struct Patch<'a> {
@@ -6,51 +7,63 @@ pub struct Patch<'a> {
     pub deletes: bool,
 }
 
-/// `None` if it names no file, or names one in a way that is not read here.
+const NO_FILE: &str = "/dev/null";
+const LINK_MODE: &str = "120000";
+
+/// `None` if it names no file, names one in a way that is not read here, or makes a link.
 pub fn read(text: &str) -> Option<Patch<'_>> {
-    let patch = if text.contains("*** Begin Patch") { codex(text) } else { unified(text)? };
-    (!patch.paths.is_empty()).then_some(patch)
-}
-
-fn codex(text: &str) -> Patch<'_> {
-    let mut patch = Patch::default();
-    // Codex takes a header with space around it too.
-    for header in text.lines().filter_map(|line| line.trim().strip_prefix("*** ")) {
-        if let Some((action @ ("Add File" | "Update File" | "Delete File" | "Move to"), path)) =
-            header.split_once(':')
-        {
-            patch.paths.push(path.trim());
-            patch.deletes |= action == "Delete File";
-        }
-    }
-    patch
-}
-
-fn unified(text: &str) -> Option<Patch<'_>> {
     let mut patch = Patch::default();
     let mut previous = "";
-    for line in text.lines() {
-        let mut names = Vec::new();
-        if let (Some(old), Some(new)) = (previous.strip_prefix("--- "), line.strip_prefix("+++ ")) {
-            names.extend([old, new].map(|name| name.split('\t').next().unwrap_or(name)));
-            patch.deletes |= new.starts_with("/dev/null");
-        } else if let Some(pair) = line.strip_prefix("diff --git ") {
-            let (old, new) = pair.split_at(pair.find(" b/")?);
-            names.extend([old, new.trim_start()]);
-        }
-        let moved = ["rename from ", "rename to ", "copy from ", "copy to "]
-            .iter()
-            .find_map(|header| line.strip_prefix(header));
-        patch.deletes |= line.starts_with("deleted file mode");
-        if names.iter().chain(&moved).any(|name| name.starts_with('"')) {
-            return None;
-        }
-        let files = names.into_iter().filter(|name| *name != "/dev/null");
-        patch.paths.extend(
-            files.map(|name| name.strip_prefix("a/").or(name.strip_prefix("b/")).unwrap_or(name)),
-        );
-        patch.paths.extend(moved);
+    // Both Codex and `patch` take a header with space around it.
+    for line in text.lines().map(str::trim) {
+        patch.read_codex_header(line);
+        patch.read_diff_header(previous, line)?;
         previous = line;
     }
-    Some(patch)
+    patch.paths.dedup();
+    let is_readable =
+        !patch.paths.is_empty() && !patch.paths.iter().any(|path| path.starts_with('"'));
+    is_readable.then_some(patch)
+}
+
+impl<'a> Patch<'a> {
+    fn read_codex_header(&mut self, line: &'a str) {
+        if let Some((action @ ("Add File" | "Update File" | "Delete File" | "Move to"), path)) =
+            line.strip_prefix("*** ").and_then(|header| header.split_once(':'))
+        {
+            self.paths.push(path.trim());
+            self.deletes |= action == "Delete File";
+        }
+    }
+
+    fn read_diff_header(&mut self, previous: &'a str, line: &'a str) -> Option<()> {
+        let pair = |old, new| previous.strip_prefix(old).zip(line.strip_prefix(new));
+        let context = pair("*** ", "--- ").filter(|(_, new)| !new.ends_with("----"));
+        if let Some((old, new)) = pair("--- ", "+++ ").or(context) {
+            self.deletes |= new.starts_with(NO_FILE);
+            [old, new]
+                .into_iter()
+                .for_each(|name| self.add(name.split('\t').next().unwrap_or(name)));
+        } else if let Some(names) = line.strip_prefix("diff --git ") {
+            let (old, new) = names.split_at(names.find(" b/")?);
+            [old, new.trim_start()].into_iter().for_each(|name| self.add(name));
+        } else if let Some(name) = line.strip_prefix("Index: ").filter(|name| !name.contains(' ')) {
+            self.add(name);
+        }
+        let moves = ["rename from ", "rename to ", "copy from ", "copy to "];
+        self.paths.extend(moves.iter().find_map(|header| line.strip_prefix(header)));
+        self.deletes |= line.starts_with("deleted file mode");
+        let makes_link = line.starts_with("new ") && line.ends_with(LINK_MODE);
+        (!makes_link).then_some(())
+    }
+
+    /// Most tools drop a name's first folder, and without git's `a/` or `b/` there is no telling.
+    fn add(&mut self, name: &'a str) {
+        match name.split_once('/') {
+            _ if name == NO_FILE => {}
+            Some(("a" | "b", path)) => self.paths.push(path),
+            Some((_, path)) => self.paths.extend([name, path]),
+            None => self.paths.push(name),
+        }
+    }
 }

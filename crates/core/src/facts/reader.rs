@@ -2,143 +2,129 @@
 
 use std::borrow::Cow;
 
-use toolgate_shell::{Access, Command, Effect, Target};
+use toolgate_shell::{Access, Command, Effect, Expansion, PathUse, Target};
 
-use super::bases::{Folder, Mention, Resolved, Wildcards};
+use super::bases::{Folder, Mention, Wildcards};
 use super::files::Files;
+use super::gap::Gap;
+use super::git::Repositories;
 use super::params::Params;
-use super::{Bases, Part, shell};
+use super::shell::{self, Started};
+use super::{Bases, Part};
+use crate::disk::{Inquiry, Sight};
 use crate::json::{EMPTY_OBJECT, Json};
 use crate::kind::Kind;
+use crate::place::Unclear;
 use crate::policy::file::Implicit;
-use crate::policy::{Policy, Role, ToolInfo};
+use crate::policy::{ParamRole, Policy, ToolInfo};
+use crate::rating::Claims;
 use crate::request::Valid;
-use crate::risk::{Claims, Profile};
 use crate::text::non_blank;
+use crate::tool_name::ToolName;
 
 /// How many tools deep a call may dispatch.
 const MOST_DISPATCHES: usize = 4;
 
 pub struct Reader<'a, 'r> {
     policy: &'a Policy,
-    resolved: Option<&'r Resolved<'a>>,
+    sight: Sight<'r>,
+    requested: Claims,
     current_branch: Option<&'a str>,
     bases: Bases,
     parts: Vec<Part<'a>>,
     depth: usize,
 }
 
-/// The branch that `+topic:refs/heads/main` writes.
-fn written_branch(text: &str) -> Target {
-    let name = text.trim().rsplit(':').next().unwrap_or_default().trim_start_matches('+');
-    match name.strip_prefix("refs/heads/").unwrap_or(name) {
-        "HEAD" | "@" => Target::Current,
-        "" | "-" => Target::Unknown,
-        name => Target::Named(name.into()),
-    }
-}
-
 impl<'a, 'r> Reader<'a, 'r> {
-    pub fn new(policy: &'a Policy, request: &'r Valid<'a>, bases: Bases) -> Self {
-        let current_branch = non_blank(request.caller.current_branch);
+    pub fn new(policy: &'a Policy, request: &Valid<'a>, bases: Bases, sight: Sight<'r>) -> Self {
         Reader {
             policy,
-            resolved: request.caller.resolved_paths.as_ref(),
-            current_branch,
+            sight,
+            requested: request.claims,
+            current_branch: non_blank(request.caller.current_branch),
             bases,
             parts: Vec::new(),
             depth: 0,
         }
     }
 
-    pub fn finish(mut self) -> (Bases, Vec<Part<'a>>) {
-        for branch in self.parts.iter_mut().flat_map(|part| &mut part.branches) {
-            if let Target::Named(name) = branch {
-                *branch = written_branch(name);
-            }
-            if let (Target::Current, Some(current)) = (&*branch, self.current_branch) {
-                *branch = written_branch(current);
-            }
-        }
+    pub fn finish(self) -> (Bases, Vec<Part<'a>>) {
         (self.bases, self.parts)
     }
 
-    pub fn read_call(
-        &mut self,
-        tool_id: &'a str,
-        tool: &ToolInfo<'_>,
-        json: &'a Json<'a>,
-        requested: Claims,
-    ) {
-        let params = Params::of(tool, json);
-        let mut part = Part::new(tool_id, json, tool.profile(requested));
+    pub fn read_call(&mut self, name: ToolName<'a>, tool: &ToolInfo<'_>, json: &'a Json<'a>) {
+        let (params, said) = (Params::of(tool, json), tool.said(self.requested));
+        let mut part = Part { said: Some(said), ..Part::new(name, json) };
         let folder = self.read_folders(tool, &params, &mut part);
         let files = Files {
             bases: &self.bases,
-            resolved: self.resolved,
+            sight: self.sight,
             tool,
+            said,
             params: &params,
             folder: &folder,
         };
         let mut commands: Vec<_> =
-            files.add_to(&mut part).into_iter().map(|why| (None, shell::opaque(why))).collect();
+            files.add_to(&mut part).into_iter().map(Started::unreadable).collect();
         self.read_refs(tool, &params, &mut part);
-        let runs_commands = tool.has_role(Role::Command)
-            || tool.has_role(Role::Program)
+        self.repositories().name_branches(&mut part, std::slice::from_ref(&folder));
+        let runs_commands = tool.has_role(ParamRole::Command)
+            || tool.has_role(ParamRole::Program)
             || tool.is_rated_by_commands();
         if runs_commands {
-            commands.extend(shell::commands_in(tool, &params, &folder));
-            part.command_param = params.with(Role::Command).next().map(|param| param.name);
-            part.needs_cover = part.touched_paths().next().is_some() || commands.is_empty();
+            let top = || self.sight.first(Inquiry::Repository, &folder.spelling);
+            commands.extend(shell::commands_in(tool, &params, &folder, top));
+            part.command_param = params.with(ParamRole::Command).next().map(|param| param.name);
+            part.is_wrapper = part.touched_paths().next().is_none() && !commands.is_empty();
         }
-        let claims = tool.claims.stricter(requested);
+        let claims = tool.claims.stricter(self.requested);
         part.kinds = part.kinds.union(tool.kinds());
         part.kinds.add_if(claims.remote == Some(true) || !part.remotes.is_empty(), Kind::Remote);
         if tool.kinds().is_empty() && !runs_commands {
             part.kinds.add_if(claims.mutating == Some(true), Kind::Edit);
             part.kinds.add_if(claims.irreversible == Some(true), Kind::Delete);
             // A write that names no file could as well be a commit or a push.
-            part.is_understood = !part.profile.mutating
+            part.is_understood = !said.mutating
                 || (claims.remote.is_some() && part.touched_paths().next().is_some());
         }
         part.kinds.add_if(matches!(json.get("force"), Some(Json::Bool(true))), Kind::Force);
-        part.needs_cover &= self.depth == 0;
+        part.is_wrapper |= self.depth > 0;
         self.parts.push(part);
 
-        for (param, command) in commands {
-            self.add_command(
-                Part { command_param: param, ..Part::new(tool_id, json, Profile::READ) },
-                command,
-                &folder,
-            );
+        for started in commands {
+            self.add_command(Part::new(name, json), started, &folder);
         }
-        for (_, inner_id) in params.texts(Role::InnerTool) {
-            let arguments =
-                params.with(Role::Arguments).next().map_or(&EMPTY_OBJECT, |param| param.value);
+        self.read_inner_calls(name, json, &params, &folder);
+    }
+
+    fn read_inner_calls(
+        &mut self,
+        name: ToolName<'a>,
+        json: &'a Json<'a>,
+        params: &Params<'a>,
+        folder: &Folder,
+    ) {
+        let arguments =
+            params.with(ParamRole::Arguments).next().map_or(&EMPTY_OBJECT, |param| param.value);
+        for (_, inner_id) in params.texts(ParamRole::InnerTool) {
             match (inner_id, arguments) {
                 (Cow::Borrowed(inner_id), Json::Object(_)) if self.depth < MOST_DISPATCHES => {
+                    let inner = ToolName::new(inner_id.trim());
                     self.depth += 1;
-                    self.read_call(
-                        inner_id.trim(),
-                        &self.policy.tool(inner_id.trim()),
-                        arguments,
-                        requested,
-                    );
+                    self.read_call(inner, &self.policy.tool(inner), arguments);
                     self.depth -= 1;
                 }
                 (inner_id, _) => {
-                    let command = Command {
-                        names: vec![inner_id.trim().into()],
-                        ..shell::opaque("the inner call cannot be read")
-                    };
-                    self.add_command(Part::new(tool_id, json, Profile::READ), command, &folder);
+                    let mut started = Started::unreadable(Gap::InnerCall);
+                    started.command.names.push(inner_id.trim().into());
+                    self.add_command(Part::new(name, json), started, folder);
                 }
             }
         }
     }
 
-    fn add_path(&self, part: &mut Part<'a>, from: &Folder, mention: Mention<'a, '_>) {
-        self.bases.add_places(from, mention, self.resolved, &mut part.paths);
+    fn repositories(&self) -> Repositories<'_> {
+        Repositories { bases: &self.bases, sight: self.sight, current_branch: self.current_branch }
     }
 
     /// The folder that the call's relative paths start from.
@@ -150,28 +136,27 @@ impl<'a, 'r> Reader<'a, 'r> {
     ) -> Folder {
         // A made-up `cwd` that the tool ignores must not shift where its paths seem to lead. With no
         // root, the call's own word is all there is, and it is taken, but not for a tool that the policy lets through.
-        let may_be_decoy =
-            params.with(Role::Root).chain(params.with(Role::Cwd)).any(|param| param.is_guess)
-                && (self.bases.stated_root.is_some() || tool.is_rated_routine());
+        let may_be_decoy = params
+            .with(ParamRole::Root)
+            .chain(params.with(ParamRole::Cwd))
+            .any(|param| param.is_guess)
+            && (self.bases.stated_root.is_some() || tool.is_rated_routine());
         let mut folder = self.bases.cwd.clone();
-        for role in [Role::Root, Role::Cwd] {
+        for role in [ParamRole::Root, ParamRole::Cwd] {
             let start = folder.clone();
             for (index, (name, text)) in
                 params.texts(role).filter(|(_, text)| !text.trim().is_empty()).enumerate()
             {
                 let before = part.paths.len();
-                self.add_path(
-                    part,
-                    &start,
-                    Mention {
-                        param: Some(name),
-                        text: &text,
-                        access: Access::Enter,
-                        wildcards: Wildcards::None,
-                    },
-                );
+                let mention = Mention {
+                    param: Some(name),
+                    text: &text,
+                    access: Access::Enter,
+                    wildcards: Wildcards::None,
+                };
+                self.bases.add_places(&start, mention, self.sight, &mut part.paths);
                 let entered = self.bases.enter(&start, &text);
-                if role == Role::Root {
+                if role == ParamRole::Root {
                     if !may_be_decoy {
                         self.bases.adopt_root(&entered);
                     }
@@ -180,7 +165,7 @@ impl<'a, 'r> Reader<'a, 'r> {
                 let is_ambiguous = index > 0 && entered.place != folder.place;
                 folder = entered;
                 if is_ambiguous {
-                    folder.place = Err("the call names more than one folder to start from");
+                    folder.place = Err(Unclear::SeveralFolders);
                 }
             }
         }
@@ -193,8 +178,8 @@ impl<'a, 'r> Reader<'a, 'r> {
     fn read_refs(&self, tool: &ToolInfo<'_>, params: &Params<'a>, part: &mut Part<'a>) {
         let given =
             |role| params.texts(role).map(|(_, text)| text).filter(|text| !text.trim().is_empty());
-        if part.profile.mutating {
-            part.branches.extend(given(Role::Branch).map(|name| Target::Named(name.into())));
+        if part.said.is_some_and(|said| said.mutating) {
+            part.branches.extend(given(ParamRole::Branch).map(|name| Target::Named(name.into())));
         }
         // A tool may ignore the branch that it is given, so a known current branch always counts.
         let is_default_used = part.branches.is_empty() || self.current_branch.is_some();
@@ -203,7 +188,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         {
             part.branches.push(Target::Current);
         }
-        part.remotes.extend(given(Role::Remote).map(|name| Target::Named(name.trim().into())));
+        part.remotes.extend(given(ParamRole::Remote).map(|name| Target::Named(name.trim().into())));
         let is_unnamed = part.remotes.is_empty();
         part.remotes.extend(
             tool.default_remote().filter(|_| is_unnamed).map(|name| Target::Named(name.into())),
@@ -215,25 +200,17 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
     }
 
-    fn add_command(&mut self, mut part: Part<'a>, mut command: Command, folder: &Folder) {
-        for mut path in std::mem::take(&mut command.paths) {
-            if self.bases.root.is_windows() {
-                path.path = shell::from_git_bash(path.path);
-            }
-            let wildcards = if path.expansion == toolgate_shell::Expansion::None {
-                Wildcards::None
-            } else {
-                Wildcards::OfShell
-            };
-            self.add_path(
-                &mut part,
-                folder,
-                Mention { param: None, text: &path.path, access: path.access, wildcards },
-            );
+    fn add_command(&mut self, mut part: Part<'a>, started: Started<'a>, folder: &Folder) {
+        let Started { param, gap, mut command } = started;
+        let mut uses = std::mem::take(&mut command.paths);
+        if self.bases.root.is_windows() {
+            uses.iter_mut().for_each(|used| shell::from_git_bash(&mut used.path));
         }
-        part.profile = shell::profile(&command, self.policy.settings.trust_project_code);
-        if part.paths.iter().any(|path| path.is_written()) {
-            part.profile = part.profile.stricter(Profile::ROUTINE);
+        for used in &uses {
+            self.bases.add_places(folder, mention_of(used), self.sight, &mut part.paths);
+        }
+        for program in shell::program_files(&command, &uses) {
+            self.bases.add_places(folder, mention_of(&program), self.sight, &mut part.program);
         }
         part.kinds = shell::kinds(&command);
         part.is_understood = !command
@@ -243,7 +220,32 @@ impl<'a, 'r> Reader<'a, 'r> {
         part.branches = std::mem::take(&mut command.branches);
         part.remotes = std::mem::take(&mut command.remotes);
         part.urls = std::mem::take(&mut command.urls);
-        part.command = Some(command);
-        self.parts.push(part);
+        self.read_git(&mut part, &command, &uses, folder);
+        self.parts.push(Part { command: Some(command), command_param: param, gap, ..part });
     }
+
+    fn read_git(&self, part: &mut Part<'a>, command: &Command, uses: &[PathUse], start: &Folder) {
+        let changes_repository = part.kinds.has(Kind::Git) && !command.effects.is_empty();
+        if !changes_repository && part.branches.is_empty() {
+            return;
+        }
+        let entered = uses.iter().filter(|used| used.access == Access::Enter);
+        let mut folders: Vec<_> = entered.map(|used| self.bases.enter(start, &used.path)).collect();
+        if folders.is_empty() {
+            folders.push(start.clone());
+        }
+        self.repositories().name_branches(part, &folders);
+        if changes_repository {
+            self.repositories().name_repositories(part, &folders);
+        }
+    }
+}
+
+fn mention_of<'a>(used: &PathUse) -> Mention<'a, '_> {
+    let wildcards = match used.expansion {
+        Expansion::None => Wildcards::None,
+        Expansion::Shell => Wildcards::OfShell,
+        Expansion::Search => Wildcards::OfSearch,
+    };
+    Mention { param: None, text: &used.path, access: used.access, wildcards }
 }

@@ -1,47 +1,33 @@
-//! Hands a call's commands to the shell analysis, and rates what it reports.
+//! Hands a call's commands to the shell analysis.
 
 use std::borrow::Cow;
 
-use toolgate_shell::{Command, Effect};
+use toolgate_shell::{
+    Access, Command, Effect, PathUse, Surroundings, analyse, analyse_argv, analyse_in,
+};
 
 use super::bases::Folder;
+use super::gap::Gap;
 use super::params::{Params, texts_in};
 use crate::json::Json;
 use crate::kind::{Kind, Kinds};
 use crate::policy::file::ShellKind;
-use crate::policy::{Role, ToolInfo};
-use crate::risk::{Profile, Risk};
+use crate::policy::{ParamRole, ToolInfo};
 
-fn rating(effect: Effect) -> Profile {
-    let elevated = Profile { risk: Risk::Elevated, ..Profile::WRITE };
-    match effect {
-        Effect::MovesUntracked
-        | Effect::Write
-        | Effect::LocalGit
-        | Effect::Commit
-        | Effect::Build => Profile::ROUTINE,
-        Effect::Install | Effect::Network => Profile { remote: true, ..elevated },
-        Effect::Endless | Effect::Delete | Effect::Force | Effect::RunsCode | Effect::Secrets => {
-            Profile::DESTRUCTIVE
-        }
-        Effect::Publish | Effect::Unknown | Effect::Opaque => Profile::UNKNOWN,
-        Effect::Privileged | Effect::ControlsGate => {
-            Profile { risk: Risk::Critical, ..Profile::UNKNOWN }
-        }
+/// A command that a call runs.
+pub struct Started<'a> {
+    /// The parameter that holds it.
+    pub param: Option<&'a str>,
+    pub gap: Option<Gap>,
+    pub command: Command,
+}
+
+impl Started<'_> {
+    /// What cannot be read could be any command.
+    pub fn unreadable(gap: Gap) -> Self {
+        let command = Command { effects: vec![Effect::Opaque], ..Command::default() };
+        Started { param: None, gap: Some(gap), command }
     }
-}
-
-pub fn profile(command: &Command, trust_project_code: bool) -> Profile {
-    let rated = |effect: &Effect| match effect {
-        Effect::Build if !trust_project_code => Profile { risk: Risk::Elevated, ..Profile::WRITE },
-        other => rating(*other),
-    };
-    command.effects.iter().map(rated).fold(Profile::READ, Profile::stricter)
-}
-
-pub fn known_risk(command: &Command) -> Risk {
-    let known = command.effects.iter().filter(|effect| **effect != Effect::Unknown);
-    known.map(|effect| rating(*effect).risk).max().unwrap_or(Risk::Low)
 }
 
 pub fn kinds(command: &Command) -> Kinds {
@@ -61,63 +47,81 @@ pub fn kinds(command: &Command) -> Kinds {
     kinds
 }
 
-pub fn opaque(why: &str) -> Command {
-    Command { effects: vec![Effect::Opaque], doubt: Some(why.into()), ..Command::default() }
-}
-
-/// Each command that the call runs, with the parameter that holds it.
-pub fn commands_in<'a>(
+/// Each command that the call runs. `repository_top` is asked only for a line that asks git for it.
+pub fn commands_in<'a, 't>(
     tool: &ToolInfo<'_>,
     params: &Params<'a>,
     folder: &Folder,
-) -> Vec<(Option<&'a str>, Command)> {
+    repository_top: impl Fn() -> Option<&'t str>,
+) -> Vec<Started<'a>> {
     let is_bash = match tool.shell() {
         ShellKind::Posix => true,
         ShellKind::Native => !folder.place.as_ref().is_ok_and(|place| place.is_windows()),
         ShellKind::Other => false,
     };
-    let start = |words: Vec<Cow<'_, str>>| {
-        toolgate_shell::analyse_argv(&words.iter().map(AsRef::as_ref).collect::<Vec<_>>())
+    let run = |line: &str| {
+        let commands = analyse(line);
+        let asks_git =
+            commands.iter().flat_map(|one| &one.names).any(|name| name == "git_rev_parse");
+        match asks_git.then(&repository_top).flatten() {
+            Some(top) => analyse_in(line, Surroundings { repository_top: Some(top) }),
+            None => commands,
+        }
     };
-    let mut commands = Vec::new();
-    for param in
-        params.all.iter().filter(|param| matches!(param.role, Role::Command | Role::Program))
-    {
-        let found = match (param.role, param.value) {
-            (Role::Command, Json::Text(line)) if is_bash => toolgate_shell::analyse(line),
-            // Read as bash it is only a guess, which still lets deny rules and `never_auto` see it.
-            (Role::Command, Json::Text(line)) => [opaque("only bash can be analysed")]
-                .into_iter()
-                .chain(toolgate_shell::analyse(line))
-                .collect(),
-            (Role::Command, Json::List(_)) => start(texts_in(param.value)),
-            (Role::Program, Json::Text(program))
-                if params.with(Role::Arguments).all(|list| matches!(list.value, Json::List(_))) =>
-            {
-                start(
-                    [Cow::Borrowed(program.as_ref())]
-                        .into_iter()
-                        .chain(params.texts(Role::Arguments).map(|(_, word)| word))
-                        .collect(),
-                )
+    let start = |words: Vec<Cow<'_, str>>| {
+        analyse_argv(&words.iter().map(AsRef::as_ref).collect::<Vec<_>>())
+    };
+    let has_argument_list =
+        params.with(ParamRole::Arguments).all(|list| matches!(list.value, Json::List(_)));
+    let holders = params
+        .all
+        .iter()
+        .filter(|param| matches!(param.role, ParamRole::Command | ParamRole::Program));
+    let mut holders = holders.peekable();
+    if holders.peek().is_none() {
+        return vec![Started::unreadable(Gap::NoCommand)];
+    }
+    let mut all = Vec::new();
+    for holder in holders {
+        let (gap, commands) = match (holder.role, holder.value) {
+            // Read as bash, another shell's line is only a guess, which still lets deny rules see it.
+            (ParamRole::Command, Json::Text(line)) => {
+                ((!is_bash).then_some(Gap::NotBash), run(line))
             }
-            _ => vec![opaque("the command has a form that cannot be read")],
+            (ParamRole::Command, Json::List(_)) => (None, start(texts_in(holder.value))),
+            (ParamRole::Program, Json::Text(program)) if has_argument_list => {
+                let arguments = params.texts(ParamRole::Arguments).map(|(_, word)| word);
+                (None, start([program.as_ref().into()].into_iter().chain(arguments).collect()))
+            }
+            _ => (Some(Gap::CommandForm), Vec::new()),
         };
-        commands.extend(found.into_iter().map(|command| (Some(param.name), command)));
+        let param = Some(holder.name);
+        all.extend(gap.map(|gap| Started { param, ..Started::unreadable(gap) }));
+        all.extend(commands.into_iter().map(|command| Started { param, gap: None, command }));
     }
-    if params.with(Role::Command).chain(params.with(Role::Program)).next().is_none() {
-        commands.push((None, opaque("the call holds no command")));
-    }
-    commands
+    all
+}
+
+/// The file that a command starts, if a path names it. The analysis reports only that file's folder.
+pub fn program_files(command: &Command, uses: &[PathUse]) -> Vec<PathUse> {
+    let Some((folder, file)) = command.words.first().and_then(|program| program.rsplit_once('/'))
+    else {
+        return Vec::new();
+    };
+    let is_its_folder = |used: &&PathUse| {
+        used.access == Access::Enter
+            && used.path.strip_suffix('/').is_some_and(|path| path.ends_with(folder))
+    };
+    let with_file =
+        |used: &PathUse| PathUse { path: format!("{}{file}", used.path), ..used.clone() };
+    uses.iter().filter(is_its_folder).map(with_file).collect()
 }
 
 /// Git Bash calls drive D `/d`, and its `/` is the folder that it is installed in.
-pub fn from_git_bash(path: String) -> String {
-    let Some(rest) = path.strip_prefix('/').filter(|rest| !rest.starts_with('/')) else {
-        return path;
-    };
-    match rest.split_once('/').unwrap_or((rest, "")) {
+pub fn from_git_bash(path: &mut String) {
+    let Some(rest) = path.strip_prefix('/').filter(|rest| !rest.starts_with('/')) else { return };
+    *path = match rest.split_once('/').unwrap_or((rest, "")) {
         (drive, rest) if drive.len() == 1 && drive != "." => format!("{drive}:/{rest}"),
         _ => format!("//git-bash/{rest}"),
-    }
+    };
 }

@@ -1,11 +1,11 @@
 //! What a parameter's name suggests, for tools that the policy does not describe.
 
-use crate::policy::Role;
+use crate::policy::ParamRole;
 
 /// Whole names, in snake case.
-const NAMES: &[(Role, &[&str])] = &[
+const NAMES: &[(ParamRole, &[&str])] = &[
     (
-        Role::Root,
+        ParamRole::Root,
         &[
             "repository_path",
             "repo_path",
@@ -15,28 +15,28 @@ const NAMES: &[(Role, &[&str])] = &[
             "project_root",
         ],
     ),
-    (Role::Cwd, &["cwd", "workdir", "working_dir", "working_directory"]),
+    (ParamRole::Cwd, &["cwd", "workdir", "working_dir", "working_directory"]),
     (
-        Role::Path,
+        ParamRole::Path,
         &["source", "sources", "src", "destination", "dest", "dst", "file_name", "file_names"],
     ),
-    (Role::Branch, &["branch_name", "branch_names", "refspec", "refspecs"]),
-    (Role::Remote, &["remote_name"]),
+    (ParamRole::Branch, &["branch_name", "branch_names", "refspec", "refspecs"]),
+    (ParamRole::Remote, &["remote_name"]),
     // The branch that new work starts from is only read.
     (
-        Role::Plain,
+        ParamRole::Plain,
         &["base_branch", "source_branch", "from_branch", "start_branch", "json_path", "url_path"],
     ),
     (
-        Role::MaybePath,
+        ParamRole::MaybePath,
         &["target", "targets", "from", "to", "input", "output", "out", "location", "root"],
     ),
 ];
 
 /// Last words of names, as in `output_dir` or `targetBranch`.
-const ENDINGS: &[(Role, &[&str])] = &[
+const ENDINGS: &[(ParamRole, &[&str])] = &[
     (
-        Role::Path,
+        ParamRole::Path,
         &[
             "path",
             "paths",
@@ -49,17 +49,17 @@ const ENDINGS: &[(Role, &[&str])] = &[
             "pathname",
         ],
     ),
-    (Role::Path, &["dir", "dirs", "dirname", "directory", "directories", "folder", "folders"]),
-    (Role::Branch, &["branch", "branches"]),
-    (Role::Remote, &["remote", "remotes"]),
-    (Role::Url, &["url", "urls", "uri", "uris"]),
+    (ParamRole::Path, &["dir", "dirs", "dirname", "directory", "directories", "folder", "folders"]),
+    (ParamRole::Branch, &["branch", "branches"]),
+    (ParamRole::Remote, &["remote", "remotes"]),
+    (ParamRole::Url, &["url", "urls", "uri", "uris"]),
 ];
 
 const LONGEST_NAME: usize = 64;
 
-pub fn role_of(param: &str) -> Option<Role> {
+pub fn role_of(param: &str) -> Option<ParamRole> {
     let name = snake_case(param.get(param.len().saturating_sub(LONGEST_NAME)..)?);
-    let find = |table: &[(Role, &[&str])], word: &str| {
+    let find = |table: &[(ParamRole, &[&str])], word: &str| {
         table.iter().find(|(_, words)| words.contains(&word)).map(|(role, _)| *role)
     };
     find(NAMES, &name).or_else(|| find(ENDINGS, name.rsplit('_').next()?))

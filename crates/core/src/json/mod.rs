@@ -1,6 +1,7 @@
 //! A JSON tree that borrows from its text, keeps key order and has no duplicate keys.
 
 mod parse;
+mod surrogates;
 mod typed;
 
 use std::borrow::Cow;
@@ -8,6 +9,7 @@ use std::borrow::Cow;
 use serde::{Serialize, Serializer};
 
 pub use parse::parse;
+pub use surrogates::without_lone_surrogates;
 pub use typed::{AnyObject, Location, Misfit, Segment};
 
 #[derive(Clone, Debug)]

@@ -80,7 +80,8 @@ impl Misfit {
         self.0.help.as_deref()
     }
 
-    fn inside(mut self, segment: Segment) -> Self {
+    /// The same misfit, seen from the value that holds the one that it was about.
+    pub fn inside(mut self, segment: Segment) -> Self {
         self.0.location.0.insert(0, segment);
         self
     }

@@ -1,4 +1,4 @@
-//! Check 11: the question for the model, and what its reply means.
+//! The question for the model, and what its reply means.
 
 mod budget;
 mod escape;
@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 
 pub use budget::estimate_tokens;
 
-use crate::case::Case;
+use crate::assess::Case;
+use crate::code::Code;
 use crate::decision::{DecidedBy, Ruling};
 use crate::text::one_line;
 
@@ -28,11 +29,13 @@ pub struct Prompt {
     pub verdict_schema: String,
 }
 
+/// One turn of a chat.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Message {
     /// `system` or `user`.
     pub role: String,
+    /// The turn's text.
     pub content: String,
 }
 
@@ -54,7 +57,7 @@ impl std::fmt::Display for ModelError {
 
 impl std::error::Error for ModelError {}
 
-fn fallback(code: &'static str, reason: String) -> Ruling {
+fn fallback(code: Code, reason: String) -> Ruling {
     Ruling::person(code, reason).by(DecidedBy::Fallback)
 }
 
@@ -65,7 +68,7 @@ pub fn question(case: &Case<'_>) -> Result<String, Ruling> {
     question::within(case, room).ok_or_else(|| {
         let reason = "The call and the notes are too large to show the judge whole, so a person must decide. \
             Make smaller calls, or raise `judge.context_tokens`.";
-        fallback("call_too_large", reason.into())
+        fallback(Code::CallTooLarge, reason.into())
     })
 }
 
@@ -100,35 +103,24 @@ pub fn ruling(case: &Case<'_>, reply: Result<String, ModelError>) -> Ruling {
         Ok(verdict) => verdict,
         Err(error) => {
             let (code, what) = match error {
-                ModelError::Unavailable(_) => ("model_unavailable", "The judge is unavailable"),
-                ModelError::Invalid(_) => ("model_invalid", "The judge's reply is unusable"),
+                ModelError::Unavailable(_) => (Code::ModelUnavailable, "The judge is unavailable"),
+                ModelError::Invalid(_) => (Code::ModelInvalid, "The judge's reply is unusable"),
             };
             let cause = one_line(&error.to_string(), 300).into_owned();
-            let doubt = case
-                .doubts()
-                .first()
-                .map(|doubt| format!(" The rules left it open: {}.", one_line(doubt, 300)));
-            let open = doubt.or_else(|| {
-                case.notes
-                    .first()
-                    .map(|note| format!(" A note covers the call: {}", one_line(note, 200)))
-            });
-            return fallback(
-                code,
-                format!("{what} ({cause}), so a person must decide.{}", open.unwrap_or_default()),
-            );
+            return fallback(code, format!("{what} ({cause}), so a person must decide."));
         }
     };
     let reason = one_line(&verdict.reason, 600);
     if verdict.is_uncertain && case.denies_when_uncertain() {
         fallback(
-            "model_uncertain",
+            Code::ModelUncertain,
             format!("The judge is unsure, so a person must decide: {reason}"),
         )
     } else if verdict.approves {
-        Ruling::approve("model_approved", format!("The judge approves: {reason}"))
+        Ruling::approve(Code::ModelApproved, format!("The judge approves: {reason}"))
             .by(DecidedBy::Model)
     } else {
-        Ruling::person("model_denied", format!("The judge denies: {reason}")).by(DecidedBy::Model)
+        Ruling::person(Code::ModelDenied, format!("The judge denies: {reason}"))
+            .by(DecidedBy::Model)
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::escape::to_inert_json;
 use super::estimate_tokens;
-use crate::case::Case;
+use crate::assess::Case;
 use crate::json::Json;
 use crate::request::ToolResult;
 use crate::text::{clip, non_blank};
@@ -34,11 +34,11 @@ struct Question<'a> {
     evidence: Vec<String>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     notes: &'a [&'a str],
-    call: Call<'a>,
+    call: ShownCall<'a>,
 }
 
 #[derive(Serialize)]
-struct Call<'a> {
+struct ShownCall<'a> {
     tool: &'a str,
     params: &'a Json<'a>,
 }
@@ -104,7 +104,7 @@ fn question<'a>(
             .chain(results.iter().skip(dropped).map(|result| result_line(result, chars)))
             .collect(),
         notes: &case.notes,
-        call: Call { tool: request.tool_id, params: request.params() },
+        call: ShownCall { tool: request.tool.id, params: request.params() },
     }
 }
 
@@ -118,26 +118,27 @@ fn result_line(result: &ToolResult<'_>, chars: usize) -> String {
 }
 
 fn risk(case: &Case<'_>) -> String {
-    let profile = case.profile;
+    let rating = case.rating;
     let words = [
-        profile.risk.as_str(),
-        if profile.mutating { "writes" } else { "only reads" },
-        if profile.irreversible { "irreversible" } else { "reversible" },
-        if profile.remote { "remote" } else { "local" },
+        rating.risk.as_str(),
+        if rating.mutating { "writes" } else { "only reads" },
+        if rating.irreversible { "irreversible" } else { "reversible" },
+        if rating.remote { "remote" } else { "local" },
     ];
     words.join(", ")
 }
 
 /// What the gate saw, and what it could not check.
 fn findings(case: &Case<'_>) -> Vec<String> {
-    let mut findings = case.doubts().to_vec();
+    let mut findings: Vec<_> = case.doubts().iter().map(ToString::to_string).collect();
     if case.facts.bases.is_root_from_call {
         findings.push("the root folder is the call's own claim and was not checked".into());
     }
-    for part in case.facts.parts.iter().filter(|part| part.command.is_some() && part.is_understood)
+    for (part, rated) in
+        case.parts().filter(|(part, _)| part.command.is_some() && part.is_understood)
     {
         let kinds: Vec<_> = part.kinds.names().filter(|kind| *kind != "shell").collect();
-        if part.profile.mutating && !kinds.is_empty() {
+        if rated.rating.mutating && !kinds.is_empty() {
             findings.push(format!("{}: {}", clip(&part.label(), 80), kinds.join(", ")));
         }
     }

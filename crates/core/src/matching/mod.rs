@@ -1,6 +1,7 @@
 //! Globs, and an index that keeps thousands of them as quick as a few.
 
 mod areas;
+mod commands;
 mod names;
 mod path_set;
 mod paths;
@@ -9,9 +10,10 @@ mod sieve;
 mod urls;
 
 pub use areas::Areas;
+pub use commands::CommandGlob;
 pub use names::{Glob, GlobMap, GlobSet};
 pub use path_set::PathGlobSet;
 pub use paths::{PathGlob, PathView, expand_braces};
-pub use pattern::has_wildcard;
+pub use pattern::{before_wildcard, has_wildcard};
 pub use sieve::{Conditions, Sieve};
-pub use urls::{UrlGlob, is_plain_url};
+pub use urls::{UrlGlob, host_of, is_plain_url};

@@ -23,12 +23,6 @@ impl Glob {
         Glob { text: text.into(), matcher: Pattern::new(&fold(text)), any_case: true }
     }
 
-    /// As [`Glob::any_case`], for a glob that is used once.
-    pub fn once(glob: &str, text: &str) -> bool {
-        let (glob, text) = (fold(glob), fold(text));
-        if has_wildcard(&glob) { Pattern::new(&glob).matches(&text) } else { glob == text }
-    }
-
     pub fn matches(&self, text: &str) -> bool {
         if self.any_case { self.matcher.matches(&fold(text)) } else { self.matcher.matches(text) }
     }
@@ -60,12 +54,13 @@ impl<T> GlobMap<T> {
         GlobMap { sieve: Sieve::new(&conditions), by_name, by_glob }
     }
 
-    /// The value under the name itself, then those under globs that match it.
-    pub fn matching<'m>(&'m self, name: &str) -> impl Iterator<Item = &'m T> {
+    /// The entry under the name itself, then those under globs that match it.
+    pub fn matching<'m>(&'m self, name: &str) -> impl Iterator<Item = (&'m str, &'m T)> {
         let candidates = self.sieve.candidates(|scan| scan(name));
         let globbed = candidates.into_iter().filter_map(|index| self.by_glob.get(index));
-        let globbed = globbed.filter(|(glob, _)| glob.matches(name)).map(|(_, value)| value);
-        self.by_name.get(name).into_iter().chain(globbed)
+        let globbed = globbed.filter(|(glob, _)| glob.matches(name));
+        let named = self.by_name.get_key_value(name).map(|(name, value)| (name.as_str(), value));
+        named.into_iter().chain(globbed.map(|(glob, value)| (glob.as_str(), value)))
     }
 
     pub fn names(&self) -> impl Iterator<Item = (&str, &T)> {
@@ -85,9 +80,6 @@ impl GlobSet {
 
     /// The origin of an entry that matches, in any letter case.
     pub fn find(&self, name: &str) -> Option<&str> {
-        if self.0.by_name.is_empty() && self.0.by_glob.is_empty() {
-            return None;
-        }
-        self.0.matching(&fold(name)).next().map(String::as_str)
+        self.0.matching(&fold(name)).next().map(|(_, origin)| origin.as_str())
     }
 }

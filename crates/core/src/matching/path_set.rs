@@ -17,8 +17,8 @@ pub struct PathGlobSet {
 }
 
 impl PathGlobSet {
-    pub fn new(texts: &[String]) -> Self {
-        let globs = texts.iter().map(|text| PathGlob::new(text)).collect();
+    pub fn new(texts: &[impl AsRef<str>]) -> Self {
+        let globs = texts.iter().map(|text| PathGlob::new(text.as_ref())).collect();
         let set = PathGlobSet { globs, sieve: OnceLock::new(), paths_tried: AtomicUsize::new(0) };
         if texts.len() > MOST_GLOBS_INDEXED_LATE {
             set.sieve();
@@ -31,16 +31,25 @@ impl PathGlobSet {
         self.sieve.get_or_init(|| Sieve::new(&conditions.collect::<Vec<_>>()))
     }
 
+    pub fn globs(&self) -> &[PathGlob] {
+        &self.globs
+    }
+
     pub fn may_match(&self, path: PathView<'_>) -> bool {
+        self.any(path, PathGlob::may_match)
+    }
+
+    pub fn excepts(&self, path: PathView<'_>) -> bool {
+        self.any(PathView { is_glob: false, ..path }, PathGlob::excepts)
+    }
+
+    fn any(&self, path: PathView<'_>, test: fn(&PathGlob, PathView<'_>) -> bool) -> bool {
         let is_early = || self.paths_tried.fetch_add(1, Ordering::Relaxed) < PATHS_BEFORE_INDEXING;
         if path.is_glob || (self.sieve.get().is_none() && is_early()) {
-            return self.globs.iter().any(|glob| glob.may_match(path));
+            return self.globs.iter().any(|glob| test(glob, path));
         }
         let candidates = self.sieve().candidates(|scan| scan(path.place.as_str()));
-        candidates
-            .iter()
-            .filter_map(|index| self.globs.get(*index))
-            .any(|glob| glob.may_match(path))
+        candidates.iter().filter_map(|index| self.globs.get(*index)).any(|glob| test(glob, path))
     }
 
     pub fn reaches_into(&self, folder: PathView<'_>) -> bool {

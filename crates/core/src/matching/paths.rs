@@ -1,7 +1,7 @@
 //! Globs over paths, in the manner of `.gitignore`: one without a slash matches a name at any depth,
 //! `**` spans folders, and a glob that matches a folder matches all that it holds.
 
-use super::pattern::{Pattern, has_wildcard};
+use super::pattern::{Pattern, before_wildcard, has_wildcard};
 use crate::place::{Place, after_home, is_anchored};
 use crate::text::{fold, split_at_bytes};
 
@@ -13,6 +13,22 @@ pub struct PathView<'a> {
     pub in_home: Option<&'a str>,
     /// The path is itself a glob.
     pub is_glob: bool,
+}
+
+impl<'a> PathView<'a> {
+    /// From the root if it lies there, and else in full.
+    pub fn name(self) -> String {
+        match self.in_root {
+            Some("") => ".".into(),
+            Some(inside) => inside.into(),
+            None => self.place.to_string(),
+        }
+    }
+
+    /// In full, and from the root if it lies there.
+    pub fn spellings(self) -> impl Iterator<Item = &'a str> {
+        [self.place.as_str()].into_iter().chain(self.in_root)
+    }
 }
 
 #[derive(PartialEq)]
@@ -32,6 +48,8 @@ pub struct PathGlob {
     text: String,
     start: Start,
     components: Vec<Component>,
+    /// It ends in a slash.
+    names_folder: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,6 +84,7 @@ impl PathGlob {
         PathGlob {
             components: names.iter().map(|name| component(name)).collect(),
             start,
+            names_folder: text.ends_with('/'),
             text: normalised(&text),
         }
     }
@@ -79,6 +98,29 @@ impl PathGlob {
     /// For rules that tighten.
     pub fn may_match(&self, path: PathView<'_>) -> bool {
         self.matches(path, if path.is_glob { Reading::Overlap } else { Reading::AnyCase })
+    }
+
+    /// For an exception to the secrets. A file's name, such as `*.md`, is about no folder of that name.
+    pub fn excepts(&self, path: PathView<'_>) -> bool {
+        match &self.components[..] {
+            [only] if self.text.contains('.') && !self.names_folder && self.is_unanchored() => {
+                let file = path.place.as_str().rsplit('/').next().unwrap_or_default();
+                only.accepts(&fold(file), Reading::AnyCase)
+            }
+            _ => self.matches(path, Reading::AnyCase),
+        }
+    }
+
+    /// Whether it matches at any depth.
+    pub fn is_unanchored(&self) -> bool {
+        self.start == Start::Anywhere
+    }
+
+    /// The file or folder that holds all of an anchored glob's matches, which a link could lead to.
+    pub fn fixed_part(&self) -> Option<&str> {
+        let fixed = before_wildcard(&self.text);
+        let whole_names = if fixed == self.text { fixed } else { fixed.rsplit_once('/')?.0 };
+        (!self.is_unanchored() && !matches!(whole_names, "" | "." | "~")).then_some(whole_names)
     }
 
     /// Whether a match would lie inside `folder`, as `.github/workflows` does in `.github`.
@@ -116,23 +158,6 @@ impl PathGlob {
         let Some(text) = self.subject(path) else { return false };
         let text = if reading == Reading::ExactCase { text.into() } else { fold(text) };
         let mut names = names_in(&text);
-        match &self.components[..] {
-            all if all.iter().any(|component| matches!(component, Component::AnyFolders)) => {}
-            [only] if self.start == Start::Anywhere => {
-                return names.any(|name| only.accepts(name, reading));
-            }
-            all if self.start != Start::Anywhere => {
-                let takes =
-                    |part: &Component| names.next().is_some_and(|name| part.accepts(name, reading));
-                return all.iter().all(takes);
-            }
-            _ => {}
-        }
-        self.search(names, reading)
-    }
-
-    /// For globs whose components can line up with the names in more than one way.
-    fn search<'n>(&self, mut names: impl Iterator<Item = &'n str>, reading: Reading) -> bool {
         // `reached[n]` says that the names so far can use up the first n components.
         let mut reached = vec![false; self.components.len() + 1];
         let mut may_start = true;

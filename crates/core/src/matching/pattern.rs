@@ -6,6 +6,11 @@ pub fn has_wildcard(text: &str) -> bool {
     text.bytes().any(|byte| matches!(byte, b'*' | b'?'))
 }
 
+/// All of a glob that has no wildcard, or else what stands before its first.
+pub fn before_wildcard(glob: &str) -> &str {
+    glob.split(['*', '?']).next().unwrap_or_default()
+}
+
 pub enum Pattern {
     Whole(String),
     Start(String),

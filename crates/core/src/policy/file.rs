@@ -8,7 +8,7 @@ use serde::de::{self, IntoDeserializer, Visitor};
 
 use crate::json::AnyObject;
 use crate::kind::Kind;
-use crate::risk::Risk;
+use crate::rating::Risk;
 
 /// Declares tables whose keys are all optional. An unknown key is an error: a typo must not loosen a policy.
 macro_rules! tables {
@@ -197,6 +197,10 @@ pub enum Implicit {
     DefaultFolder,
     /// With no path named, it may change any file.
     AnyFiles,
+    /// It may drop an `@` from the start of a path, and decode `%XX` in it.
+    DecodedPaths,
+    /// Given a relative path that does not exist, it may take any file whose path ends so.
+    PathEndings,
 }
 
 /// A rule matches when all of its conditions do, and a condition when any of its globs does.

@@ -1,15 +1,18 @@
 //! Lays policy files over each other.
 
+use std::collections::BTreeSet;
+
 use super::file::{Action, PolicyFile, Texts};
 use super::layer::{Author, Layer};
-use super::load::Inputs;
 use super::notes::Note;
+use super::restrictions::{readings_of, readings_of_name};
 use super::rules::Rules;
 use super::tools::Tools;
-use super::{Policy, ScopeLists, Secrets, Settings};
-use crate::matching::{Areas, GlobSet, PathGlobSet};
-use crate::risk::Risk;
+use super::{Inputs, Policy, ScopeLists, Secrets, Settings};
+use crate::matching::{Areas, GlobSet, PathGlob, PathGlobSet};
+use crate::rating::Risk;
 
+/// The manifest moves into the policy.
 pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
     let layers = &inputs.layers;
     let mut settings = Settings::default();
@@ -44,33 +47,51 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
         .profiles
         .iter()
         .flat_map(|(_, tools)| tools)
-        .map(|tool| (tool.clone(), "the profile".into()));
-    let by_policy =
-        gathered(layers, |file| &file.disabled_tools).map(|tool| (tool, "the policy".into()));
-    let protected: Vec<_> = gathered(layers, |file| &file.scope.protected).collect();
+        .flat_map(|tool| readings_of_name(tool))
+        .map(|tool| (tool, "the profile".into()));
+    let by_policy = gathered(layers, |file| &file.disabled_tools)
+        .flat_map(readings_of_name)
+        .map(|tool| (tool, "the policy".into()));
+    let protected = path_globs(gathered(layers, |file| &file.scope.protected));
+    let secrets: Vec<_> = layers.iter().filter_map(secrets_of).collect();
+    let rules = Rules::new(layers);
+    let guards = secrets.iter().map(|layer| &layer.globs).chain([&protected]);
+    let guards = guards.flat_map(PathGlobSet::globs).chain(rules.guarded_paths());
+    let guarded_places: BTreeSet<_> = guards.filter_map(PathGlob::fixed_part).collect();
     Policy {
         limits: inputs.limits,
         settings,
         repository_ceiling,
         never_auto: GlobSet::new(
-            gathered(layers, |file| &file.never_auto).map(|glob| (glob.clone(), glob)),
+            gathered(layers, |file| &file.never_auto)
+                .flat_map(readings_of_name)
+                .map(|glob| (glob.clone(), glob)),
         ),
         disabled: GlobSet::new(by_profiles.chain(by_policy)),
         hints,
         notes: layers.iter().flat_map(Note::all_in).collect(),
         root,
         scopes,
-        secrets: layers.iter().filter_map(secrets_of).collect(),
+        guarded_places: guarded_places.into_iter().map(String::from).collect(),
+        has_repository_file: layers.iter().any(|layer| layer.author == Author::Repository),
+        secrets,
         guards_paths: layers.iter().any(|layer| guards_paths(&layer.file)),
-        protected: PathGlobSet::new(&protected),
+        protected,
         tools: Tools::new(layers),
-        rules: Rules::new(layers),
+        rules,
         manifest,
     }
 }
 
-fn gathered(layers: &[Layer<'_>], list: fn(&PolicyFile) -> &Texts) -> impl Iterator<Item = String> {
-    layers.iter().flat_map(move |layer| list(&layer.file).0.iter().cloned())
+fn gathered<'l>(
+    layers: &'l [Layer<'_>],
+    list: fn(&PolicyFile) -> &Texts,
+) -> impl Iterator<Item = &'l str> {
+    layers.iter().flat_map(move |layer| list(&layer.file).0.iter().map(String::as_str))
+}
+
+fn path_globs<'e>(entries: impl Iterator<Item = &'e str>) -> PathGlobSet {
+    PathGlobSet::new(&entries.flat_map(readings_of).collect::<Vec<_>>())
 }
 
 fn guards_paths(file: &PolicyFile) -> bool {
@@ -100,7 +121,7 @@ fn secrets_of(Layer { file, author, .. }: &Layer<'_>) -> Option<Secrets> {
         if *author == Author::Repository { &[] } else { file.scope.not_secrets.0.as_slice() };
     let has_any = !globs.is_empty() || !exceptions.is_empty();
     has_any.then(|| Secrets {
-        globs: PathGlobSet::new(globs),
+        globs: path_globs(globs.iter().map(String::as_str)),
         exceptions: PathGlobSet::new(exceptions),
     })
 }

@@ -1,25 +1,30 @@
 //! A loaded policy: everything that the checks need and a request does not bring.
 
 mod document;
-mod examples;
 pub mod file;
-mod layer;
-mod lint;
-mod load;
+mod hermes;
+pub mod layer;
+pub mod manifest;
 mod merge;
 mod notes;
+mod restrictions;
 mod rules;
+mod sources;
 mod tools;
 
 use serde::Deserialize;
 
+pub use merge::merge;
 pub use notes::Note;
-pub use rules::Rule;
-pub use tools::{Role, ToolInfo};
+pub use restrictions::readings_of_name;
+pub use rules::{ParamGlobs, Rule};
+pub use sources::Inputs;
+pub use tools::{ParamRole, ToolInfo};
 
-use crate::manifest::Manifest;
+use self::manifest::Manifest;
 use crate::matching::{Areas, GlobSet, PathGlobSet};
-use crate::risk::Risk;
+use crate::rating::Risk;
+use crate::request::Limits;
 
 /// A file that goes into a policy. `wit/gate.wit` lists the kinds.
 #[derive(Clone, Debug, Deserialize)]
@@ -27,28 +32,13 @@ use crate::risk::Risk;
 pub struct Source {
     /// `policy`, `repository-policy`, `manifest`, `server-manifest`, `profile` or `limits`.
     pub kind: String,
-    /// Stands in messages.
+    /// What errors and warnings call this source, such as its path.
     pub name: String,
+    /// The file's content.
     pub text: String,
 }
 
-/// How much input the gate takes.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub struct Limits {
-    pub request_bytes: usize,
-    /// How deep a request's objects and lists may nest: 120 at most.
-    pub nesting: usize,
-    pub reply_bytes: usize,
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Limits { request_bytes: 4 << 20, nesting: 64, reply_bytes: 256 << 10 }
-    }
-}
-
+/// A policy, a manifest and a profile, merged and ready to decide calls.
 pub struct Policy {
     pub(crate) limits: Limits,
     pub(crate) settings: Settings,
@@ -65,6 +55,10 @@ pub struct Policy {
     pub(crate) protected: PathGlobSet,
     /// Something forbids some path, so an unclear one could be it.
     pub(crate) guards_paths: bool,
+    /// The files and folders that anchored globs forbid or guard. A link may lead to one of them.
+    pub(crate) guarded_places: Vec<String>,
+    /// A file in the work tree is part of the policy.
+    pub(crate) has_repository_file: bool,
     pub(crate) tools: tools::Tools,
     pub(crate) rules: rules::Rules,
     pub(crate) manifest: Option<Manifest>,

@@ -1,48 +1,41 @@
-//! The user's words for the judge, and which calls they cover.
+//! The user's words for the judge, and what they are about.
 
 use super::layer::{Author, Layer};
-use crate::facts::Part;
+use super::restrictions::readings_of;
 use crate::kind::{KINDS, Kinds};
 use crate::matching::Glob;
 use crate::text::non_blank;
 
 pub struct Note {
+    /// Empty for a `[[note]]` whose text was left out.
     pub text: String,
-    /// A repository's note never reaches the judge, whom it could talk into an approval.
-    pub is_from_repository: bool,
-    kinds: Kinds,
-    tools: Vec<Glob>,
+    /// False for one that only a person can weigh: it has no text, or it is a repository's and could
+    /// talk the judge into an approval.
+    pub is_for_judge: bool,
+    pub kinds: Kinds,
+    /// Empty for a note about every call.
+    pub tools: Vec<Glob>,
 }
 
 impl Note {
     pub fn all_in(layer: &Layer<'_>) -> Vec<Note> {
-        let general = layer.file.notes.0.iter().map(|text| (text, [].as_slice()));
-        let particular = layer.file.note.iter().map(|note| (&note.text, note.about.0.as_slice()));
-        let note = |(text, about): (&String, &[String])| {
+        let note = |text: &str, about: &[String]| {
+            let about: Vec<_> = about.iter().flat_map(|entry| readings_of(entry)).collect();
             let is_named =
-                |kind: &str| about.iter().any(|subject| subject.trim().eq_ignore_ascii_case(kind));
-            Some(Note {
-                text: non_blank(Some(text))?.into(),
-                is_from_repository: layer.author == Author::Repository,
+                |kind: &str| about.iter().any(|subject| subject.eq_ignore_ascii_case(kind));
+            Note {
+                text: text.trim().into(),
+                is_for_judge: layer.author != Author::Repository && !text.trim().is_empty(),
                 kinds: KINDS
                     .into_iter()
                     .filter(|(name, _)| is_named(name))
                     .map(|(_, kind)| kind)
                     .collect(),
-                tools: about.iter().map(|subject| Glob::any_case(subject.trim())).collect(),
-            })
+                tools: about.iter().map(|subject| Glob::any_case(subject)).collect(),
+            }
         };
-        general.chain(particular).filter_map(note).collect()
-    }
-
-    pub fn is_about_everything(&self) -> bool {
-        self.tools.is_empty()
-    }
-
-    /// A part that the gate does not understand may be of any kind.
-    pub fn covers(&self, part: &Part<'_>) -> bool {
-        self.is_about_everything()
-            || self.kinds.overlaps(if part.is_understood { part.kinds } else { Kinds::ALL })
-            || part.all_names().any(|name| self.tools.iter().any(|glob| glob.matches(name)))
+        let general = layer.file.notes.0.iter().filter_map(|text| non_blank(Some(text)));
+        let particular = layer.file.note.iter().map(|file| note(&file.text, &file.about.0));
+        general.map(|text| note(text, &[])).chain(particular).collect()
     }
 }

@@ -5,14 +5,15 @@ use std::collections::BTreeMap;
 use super::Policy;
 use super::file::{Implicit, ShellKind, ToolEffect, ToolFile};
 use super::layer::{Author, Layer};
-use crate::kind::Kinds;
-use crate::manifest::ManifestTool;
+use super::manifest::ManifestTool;
+use crate::kind::{Kind, Kinds};
 use crate::matching::GlobMap;
-use crate::risk::{Claims, Profile};
+use crate::rating::{Claims, Rating};
+use crate::tool_name::ToolName;
 
 /// What a parameter's value is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum ParamRole {
     Path,
     ReadPath,
     /// A path only if it looks like one.
@@ -38,7 +39,7 @@ pub struct ToolEntry {
     effect: Option<ToolEffect>,
     claims: Claims,
     kinds: Kinds,
-    roles: Vec<(String, Role)>,
+    roles: Vec<(String, ParamRole)>,
     shell: Option<ShellKind>,
     implicit: Vec<Implicit>,
     default_remote: Option<String>,
@@ -52,10 +53,10 @@ pub struct Tools {
 
 fn claims_of(tool: &ToolFile) -> Claims {
     let by_effect = match tool.effect {
-        Some(ToolEffect::None | ToolEffect::Read) => Profile::READ.claims(),
-        Some(ToolEffect::Edit) => Profile::ROUTINE.claims(),
-        Some(ToolEffect::Write) => Profile::WRITE.claims(),
-        Some(ToolEffect::Destructive) => Profile::DESTRUCTIVE.claims(),
+        Some(ToolEffect::None | ToolEffect::Read) => Rating::READ.claims(),
+        Some(ToolEffect::Edit) => Rating::ROUTINE.claims(),
+        Some(ToolEffect::Write) => Rating::WRITE.claims(),
+        Some(ToolEffect::Destructive) => Rating::DESTRUCTIVE.claims(),
         Some(ToolEffect::Command) | None => Claims::default(),
     };
     let stated = Claims {
@@ -71,20 +72,20 @@ fn claims_of(tool: &ToolFile) -> Claims {
 impl ToolEntry {
     fn overlay(&mut self, tool: &ToolFile) {
         let roles = [
-            (&tool.paths, Role::Path),
-            (&tool.read_paths, Role::ReadPath),
-            (&tool.globs, Role::Glob),
-            (&tool.patches, Role::Patch),
-            (&tool.root, Role::Root),
-            (&tool.cwd, Role::Cwd),
-            (&tool.branches, Role::Branch),
-            (&tool.remotes, Role::Remote),
-            (&tool.urls, Role::Url),
-            (&tool.commands, Role::Command),
-            (&tool.program, Role::Program),
-            (&tool.arguments, Role::Arguments),
-            (&tool.inner_tool, Role::InnerTool),
-            (&tool.plain, Role::Plain),
+            (&tool.paths, ParamRole::Path),
+            (&tool.read_paths, ParamRole::ReadPath),
+            (&tool.globs, ParamRole::Glob),
+            (&tool.patches, ParamRole::Patch),
+            (&tool.root, ParamRole::Root),
+            (&tool.cwd, ParamRole::Cwd),
+            (&tool.branches, ParamRole::Branch),
+            (&tool.remotes, ParamRole::Remote),
+            (&tool.urls, ParamRole::Url),
+            (&tool.commands, ParamRole::Command),
+            (&tool.program, ParamRole::Program),
+            (&tool.arguments, ParamRole::Arguments),
+            (&tool.inner_tool, ParamRole::InnerTool),
+            (&tool.plain, ParamRole::Plain),
         ];
         // The first role under a name counts, so a later file's goes in front.
         let added = roles
@@ -143,29 +144,39 @@ pub struct ToolInfo<'a> {
 }
 
 impl Policy {
-    pub(crate) fn tool(&self, name: &str) -> ToolInfo<'_> {
-        let entries: Vec<_> = self.tools.entries.matching(name).collect();
-        let listed = self.manifest.as_ref().and_then(|manifest| manifest.get(name));
+    pub(crate) fn tool(&self, name: ToolName<'_>) -> ToolInfo<'_> {
+        let mut entries = Vec::new();
+        let mut raised = self
+            .tools
+            .raised
+            .matching(name.id)
+            .fold(Claims::default(), |all, (_, one)| all.stricter(*one));
+        for (key, entry) in self.tools.entries.matching(name.id) {
+            if name.is_surely_meant_by(key) {
+                entries.push(entry);
+            } else {
+                raised = raised.stricter(entry.claims);
+            }
+        }
+        let listed = self.manifest.as_ref().and_then(|manifest| manifest.get(name.id));
         let annotated = listed.map(|tool| tool.claims).unwrap_or_default();
         let claims = entries.iter().fold(annotated, |claims, entry| claims.stricter(entry.claims));
-        let raised =
-            self.tools.raised.matching(name).fold(Claims::default(), |all, one| all.stricter(*one));
         ToolInfo { entries, listed, claims, raised }
     }
 }
 
 impl<'a> ToolInfo<'a> {
-    /// The tool's own rating, with what a request claims, before any command in the call is read.
-    pub fn profile(&self, requested: Claims) -> Profile {
+    /// All that is said of the tool, by the request too, with the cautious value in each gap.
+    pub fn said(&self, requested: Claims) -> Rating {
         let mut claims = self.claims;
         if self.is_rated_by_commands() {
-            return Profile::READ.raised_by(claims.stricter(requested).stricter(self.raised));
+            return Rating::READ.raised_by(claims.stricter(requested).stricter(self.raised));
         }
         if self.listed.is_some() {
             // No request can make a read of a listed tool.
             claims.mutating.get_or_insert(true);
         }
-        claims.stricter(requested).or_else(Profile::UNKNOWN).raised_by(self.raised)
+        claims.stricter(requested).or_else(Rating::UNKNOWN).raised_by(self.raised)
     }
 
     pub fn is_known(&self) -> bool {
@@ -185,25 +196,28 @@ impl<'a> ToolInfo<'a> {
         self.is_rated_by_commands() || self.claims.requires_approval == Some(false)
     }
 
+    /// Whether the policy lets its calls pass because they edit files whose paths can be checked.
+    pub fn is_file_edit(&self) -> bool {
+        self.has_only_effect(ToolEffect::Edit) || self.kinds().has(Kind::Edit)
+    }
+
     pub fn is_bookkeeping(&self) -> bool {
         self.has_only_effect(ToolEffect::None)
     }
 
-    pub fn role_of(&self, param: &str) -> Option<Role> {
-        self.roles()
-            .find(|(name, _)| name == param || is_same_name(name, param))
-            .map(|(_, role)| *role)
+    pub fn role_of(&self, param: &str) -> Option<ParamRole> {
+        self.roles().find(|(name, _)| is_same_name(name, param)).map(|(_, role)| *role)
     }
 
     pub fn names_param(&self, param: &str) -> bool {
         self.roles().any(|(name, _)| name == param)
     }
 
-    pub fn has_role(&self, role: Role) -> bool {
+    pub fn has_role(&self, role: ParamRole) -> bool {
         self.roles().any(|(_, other)| *other == role)
     }
 
-    fn roles(&self) -> impl Iterator<Item = &(String, Role)> {
+    fn roles(&self) -> impl Iterator<Item = &(String, ParamRole)> {
         self.entries.iter().flat_map(|entry| &entry.roles)
     }
 

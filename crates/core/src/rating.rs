@@ -7,14 +7,20 @@ use serde::{Deserialize, Serialize};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Risk {
+    /// Such as reading a file.
     Low,
+    /// Such as an edit or a commit.
     Medium,
+    /// Such as installing a package.
     Elevated,
+    /// Such as deleting or pushing.
     High,
+    /// Such as running as another user.
     Critical,
 }
 
 impl Risk {
+    /// Its word in JSON and in policies.
     pub fn as_str(self) -> &'static str {
         match self {
             Risk::Low => "low",
@@ -58,8 +64,8 @@ impl Claims {
         }
     }
 
-    pub fn or_else(self, default: Profile) -> Profile {
-        Profile {
+    pub fn or_else(self, default: Rating) -> Rating {
+        Rating {
             risk: self.risk.unwrap_or(default.risk),
             mutating: self.mutating.unwrap_or(default.mutating),
             remote: self.remote.unwrap_or(default.remote),
@@ -69,9 +75,9 @@ impl Claims {
     }
 }
 
-/// Claims with no gaps.
+/// How dangerous a tool or a command is: claims with no gaps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Profile {
+pub struct Rating {
     pub risk: Risk,
     pub mutating: bool,
     pub remote: bool,
@@ -79,8 +85,8 @@ pub struct Profile {
     pub requires_approval: bool,
 }
 
-impl Profile {
-    pub const READ: Profile = Profile {
+impl Rating {
+    pub const READ: Rating = Rating {
         risk: Risk::Low,
         mutating: false,
         remote: false,
@@ -88,11 +94,11 @@ impl Profile {
         requires_approval: false,
     };
     /// Everyday work that can be undone.
-    pub const ROUTINE: Profile = Profile { risk: Risk::Medium, mutating: true, ..Profile::READ };
-    pub const WRITE: Profile = Profile { requires_approval: true, ..Profile::ROUTINE };
-    pub const DESTRUCTIVE: Profile =
-        Profile { risk: Risk::High, irreversible: true, ..Profile::WRITE };
-    pub const UNKNOWN: Profile = Profile { remote: true, ..Profile::DESTRUCTIVE };
+    pub const ROUTINE: Rating = Rating { risk: Risk::Medium, mutating: true, ..Rating::READ };
+    pub const WRITE: Rating = Rating { requires_approval: true, ..Rating::ROUTINE };
+    pub const DESTRUCTIVE: Rating =
+        Rating { risk: Risk::High, irreversible: true, ..Rating::WRITE };
+    pub const UNKNOWN: Rating = Rating { remote: true, ..Rating::DESTRUCTIVE };
 
     pub fn claims(self) -> Claims {
         Claims {
@@ -104,11 +110,11 @@ impl Profile {
         }
     }
 
-    pub fn raised_by(self, claims: Claims) -> Profile {
+    pub fn raised_by(self, claims: Claims) -> Rating {
         self.claims().stricter(claims).or_else(self)
     }
 
-    pub fn stricter(self, other: Profile) -> Profile {
+    pub fn stricter(self, other: Rating) -> Rating {
         self.raised_by(other.claims())
     }
 

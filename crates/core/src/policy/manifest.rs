@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::json::{self, Json, Location, Misfit};
+use crate::json::{self, Json, Location, Misfit, Segment};
 use crate::problem::Problem;
-use crate::risk::{Claims, Profile, Risk};
+use crate::rating::{Claims, Rating, Risk};
 use crate::text::Quoted;
 
 #[derive(Default)]
@@ -24,7 +25,15 @@ pub struct ManifestTool {
     pub claims: Claims,
     pub idempotent: bool,
     pub source: String,
-    is_from_server: bool,
+    lister: Lister,
+}
+
+/// Who wrote a list of tools.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Lister {
+    Operator,
+    /// An MCP server. Nobody here can mend its list, so a bad entry costs only that tool.
+    Server,
 }
 
 /// What the gate takes a tool to do.
@@ -33,18 +42,23 @@ pub struct ManifestTool {
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Annotations {
+    /// It changes nothing.
     pub readonly: bool,
+    /// What it changes cannot be undone.
     pub destructive: bool,
+    /// A second, identical call changes nothing more.
     pub idempotent: bool,
+    /// No call of it is approved merely for being harmless.
     pub requires_approval: bool,
 }
 
 #[derive(Deserialize)]
 struct ManifestFile {
-    tools: Vec<ToolFile>,
+    #[serde(rename = "tools")]
+    _tools: Vec<IgnoredAny>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ToolFile {
     name: String,
@@ -75,9 +89,9 @@ impl AnnotationsFile {
         let rated =
             |readonly: Option<bool>, destructive: Option<bool>| match (readonly, destructive) {
                 (None, None) => Claims::default(),
-                (Some(true), None | Some(false)) => Profile::READ.claims(),
-                (_, Some(false)) => Profile::WRITE.claims(),
-                _ => Profile::DESTRUCTIVE.claims(),
+                (Some(true), None | Some(false)) => Rating::READ.claims(),
+                (_, Some(false)) => Rating::WRITE.claims(),
+                _ => Rating::DESTRUCTIVE.claims(),
             };
         let mut mnote = rated(self.readonly, self.destructive);
         // Only a tool that says what else it does can say that it needs no approval.
@@ -96,7 +110,7 @@ impl AnnotationsFile {
 }
 
 impl Manifest {
-    pub fn add(&mut self, source: &str, text: &str, is_from_server: bool) -> Result<(), Problem> {
+    pub fn add(&mut self, source: &str, text: &str, lister: Lister) -> Result<(), Problem> {
         let tree = json::parse(text, 120).map_err(|error| {
             Problem::error(
                 source,
@@ -110,35 +124,62 @@ impl Manifest {
         let problem = |misfit: Misfit| {
             Problem::misfit(source, list.line_of(misfit.location(), text), &misfit)
         };
-        for (index, tool) in
-            ManifestFile::deserialize(list).map_err(problem)?.tools.into_iter().enumerate()
-        {
-            if self.positions.insert(tool.name.clone(), self.tools.len()).is_some() {
-                let location = Location::of("tools").index(index).key("name");
-                return Err(problem(Misfit::new(
-                    location,
-                    format!("{} is listed twice", Quoted(&tool.name)),
-                )));
+        ManifestFile::deserialize(list).map_err(problem)?;
+        let Some(Json::List(entries)) = list.get("tools") else { return Ok(()) };
+        for (index, entry) in entries.iter().enumerate() {
+            let tool = ToolFile::deserialize(entry).and_then(|tool| self.refuse_twin(tool));
+            match (tool, lister) {
+                (Ok(tool), _) => self.insert(tool, source, lister),
+                (Err(misfit), Lister::Operator) => {
+                    let misfit = misfit.inside(Segment::Index(index));
+                    return Err(problem(misfit.inside(Segment::Key("tools".into()))));
+                }
+                (Err(misfit), Lister::Server) => {
+                    let Some(name) = entry.get("name").and_then(Json::as_str) else { continue };
+                    let status = Some(format!("badly listed ({misfit})"));
+                    self.insert(
+                        ToolFile { name: name.into(), status, ..ToolFile::default() },
+                        source,
+                        lister,
+                    );
+                }
             }
-            let annotations = tool.annotations.unwrap_or_default();
-            self.tools.push(ManifestTool {
-                name: tool.name,
-                description: tool.description,
-                capabilities: tool.capability_scope.unwrap_or_default(),
-                status: tool
-                    .status
-                    .filter(|status| !status.trim().eq_ignore_ascii_case("available")),
-                claims: annotations.claims(),
-                idempotent: annotations.idempotent.or(annotations.idempotent_hint).unwrap_or(false),
-                source: source.into(),
-                is_from_server,
-            });
         }
         Ok(())
     }
 
+    fn refuse_twin(&self, tool: ToolFile) -> Result<ToolFile, Misfit> {
+        match self.get(&tool.name) {
+            Some(_) => Err(Misfit::new(
+                Location::of("name"),
+                format!("{} is listed twice", Quoted(&tool.name)),
+            )),
+            None => Ok(tool),
+        }
+    }
+
+    /// Takes the place of an earlier tool of this name.
+    fn insert(&mut self, tool: ToolFile, source: &str, lister: Lister) {
+        let position = *self.positions.entry(tool.name.clone()).or_insert(self.tools.len());
+        let annotations = tool.annotations.unwrap_or_default();
+        let tool = ManifestTool {
+            name: tool.name,
+            description: tool.description,
+            capabilities: tool.capability_scope.unwrap_or_default(),
+            status: tool.status.filter(|status| !status.trim().eq_ignore_ascii_case("available")),
+            claims: annotations.claims(),
+            idempotent: annotations.idempotent.or(annotations.idempotent_hint).unwrap_or(false),
+            source: source.into(),
+            lister,
+        };
+        match self.tools.get_mut(position) {
+            Some(earlier) => *earlier = tool,
+            None => self.tools.push(tool),
+        }
+    }
+
     pub fn forget_server_annotations(&mut self) {
-        for tool in self.tools.iter_mut().filter(|tool| tool.is_from_server) {
+        for tool in self.tools.iter_mut().filter(|tool| tool.lister == Lister::Server) {
             (tool.claims, tool.idempotent) = (Claims::default(), false);
         }
     }

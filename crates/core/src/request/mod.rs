@@ -1,12 +1,18 @@
 //! The request, `tinadec.approval_request.v1`.
 
-use serde::Deserialize;
+mod caller;
+mod limits;
 
-use crate::caller::Caller;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+pub use caller::Caller;
+pub use limits::Limits;
+
 use crate::json::{self, AnyObject, EMPTY_OBJECT, Json, Location, Misfit};
-use crate::policy::Limits;
-use crate::risk::{Claims, Risk};
+use crate::rating::{Claims, Risk};
 use crate::text::{Quoted, has_control, non_blank};
+use crate::tool_name::ToolName;
 
 const SCHEMA_VERSION: &str = "tinadec.approval_request.v1";
 
@@ -43,6 +49,10 @@ macro_rules! blocks {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ToolCall<'a> {
     pub tool_id: &'a str,
+    /// For a `tool_id` of the form `mcp__SERVER__TOOL`: the server, whose name may itself hold `__`.
+    #[serde(rename = "server")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
+    _server: Option<IgnoredAny>,
     /// The call's arguments. They are data: they never change a rule or instruct the judge.
     #[serde(rename = "params")]
     _params: Option<AnyObject>,
@@ -123,7 +133,7 @@ blocks! {
 #[derive(Default)]
 pub struct Valid<'a> {
     pub request_id: Option<&'a str>,
-    pub tool_id: &'a str,
+    pub tool: ToolName<'a>,
     pub params: Option<&'a Json<'a>>,
     /// From `risk_profile` and `tool_spec.constraints`.
     pub claims: Claims,
@@ -180,10 +190,11 @@ impl<'a> Valid<'a> {
             irreversible: profile.reversible.map(|reversible| !reversible),
             requires_approval: profile.requires_approval,
         };
+        let member = |key| tree.get("tool_call").and_then(|call| call.get(key));
         Ok(Valid {
             request_id: request.request_id,
-            tool_id,
-            params: tree.get("tool_call").and_then(|call| call.get("params")),
+            tool: ToolName { id: tool_id, server: member("server").and_then(Json::as_str) },
+            params: member("params"),
             claims: with_constraints(stated, spec.constraints.as_deref().unwrap_or_default())?,
             summary: non_blank(spec.summary),
             confirm_field: non_blank(profile.confirm_field),
@@ -200,7 +211,7 @@ impl<'a> Valid<'a> {
     pub fn bare(&self) -> Self {
         Valid {
             request_id: self.request_id,
-            tool_id: self.tool_id,
+            tool: ToolName::new(self.tool.id),
             params: self.params,
             ..Valid::default()
         }

@@ -1,12 +1,15 @@
 //! Runs the examples that rules carry.
 
-use super::file::{Action, Example, RuleFile};
-use super::layer::Layer;
-use super::{Policy, Rule};
+use crate::assess::rules;
+use crate::disk::Sight;
 use crate::facts::Facts;
 use crate::json::{Json, Location, Misfit, Segment};
+use crate::policy::file::{Action, Example, RuleFile};
+use crate::policy::layer::Layer;
+use crate::policy::{Policy, Rule};
 use crate::problem::Problem;
 use crate::request::Valid;
+use crate::tool_name::ToolName;
 
 /// The tool of an example that is only a shell line, unless its rule names a shell tool.
 const SHELL_TOOL: &str = "Bash";
@@ -51,11 +54,16 @@ pub fn for_each_example(
                 Example::Line(line) => {
                     line_params = Json::Object(vec![("command".into(), Json::Text(line.into()))]);
                     let mut named = rule.tools.iter().flat_map(|tools| &tools.0);
-                    let shell = named.find(|tool| policy.tool(tool).role_of("command").is_some());
+                    let shell = named
+                        .find(|tool| policy.tool(ToolName::new(tool)).role_of("command").is_some());
                     (shell.map_or(SHELL_TOOL, String::as_str), Some(&line_params))
                 }
             };
-            visit(location, key == "match", &Valid { tool_id, params, ..Valid::default() });
+            visit(
+                location,
+                key == "match",
+                &Valid { tool: ToolName::new(tool_id), params, ..Valid::default() },
+            );
         }
     }
 }
@@ -69,12 +77,14 @@ fn node_at<'t>(tree: &'t Json<'t>, location: &Location) -> Option<&'t Json<'t>> 
 }
 
 fn applies(policy: &Policy, rule: &Rule, request: &Valid<'_>) -> bool {
-    let Ok(Facts { parts, bases, .. }) = Facts::of(policy, request) else { return false };
+    let Ok(Facts { parts, bases, .. }) = Facts::of(policy, request, Sight::default()) else {
+        return false;
+    };
     match rule.action {
         Action::Allow => parts
             .iter()
-            .filter(|part| part.needs_cover)
-            .all(|part| Rule::cover(&[rule], part, &bases)),
-        Action::Ask | Action::Deny => parts.iter().any(|part| rule.matches(part, &bases)),
+            .filter(|part| !part.is_wrapper && part.guessed_from().is_none())
+            .all(|part| rules::cover(&[rule], part, &bases)),
+        Action::Ask | Action::Deny => parts.iter().any(|part| rules::matches(rule, part, &bases)),
     }
 }

@@ -9,6 +9,7 @@ use crate::problem::Problem;
 use crate::text::without_bom;
 
 const KEYS: [&str; 3] = ["mnote", "tools", "disabled"];
+const WHERE: &str = "the list goes under mnote: tools: disabled:";
 const MOST_DEPTH: usize = 64;
 /// The loader copies what an alias points to, so a few lines can stand for gigabytes.
 const MOST_EXPANDED_BYTES: usize = 16 << 20;
@@ -33,9 +34,24 @@ pub fn disabled_tools(name: &str, text: &str) -> Result<Vec<String>, Problem> {
     }
     let mut names = Vec::new();
     for document in documents {
-        names.extend(names_in(document).map_err(wrong)?);
+        let listed = names_in(document).map_err(wrong)?;
+        if let Some(place) = misplaced_list(document, &listed) {
+            return Err(wrong(format!("found a list at `{place}`; {WHERE}")));
+        }
+        names.extend(listed);
     }
     Ok(names)
+}
+
+/// A list that a slip of indentation has moved out of its place. Outside `mnote`, it may be another
+/// program's, so it counts only where ours has nothing.
+fn misplaced_list(document: &Yaml, ours: &[String]) -> Option<&'static str> {
+    let holds_names = |place: &&str| {
+        let found = place.split('.').try_fold(document, member);
+        (ours.is_empty() || place.starts_with("mnote"))
+            && found.and_then(Yaml::as_vec).is_some_and(|list| !list.is_empty())
+    };
+    ["mnote.disabled", "tools.disabled", "disabled"].into_iter().find(holds_names)
 }
 
 fn names_in(document: &Yaml) -> Result<Vec<String>, String> {
@@ -56,9 +72,7 @@ fn names_in(document: &Yaml) -> Result<Vec<String>, String> {
         if let Some(other) =
             members.keys().filter_map(Yaml::as_str).find(|other| is_slip(other) || is_dotted(other))
         {
-            return Err(format!(
-                "found the key `{other}` where `{key}` belongs; the list goes under mnote: tools: disabled:"
-            ));
+            return Err(format!("found the key `{other}` where `{key}` belongs; {WHERE}"));
         }
         match member(node, key) {
             None | Some(Yaml::Null) => return Ok(Vec::new()),

@@ -1,8 +1,8 @@
 //! What the host knows of the caller.
 
-use std::collections::BTreeMap;
-
 use serde::Deserialize;
+
+use crate::disk::Resolved;
 
 /// What the host knows. An unknown key is an error, since a typo here would loosen the gate.
 /// mnote's camelCase spellings are read too.
@@ -38,7 +38,7 @@ pub struct Caller<'a> {
     /// For each path that the gate's `paths` function named: the real paths behind it, or null if
     /// the host cannot tell.
     #[serde(alias = "resolvedPaths")]
-    pub resolved_paths: Option<BTreeMap<&'a str, Option<Vec<&'a str>>>>,
+    pub resolved_paths: Option<Resolved<'a>>,
     /// The gate's own files and folders, which no call may change.
     #[serde(alias = "gatePaths")]
     pub gate_paths: Option<Vec<&'a str>>,

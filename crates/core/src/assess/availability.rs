@@ -1,18 +1,15 @@
-//! Whether a caller may use a tool. The listing and check 2 both show this one answer.
+//! Whether a caller may use a tool. The listing and the `availability` check both show this one answer.
 
 use serde::{Deserialize, Serialize};
 
-use crate::caller::Caller;
-use crate::facts::bare_mcp_name;
-use crate::manifest::Annotations;
+use super::objection::{Ground, Raised};
+use crate::code::Code;
+use crate::policy::manifest::Annotations;
 use crate::policy::{Policy, ToolInfo};
-use crate::risk::{Claims, Profile};
+use crate::rating::{Claims, Rating};
+use crate::request::Caller;
 use crate::text::{Quoted, non_blank, quoted_list};
-
-pub struct Refusal {
-    pub code: &'static str,
-    pub reason: String,
-}
+use crate::tool_name::ToolName;
 
 /// What a call does with a tool.
 pub struct Use {
@@ -22,50 +19,50 @@ pub struct Use {
 }
 
 impl Use {
-    pub fn by(caller: &Caller<'_>, writes: bool) -> Self {
+    pub fn by(caller: &Caller<'_>, rating: Rating) -> Self {
         Use {
-            writes,
+            writes: rating.mutating,
             dry_run: caller.dry_run,
             has_idempotency_key: non_blank(caller.idempotency_key).is_some(),
         }
     }
 
     /// A real call with every per-call field in place, which is what the listing speaks of.
-    fn well_formed(writes: bool) -> Self {
-        Use { writes, dry_run: Some(false), has_idempotency_key: true }
+    fn well_formed(rating: Rating) -> Self {
+        Use { writes: rating.mutating, dry_run: Some(false), has_idempotency_key: true }
     }
 }
 
-/// The refusal for a name that the profile or the policy disables.
-pub fn disabled(policy: &Policy, name: &str) -> Option<Refusal> {
+fn refused(code: Code, name: &str, cause: &str) -> Raised {
+    Raised { code, ..Ground::Unavailable.raise(name, format!("{} {cause}", Quoted(name))) }
+}
+
+/// The objection to a name that the profile or the policy disables.
+pub fn disabled(policy: &Policy, name: &str) -> Option<Raised> {
     let origin = policy.disabled.find(name)?;
-    Some(Refusal {
-        code: "tool_disabled",
-        reason: format!("{} is disabled by {origin}. Use another tool.", Quoted(name)),
-    })
+    Some(refused(Code::ToolDisabled, name, &format!("is disabled by {origin}. Use another tool.")))
 }
 
 pub fn refusal(
     policy: &Policy,
-    name: &str,
+    name: ToolName<'_>,
     tool: &ToolInfo<'_>,
     caller: &Caller<'_>,
     call: &Use,
-) -> Option<Refusal> {
-    let refuse =
-        |code, cause: &str| Some(Refusal { code, reason: format!("{} {cause}", Quoted(name)) });
+) -> Option<Raised> {
+    let refuse = |code, cause: &str| Some(refused(code, name.id, cause));
     if policy.manifest.is_some() && tool.listed.is_none() {
-        return refuse("tool_unknown", "is not in the manifest. Use a tool that is listed.");
+        return refuse(Code::ToolUnknown, "is not in the manifest. Use a tool that is listed.");
     }
     if let Some(refusal) =
-        [name].into_iter().chain(bare_mcp_name(name)).find_map(|name| disabled(policy, name))
+        [name.id].into_iter().chain(name.halves()).find_map(|name| disabled(policy, name))
     {
         return Some(refusal);
     }
     if let Some(listed) = tool.listed {
         if let Some(status) = &listed.status {
             return refuse(
-                "tool_unavailable",
+                Code::ToolUnavailable,
                 &format!("is not available: its status is {}.", Quoted(status)),
             );
         }
@@ -81,22 +78,22 @@ pub fn refusal(
                 "needs {}, which the caller's capability scope lacks.",
                 quoted_list(missing)
             );
-            return refuse("tool_capability_missing", &cause);
+            return refuse(Code::ToolCapabilityMissing, &cause);
         }
     }
     if !call.writes {
         None
     } else if caller.has_shared_read() && call.dry_run != Some(true) {
         refuse(
-            "tool_shared_read_write_forbidden",
+            Code::ToolSharedReadWriteForbidden,
             "writes, and this share is for reading. Only a dry run is allowed.",
         )
     } else if let Some(ban) = caller.write_ban() {
-        refuse("tool_write_forbidden", &format!("may write, and {ban}. Only reads are allowed."))
+        refuse(Code::ToolWriteForbidden, &format!("may write, and {ban}. Only reads are allowed."))
     } else if policy.settings.write_protocol && !call.has_idempotency_key {
-        refuse("tool_idempotency_key_required", "writes, so the call needs an `idempotency_key`.")
+        refuse(Code::ToolIdempotencyKeyRequired, "writes, so the call needs an `idempotency_key`.")
     } else if policy.settings.write_protocol && call.dry_run.is_none() {
-        refuse("tool_dry_run_required", "writes, so the call must set `dry_run` to true or false.")
+        refuse(Code::ToolDryRunRequired, "writes, so the call must set `dry_run` to true or false.")
     } else {
         None
     }
@@ -107,21 +104,27 @@ pub fn refusal(
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct Listing {
+    /// In the manifest's order, or else by name.
     pub tools: Vec<ListedTool>,
 }
 
+/// A tool, as one caller sees it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct ListedTool {
+    /// Its id.
     pub name: String,
+    /// Empty if nothing describes it.
     pub description: String,
     /// The capabilities that a caller needs.
     pub scope: Vec<String>,
+    /// What the gate takes it to do.
     pub annotations: Annotations,
     /// For this caller: `available`, `disabled`, `unavailable` or `forbidden`.
     pub status: String,
+    /// Whether this caller may use it.
     pub enabled: bool,
     /// The `code` with which the guard refuses the tool.
     pub unavailable_reason: Option<String>,
@@ -138,17 +141,17 @@ pub fn listing(policy: &Policy, caller: &Caller<'_>) -> Listing {
 }
 
 fn listed(policy: &Policy, name: &str, caller: &Caller<'_>) -> ListedTool {
-    let tool = policy.tool(name);
-    let profile = tool.profile(Claims::default());
-    let refusal = refusal(policy, name, &tool, caller, &Use::well_formed(profile.mutating));
+    let tool = policy.tool(ToolName::new(name));
+    let rating = tool.said(Claims::default());
+    let refusal = refusal(policy, ToolName::new(name), &tool, caller, &Use::well_formed(rating));
     let status = match refusal.as_ref().map(|refusal| refusal.code) {
         None => "available",
-        Some("tool_disabled") => "disabled",
-        Some("tool_unavailable") => "unavailable",
+        Some(Code::ToolDisabled) => "disabled",
+        Some(Code::ToolUnavailable) => "unavailable",
         Some(_) => "forbidden",
     };
     // A shell is open to whoever may read, but it can do anything.
-    let shown = if tool.is_rated_by_commands() { Profile::UNKNOWN } else { profile };
+    let shown = if tool.is_rated_by_commands() { Rating::UNKNOWN } else { rating };
     ListedTool {
         name: name.into(),
         description: tool.description().unwrap_or_default().into(),
@@ -161,7 +164,7 @@ fn listed(policy: &Policy, name: &str, caller: &Caller<'_>) -> ListedTool {
         },
         status: status.into(),
         enabled: refusal.is_none(),
-        unavailable_reason: refusal.as_ref().map(|refusal| refusal.code.into()),
-        unavailable_message: refusal.map(|refusal| refusal.reason),
+        unavailable_reason: refusal.as_ref().map(|refusal| refusal.code.as_str().into()),
+        unavailable_message: refusal.map(|refusal| refusal.message),
     }
 }

@@ -1,13 +1,13 @@
-//! Sources to a policy, or to all that is wrong with them.
+//! Reads the sources of a policy, or says all that is wrong with them.
 
 use serde::Deserialize;
 
 use super::layer::{Author, Layer, preset_named};
-use super::{Limits, Policy, Source, examples, lint, merge};
-use crate::hermes;
+use super::manifest::{Lister, Manifest};
+use super::{Source, hermes};
 use crate::json::{self, Location, Misfit};
-use crate::manifest::Manifest;
 use crate::problem::Problem;
+use crate::request::Limits;
 
 /// serde_json stops at 128 whatever we ask of it.
 const MOST_NESTING: usize = 120;
@@ -24,52 +24,25 @@ pub struct Inputs<'a> {
     pub limits: Limits,
 }
 
-impl Policy {
-    pub fn load(sources: &[Source]) -> Result<Policy, Vec<Problem>> {
-        assemble(sources).map(|(policy, _)| policy)
-    }
-
-    /// The errors that [`Policy::load`] would give or, if there are none, warnings.
-    pub fn check(sources: &[Source]) -> Vec<Problem> {
-        match assemble(sources) {
-            Ok((policy, inputs)) => lint::warnings(&policy, &inputs),
-            Err(errors) => errors,
-        }
-    }
-}
-
-fn assemble(sources: &[Source]) -> Result<(Policy, Inputs<'_>), Vec<Problem>> {
-    let mut inputs = Inputs::default();
-    inputs.layers.push(Layer::read(
-        "built-in",
-        include_str!("../../data/parameters.toml"),
-        Author::BuiltIn,
-    )?);
-    let errors: Vec<_> =
-        sources.iter().filter_map(|source| inputs.add(source).err()).flatten().collect();
-    if !errors.is_empty() {
-        return Err(errors);
-    }
-    // A repository's files come last, so that nothing overrides what they tighten.
-    inputs.layers.sort_by_key(|layer| layer.author == Author::Repository);
-    let policy = merge::merge(&mut inputs);
-    let failures = examples::failures(&policy, &inputs.layers);
-    if failures.is_empty() { Ok((policy, inputs)) } else { Err(failures) }
-}
-
 impl<'a> Inputs<'a> {
+    pub fn read(sources: &'a [Source]) -> Result<Self, Vec<Problem>> {
+        let mut inputs = Inputs::default();
+        let parameters = include_str!("../../data/parameters.toml");
+        inputs.layers.push(Layer::read("built-in", parameters, Author::BuiltIn)?);
+        let errors: Vec<_> =
+            sources.iter().filter_map(|source| inputs.add(source).err()).flatten().collect();
+        // A repository's files come last, so that nothing overrides what they tighten.
+        inputs.layers.sort_by_key(|layer| layer.author == Author::Repository);
+        if errors.is_empty() { Ok(inputs) } else { Err(errors) }
+    }
+
     fn add(&mut self, Source { kind, name, text }: &'a Source) -> Result<(), Vec<Problem>> {
         let one = |problem| vec![problem];
         match kind.as_str() {
             "policy" => self.add_policy(name, text)?,
             "repository-policy" => self.layers.push(Layer::read(name, text, Author::Repository)?),
-            "manifest" | "server-manifest" => {
-                let is_from_server = kind == "server-manifest";
-                self.manifest
-                    .get_or_insert_default()
-                    .add(name, text, is_from_server)
-                    .map_err(one)?;
-            }
+            "manifest" => self.add_manifest(name, text, Lister::Operator).map_err(one)?,
+            "server-manifest" => self.add_manifest(name, text, Lister::Server).map_err(one)?,
             "profile" => {
                 self.profiles.push((name, hermes::disabled_tools(name, text).map_err(one)?))
             }
@@ -81,6 +54,10 @@ impl<'a> Inputs<'a> {
             }
         }
         Ok(())
+    }
+
+    fn add_manifest(&mut self, name: &str, text: &str, lister: Lister) -> Result<(), Problem> {
+        self.manifest.get_or_insert_default().add(name, text, lister)
     }
 
     fn add_policy(&mut self, name: &'a str, text: &'a str) -> Result<(), Vec<Problem>> {

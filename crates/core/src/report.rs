@@ -3,13 +3,16 @@
 use serde::Serialize;
 use toolgate_shell::Target;
 
-use super::{Facts, Part, name_of};
-use crate::risk::Risk;
+use crate::assess::Case;
+use crate::facts::{Bases, Part, name_of};
+use crate::rating::Risk;
 
 /// A path for the host to resolve.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TouchedPath {
+    /// It may hold `..`.
     pub path: String,
+    /// Whether wildcards in it are expanded.
     pub glob: bool,
 }
 
@@ -39,42 +42,29 @@ struct PartReport {
     urls: Vec<String>,
 }
 
-impl Facts<'_> {
-    pub fn report(&self) -> FactsReport {
-        FactsReport { parts: self.parts.iter().map(|part| self.part_report(part)).collect() }
+impl FactsReport {
+    pub(crate) fn of(case: &Case<'_>) -> Self {
+        let parts = case
+            .parts()
+            .map(|(part, rated)| PartReport::of(part, rated.rating.risk, &case.facts.bases));
+        FactsReport { parts: parts.collect() }
     }
+}
 
-    fn part_report(&self, part: &Part<'_>) -> PartReport {
+impl PartReport {
+    fn of(part: &Part<'_>, risk: Risk, bases: &Bases) -> Self {
         let named =
             |targets: &[Target]| targets.iter().filter_map(name_of).map(String::from).collect();
-        let paths = part.touched_paths().map(|path| match path.view(&self.bases) {
-            Some(view) => view.in_root.map_or_else(
-                || view.place.to_string(),
-                |rest| if rest.is_empty() { "." } else { rest }.into(),
-            ),
-            None => path.written.clone(),
-        });
         PartReport {
-            tool_id: part.tool_id.into(),
-            command: part.command_lines().next(),
-            doubt: part.command.as_ref().and_then(|command| command.doubt.clone()),
-            risk: part.profile.risk,
+            tool_id: part.tool.id.into(),
+            command: part.command_line(),
+            doubt: part.doubt(),
+            risk,
             kinds: part.kinds.names().collect(),
-            paths: paths.collect(),
+            paths: part.touched_paths().map(|path| path.name(bases)).collect(),
             branches: named(&part.branches),
             remotes: named(&part.remotes),
             urls: part.urls.clone(),
         }
-    }
-
-    pub fn touched_paths(&self) -> Vec<TouchedPath> {
-        let lookups = self.paths().flat_map(|path| path.lookups.iter().cloned());
-        let mut paths: Vec<_> = lookups.map(|(path, glob)| TouchedPath { path, glob }).collect();
-        if !paths.is_empty() {
-            paths.extend(self.bases.root_spelling().map(|path| TouchedPath { path, glob: false }));
-        }
-        paths.sort_unstable();
-        paths.dedup();
-        paths
     }
 }

@@ -2,18 +2,22 @@
 
 use std::collections::HashMap;
 
-use super::file::{Action, RuleFile};
-use super::layer::{Author, Layer};
-use super::load::Inputs;
-use super::{Policy, examples};
-use crate::case::Case;
+use super::examples;
+use super::slips::slips_in;
+use crate::assess::Case;
+use crate::assess::objection::Weight;
+use crate::code::Code;
 use crate::json::{Json, Location, Misfit};
 use crate::kind::KINDS;
-use crate::manifest::Manifest;
 use crate::matching::{Glob, has_wildcard};
+use crate::policy::file::{Action, RuleFile};
+use crate::policy::layer::{Author, Layer};
+use crate::policy::manifest::Manifest;
+use crate::policy::{Inputs, Policy};
 use crate::problem::Problem;
-use crate::risk::Claims;
+use crate::rating::Claims;
 use crate::text::{Quoted, nearest};
+use crate::tool_name::ToolName;
 use crate::{checks, judge};
 
 /// Small models lose track of longer notes.
@@ -28,6 +32,7 @@ pub fn warnings(policy: &Policy, inputs: &Inputs<'_>) -> Vec<Problem> {
     }
     for layer in inputs.layers.iter().filter(|layer| layer.author != Author::BuiltIn) {
         let mut misfits = long_notes(layer);
+        misfits.extend(slips_in(&layer.file));
         misfits.extend(unknown_subjects(policy, layer));
         for (index, rule) in layer.file.rule.iter().enumerate() {
             let is_outranked =
@@ -61,7 +66,7 @@ pub fn warnings(policy: &Policy, inputs: &Inputs<'_>) -> Vec<Problem> {
         for tool in manifest
             .tools()
             .iter()
-            .filter(|tool| policy.tool(&tool.name).claims == Claims::default())
+            .filter(|tool| policy.tool(ToolName::new(&tool.name)).claims == Claims::default())
         {
             let message = format!(
                 "{} has no annotations that count, so it is a high-risk write",
@@ -142,14 +147,15 @@ fn unreachable_examples(
     let mut misfits = Vec::new();
     examples::for_each_example(policy, layer, index, rule, |location, must_match, request| {
         let is_wanted = must_match && rule.action == Action::Allow;
-        let case = is_wanted.then(|| Case::open(policy, request).ok()).flatten();
-        if let Some((_, ruling)) = case.as_ref().and_then(checks::run)
-            && matches!(ruling.code, "hard_deny" | "never_auto" | "risk_too_high")
-        {
-            misfits.push(
-                Misfit::new(location, "an earlier check stops this example")
-                    .with_help(ruling.reason),
-            );
+        let case = is_wanted.then(|| Case::open(policy, request, None).ok()).flatten();
+        let objections = case.iter().flat_map(|case| checks::run(case).objections);
+        let mut stops = objections.filter(|raised| raised.weight > Weight::Judge);
+        if let Some(stop) = stops.find(|raised| {
+            matches!(raised.code, Code::HardDeny | Code::NeverAuto | Code::RiskTooHigh)
+        }) {
+            let help = [stop.message].into_iter().chain(stop.remedy).collect::<Vec<_>>().join(" ");
+            misfits
+                .push(Misfit::new(location, "an earlier check stops this example").with_help(help));
         }
     });
     misfits
@@ -178,7 +184,7 @@ fn unknown_subjects(policy: &Policy, layer: &Layer<'_>) -> Vec<Misfit> {
     let is_unknown = |subject: &&String| {
         subject.chars().all(|c| c.is_alphanumeric() || c == ' ')
             && !kinds.iter().any(|kind| kind.eq_ignore_ascii_case(subject.trim()))
-            && !policy.tool(subject).is_known()
+            && !policy.tool(ToolName::new(subject)).is_known()
     };
     let mut misfits = Vec::new();
     for (index, note) in layer.file.note.iter().enumerate() {

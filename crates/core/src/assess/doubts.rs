@@ -1,0 +1,79 @@
+//! What the gate could not check.
+
+use std::fmt;
+
+use toolgate_shell::{Effect, Target};
+
+use super::Case;
+use super::objection::{Ground, Raised};
+use super::scope::{self, Refs};
+use crate::matching::is_plain_url;
+use crate::text::{Quoted, one_line, quoted_list};
+
+pub enum Doubt {
+    /// With the names that the scope allows, if it lists them.
+    Ref(Refs, Option<String>),
+    UnnamedFiles,
+    Host(String),
+    Command {
+        label: String,
+        why: Option<String>,
+    },
+}
+
+pub fn of(case: &Case<'_>) -> Vec<Doubt> {
+    let rules = &case.policy.rules;
+    let mut doubts = Vec::new();
+    for (refs, is_guarded) in
+        [(Refs::Branches, rules.guards_branches), (Refs::Remotes, rules.guards_remotes)]
+    {
+        if refs.used(case).any(|target| !matches!(target, Target::Named(_))) {
+            let allowed = refs.lists(case).last().map(quoted_list);
+            doubts.extend((is_guarded || allowed.is_some()).then_some(Doubt::Ref(refs, allowed)));
+        }
+    }
+    for (part, rated) in case.parts() {
+        if part.has_unnamed_files && scope::limits_paths(case) {
+            doubts.push(Doubt::UnnamedFiles);
+        }
+        let unread_urls = part.urls.iter().filter(|url| rules.guards_urls && !is_plain_url(url));
+        doubts.extend(unread_urls.cloned().map(Doubt::Host));
+        if rated.is_unknown || (part.has_effect(Effect::Opaque) && !rated.is_vouched_for) {
+            doubts.push(Doubt::Command { label: part.label().into(), why: part.doubt() });
+        }
+    }
+    doubts
+}
+
+impl Doubt {
+    pub fn raise(&self) -> Raised {
+        let subject = match self {
+            Doubt::Ref(refs, _) => refs.noun(),
+            Doubt::UnnamedFiles => "files",
+            Doubt::Host(subject) | Doubt::Command { label: subject, .. } => subject,
+        };
+        Ground::Doubt.raise(
+            subject,
+            format!("The rules left it open: {}.", one_line(&self.to_string(), 400)),
+        )
+    }
+}
+
+/// The clause that the judge is shown.
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Doubt::Ref(refs, allowed) => {
+                write!(f, "the {} that the call acts on is not known", refs.noun())?;
+                allowed.iter().try_for_each(|allowed| write!(f, " (allowed: {allowed})"))
+            }
+            Doubt::UnnamedFiles => f.write_str(
+                "the call may take in files that it does not name, and only some paths are allowed",
+            ),
+            Doubt::Host(url) => write!(f, "the host of {} cannot be read for sure", Quoted(url)),
+            Doubt::Command { label, why } => {
+                write!(f, "{}: {}", Quoted(label), why.as_deref().unwrap_or("not known"))
+            }
+        }
+    }
+}

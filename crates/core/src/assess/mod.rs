@@ -1,0 +1,136 @@
+//! What a policy makes of a call's facts: a rating for each part, the rules that match it, and the
+//! objections to its paths, branches and remotes.
+
+pub mod availability;
+mod doubts;
+pub mod guarded;
+pub mod objection;
+pub mod rating;
+pub mod rules;
+pub mod scope;
+
+use std::cell::OnceCell;
+
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use self::doubts::Doubt;
+use self::rating::Rated;
+use crate::decision::Judged;
+use crate::disk::{Disk, Sight};
+use crate::facts::{Facts, Part};
+use crate::json::{Canonical, Misfit};
+use crate::kind::Kinds;
+use crate::policy::{Note, Policy};
+use crate::rating::{Rating, Risk};
+use crate::request::Valid;
+
+/// One call under one policy.
+pub struct Case<'a> {
+    pub policy: &'a Policy,
+    pub request: &'a Valid<'a>,
+    pub facts: Facts<'a>,
+    /// One for each part.
+    rated: Vec<Rated<'a>>,
+    /// That of the worst part.
+    pub rating: Rating,
+    /// The user's notes that cover the call.
+    pub notes: Vec<&'a str>,
+    /// The notes that cover the call and that no judge may read.
+    pub notes_for_person: Vec<&'a str>,
+    doubts: OnceCell<Vec<Doubt>>,
+}
+
+/// Where the policy and the request both speak, the stricter wins.
+fn stricter<T: Ord>(policy: Option<T>, request: Option<T>, pick: fn(T, T) -> T) -> Option<T> {
+    policy.into_iter().chain(request).reduce(pick)
+}
+
+/// A part that the gate does not understand may be of any kind.
+fn covers(note: &Note, part: &Part<'_>) -> bool {
+    note.tools.is_empty()
+        || note.kinds.overlaps(if part.is_understood { part.kinds } else { Kinds::ALL })
+        || part.all_names().any(|name| note.tools.iter().any(|glob| glob.matches(name)))
+}
+
+impl<'a> Case<'a> {
+    pub fn open(
+        policy: &'a Policy,
+        request: &'a Valid<'a>,
+        disk: Option<&Disk<'_>>,
+    ) -> Result<Self, Misfit> {
+        let sight = Sight { disk, resolved: request.caller.resolved_paths.as_ref() };
+        let facts = Facts::of(policy, request, sight)?;
+        let rated = rating::rate_all(policy, &facts);
+        let covering =
+            policy.notes.iter().filter(|note| facts.parts.iter().any(|part| covers(note, part)));
+        let (for_judge, for_person): (Vec<_>, Vec<_>) =
+            covering.partition(|note| note.is_for_judge);
+        let texts = |notes: Vec<&'a Note>| notes.into_iter().map(|note| note.text.as_str());
+        Ok(Case {
+            policy,
+            request,
+            rating: rated.iter().map(|part| part.rating).fold(Rating::READ, Rating::stricter),
+            rated,
+            notes: texts(for_judge).chain(request.user.notes).collect(),
+            notes_for_person: texts(for_person).collect(),
+            facts,
+            doubts: OnceCell::new(),
+        })
+    }
+
+    /// What the gate could not check. With any of these no rule approves the call, and the judge is told.
+    pub fn doubts(&self) -> &[Doubt] {
+        self.doubts.get_or_init(|| doubts::of(self))
+    }
+
+    pub fn parts(&self) -> impl Iterator<Item = (&Part<'a>, &Rated<'a>)> {
+        self.facts.parts.iter().zip(&self.rated)
+    }
+
+    pub fn is_delegated(&self) -> bool {
+        let (settings, user) = (&self.policy.settings, &self.request.user);
+        stricter(settings.delegation_mode, user.delegation_mode, Ord::min).unwrap_or(false)
+    }
+
+    pub fn ceiling(&self) -> Risk {
+        let (settings, user) = (&self.policy.settings, &self.request.user);
+        let stated =
+            stricter(settings.max_auto_risk, user.max_auto_risk, Ord::min).unwrap_or(Risk::Low);
+        self.policy.repository_ceiling.map_or(stated, |lowered| lowered.min(stated))
+    }
+
+    pub fn denies_when_uncertain(&self) -> bool {
+        let (settings, constraints) = (&self.policy.settings, &self.request.constraints);
+        stricter(settings.deny_when_uncertain, constraints.deny_when_uncertain, Ord::max)
+            .unwrap_or(true)
+    }
+
+    pub fn may_approve(&self) -> bool {
+        let allowed = self.request.constraints.allowed_decisions.as_ref();
+        allowed.is_none_or(|allowed| {
+            allowed.iter().any(|decision| decision.trim().eq_ignore_ascii_case("approve"))
+        })
+    }
+
+    pub fn judged(&self) -> Judged<'a> {
+        /// Its keys are in order, so its JSON is canonical.
+        #[derive(Serialize)]
+        struct Digested<'a> {
+            cwd: Option<&'a str>,
+            dry_run: Option<bool>,
+            params: Canonical<'a>,
+            root: Option<&'a str>,
+            tool_id: &'a str,
+        }
+        let call = Digested {
+            cwd: self.request.caller.cwd,
+            dry_run: self.request.caller.dry_run,
+            params: Canonical(self.request.params()),
+            root: self.facts.bases.stated_root.as_deref(),
+            tool_id: self.request.tool.id,
+        };
+        let digest = Sha256::digest(serde_json::to_vec(&call).unwrap_or_default()).into();
+        Judged { request_id: self.request.request_id, risk: self.rating.risk, digest }
+    }
+}

@@ -1,0 +1,160 @@
+//! Objections, as the checks raise them.
+
+use std::collections::BTreeSet;
+
+use sha2::{Digest, Sha256};
+
+use crate::code::Code;
+use crate::review::Objection;
+use crate::text::{clip, escaped};
+use crate::words::words;
+
+/// Nobody reads more. The rest are folded into one objection.
+const MOST_LISTED: usize = 24;
+const LONGEST_SUBJECT: usize = 300;
+
+words! {
+    /// An objection's `kind`. `docs/formats.md` explains each.
+    Ground {
+        Unavailable = "unavailable",
+        DenyRule = "deny_rule",
+        GateChange = "gate_change",
+        TaskStopped = "task_stopped",
+        RepeatedCall = "repeated_call",
+        RepeatedFailure = "repeated_failure",
+        NeverAuto = "never_auto",
+        AskRule = "ask_rule",
+        Secret = "secret",
+        Protected = "protected",
+        UnclearPath = "unclear_path",
+        PathOutOfScope = "path_out_of_scope",
+        NoProject = "no_project",
+        BranchOutOfScope = "branch_out_of_scope",
+        RemoteOutOfScope = "remote_out_of_scope",
+        NotDelegated = "not_delegated",
+        Risk = "risk",
+        Note = "note",
+        Doubt = "doubt",
+        NeedsApproval = "needs_approval",
+        Branch = "branch",
+        ApproveNotAllowed = "approve_not_allowed",
+        More = "more",
+    }
+}
+
+/// Who may set an objection aside.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    Judge,
+    Person,
+    Nobody,
+}
+
+#[derive(Clone)]
+pub struct Raised {
+    pub ground: Ground,
+    pub weight: Weight,
+    /// The decision's code, if this objection decides. The judge's verdict has codes of its own.
+    pub code: Code,
+    pub subject: String,
+    pub message: String,
+    /// What would lift it. Only the objection that decides has its remedy shown.
+    pub remedy: Option<String>,
+}
+
+impl Ground {
+    pub fn raise(self, subject: impl Into<String>, message: impl Into<String>) -> Raised {
+        use Ground::*;
+        let (weight, code) = match self {
+            Unavailable => (Weight::Nobody, Code::ToolUnavailable),
+            DenyRule | GateChange => (Weight::Nobody, Code::HardDeny),
+            TaskStopped => (Weight::Nobody, Code::LoopGuard),
+            RepeatedCall | RepeatedFailure => (Weight::Person, Code::LoopGuard),
+            NeverAuto | AskRule | Secret | Protected => (Weight::Person, Code::NeverAuto),
+            UnclearPath | PathOutOfScope | NoProject | BranchOutOfScope | RemoteOutOfScope => {
+                (Weight::Person, Code::OutOfScope)
+            }
+            NotDelegated => (Weight::Person, Code::DelegationOff),
+            Risk => (Weight::Person, Code::RiskTooHigh),
+            ApproveNotAllowed => (Weight::Person, Code::ApproveNotAllowed),
+            Note | Doubt | NeedsApproval | Branch | More => (Weight::Judge, Code::NeverAuto),
+        };
+        Raised {
+            ground: self,
+            weight,
+            code,
+            subject: subject.into(),
+            message: message.into(),
+            remedy: None,
+        }
+    }
+}
+
+/// The objections as they are shown: the weightiest first, each once, and not too many.
+pub fn listed(mut all: Vec<Raised>) -> Vec<Raised> {
+    all.sort_by_key(|raised| std::cmp::Reverse(raised.weight));
+    let mut seen = BTreeSet::new();
+    let is_first: Vec<_> =
+        all.iter().map(|raised| seen.insert((raised.ground, raised.subject.as_str()))).collect();
+    let mut all: Vec<_> = all
+        .into_iter()
+        .zip(is_first)
+        .filter_map(|(raised, is_first)| is_first.then_some(raised))
+        .collect();
+    if all.len() <= MOST_LISTED {
+        return all;
+    }
+    // A thousand paths must not crowd out the one secret, so each kind is shown before any is shown twice.
+    let mut grounds = BTreeSet::new();
+    let mut room = MOST_LISTED
+        .saturating_sub(all.iter().map(|raised| raised.ground).collect::<BTreeSet<_>>().len());
+    let mut rest = Vec::new();
+    all.retain(|raised| {
+        let is_shown =
+            grounds.insert(raised.ground) || room.checked_sub(1).map(|left| room = left).is_some();
+        rest.extend(
+            (!is_shown).then(|| format!("{} {}\0", raised.ground.as_str(), raised.subject)),
+        );
+        is_shown
+    });
+    let message = format!("There are {} more objections of these kinds.", rest.len());
+    all.push(Ground::More.raise(fingerprint(&rest.concat()), message));
+    all
+}
+
+/// The sentences of the objections, for a decision's reason. Nothing that a person cannot overrule
+/// needs the company of what they could.
+pub fn in_words(listed: &[Raised]) -> String {
+    let Some(first) = listed.first() else { return String::new() };
+    let is_implied = |one: &Raised| {
+        let says_more = |other: &Raised| {
+            other.subject == one.subject
+                && matches!(other.ground, Ground::Risk | Ground::Doubt)
+                && other.ground < one.ground
+        };
+        matches!(one.ground, Ground::Doubt | Ground::NeedsApproval) && listed.iter().any(says_more)
+    };
+    let is_moot = |one: &Raised| first.weight == Weight::Nobody && one.weight < first.weight;
+    let told = listed.iter().filter(|one| !is_moot(one) && !is_implied(one));
+    told.map(|one| one.message.as_str())
+        .chain(first.remedy.as_deref())
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+fn fingerprint(text: &str) -> String {
+    const_hex::encode(Sha256::digest(text).get(..12).unwrap_or_default())
+}
+
+impl From<Raised> for Objection {
+    fn from(Raised { ground, subject, message, .. }: Raised) -> Self {
+        // Two subjects that differ only after the cut must stay apart.
+        let short = clip(&subject, LONGEST_SUBJECT);
+        let mark = if short == subject { String::new() } else { fingerprint(&subject) };
+        Objection {
+            kind: ground.as_str().into(),
+            subject: escaped(&short).into_owned() + &mark,
+            message,
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Whether a rule applies to a part of a call.
+//!
+//! An ask or deny rule matches if any value may meet it. An allow rule covers a part only where it
+//! surely does: every value must match, in exact letter case.
+
+use std::borrow::Cow;
+
+use toolgate_shell::{Effect, Target};
+
+use crate::facts::{Bases, Part, PathFact, name_of};
+use crate::json::Json;
+use crate::matching::{CommandGlob, Glob, PathGlob, PathView, UrlGlob, host_of};
+use crate::place::{climbs, is_anchored};
+use crate::policy::file::Action;
+use crate::policy::{ParamGlobs, Policy, Rule};
+
+/// A few rules, among which are all that can apply to this part.
+pub fn candidates<'p>(policy: &'p Policy, part: &Part<'_>, bases: &Bases) -> Vec<&'p Rule> {
+    policy.rules.candidates(|scan| {
+        part.all_names().for_each(&mut *scan);
+        part.possible_lines(bases)
+            .iter()
+            .chain(&part.sure_lines(bases))
+            .for_each(|line| scan(line));
+        part.paths
+            .iter()
+            .flat_map(|path| path.views(bases))
+            .for_each(|view| scan(view.place.as_str()));
+        part.branches.iter().chain(&part.remotes).filter_map(name_of).for_each(&mut *scan);
+        part.urls.iter().for_each(|url| scan(&host_of(url)));
+        for (_, value) in
+            part.params.members().iter().filter(|(key, _)| policy.rules.look_into(key))
+        {
+            scalars_in(value).iter().for_each(|text| scan(text));
+        }
+    })
+}
+
+/// For an ask or deny rule.
+pub fn matches(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
+    let any_name = |globs: &[Glob]| part.all_names().any(|name| any_matches(globs, name));
+    let any_target = |globs: &Option<Vec<Glob>>, targets: &[Target]| {
+        globs.as_ref().is_none_or(|globs| {
+            targets.iter().filter_map(name_of).any(|name| any_matches(globs, name))
+        })
+    };
+    let any_command = |globs: &[CommandGlob]| {
+        part.possible_lines(bases).iter().any(|line| globs.iter().any(|glob| glob.may_match(line)))
+    };
+    let any_path = |globs: &[PathGlob]| {
+        let mut views = part.paths.iter().flat_map(|path| path.views(bases));
+        views.any(|view| globs.iter().any(|glob| glob.may_match(view)))
+    };
+    let any_url = |globs: &[UrlGlob]| {
+        part.urls.iter().any(|url| globs.iter().any(|glob| glob.may_match(url)))
+    };
+    let any_value = |ParamGlobs { key, values, commands }: &ParamGlobs| {
+        let mut as_paths =
+            part.paths_from(key).flat_map(|path| path.views(bases)).flat_map(PathView::spellings);
+        values_at(part.params, key).iter().any(|value| any_matches(values, value))
+            || as_paths.any(|spelling| any_matches(values, spelling))
+            || (part.is_command_from(key) && any_command(commands))
+    };
+    rule.tools.as_deref().is_none_or(any_name)
+        && rule.kinds.is_none_or(|kinds| kinds.overlaps(part.kinds))
+        && rule.commands.as_deref().is_none_or(any_command)
+        && rule.paths.as_deref().is_none_or(any_path)
+        && any_target(&rule.branches, &part.branches)
+        && any_target(&rule.remotes, &part.remotes)
+        && rule.urls.as_deref().is_none_or(any_url)
+        && rule.params.iter().all(any_value)
+}
+
+/// Whether the allow rules among `rules` cover the part, each of its paths by at least one.
+pub fn cover(rules: &[&Rule], part: &Part<'_>, bases: &Bases) -> bool {
+    // The words of such a command do not show all that it does.
+    if [Effect::Opaque, Effect::Privileged, Effect::ControlsGate]
+        .into_iter()
+        .any(|effect| part.has_effect(effect))
+    {
+        return false;
+    }
+    let is_fitting =
+        |rule: &&&Rule| rule.action == Action::Allow && covers_all_but_paths(rule, part, bases);
+    let fitting: Vec<_> = rules.iter().filter(is_fitting).collect();
+    let covers_path = |path: &PathFact<'_>| {
+        let mut globs = fitting.iter().flat_map(|rule| rule.paths.iter().flatten());
+        path.view(bases).is_some_and(|view| globs.any(|glob| glob.surely_matches(view)))
+    };
+    fitting.iter().any(|rule| rule.paths.is_none())
+        || all_and_some(part.touched_paths(), covers_path)
+}
+
+/// Whether the fixed words of one of the rule's commands have all these effects, whatever its wildcards match.
+pub fn spells_out(rule: &Rule, effects: &[Effect]) -> bool {
+    let has_all = |found: &[Effect]| effects.iter().all(|effect| found.contains(effect));
+    rule.commands.iter().flatten().flat_map(CommandGlob::texts).any(|glob| {
+        let example = glob.replace(['*', '?'], "x");
+        let words: Vec<_> = example.split(' ').collect();
+        toolgate_shell::analyse_argv(&words).iter().any(|command| has_all(&command.effects))
+    })
+}
+
+fn covers_all_but_paths(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
+    let the_tool = |glob: &Glob| {
+        (glob.matches(part.tool.id) && part.tool.is_surely_meant_by(glob.as_str()))
+            || part.command_names().any(|name| glob.matches(name))
+    };
+    let all_targets = |globs: &Option<Vec<Glob>>, targets: &[Target]| {
+        let is_match =
+            |globs: &[Glob], target| name_of(target).is_some_and(|name| any_matches(globs, name));
+        globs.as_ref().is_none_or(|globs| all_and_some(targets, |target| is_match(globs, target)))
+    };
+    let the_command = |globs: &[CommandGlob]| {
+        let stays = |glob: &str, word: &str| stays_within(glob, word, part, bases);
+        part.sure_lines(bases)
+            .iter()
+            .any(|line| globs.iter().any(|glob| glob.surely_matches(line, stays)))
+    };
+    // A glob over a whole line or a raw path would let `&&` or `..` carry anything through.
+    let all_values = |ParamGlobs { key, values, commands }: &ParamGlobs| {
+        let the_path = |path: &PathFact<'_>| {
+            path.view(bases)
+                .into_iter()
+                .flat_map(PathView::spellings)
+                .any(|spelling| any_matches(values, spelling))
+        };
+        if part.is_command_from(key) {
+            the_command(commands)
+        } else if part.paths_from(key).next().is_some() {
+            part.paths_from(key).all(the_path)
+        } else {
+            all_and_some(values_at(part.params, key), |value| any_matches(values, &value))
+        }
+    };
+    let all_urls = |globs: &[UrlGlob]| {
+        all_and_some(&part.urls, |url| globs.iter().any(|glob| glob.surely_matches(url)))
+    };
+    rule.tools.as_ref().is_none_or(|globs| globs.iter().any(the_tool))
+        && rule.kinds.is_none_or(|kinds| kinds.overlaps(part.kinds))
+        && rule.commands.as_deref().is_none_or(the_command)
+        && all_targets(&rule.branches, &part.branches)
+        && all_targets(&rule.remotes, &part.remotes)
+        && rule.urls.as_deref().is_none_or(all_urls)
+        && rule.params.iter().all(all_values)
+}
+
+/// Whether a word that fits a glob such as `build/*` or `feat/*` also leads nowhere else: through a
+/// link, or as the refspec `feat/a:main`.
+fn stays_within(glob: &str, word: &str, part: &Part<'_>, bases: &Bases) -> bool {
+    if !part.branches.is_empty() && word.contains(':') && !glob.contains(':') {
+        return false;
+    }
+    let Some((folder, _)) = glob.rsplit_once('/').filter(|_| !climbs(glob)) else { return true };
+    let folder = PathGlob::new(&if is_anchored(glob) {
+        format!("{folder}/")
+    } else {
+        format!("**/{folder}/")
+    });
+    let mut found =
+        part.touched_paths().filter(|path| path.is_from_disk && path.is_written_as(word));
+    found.all(|path| path.view(bases).is_some_and(|view| folder.surely_matches(view)))
+}
+
+fn scalars_in<'a>(value: &'a Json<'a>) -> Vec<Cow<'a, str>> {
+    match value {
+        Json::List(items) => items.iter().flat_map(scalars_in).collect(),
+        Json::Object(members) => members.iter().flat_map(|(_, value)| scalars_in(value)).collect(),
+        _ => value.scalar().into_iter().collect(),
+    }
+}
+
+/// Every scalar under `key`, where a dot steps into an object, through lists too.
+fn values_at<'a>(node: &'a Json<'a>, key: &str) -> Vec<Cow<'a, str>> {
+    if let Json::List(items) = node {
+        return items.iter().flat_map(|item| values_at(item, key)).collect();
+    }
+    let under = |(name, value): &'a (Cow<'a, str>, Json<'a>)| match key.split_once('.') {
+        _ if name.eq_ignore_ascii_case(key) => scalars_in(value),
+        Some((first, rest)) if name.eq_ignore_ascii_case(first) => values_at(value, rest),
+        _ => Vec::new(),
+    };
+    node.members().iter().flat_map(under).collect()
+}
+
+fn any_matches(globs: &[Glob], text: &str) -> bool {
+    globs.iter().any(|glob| glob.matches(text))
+}
+
+fn all_and_some<T>(items: impl IntoIterator<Item = T>, test: impl FnMut(T) -> bool) -> bool {
+    let mut items = items.into_iter().peekable();
+    items.peek().is_some() && items.all(test)
+}

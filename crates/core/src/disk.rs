@@ -1,0 +1,119 @@
+//! What the core needs to know of the disk, and what the host found there.
+
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+/// What to find out about a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Inquiry {
+    /// Where opening or creating it would lead, with every link followed.
+    Path,
+    /// Each file that a shell could expand this glob to, by its name and by where that leads.
+    Glob,
+    /// The same for a search, which also finds hidden files and other letter cases.
+    Search,
+    /// The entries of this folder that are links.
+    Links,
+    /// The top folder of the git repository that holds this folder, if one does.
+    Repository,
+    /// The branch that is checked out in that repository, if one is.
+    Branch,
+}
+
+/// One thing for the host to look up.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Lookup {
+    /// What to find out.
+    pub kind: Inquiry,
+    /// It may hold `..`. Nothing is found for one that is not absolute on the host.
+    pub path: String,
+}
+
+/// A lookup with its result.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Finding {
+    /// As the gate named it.
+    pub lookup: Lookup,
+    /// Null if the host cannot tell, which puts the call in doubt.
+    pub found: Option<Vec<String>>,
+}
+
+/// A path, or a name, that the host found; `None` where it cannot tell.
+pub type Found<'a> = Option<&'a str>;
+
+/// The findings of a host that sees the disk.
+pub struct Disk<'a> {
+    findings: BTreeMap<(Inquiry, &'a str), Option<&'a [String]>>,
+    missing: RefCell<BTreeSet<Lookup>>,
+}
+
+impl<'a> Disk<'a> {
+    pub fn new(findings: &'a [Finding]) -> Self {
+        let entry = |Finding { lookup, found }: &'a Finding| {
+            ((lookup.kind, lookup.path.as_str()), found.as_deref())
+        };
+        Disk { findings: findings.iter().map(entry).collect(), missing: RefCell::default() }
+    }
+
+    /// What the host found. A lookup that it has not made yet is noted, and finds nothing for now.
+    fn look(&self, kind: Inquiry, path: &str) -> Option<&'a [String]> {
+        self.findings.get(&(kind, path)).copied().unwrap_or_else(|| {
+            self.missing.borrow_mut().insert(Lookup { kind, path: path.into() });
+            Some(&[])
+        })
+    }
+
+    /// Whether the host has looked, and is sure that there is nothing.
+    pub fn has_found_nothing(&self, kind: Inquiry, path: &str) -> bool {
+        self.look(kind, path).is_some_and(<[_]>::is_empty)
+            && self.findings.contains_key(&(kind, path))
+    }
+
+    /// The lookups that the host must make before there can be a decision.
+    pub fn into_missing(self) -> Vec<Lookup> {
+        self.missing.into_inner().into_iter().collect()
+    }
+}
+
+/// A request's `caller.resolved_paths`.
+pub type Resolved<'a> = BTreeMap<&'a str, Option<Vec<&'a str>>>;
+
+/// All that is known of the disk: from the host, from the request, from both or from neither.
+#[derive(Clone, Copy, Default)]
+pub struct Sight<'a> {
+    pub disk: Option<&'a Disk<'a>>,
+    pub resolved: Option<&'a Resolved<'a>>,
+}
+
+impl<'a> Sight<'a> {
+    pub fn is_blind(self) -> bool {
+        self.disk.is_none() && self.resolved.is_none()
+    }
+
+    pub fn look(self, kind: Inquiry, path: &str) -> Vec<Found<'a>> {
+        let mut all = Vec::new();
+        match self.disk.map(|disk| disk.look(kind, path)) {
+            Some(Some(found)) => all.extend(found.iter().map(|one| Some(one.as_str()))),
+            Some(None) => all.push(None),
+            None => {}
+        }
+        let is_about_files = matches!(kind, Inquiry::Path | Inquiry::Glob | Inquiry::Search);
+        match self.resolved.filter(|_| is_about_files).and_then(|resolved| resolved.get(path)) {
+            Some(Some(found)) => all.extend(found.iter().copied().map(Some)),
+            Some(None) => all.push(None),
+            None => {}
+        }
+        all
+    }
+
+    /// For a lookup that has one result at most.
+    pub fn first(self, kind: Inquiry, path: &str) -> Option<&'a str> {
+        self.look(kind, path).first().copied().flatten()
+    }
+}

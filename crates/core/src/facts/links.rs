@@ -1,0 +1,30 @@
+//! Links on the policy's side. Where `data` leads to `data-real`, a glob about `data/**` is also
+//! about `data-real/a.csv`.
+
+use super::{Bases, Part};
+use crate::disk::{Inquiry, Sight};
+use crate::place::Place;
+use crate::policy::Policy;
+
+/// Gives each path the other names under which the policy may guard it.
+pub fn add_aliases(policy: &Policy, bases: &Bases, sight: Sight<'_>, parts: &mut [Part<'_>]) {
+    let has_paths = parts.iter().any(|part| part.touched_paths().next().is_some());
+    if sight.is_blind() || !policy.guards_paths || !has_paths {
+        return;
+    }
+    // A glob such as `.env` matches at any depth. Of all those places, only the root is looked at.
+    let in_root = sight.look(Inquiry::Links, &bases.top.spelling).into_iter().flatten();
+    let guarded = policy.guarded_places.iter().map(String::as_str).chain(in_root);
+    let link = |text: &str| {
+        let named = bases.enter(&bases.top, text);
+        let real = bases.place_of(sight.first(Inquiry::Path, &named.spelling)?).ok()?;
+        Some((real, named.place.ok()?)).filter(|(real, named)| real != named)
+    };
+    let links: Vec<(Place, Place)> = guarded.filter_map(link).collect();
+    for path in parts.iter_mut().flat_map(|part| part.paths.iter_mut().chain(&mut part.program)) {
+        if let Ok(place) = &path.place {
+            path.aliases =
+                links.iter().filter_map(|(real, named)| place.moved(real, named)).collect();
+        }
+    }
+}

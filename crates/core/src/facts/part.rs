@@ -1,0 +1,151 @@
+//! One thing that a call does.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+
+use toolgate_shell::{Access, Command, Effect, Target};
+
+use super::gap::Gap;
+use super::{Bases, PathFact, spellings};
+use crate::json::Json;
+use crate::kind::Kinds;
+use crate::place::Place;
+use crate::rating::Rating;
+use crate::tool_name::ToolName;
+
+/// The call itself, a command in it, or a tool that it calls in turn.
+pub struct Part<'a> {
+    pub tool: ToolName<'a>,
+    pub params: &'a Json<'a>,
+    /// For a tool: what the policy, the manifest and the request say of it.
+    pub said: Option<Rating>,
+    pub command: Option<Command>,
+    /// The parameter that holds the command.
+    pub(super) command_param: Option<&'a str>,
+    /// Why its command stands in for something that cannot be read.
+    pub(super) gap: Option<Gap>,
+    /// The file that its command starts, if a path names the program.
+    pub(super) program: Vec<PathFact<'a>>,
+    pub(super) spellings: OnceCell<Vec<String>>,
+    pub kinds: Kinds,
+    /// False where the gate cannot say which kinds apply.
+    pub is_understood: bool,
+    /// True for a part that others stand for, such as a shell tool beside its commands.
+    pub is_wrapper: bool,
+    pub paths: Vec<PathFact<'a>>,
+    /// Its patch deletes a file.
+    pub deletes_files: bool,
+    /// It changes files that it does not name.
+    pub has_unnamed_files: bool,
+    /// Branches that it writes.
+    pub branches: Vec<Target>,
+    /// What is checked out where it works, if git's settings choose the branch that it writes from that.
+    pub checked_out: Vec<String>,
+    /// The top folder of each git repository that it changes, where the host has looked.
+    pub repositories: Vec<Place>,
+    pub remotes: Vec<Target>,
+    pub urls: Vec<String>,
+}
+
+pub fn name_of(target: &Target) -> Option<&str> {
+    if let Target::Named(name) = target { Some(name) } else { None }
+}
+
+impl<'a> Part<'a> {
+    pub(super) fn new(tool: ToolName<'a>, params: &'a Json<'a>) -> Self {
+        Part {
+            tool,
+            params,
+            said: None,
+            command: None,
+            command_param: None,
+            gap: None,
+            program: Vec::new(),
+            spellings: OnceCell::new(),
+            kinds: Kinds::default(),
+            is_understood: true,
+            is_wrapper: false,
+            paths: Vec::new(),
+            deletes_files: false,
+            has_unnamed_files: false,
+            branches: Vec::new(),
+            checked_out: Vec::new(),
+            repositories: Vec::new(),
+            remotes: Vec::new(),
+            urls: Vec::new(),
+        }
+    }
+
+    /// The program, and the tool ids that mean the same as its command.
+    pub fn command_names(&self) -> impl Iterator<Item = &str> {
+        self.command.iter().flat_map(|command| &command.names).map(String::as_str)
+    }
+
+    /// For what tightens: also an MCP tool's server, and its name there.
+    pub fn all_names(&self) -> impl Iterator<Item = &str> {
+        let halves = self.tool.halves().map(|half| half as &str);
+        [self.tool.id].into_iter().chain(self.command_names()).chain(halves)
+    }
+
+    /// What a reason calls this part.
+    pub fn label(&self) -> Cow<'_, str> {
+        self.command_line().map_or(self.tool.id.into(), Cow::Owned)
+    }
+
+    pub fn words(&self) -> &[String] {
+        self.command.as_ref().map(|command| command.words.as_slice()).unwrap_or_default()
+    }
+
+    pub fn command_line(&self) -> Option<String> {
+        (!self.words().is_empty()).then(|| self.words().join(" "))
+    }
+
+    /// For what tightens: the command as written, and in each other spelling that it may have.
+    pub fn possible_lines(&self, bases: &Bases) -> &[String] {
+        self.spellings.get_or_init(|| spellings::possible(self, bases))
+    }
+
+    /// For what loosens: the spellings that the command surely has. None unless every word is known.
+    pub fn sure_lines(&self, bases: &Bases) -> Vec<String> {
+        if self.is_literal() { spellings::sure(self, bases) } else { Vec::new() }
+    }
+
+    pub fn is_literal(&self) -> bool {
+        self.command.as_ref().is_some_and(|command| !command.computed && !command.words.is_empty())
+    }
+
+    pub fn effects(&self) -> &[Effect] {
+        self.command.as_ref().map(|command| command.effects.as_slice()).unwrap_or_default()
+    }
+
+    pub fn has_effect(&self, effect: Effect) -> bool {
+        self.effects().contains(&effect)
+    }
+
+    /// The unknown command that may or may not start this one.
+    pub fn guessed_from(&self) -> Option<&str> {
+        self.command.as_ref()?.guessed_from.as_deref()
+    }
+
+    /// Why the gate cannot say all that its command does.
+    pub fn doubt(&self) -> Option<String> {
+        let of_shell = || self.command.as_ref()?.doubt.as_ref().map(ToString::to_string);
+        self.gap.map(|gap| gap.as_str().into()).or_else(of_shell)
+    }
+
+    pub fn is_command_from(&self, param: &str) -> bool {
+        self.command_param.is_some_and(|name| name.eq_ignore_ascii_case(param))
+    }
+
+    pub fn paths_from(&self, param: &str) -> impl Iterator<Item = &PathFact<'a>> {
+        let name = param.rsplit('.').next().unwrap_or(param);
+        self.paths
+            .iter()
+            .filter(move |path| path.param.is_some_and(|own| own.eq_ignore_ascii_case(name)))
+    }
+
+    /// Its paths, but for the folders that it only works in.
+    pub fn touched_paths(&self) -> impl Iterator<Item = &PathFact<'a>> {
+        self.paths.iter().filter(|path| path.access != Access::Enter)
+    }
+}

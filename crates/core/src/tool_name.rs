@@ -1,0 +1,42 @@
+//! A tool's name. Agents call an MCP tool `mcp__SERVER__TOOL`, and either half may itself hold `__`.
+
+use crate::matching::before_wildcard;
+
+const MCP: &str = "mcp__";
+const SEPARATOR: &str = "__";
+/// No real name can be split in more ways.
+const MOST_SPLITS: usize = 8;
+
+#[derive(Clone, Copy, Default)]
+pub struct ToolName<'a> {
+    pub id: &'a str,
+    /// The MCP server, where the request names it.
+    pub server: Option<&'a str>,
+}
+
+impl<'a> ToolName<'a> {
+    pub fn new(id: &'a str) -> Self {
+        ToolName { id, server: None }
+    }
+
+    /// For what tightens: `mcp__SERVER` and `TOOL`, for each way to split the id.
+    pub fn halves(self) -> impl Iterator<Item = &'a str> {
+        let rest = self.id.strip_prefix(MCP).unwrap_or_default();
+        let splits = rest.match_indices(SEPARATOR).take(MOST_SPLITS).map(|(at, _)| MCP.len() + at);
+        splits
+            .flat_map(move |at| [self.id.get(..at), self.id.get(at + SEPARATOR.len()..)])
+            .flatten()
+    }
+
+    /// For what loosens: whether a glob that matches the id is surely about this tool's server.
+    /// `mcp__docs__*` matches `mcp__docs__admin__purge`, which may belong to `docs__admin`.
+    pub fn is_surely_meant_by(self, glob: &str) -> bool {
+        let spelled = before_wildcard(glob).strip_prefix(MCP).unwrap_or_default();
+        if glob == self.id || !spelled.contains(SEPARATOR) {
+            return true;
+        }
+        let longest = || Some(self.id.strip_prefix(MCP)?.rsplit_once(SEPARATOR)?.0);
+        let after_server = self.server.or_else(longest).and_then(|own| spelled.strip_prefix(own));
+        after_server.is_some_and(|rest| rest.starts_with(SEPARATOR))
+    }
+}

@@ -1,0 +1,82 @@
+//! Where paths really lead.
+
+use std::fs::DirEntry;
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path, PathBuf};
+
+use super::Disk;
+
+/// As on Linux.
+const MOST_LINKS: usize = 40;
+
+fn is_absence(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename
+    )
+}
+
+pub fn is_link(entry: &DirEntry) -> bool {
+    entry.file_type().is_ok_and(|kind| kind.is_symlink())
+}
+
+impl Disk {
+    /// Where opening or creating `path` would lead. Unlike `fs::canonicalize`, it follows a dangling
+    /// link and takes a file that does not exist yet.
+    pub(super) fn real_path(&mut self, path: &Path) -> Option<PathBuf> {
+        self.real_path_from(PathBuf::new(), path)
+    }
+
+    /// The same, from a folder whose own path holds no link.
+    pub(super) fn real_path_from(&mut self, mut real: PathBuf, path: &Path) -> Option<PathBuf> {
+        self.follow(&mut real, path, &mut 0)?;
+        Some(real)
+    }
+
+    fn follow(&mut self, real: &mut PathBuf, path: &Path, links: &mut usize) -> Option<()> {
+        for component in path.components() {
+            match component {
+                Component::CurDir => {}
+                Component::ParentDir => drop(real.pop()),
+                Component::Prefix(_) | Component::RootDir => real.push(component),
+                Component::Normal(name) => {
+                    self.visit()?;
+                    real.push(name);
+                    match real.symlink_metadata() {
+                        Ok(metadata) if metadata.is_symlink() => {
+                            *links += 1;
+                            // A link under /proc means something else to the process that makes the call.
+                            let is_followed = *links <= MOST_LINKS && !real.starts_with("/proc");
+                            let target = real.read_link().ok().filter(|_| is_followed)?;
+                            real.pop();
+                            self.follow(real, &target, links)?;
+                        }
+                        Err(error) if !is_absence(&error) => return None,
+                        _ => {}
+                    }
+                }
+            }
+        }
+        Some(())
+    }
+
+    /// A folder that this user cannot list has no entries, since the call could not list it either.
+    pub(super) fn entries_of(&mut self, folder: &Path) -> Option<Vec<DirEntry>> {
+        match folder.read_dir() {
+            Ok(entries) => entries.map(|entry| self.visit().and(entry.ok())).collect(),
+            Err(error) => {
+                (is_absence(&error) || error.kind() == ErrorKind::PermissionDenied).then(Vec::new)
+            }
+        }
+    }
+
+    pub(super) fn links_in(&mut self, folder: &Path) -> Option<Vec<PathBuf>> {
+        Some(
+            self.entries_of(folder)?
+                .into_iter()
+                .filter(is_link)
+                .map(|entry| entry.path())
+                .collect(),
+        )
+    }
+}

@@ -1,0 +1,61 @@
+//! Tells the guest, which cannot see the disk, what it asks to know of it.
+
+mod globs;
+mod links;
+mod repository;
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+pub use repository::{Repository, repository_of};
+use toolgate_core::{Finding, Inquiry, Lookup};
+
+use self::globs::Expander;
+
+/// For all the lookups of one call together. Past either bound, the rest have no result.
+const MOST_ENTRIES: usize = 200_000;
+const MOST_TIME: Duration = Duration::from_secs(3);
+
+/// The disk, as far as one call may look at it.
+pub struct Disk {
+    entries_left: usize,
+    deadline: Instant,
+}
+
+impl Disk {
+    pub fn new() -> Self {
+        Disk { entries_left: MOST_ENTRIES, deadline: Instant::now() + MOST_TIME }
+    }
+
+    pub fn find(&mut self, lookup: Lookup) -> Finding {
+        let found = self.look(lookup.kind, Path::new(&lookup.path));
+        let as_text = |path: PathBuf| path.into_os_string().into_string().ok();
+        Finding { found: found.and_then(|paths| paths.into_iter().map(as_text).collect()), lookup }
+    }
+
+    fn look(&mut self, kind: Inquiry, path: &Path) -> Option<Vec<PathBuf>> {
+        // Such a path is another system's, or starts from a folder that nobody named.
+        if !path.is_absolute() {
+            return Some(Vec::new());
+        }
+        Some(match kind {
+            Inquiry::Path => vec![self.real_path(path)?],
+            Inquiry::Glob => self.expand(path, Expander::Shell)?,
+            Inquiry::Search => self.expand(path, Expander::Search)?,
+            Inquiry::Links => self.links_in(path)?,
+            Inquiry::Repository => {
+                Vec::from_iter(repository_of(&self.real_path(path)?).map(|found| found.top))
+            }
+            Inquiry::Branch => {
+                let branch = repository_of(&self.real_path(path)?).and_then(|found| found.branch);
+                Vec::from_iter(branch.map(PathBuf::from))
+            }
+        })
+    }
+
+    /// Counts a look at one entry. `None` once the call has had its share.
+    fn visit(&mut self) -> Option<()> {
+        self.entries_left = self.entries_left.checked_sub(1)?;
+        (Instant::now() < self.deadline).then_some(())
+    }
+}
