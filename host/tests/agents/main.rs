@@ -4,6 +4,7 @@
 
 mod answers;
 mod cases;
+mod disk;
 mod evidence;
 mod failures;
 mod install;

@@ -2,14 +2,13 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::json;
 
 use crate::user::{CLAUDE, Reply, User, reply, with};
 use crate::workspace::from_folder;
 
-const NO_COMMITS: &str =
+pub const NO_COMMITS: &str =
     "[[rule]]\naction = 'deny'\ncommands = 'git commit *'\nreason = 'Use the script.'\n";
 
 /// Codex starts the hook in the session's folder, wherever the command runs.
@@ -17,8 +16,8 @@ fn codex_writes_in(user: &User, folder: &Path) -> Reply {
     user.send("codex", &with(user.shell_call("codex", "echo x > f.txt"), json!({"cwd": folder})))
 }
 
-fn git(user: &User, arguments: &[&str]) {
-    let mut git: Command = user.command("git");
+pub fn git(user: &User, arguments: &[&str]) {
+    let mut git = user.command("git");
     git.env("PATH", std::env::var_os("PATH").unwrap());
     git.args(["-c", "user.name=A", "-c", "user.email=a@example.invalid"]).args(arguments);
     let output = git.output().unwrap();
