@@ -1,9 +1,13 @@
 // Calls that need a person.
 import assert from "node:assert/strict";
+import { symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, test } from "node:test";
 import { LAX, NOTES, RAW, refused, runs, Setup, signal, STATELESS, VERSIONS, YES } from "./support/gate.js";
 
 /** @import { ElicitResult } from "@modelcontextprotocol/client" */
+
+const ASKS_FIRST = 'never_auto = ["write_note"]\n[scope]\npaths = ["."]\n';
 
 /** @param {Setup} setup */
 const answersOnRecord = (setup) => setup.records().map(({ outcome, approval }) => approval?.status ?? outcome);
@@ -60,6 +64,43 @@ for (const version of VERSIONS) {
       const answer = () => (setup.setPolicy('disabled_tools = ["write_note"]'), YES);
       await refused("tool_disabled", await setup.connect(NOTES, { version, answer }), "write_note");
       assert.deepEqual(setup.ran(), []);
+    });
+
+    for (const [second, status] of /** @type {const} */ ([[YES, "used"], [{ action: "decline" }, "denied"]])) {
+      test(`an objection that comes up while a question is open asks again, and is ${status}`, async (t) => {
+        const setup = new Setup(t, ASKS_FIRST);
+        const [path, outside] = [join(setup.project, "note.txt"), join(setup.folder, "diary.txt")];
+        writeFileSync(outside, "private");
+        /** @type {string[]} */
+        const questions = [];
+        /** @param {string} message */
+        const answer = (message) => {
+          assert.deepEqual(setup.ran(), []);
+          if (questions.push(message) > 1) return second;
+          symlinkSync(outside, path);
+          return YES;
+        };
+        const client = await setup.connect(NOTES, { version, answer });
+        await client.callTool({ name: "write_note", arguments: { path } });
+
+        assert.deepEqual(questions.map((message) => /new objection.*diary\.txt/s.test(message)), [false, true]);
+        assert.deepEqual(setup.ran(), second === YES ? ["write_note"] : []);
+        assert.deepEqual(answersOnRecord(setup), ["used", status]);
+      });
+    }
+
+    test("the form shows every objection", async (t) => {
+      const setup = new Setup(t, `${ASKS_FIRST}secrets = ["*.pem"]\n`);
+      const form = signal();
+      const client = await setup.connect(NOTES, { version, answer: (message) => (form.fire(message), YES) });
+      const outside = Array.from({ length: 12 }, (_, number) => `/elsewhere/${number}.txt`);
+      await runs(client, "write_note", { paths: ["key.pem", ...outside] });
+
+      const [{ objections }, shown] = [setup.records()[0].decision, await form.fired];
+      for (const subject of ["write_note", "key.pem", ...outside]) {
+        assert.ok(objections.some((/** @type {any} */ one) => one.subject.includes(subject)), subject);
+      }
+      for (const { message } of objections) assert.ok(shown.includes(message), message);
     });
 
     test("two identical calls wait for a person, and each answer lands on its own record", async (t) => {

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
-import { listed, NOTES, refused, runs, Setup, signal, STATELESS, TRUSTING, VERSIONS } from "./support/gate.js";
+import { ALL_READ, listed, NOTES, RAW, refused, runs, Setup, signal, STATELESS, TRUSTING, VERSIONS } from "./support/gate.js";
 
 for (const version of VERSIONS) {
   describe(version, () => {
@@ -73,6 +73,26 @@ test("the user's manifest stands in for the server's, and a profile disables too
   await runs(client, "clock");
   await refused("tool_unknown", client, "read_note");
   await refused("tool_disabled", client, "fail");
+});
+
+test("a tool that the server lists wrongly is hidden and refused, and no other is", async (t) => {
+  const setup = new Setup(t, `${ALL_READ}${TRUSTING}`);
+  const spoilt = {
+    twice: '{"name": "twice"}, {"name": "twice"}',
+    hint: '{"name": "hint", "annotations": {"readOnlyHint": "yes"}}',
+    hints: '{"name": "hints", "annotations": "none"}',
+    unreadable: '{"name": "unreadable", "annotations": {"destructiveHint": 1e999}}',
+  };
+  const nameless = ['{"description": "It has no name."}', '{"name": 7}', "null", '"text"'];
+  setup.env.TOOLS = `[${[...Object.values(spoilt), '{"name": "good"}', ...nameless].join(", ")}]`;
+  const { request } = setup.spawn(RAW);
+
+  assert.deepEqual((await request("tools/list")).result.tools, [{ name: "good" }]);
+  for (const name of Object.keys(spoilt)) {
+    assert.match((await request("tools/call", { name })).result.content[0].text, /tool_unavailable/, name);
+  }
+  assert.deepEqual((await request("tools/call", { name: "good" })).result, {});
+  assert.deepEqual(setup.journal().flatMap(({ params }) => params.name ?? []), ["good"]);
 });
 
 test("the loop guard stops a call that repeats with the same result, but not polling", async (t) => {
