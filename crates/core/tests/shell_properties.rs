@@ -9,7 +9,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use shell_support::{Settled, coding, examples, lines, settle};
 use toolgate_core::Policy;
-use toolgate_shell::{Command, Effect, analyse};
+use toolgate_shell::{Command, Doubt, Effect, Lacking, analyse};
 
 const ALLOW_RULES: &str = "
     [[rule]]
@@ -37,7 +37,7 @@ static COMMANDS: LazyLock<Vec<String>> = LazyLock::new(|| {
     let is_known = |line: &String| {
         let is_sure = |command: &Command| {
             command.guessed_from.is_none()
-                && !lacks(command, "program")
+                && !lacks(command, Lacking::Program)
                 && !command.words.first().is_some_and(|program| program.contains('/'))
         };
         analyse(line).iter().all(is_sure)
@@ -46,11 +46,8 @@ static COMMANDS: LazyLock<Vec<String>> = LazyLock::new(|| {
     all.into_iter().filter(is_plain).filter(is_program).filter(is_known).collect()
 });
 
-fn lacks(command: &Command, kind: &str) -> bool {
-    command
-        .doubt
-        .as_ref()
-        .is_some_and(|doubt| doubt.to_string().starts_with(&format!("the {kind} ")))
+fn lacks(command: &Command, kind: Lacking) -> bool {
+    matches!(command.doubt, Some(Doubt::Unknown(lacking, _)) if lacking == kind)
 }
 
 /// A denial may become a question: the unknown word may well keep the command from running.
@@ -85,7 +82,7 @@ proptest! {
         let changed = words.join(" ");
         // A word that takes a known role makes another command, as in `env zzz` or `git -C zzz`.
         let is_unknown = |command: &Command| match word {
-            "zzz" => !may_be_value && lacks(command, "subcommand"),
+            "zzz" => !may_be_value && (lacks(command, Lacking::Operand) || lacks(command, Lacking::Subcommand)),
             _ => command.effects.contains(&Effect::Unknown),
         };
         if analyse(&changed).iter().any(is_unknown) {

@@ -3,22 +3,12 @@
 mod shell_support;
 
 use shell_support::{Settled, coding, examples, lines, settle, tables};
-use toolgate_shell::analyse;
+use toolgate_shell::{Doubt, analyse};
 
 fn is_unparsed(line: &str) -> bool {
-    let words = [
-        "does not parse",
-        "nested too",
-        "too long",
-        "syntax that",
-        "zsh parses",
-        "not closed",
-        "parameter expansion is too",
-        "arithmetic holds",
-    ];
-    analyse(line).iter().any(|command| {
-        command.doubt.as_ref().is_some_and(|doubt| words.iter().any(|w| doubt.contains(w)))
-    })
+    analyse(line)
+        .iter()
+        .any(|command| matches!(command.doubt, Some(Doubt::Opaque(why)) if why.is_syntax()))
 }
 
 /// Fails with every line for which `holds` is false.

@@ -1,5 +1,7 @@
 //! What the analysis reports.
 
+use crate::Doubt;
+
 /// One thing that a line does: a simple command with its wrappers removed, or its redirects.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Command {
@@ -13,7 +15,7 @@ pub struct Command {
     /// Empty for a command that only reads.
     pub effects: Vec<Effect>,
     /// Why the command is [`Effect::Unknown`] or [`Effect::Opaque`].
-    pub doubt: Option<String>,
+    pub doubt: Option<Doubt>,
     pub paths: Vec<PathUse>,
     /// Local or remote branches that it writes. Reading a ref is not listed.
     pub branches: Vec<Target>,

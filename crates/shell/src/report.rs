@@ -11,7 +11,7 @@ const MAX_FOLDERS: usize = 16;
 #[derive(Default)]
 pub struct Report {
     pub command: Command,
-    pub doubt: Option<Doubt>,
+
     /// Every folder in which the command may run.
     pub folders: Vec<String>,
     /// What comes out of the files that it reads.
@@ -59,13 +59,13 @@ impl Report {
 
     pub fn opaque(&mut self, why: Obstacle) {
         self.effect(Effect::Opaque);
-        self.doubt.get_or_insert(Doubt::Opaque(why));
+        self.command.doubt.get_or_insert(Doubt::Opaque(why));
     }
 
     pub fn unknown(&mut self, kind: Lacking, name: &str) {
         self.effect(Effect::Unknown);
         let name = || Word::literal(name).shown().chars().take(60).collect();
-        self.doubt.get_or_insert_with(|| Doubt::Unknown(kind, name()));
+        self.command.doubt.get_or_insert_with(|| Doubt::Unknown(kind, name()));
     }
 
     pub fn here(&mut self, access: Access) {

@@ -23,8 +23,10 @@ pub fn before(run: &mut Run, arguments: &Arguments) {
 /// For every git command, after its handler.
 pub fn after(run: &mut Run) {
     // An alias or an unknown subcommand may be a checkout.
-    if matches!(&run.report.doubt, Some(Doubt::Unknown(Lacking::Operand | Lacking::Subcommand, _)))
-    {
+    if matches!(
+        &run.report.command.doubt,
+        Some(Doubt::Unknown(Lacking::Operand | Lacking::Subcommand, _))
+    ) {
         run.switched_to = Some(Target::Unknown);
         run.switches_first = true;
     }

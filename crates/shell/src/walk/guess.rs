@@ -92,8 +92,7 @@ impl Shell {
     fn try_line(&mut self, line: &str) {
         let start = self.reports.len();
         self.state = self.line_of_new_shell(line).merged();
-        let is_unread =
-            |report: &Report| matches!(report.doubt, Some(Doubt::Opaque(why)) if why.is_syntax());
+        let is_unread = |report: &Report| matches!(report.command.doubt, Some(Doubt::Opaque(why)) if why.is_syntax());
         // Another shell may well accept what was refused here, so its plain words still count.
         if self.reports[start..].iter().any(is_unread) {
             for command in line.split(['\n', ';', '&', '|', '`', '>']) {

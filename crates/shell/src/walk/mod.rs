@@ -69,13 +69,7 @@ impl Shell {
         if self.fuel == 0 {
             self.give_up(Obstacle::TooLarge);
         }
-        self.reports
-            .into_iter()
-            .map(|report| Command {
-                doubt: report.doubt.map(|doubt| doubt.to_string()),
-                ..report.command
-            })
-            .collect()
+        self.reports.into_iter().map(|report| report.command).collect()
     }
 
     pub fn give_up(&mut self, why: Obstacle) {
