@@ -150,9 +150,9 @@ fn an_unknown_flag_does_not_get_round_distrust_of_the_project() {
     let settings = "shell.trust_project_code = false
         [[rule]]
         action = 'allow'
-        commands = 'cargo test *'
+        commands = ['cargo test *', 'npm *']
         reason = 'Tests.'";
-    check(settings, &["cargo test", "cargo test --zzz"], needs_person);
+    check(settings, &["cargo test", "cargo test --zzz", "npm zzz run test"], needs_person);
 }
 
 #[test]
