@@ -4,7 +4,15 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use toolgate_core::{Decision, ModelError, Policy, Source, Trust};
+use toolgate_core::{Known, ModelError, Policy, Progress, Review, Source, Trust};
+
+const SOURCES: [&str; 6] =
+    ["policy", "repository-policy", "manifest", "server-manifest", "profile", "limits"];
+const INPUTS: [&str; 8] = ["name", "base", "request", "call", "shell", "text", "trust", "reply"];
+/// Each must equal the decision's field of that name.
+const FIELDS: [&str; 5] = ["code", "needs_human", "decided_by", "risk", "call_digest"];
+const EXPECTATIONS: [&str; 5] =
+    ["approved", "objections", "reason_has", "prompt_has", "prompt_lacks"];
 
 pub struct Case {
     pub name: String,
@@ -20,12 +28,16 @@ impl Case {
         self.reply.clone().ok_or(ModelError::Unavailable("no model is set up".into()))
     }
 
-    /// The native core's decision, with an id of zeros, and its ChatML.
-    pub fn native(&self) -> (Decision, Option<String>) {
+    /// The native core's review, with an id of zeros, and its ChatML.
+    pub fn native(&self) -> (Review, Option<String>) {
         let policy = Policy::load(&self.sources)
             .unwrap_or_else(|problems| panic!("{}: {problems:?}", self.name));
-        let decision = policy.finish(&self.request, self.trust, self.model_reply(), [0; 16]);
-        (decision, policy.prompt(&self.request, [0; 16]).ok().map(|prompt| prompt.chatml))
+        let known = Known { disk: None, reply: Some(self.model_reply().into()) };
+        let Progress::Review(review) = policy.review(&self.request, self.trust, &known, [0; 16])
+        else {
+            panic!("{} is not decided", self.name)
+        };
+        (review, policy.prompt(&self.request, [0; 16]).ok().map(|prompt| prompt.chatml))
     }
 }
 
@@ -55,6 +67,16 @@ fn read(path: &Path) -> Value {
 
 fn case(repository: &Path, group: &str, defaults: &Value, own: &Value) -> Case {
     let spec = patched(defaults, own);
+    // A misspelt expectation would assert nothing.
+    let known = [&SOURCES[..], &INPUTS, &FIELDS, &EXPECTATIONS].concat();
+    for key in [defaults, own].into_iter().filter_map(Value::as_object).flat_map(|keys| keys.keys())
+    {
+        assert!(known.contains(&key.as_str()), "{group}: a case has the unknown key `{key}`");
+    }
+    assert!(
+        spec.get("trust").is_none_or(|trust| trust == "tighten-only"),
+        "{group}: unknown trust"
+    );
     let base = spec["base"].as_str().map_or(json!({}), |file| read(&repository.join(file)));
     let mut request = [defaults, own]
         .iter()
@@ -66,7 +88,6 @@ fn case(repository: &Path, group: &str, defaults: &Value, own: &Value) -> Case {
     if let Some(line) = own.get("shell") {
         request["tool_call"] = json!({ "tool_id": "Bash", "params": { "command": line } });
     }
-    let kinds = ["policy", "repository-policy", "manifest", "server-manifest", "profile", "limits"];
     let source = |kind: &str| {
         spec.get(kind).map(|value| Source {
             kind: kind.into(),
@@ -76,7 +97,7 @@ fn case(repository: &Path, group: &str, defaults: &Value, own: &Value) -> Case {
     };
     Case {
         name: format!("{group}: {}", text(own.get("name").or(own.get("shell")).unwrap())),
-        sources: kinds.into_iter().filter_map(source).collect(),
+        sources: SOURCES.into_iter().filter_map(source).collect(),
         request: own.get("text").map_or_else(|| request.to_string(), text),
         trust: if spec["trust"] == "tighten-only" { Trust::TightenOnly } else { Trust::Full },
         reply: spec.get("reply").map(text),
@@ -128,25 +149,28 @@ pub fn all(repository: &Path) -> Vec<Case> {
 }
 
 /// What is wrong with an answer to a case.
-pub fn faults(case: &Case, decision: &Decision, chatml: Option<&str>) -> Option<String> {
+pub fn faults(case: &Case, review: &Review, chatml: Option<&str>) -> Option<String> {
+    let decision = &review.decision;
+    let objections: Vec<_> =
+        review.objections.iter().map(|one| format!("{} {}", one.kind, one.subject)).collect();
     let (expect, actual) = (&case.expect, serde_json::to_value(decision).unwrap());
     assert!(
         expect.get("code").or(expect.get("approved")).is_some(),
         "{} expects nothing",
         case.name
     );
-    let has =
-        |key: &str, haystack: &str| expect[key].as_str().map(|needle| haystack.contains(needle));
-    let holds = ["code", "needs_human", "decided_by", "risk", "call_digest"]
-        .iter()
-        .all(|key| expect.get(key).is_none_or(|value| *value == actual[key]))
-        && expect["approved"].as_bool().is_none_or(|approved| approved == decision.is_approved())
+    let has = |key: &str, haystack: &str| {
+        expect.get(key).map(|needle| haystack.contains(needle.as_str().unwrap()))
+    };
+    let holds = FIELDS.iter().all(|key| expect.get(key).is_none_or(|value| *value == actual[key]))
+        && expect.get("approved").is_none_or(|approved| *approved == decision.is_approved())
+        && expect.get("objections").is_none_or(|expected| *expected == json!(objections))
         && has("reason_has", &decision.reason) != Some(false)
         && has("prompt_has", chatml.unwrap_or_default()) != Some(false)
         && has("prompt_lacks", chatml.unwrap_or_default()) != Some(true);
     (!holds).then(|| {
         format!(
-            "{}: got {} ({}): {}",
+            "{}: got {} ({}) {objections:?}: {}",
             case.name,
             decision.code,
             decision.risk.as_str(),

@@ -7,6 +7,7 @@ import { compile } from "json-schema-to-typescript";
 const TYPES = {
   request: "ApprovalRequest",
   decision: "Decision",
+  review: "Review",
   listing: "Listing",
   prompt: "Prompt",
   problem: "Problem",

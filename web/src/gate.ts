@@ -1,11 +1,11 @@
-import { check, internalError, invalidRequest } from "../generated/toolgate.js";
+import { check, covers, internalError, invalidRequest } from "../generated/toolgate.js";
 import { enter, loadWasm } from "./engine.js";
 import { DeniedError, messageOf } from "./errors.js";
 import { isPlainObject, jsonText } from "./json.js";
 import { ask, type Model } from "./model.js";
 import { Policy } from "./policy.js";
 import { type PolicyOptions, refuseUnknown, sourcesOf } from "./sources.js";
-import type { ApprovalRequest, Caller, Decision, Listing, Problem, Prompt } from "./types.js";
+import type { ApprovalRequest, Caller, Decision, Listing, Problem, Prompt, Review } from "./types.js";
 
 /** `setTimeout` fires at once beyond this. */
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
@@ -32,8 +32,8 @@ export type Context = Omit<ApprovalRequest, "tool_call">;
 export interface GuardOptions<Params> {
   /** The rest of each request, such as `caller`. A function is asked anew for every call. */
   context?: Context | ((params: Params) => Context) | undefined;
-  /** Asks a person about a deny with `needs_human`. The tool runs if it gives `true`. */
-  confirm?: ((decision: Decision, params: Params) => boolean | Promise<boolean>) | undefined;
+  /** Asks a person about a deny with `needs_human`. A `true` covers the objections that it was shown. */
+  confirm?: ((review: Review, params: Params) => boolean | Promise<boolean>) | undefined;
 }
 
 /** What a guarded tool is told besides its params. */
@@ -74,7 +74,7 @@ export class Gate {
   }
 
   /** Decides a request, given as an object or JSON text. A bad request and every failure give a deny. */
-  async decide(request: ApprovalRequest | string, options: DecideOptions = {}): Promise<Decision> {
+  async decide(request: ApprovalRequest | string, options: DecideOptions = {}): Promise<Review> {
     const { signal, model = this.#model, tightenOnly = false, ...unknown } = options;
     refuseUnknown(unknown);
     // WebAssembly would read "true" as false.
@@ -82,11 +82,11 @@ export class Gate {
     const text = textOrRefusal(request);
     if (typeof text !== "string") return text;
     try {
-      const step = this.#policy.use((policy) => policy.begin(text, tightenOnly) as Decision | Prompt);
+      const step = this.#policy.use((policy) => policy.begin(text, tightenOnly) as Review | Prompt);
       if ("decision" in step) return step;
       const reply = await ask(model, step, this.#timeoutMs, signal);
       const [replyText, failure] = typeof reply === "string" ? [reply] : [reply.message, reply.kind];
-      return this.#policy.use((policy) => policy.finish(text, tightenOnly, replyText, failure) as Decision);
+      return this.#policy.use((policy) => policy.finish(text, tightenOnly, replyText, failure) as Review);
     } catch (error) {
       return gateFailure(text, messageOf(error));
     }
@@ -122,17 +122,26 @@ export class Gate {
   ): (params: Params, options?: { signal?: AbortSignal | undefined }) => Promise<Result> {
     refuseUnknown(unknown);
     return async (params, { signal } = {}) => {
-      const rest: unknown = typeof context === "function" ? context(params) : context;
-      // Spreading a promise would drop the caller's limits without a word.
-      if (!isPlainObject(rest)) throw new TypeError("context must be a plain object, and not a promise of one");
-      const text = requireText({ ...rest, tool_call: { tool_id: toolId, params } });
+      const requestWith = (judgedParams: Params) => {
+        const rest: unknown = typeof context === "function" ? context(params) : context;
+        // Spreading a promise would drop the caller's limits without a word.
+        if (!isPlainObject(rest)) throw new TypeError("context must be a plain object, and not a promise of one");
+        return requireText({ ...rest, tool_call: { tool_id: toolId, params: judgedParams } });
+      };
+      let text = requestWith(params);
       const judged = () => JSON.parse(text) as ApprovalRequest & { tool_call: { params: Params } };
 
-      const decision = await this.decide(text, { signal });
-      if (decision.decision !== "approve") {
+      let decision = await this.decide(text, { signal });
+      while (decision.decision !== "approve") {
+        const shown = JSON.stringify(decision);
         const mayAsk = decision.needs_human && !signal?.aborted;
         const answer: unknown = mayAsk && (await confirm?.(decision, judged().tool_call.params));
         if (answer !== true) throw new DeniedError(decision);
+        // The context may have changed while the person thought.
+        text = requestWith(judged().tool_call.params);
+        const now = await this.decide(text, { model: notAskedAgain });
+        if (enter(() => covers(shown, JSON.stringify(now)))) break;
+        decision = now;
       }
       signal?.throwIfAborted();
       const request = judged();
@@ -141,11 +150,15 @@ export class Gate {
   }
 }
 
-function textOrRefusal(request: unknown): string | Decision {
+function notAskedAgain(): never {
+  throw new Error("it is not asked again after a person's answer");
+}
+
+function textOrRefusal(request: unknown): string | Review {
   try {
     return jsonText(request);
   } catch (error) {
-    return enter(() => invalidRequest("", messageOf(error)) as Decision);
+    return enter(() => invalidRequest("", messageOf(error)) as Review);
   }
 }
 
@@ -155,11 +168,11 @@ function requireText(request: unknown): string {
   return text;
 }
 
-function gateFailure(request: string, cause: string): Decision {
+function gateFailure(request: string, cause: string): Review {
   try {
-    return enter(() => internalError(request, cause) as Decision);
+    return enter(() => internalError(request, cause) as Review);
   } catch {
     // The request alone does not fit in memory.
-    return enter(() => internalError("", cause) as Decision);
+    return enter(() => internalError("", cause) as Review);
   }
 }

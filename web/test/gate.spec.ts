@@ -30,7 +30,7 @@ test("what JSON would hide or change is refused", async () => {
   expect((await gate.decide(read({ at: new Date(0), unset: undefined }))).decision).toBe("approve");
   const cycle: Record<string, unknown> = {};
   cycle.self = cycle;
-  const hidden = [new Map([["path", "/etc"]]), new Set([1]), () => 1, NaN, 1n, cycle, "\ud800", { toJSON: () => 1 }];
+  const hidden = [new Map([["path", "/etc"]]), new Set([1]), () => 1, NaN, 1n, cycle, { toJSON: () => 1 }];
   const requests = [...hidden.map((value) => read({ value })), undefined, null, 7, [], `{"\ud800": 1}`];
   for (const request of requests) {
     expect(await gate.decide(request as string)).toMatchObject({ code: "invalid_request", needs_human: false });

@@ -90,3 +90,27 @@ test("an aborted call does not run, whoever approved it", async () => {
   await expect(write({ filepath: "src/a" }, { signal: stop.signal })).rejects.toThrow(DeniedError);
   expect(runs).toEqual([]);
 });
+
+test("a yes covers only the objections that were shown", async () => {
+  const context: Context = {};
+  const shown: string[][] = [];
+  const { runs, write } = await guardedWrite(undefined, {
+    context: () => context,
+    confirm: ({ objections }) => {
+      shown.push(objections.map(({ kind }) => kind));
+      context.user_policy = { never_auto: ["*"] };
+      return true;
+    },
+  });
+  await write({ filepath: "b" });
+  expect(shown.map((kinds) => kinds.includes("never_auto"))).toEqual([false, true]);
+  expect(runs).toEqual([{ filepath: "b" }]);
+});
+
+test("a yes does not outrank a refusal that arises meanwhile", async () => {
+  const caller = { ai_can_write: true };
+  const confirm = () => ((caller.ai_can_write = false), true);
+  const { runs, write } = await guardedWrite(undefined, { context: () => ({ caller }), confirm });
+  await expect(write({ filepath: "b" })).rejects.toMatchObject({ decision: { code: "tool_write_forbidden" } });
+  expect(runs).toEqual([]);
+});

@@ -13,6 +13,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 
 use crate::{AsyncModel, Error, Model, ModelError, Prompt};
 
+/// The form in which a prompt is sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ModelApi {
@@ -23,6 +24,7 @@ pub enum ModelApi {
     Completion,
 }
 
+/// Where a model server is, and how to speak to it.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct ModelOptions {
@@ -30,7 +32,9 @@ pub struct ModelOptions {
     pub url: String,
     /// The model's name. A server with one model may need none.
     pub model: Option<String>,
+    /// The default is chat.
     pub api: ModelApi,
+    /// Sent as a bearer token, and never shown in an error.
     pub api_key: Option<String>,
     /// For the whole exchange, retries included. The default is 60 s.
     pub timeout: Duration,
@@ -39,6 +43,7 @@ pub struct ModelOptions {
 }
 
 impl ModelOptions {
+    /// The defaults, for the server at this base.
     pub fn new(url: impl Into<String>) -> Self {
         ModelOptions {
             url: url.into(),
@@ -61,11 +66,15 @@ impl fmt::Debug for ModelOptions {
     }
 }
 
+/// A model's reply, with what it cost.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Completion {
+    /// Without any separate reasoning field.
     pub text: String,
+    /// As the server counts them, if it does.
     pub prompt_tokens: Option<u64>,
+    /// Likewise, for the reply.
     pub completion_tokens: Option<u64>,
 }
 
@@ -93,6 +102,7 @@ enum Failure {
 }
 
 impl ModelClient {
+    /// Fails on a URL or a key that cannot be used. It does not contact the server.
     pub fn new(options: ModelOptions) -> Result<Self, Error> {
         let bad_url = |cause: &dyn fmt::Display| {
             Error::Input(format!(

@@ -197,19 +197,7 @@ fn unexplained_keys(page: &str) -> Vec<String> {
 
 #[test]
 fn every_policy_key_is_explained() {
-    // These are explained in the middle of a sentence, or by an example, and have no row.
-    let in_passing = [
-        ("note.about", "`about` lists"),
-        ("note.text", "A `[[note]]` has its `text`"),
-        ("tools.description", "\ndescription = "),
-        ("tools.remote_impact", "as does `remote_impact`"),
-        ("tools.shell", "a line for the `shell`: `posix`"),
-    ];
-    let policy = page("docs/policy.md");
-    let mut missing = unexplained_keys(&policy);
-    missing.retain(|key| {
-        !in_passing.iter().any(|(name, words)| name == key && policy.contains(words))
-    });
+    let missing = unexplained_keys(&page("docs/policy.md"));
     assert_eq!(missing, [""; 0], "give each a row in docs/policy.md");
 }
 

@@ -4,6 +4,10 @@
 mod cases;
 mod cli;
 mod client;
+#[cfg(unix)]
+mod disk;
+#[cfg(unix)]
+mod disk_properties;
 mod docs;
 mod policy_files;
 mod properties;

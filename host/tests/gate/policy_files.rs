@@ -69,6 +69,8 @@ fn errors_name_the_line_and_the_remedy() {
         ("profile", "mnote: {tools: {disabled: a}}".into(), "must be a list"),
         ("profile", "mnote: {tools: {disable: [a]}}".into(), "found the key `disable`"),
         ("profile", "mnote: {tools: {disabled: [a], disabled: []}}".into(), "duplicated key"),
+        ("profile", "mnote:\n  tools:\n  disabled: [a]".into(), "found a list at `mnote.disabled`"),
+        ("profile", "mnote:\ntools:\n  disabled: [a]".into(), "found a list at `tools.disabled`"),
         ("profile", format!("a0: &a0 x\n{aliases}"), "too large"),
         ("polcy", String::new(), "did you mean `policy`?"),
     ] {
@@ -108,6 +110,9 @@ fn warnings_name_likely_mistakes() {
             "note = [{ text = 't', about = 'deploy' }]".into(),
             "`deploy` is no kind of call and no known tool",
         ),
+        ("policy", "never_auto = 'npm, git_merge'".into(), r#"write ["npm", "git_merge"]"#),
+        ("policy", "never_auto = 'git push'".into(), "holds a space"),
+        ("policy", "[[note]]\nabout = 'commit'".into(), "policy:1: note[0]: the note has no text"),
         ("repository-policy", "extends = 'coding'".into(), "can only tighten"),
     ] {
         let said = said(&[source(kind, &text), manifest.clone()], false);

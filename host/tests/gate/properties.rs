@@ -10,7 +10,7 @@ use crate::support::{SANDBOX, gate, source};
 const RISKS: [&str; 5] = ["low", "medium", "elevated", "high", "critical"];
 
 /// Each only tightens the `coding` preset.
-const TIGHTENINGS: [&str; 12] = [
+const TIGHTENINGS: [&str; 15] = [
     "delegation_mode = false",
     "max_auto_risk = 'low'",
     "never_auto = ['git_*', 'Write']",
@@ -22,6 +22,9 @@ const TIGHTENINGS: [&str; 12] = [
     "scope.secrets = ['*.rs']",
     "shell.trust_project_code = false",
     "judge.unknown_commands = false",
+    "scope.protected = ['*.md']",
+    "loop_guard.max_identical_calls = 0",
+    "note = [{ text = 'not today', about = 'commit' }]",
     "rule = [{ action = 'ask', reason = 'r', kinds = ['edit'] }, { action = 'deny', reason = 'r', commands = 'cat *' }]",
 ];
 
@@ -36,6 +39,8 @@ fn call() -> impl Strategy<Value = Value> {
         "rm a",
         "other",
         "echo > b",
+        "cargo test --zzz",
+        "toolgate note --lift all",
     ]);
     let line = prop::collection::vec(command, 1..3).prop_map(|commands| commands.join(" && "));
     prop_oneof![
@@ -156,14 +161,18 @@ proptest! {
     }
 
     #[test]
-    fn tightening_a_policy_never_approves_more(
+    fn tightening_a_policy_never_loosens_a_decision(
         request in request(),
+        base in select(vec![
+            "extends = 'coding'",
+            "extends = 'coding'\nrule = [{ action = 'allow', reason = 'r', commands = ['cargo test *', 'other'] }, { action = 'deny', reason = 'r', paths = '.env' }]",
+        ]),
         lines in prop::sample::subsequence(&TIGHTENINGS[..], 1..4),
         kind in select(vec!["policy", "repository-policy"]),
     ) {
-        let tight = Gate::load(&SANDBOX, vec![source("policy", "extends = 'coding'"), source(kind, &lines.join("\n"))]).unwrap();
-        let (before, after) = (strictness(&gate("extends = 'coding'"), &request), strictness(&tight, &request));
-        prop_assert!(after.min(2) >= before.min(2), "{before} became {after}");
+        let tight = Gate::load(&SANDBOX, vec![source("policy", base), source(kind, &lines.join("\n"))]).unwrap();
+        let (before, after) = (strictness(&gate(base), &request), strictness(&tight, &request));
+        prop_assert!(after >= before, "{before} became {after}");
     }
 
     #[test]

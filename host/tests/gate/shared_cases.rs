@@ -19,14 +19,15 @@ fn the_component_decides_every_case_as_expected_and_as_the_native_core_does() {
         let gate = if case.trust == Trust::Full { gate } else { gate.tighten_only() };
         let reply = case.model_reply();
         let in_one_step = without_id(gate.decide(&case.request, move |_: &Prompt| reply.clone()));
-        let in_two_steps = without_id(match gate.begin(&case.request) {
-            Step::Decided(decision) => decision,
-            Step::Judge(pending) => pending.finish(case.model_reply()),
-        });
+        let mut review = match gate.review(&case.request) {
+            Step::Decided(review) => review,
+            Step::Judge(pending) => pending.finish_review(case.model_reply()),
+        };
+        review.decision = without_id(review.decision);
         let chatml = gate.prompt(&case.request).ok().map(|prompt| prompt.chatml);
-        faults.extend(cases::faults(&case, &in_one_step, chatml.as_deref()));
-        assert_eq!(in_one_step, in_two_steps, "{}", case.name);
-        assert_eq!((in_one_step, chatml), case.native(), "{}", case.name);
+        faults.extend(cases::faults(&case, &review, chatml.as_deref()));
+        assert_eq!(in_one_step, review.decision, "{}", case.name);
+        assert_eq!((review, chatml), case.native(), "{}", case.name);
     }
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }

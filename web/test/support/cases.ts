@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 
-import type { Decision, Source } from "toolgate";
+import type { Decision, Objection, Source } from "toolgate";
 
 export interface Case {
   name: string;
@@ -9,11 +9,13 @@ export interface Case {
   trust: "full" | "tighten-only";
   reply: string | null;
   decision: Decision;
+  objections: Objection[];
   chatml: string | null;
 }
 
 export interface Answer {
   decision: Decision;
+  objections: Objection[];
   chatml: string | null;
 }
 
@@ -32,12 +34,12 @@ export async function throughPackage({ entry, cases }: { entry: string; cases: C
   const answers = [];
   for (const { sources, request, trust, reply } of cases) {
     const gate = await createGate({ sources, model: reply === null ? undefined : () => reply });
-    const decision = await gate.decide(request, { tightenOnly: trust === "tighten-only" });
+    const { objections, ...decision } = await gate.decide(request, { tightenOnly: trust === "tighten-only" });
     try {
-      answers.push({ decision, chatml: gate.prompt(request).chatml });
+      answers.push({ decision, objections, chatml: gate.prompt(request).chatml });
     } catch (error) {
       if (!(error instanceof DeniedError)) throw error;
-      answers.push({ decision, chatml: null });
+      answers.push({ decision, objections, chatml: null });
     }
   }
   return answers;
@@ -59,6 +61,7 @@ interface Transpiled {
     compile: undefined,
     imports: object,
   ) => Promise<{
+    review: { advance(policy: object, request: string, trust: string, known: string): string };
     gate: {
       Policy: {
         load(sources: Source[]): {
@@ -79,7 +82,7 @@ export async function throughJco({ entry, cases }: { entry: string; cases: Case[
     // eslint-disable-next-line @typescript-eslint/only-throw-error -- how jco takes a WIT `err`
     throw { tag: "unavailable", val: "no model is set up" };
   };
-  const { gate } = await instantiate(undefined, {
+  const { gate, review } = await instantiate(undefined, {
     "toolgate:gate/model": { complete },
     "wasi:random/random": { getRandomBytes: (count: bigint) => crypto.getRandomValues(new Uint8Array(Number(count))) },
   });
@@ -100,12 +103,15 @@ export async function throughJco({ entry, cases }: { entry: string; cases: Case[
       decision_id: given.decisionId,
       call_digest: given.callDigest,
     };
+    const known = { reply: reply === null ? { unavailable: "no model is set up" } : { text: reply } };
+    const progress = review.advance(policy, request, trust, JSON.stringify(known));
+    const { objections } = (JSON.parse(progress) as { review: Pick<Answer, "objections"> }).review;
     try {
-      return { decision, chatml: policy.renderPrompt(request).chatml };
+      return { decision, objections, chatml: policy.renderPrompt(request).chatml };
     } catch (error) {
       // jco throws the value of a WIT `err` as it is.
       if (error instanceof Error) throw error;
-      return { decision, chatml: null };
+      return { decision, objections, chatml: null };
     }
   });
 }

@@ -30,7 +30,7 @@ pub fn rate_all<'a>(policy: &'a Policy, facts: &Facts<'_>) -> Vec<Rated<'a>> {
         let outer = facts.parts.iter().zip(&all).take(index).rev().find(is_outer);
         let vouched = outer.filter(|(outer, rated)| {
             vouching(&rated.rules, outer, &facts.bases)
-                .any(|rule| rules::spells_out(rule, guess.effects()))
+                .any(|rule| rules::spells_out(rule, outer, &facts.bases, guess.effects()))
         });
         if let Some((rating, rated)) =
             vouched.map(|(_, rated)| rated.rating).zip(all.get_mut(index))
@@ -57,8 +57,11 @@ fn rate<'a>(policy: &'a Policy, part: &Part<'_>, bases: &Bases) -> Rated<'a> {
     let is_unknown = part.has_effect(Effect::Unknown) && part.guessed_from().is_none();
     let mut rating = if is_unknown { known.stricter(Rating::UNKNOWN) } else { known };
     let vouching: Vec<_> = vouching(&rules, part, bases).collect();
-    let stated =
-        vouching.iter().filter(|rule| may_lower(rule, part)).filter_map(|rule| rule.risk).max();
+    let stated = vouching
+        .iter()
+        .filter(|rule| may_lower(rule, part, bases))
+        .filter_map(|rule| rule.risk)
+        .max();
     if let Some(stated) = stated {
         rating.risk = stated;
     } else if is_unknown && !vouching.is_empty() {
@@ -80,11 +83,11 @@ fn vouching<'r>(
 }
 
 /// No rule lowers the risk of a forced command, and a wildcard does not stretch to deleting on a remote.
-fn may_lower(rule: &Rule, part: &Part<'_>) -> bool {
+fn may_lower(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
     let remote_deletion = [Effect::Delete, Effect::Publish];
     let deletes_remotely = remote_deletion.iter().all(|effect| part.has_effect(*effect));
     !part.has_effect(Effect::Force)
-        && (!deletes_remotely || rules::spells_out(rule, &remote_deletion))
+        && (!deletes_remotely || rules::spells_out(rule, part, bases, &remote_deletion))
 }
 
 fn of_effect(policy: &Policy, effect: Effect) -> Rating {

@@ -18,10 +18,7 @@ use crate::policy::{ParamGlobs, Policy, Rule};
 pub fn candidates<'p>(policy: &'p Policy, part: &Part<'_>, bases: &Bases) -> Vec<&'p Rule> {
     policy.rules.candidates(|scan| {
         part.all_names().for_each(&mut *scan);
-        part.possible_lines(bases)
-            .iter()
-            .chain(&part.sure_lines(bases))
-            .for_each(|line| scan(line));
+        part.possible_lines(bases).iter().chain(part.sure_lines(bases)).for_each(|line| scan(line));
         part.paths
             .iter()
             .flat_map(|path| path.views(bases))
@@ -91,10 +88,12 @@ pub fn cover(rules: &[&Rule], part: &Part<'_>, bases: &Bases) -> bool {
         || all_and_some(part.touched_paths(), covers_path)
 }
 
-/// Whether the fixed words of one of the rule's commands have all these effects, whatever its wildcards match.
-pub fn spells_out(rule: &Rule, effects: &[Effect]) -> bool {
+/// Whether a glob by which the rule names this part's command has all these effects in its fixed
+/// words, whatever its wildcards match.
+pub fn spells_out(rule: &Rule, part: &Part<'_>, bases: &Bases, effects: &[Effect]) -> bool {
+    let naming = rule.commands.iter().flatten().filter(|glob| names_command(glob, part, bases));
     let has_all = |found: &[Effect]| effects.iter().all(|effect| found.contains(effect));
-    rule.commands.iter().flatten().flat_map(CommandGlob::texts).any(|glob| {
+    naming.flat_map(CommandGlob::texts).any(|glob| {
         let example = glob.replace(['*', '?'], "x");
         let words: Vec<_> = example.split(' ').collect();
         toolgate_shell::analyse_argv(&words).iter().any(|command| has_all(&command.effects))
@@ -111,12 +110,8 @@ fn covers_all_but_paths(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
             |globs: &[Glob], target| name_of(target).is_some_and(|name| any_matches(globs, name));
         globs.as_ref().is_none_or(|globs| all_and_some(targets, |target| is_match(globs, target)))
     };
-    let the_command = |globs: &[CommandGlob]| {
-        let stays = |glob: &str, word: &str| stays_within(glob, word, part, bases);
-        part.sure_lines(bases)
-            .iter()
-            .any(|line| globs.iter().any(|glob| glob.surely_matches(line, stays)))
-    };
+    let the_command =
+        |globs: &[CommandGlob]| globs.iter().any(|glob| names_command(glob, part, bases));
     // A glob over a whole line or a raw path would let `&&` or `..` carry anything through.
     let all_values = |ParamGlobs { key, values, commands }: &ParamGlobs| {
         let the_path = |path: &PathFact<'_>| {
@@ -143,6 +138,11 @@ fn covers_all_but_paths(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
         && all_targets(&rule.remotes, &part.remotes)
         && rule.urls.as_deref().is_none_or(all_urls)
         && rule.params.iter().all(all_values)
+}
+
+fn names_command(glob: &CommandGlob, part: &Part<'_>, bases: &Bases) -> bool {
+    let stays = |glob: &str, word: &str| stays_within(glob, word, part, bases);
+    part.sure_lines(bases).iter().any(|line| glob.surely_matches(line, stays))
 }
 
 /// Whether a word that fits a glob such as `build/*` or `feat/*` also leads nowhere else: through a

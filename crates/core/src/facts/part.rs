@@ -26,7 +26,8 @@ pub struct Part<'a> {
     pub(super) gap: Option<Gap>,
     /// The file that its command starts, if a path names the program.
     pub(super) program: Vec<PathFact<'a>>,
-    pub(super) spellings: OnceCell<Vec<String>>,
+    pub(super) possible_lines: OnceCell<Vec<String>>,
+    pub(super) sure_lines: OnceCell<Vec<String>>,
     pub kinds: Kinds,
     /// False where the gate cannot say which kinds apply.
     pub is_understood: bool,
@@ -61,7 +62,8 @@ impl<'a> Part<'a> {
             command_param: None,
             gap: None,
             program: Vec::new(),
-            spellings: OnceCell::new(),
+            possible_lines: OnceCell::new(),
+            sure_lines: OnceCell::new(),
             kinds: Kinds::default(),
             is_understood: true,
             is_wrapper: false,
@@ -102,12 +104,14 @@ impl<'a> Part<'a> {
 
     /// For what tightens: the command as written, and in each other spelling that it may have.
     pub fn possible_lines(&self, bases: &Bases) -> &[String] {
-        self.spellings.get_or_init(|| spellings::possible(self, bases))
+        self.possible_lines.get_or_init(|| spellings::possible(self, bases))
     }
 
     /// For what loosens: the spellings that the command surely has. None unless every word is known.
-    pub fn sure_lines(&self, bases: &Bases) -> Vec<String> {
-        if self.is_literal() { spellings::sure(self, bases) } else { Vec::new() }
+    pub fn sure_lines(&self, bases: &Bases) -> &[String] {
+        self.sure_lines.get_or_init(|| {
+            if self.is_literal() { spellings::sure(self, bases) } else { Vec::new() }
+        })
     }
 
     pub fn is_literal(&self) -> bool {
