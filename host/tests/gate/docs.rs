@@ -141,9 +141,9 @@ fn every_code_check_and_flag_is_in_a_table() {
     let (explained, in_tables) = (explained(&formats), rows(&formats).flat_map(code_spans));
     let words: Vec<_> = in_tables.flat_map(|span| span.split([' ', '[', ']'])).collect();
     for case in cases::all(repository()) {
-        let (decision, _) = case.native();
-        assert!(words.contains(&decision.code.as_str()), "{}", decision.code);
-        for check in decision.trace.iter().map(|check| check.check.as_str()) {
+        let (review, _) = case.native();
+        assert!(words.contains(&review.decision.code.as_str()), "{}", review.decision.code);
+        for check in review.decision.trace.iter().map(|check| check.check.as_str()) {
             assert!(explained.contains(&check), "{check}");
         }
     }
