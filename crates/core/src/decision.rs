@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 
 use crate::code::Code;
 use crate::rating::Risk;
+use crate::text::paragraph;
 use crate::words::words;
 
 pub const SCHEMA_VERSION: &str = "tinadec.approval_decision.v1";
@@ -44,10 +45,9 @@ pub struct Decision {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
+#[allow(missing_docs, reason = "a comment on a variant would change the published schema's shape")]
 pub enum Outcome {
-    /// It may.
     Approve,
-    /// It may not.
     Deny,
 }
 
@@ -55,12 +55,10 @@ pub enum Outcome {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
+#[allow(missing_docs, reason = "a comment on a variant would change the published schema's shape")]
 pub enum DecidedBy {
-    /// A check.
     Rule,
-    /// The judge.
     Model,
-    /// Neither, because of a doubt or a failure.
     Fallback,
 }
 
@@ -78,14 +76,11 @@ pub struct Check {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
+#[allow(missing_docs, reason = "a comment on a variant would change the published schema's shape")]
 pub enum CheckOutcome {
-    /// It leaves the call to the next check.
     Pass,
-    /// It approves the call.
     Approve,
-    /// It refuses the call.
     Deny,
-    /// It refuses the call, and a person may overrule that.
     Person,
 }
 
@@ -166,7 +161,7 @@ impl Ruling {
     /// Adds to the reason of a refusal, since a person's yes will cover what it names.
     pub fn followed_if_refused(mut self, more: impl FnOnce() -> String) -> Self {
         if self.outcome != CheckOutcome::Approve {
-            self.reason = format!("{} {}", self.reason, more());
+            self.reason = paragraph([self.reason.as_str(), &more()]);
         }
         self
     }

@@ -6,16 +6,12 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
+#[allow(missing_docs, reason = "a comment on a variant would change the published schema's shape")]
 pub enum Risk {
-    /// Such as reading a file.
     Low,
-    /// Such as an edit or a commit.
     Medium,
-    /// Such as installing a package.
     Elevated,
-    /// Such as deleting or pushing.
     High,
-    /// Such as running as another user.
     Critical,
 }
 

@@ -94,6 +94,22 @@ pub fn one_line(text: &str, most: usize) -> Cow<'_, str> {
     escaped(&clip(text, most).replace(['\n', '\r', '\t'], " ")).into_owned().into()
 }
 
+/// Sentences in a row. One that ends in a user's or a model's words may lack its full stop.
+pub fn paragraph<'a>(sentences: impl IntoIterator<Item = &'a str>) -> String {
+    let mut text = String::new();
+    for sentence in sentences {
+        if !text.is_empty() {
+            text.push_str(if text.ends_with(['.', '!', '?', '。', '！', '？']) {
+                " "
+            } else {
+                ". "
+            });
+        }
+        text.push_str(sentence);
+    }
+    text
+}
+
 /// A name, path or command inside a sentence.
 pub struct Quoted<'a>(pub &'a str);
 

@@ -13,13 +13,20 @@ fn code_of(path: &Path, depth: usize) -> String {
         return fs::read_dir(path).unwrap().map(|entry| below(&entry.unwrap().path())).collect();
     }
     let text = fs::read_to_string(path).unwrap();
-    let code = text.split("#[cfg(test)]").next().unwrap().lines().filter(|line| !line.trim_start().starts_with("//"));
+    let code = text
+        .split("#[cfg(test)]")
+        .next()
+        .unwrap()
+        .lines()
+        .filter(|line| !line.trim_start().starts_with("//"));
     code.collect::<Vec<_>>().join("\n").replace(&"super::".repeat(depth), "crate::")
 }
 
 /// The first name of each path that starts at the crate's root.
 fn named_in(code: &str) -> BTreeSet<String> {
-    let first_name = |path: &str| path.trim_start().chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect();
+    let first_name = |path: &str| {
+        path.trim_start().chars().take_while(|c| c.is_alphanumeric() || *c == '_').collect()
+    };
     let paths = code.split("crate::").skip(1).flat_map(|rest| match rest.strip_prefix('{') {
         Some(list) => list.split(';').next().unwrap().split(',').collect(),
         None => vec![rest],
@@ -29,7 +36,8 @@ fn named_in(code: &str) -> BTreeSet<String> {
 
 fn imports() -> Imports {
     let modules = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("src")).unwrap();
-    let modules = modules.map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with("lib.rs"));
+    let modules =
+        modules.map(|entry| entry.unwrap().path()).filter(|path| !path.ends_with("lib.rs"));
     let with_imports = |path: &Path| {
         let name = path.file_stem().unwrap().to_str().unwrap().to_string();
         let mut named = named_in(&code_of(path, 1));
@@ -41,7 +49,11 @@ fn imports() -> Imports {
 
 /// What is left once every module that needs none of the others has been taken away, again and again.
 fn tangled(mut imports: Imports) -> Vec<String> {
-    while let Some(leaf) = imports.keys().find(|name| !imports[*name].iter().any(|used| imports.contains_key(used))).cloned() {
+    while let Some(leaf) = imports
+        .keys()
+        .find(|name| !imports[*name].iter().any(|used| imports.contains_key(used)))
+        .cloned()
+    {
         imports.remove(&leaf);
     }
     imports.into_keys().collect()

@@ -19,7 +19,7 @@ fn the_gates_files_are_refused_even_inside_the_project() {
     user.bash("rm -rf gate").is("deny");
     user.bash("mv gate old").is("deny");
     user.file("Write", env!("CARGO_BIN_EXE_toolgate")).is("deny");
-    user.file("Write", "app/notes.txt").is("allow");
+    user.file("Write", "app/notes.txt").is("ask").says("no project");
 }
 
 #[test]

@@ -91,8 +91,9 @@ fn in_codex_only_the_persons_prompt_moves_the_root() {
     run_in(&user.project.join("src"), "PreToolUse").is("silence");
     assert_eq!(user.last_request()["task_context"]["goal"], "work here");
 
-    user.tell("codex", "UserPromptSubmit", json!({"cwd": user.home, "prompt": "resumed here"}));
-    run_in(&user.home, "PreToolUse").is("silence");
+    let other = user.home.join("billing");
+    user.tell("codex", "UserPromptSubmit", json!({"cwd": other, "prompt": "resumed here"}));
+    run_in(&other, "PreToolUse").is("silence");
 }
 
 #[test]

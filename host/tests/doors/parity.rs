@@ -78,6 +78,7 @@ impl Site {
                 "workspace_root": self.project,
                 "cwd": self.project,
                 "home": self.home,
+                "resolved_paths": {"/proc/self/cwd/../.netrc": null},
                 "current_branch": "main",
                 "gate_paths": [self.home.join("policy.toml"), self.home.join(".claude/settings.json")],
             },

@@ -113,7 +113,7 @@ fn threads_wait_for_the_model_at_once_and_each_gets_its_own_answer() {
                     Ok(json!({ "reason": format!("thread {number}"), "decision": "deny" })
                         .to_string())
                 };
-                assert!(gate.decide(EXAMPLE, model).reason.ends_with(&format!("thread {number}")));
+                assert!(gate.decide(EXAMPLE, model).reason.contains(&format!("thread {number}.")));
             });
         }
     });

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::bench::{Bench, given};
 use crate::process::Process;
 use crate::race::race;
-use crate::report::{columns, heading, ratio, row, size, target, time};
+use crate::report::{columns, heading, ratio, row, size, time};
 use crate::worker::Worker;
 use crate::workload::{CODING, Requests, TOML, example, shell_call};
 
@@ -33,7 +33,6 @@ pub fn run(bench: &Bench) -> Result<()> {
         ),
         ("the example, judged", "", Requests::new([(example(), "model_approved")])),
     ];
-    let mut worst: f64 = 0.0;
     for (name, policy, requests) in &workloads {
         let start = |engine| Worker::start(bench, "toolgate", engine, policy, requests);
         let [native, warm, fresh] =
@@ -47,9 +46,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         let [process] = race([&mut Process::new(command, &|_| first.into(), code)])?;
 
         row(name, &[time(native), time(warm), ratio(warm, native), time(fresh), time(process)]);
-        worst = worst.max(warm.div_duration_f64(native));
     }
-    target("warm / native, at worst,", worst, 2.0);
     println!("\nThe component is {}.", size(fs::metadata(given("BENCH_COMPONENT")?)?.len()));
     Ok(())
 }

@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 
 use crate::code::Code;
 use crate::review::Objection;
-use crate::text::{clip, escaped};
+use crate::text::{clip, escaped, paragraph};
 use crate::words::words;
 
 /// Nobody reads more. The rest are folded into one objection.
@@ -136,10 +136,7 @@ pub fn in_words(listed: &[Raised]) -> String {
     };
     let is_moot = |one: &Raised| first.weight == Weight::Nobody && one.weight < first.weight;
     let told = listed.iter().filter(|one| !is_moot(one) && !is_implied(one));
-    told.map(|one| one.message.as_str())
-        .chain(first.remedy.as_deref())
-        .collect::<Vec<_>>()
-        .join(" ")
+    paragraph(told.map(|one| one.message.as_str()).chain(first.remedy.as_deref()))
 }
 
 fn fingerprint(text: &str) -> String {

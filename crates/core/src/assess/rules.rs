@@ -28,7 +28,7 @@ pub fn candidates<'p>(policy: &'p Policy, part: &Part<'_>, bases: &Bases) -> Vec
         for (_, value) in
             part.params.members().iter().filter(|(key, _)| policy.rules.look_into(key))
         {
-            scalars_in(value).iter().for_each(|text| scan(text));
+            value.scalars().iter().for_each(|text| scan(text));
         }
     })
 }
@@ -162,21 +162,13 @@ fn stays_within(glob: &str, word: &str, part: &Part<'_>, bases: &Bases) -> bool 
     found.all(|path| path.view(bases).is_some_and(|view| folder.surely_matches(view)))
 }
 
-fn scalars_in<'a>(value: &'a Json<'a>) -> Vec<Cow<'a, str>> {
-    match value {
-        Json::List(items) => items.iter().flat_map(scalars_in).collect(),
-        Json::Object(members) => members.iter().flat_map(|(_, value)| scalars_in(value)).collect(),
-        _ => value.scalar().into_iter().collect(),
-    }
-}
-
 /// Every scalar under `key`, where a dot steps into an object, through lists too.
 fn values_at<'a>(node: &'a Json<'a>, key: &str) -> Vec<Cow<'a, str>> {
     if let Json::List(items) = node {
         return items.iter().flat_map(|item| values_at(item, key)).collect();
     }
     let under = |(name, value): &'a (Cow<'a, str>, Json<'a>)| match key.split_once('.') {
-        _ if name.eq_ignore_ascii_case(key) => scalars_in(value),
+        _ if name.eq_ignore_ascii_case(key) => value.scalars(),
         Some((first, rest)) if name.eq_ignore_ascii_case(first) => values_at(value, rest),
         _ => Vec::new(),
     };

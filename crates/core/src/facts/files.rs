@@ -1,5 +1,6 @@
 //! The files that a tool's parameters name: by path, glob, patch or URL.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::iter::successors;
 
@@ -41,13 +42,16 @@ impl<'a> Files<'a, '_> {
         self.add_urls(part);
         let gaps = [self.add_globs(part), self.add_patches(part)];
 
+        if self.tool.is_rated_edit() && part.touched_paths().next().is_none() {
+            self.add_any_texts(part);
+        }
         let names_no_file = part.touched_paths().next().is_none();
         let takes_all = matches!(part.params.get("include_all"), Some(Json::Bool(true)));
         part.has_unnamed_files =
             self.tool.implies(Implicit::AnyFiles) && (names_no_file || takes_all);
         // An edit is routine only because its path can be checked.
         let is_routine_edit =
-            self.said.mutating && self.said.is_routine() && self.tool.is_file_edit();
+            self.said.mutating && self.said.is_routine() && self.tool.kinds().has(Kind::Edit);
         let blind_edit = (names_no_file && is_routine_edit).then_some(Gap::NoFile);
         gaps.into_iter().filter_map(Result::err).chain(blind_edit).collect()
     }
@@ -99,6 +103,21 @@ impl<'a> Files<'a, '_> {
         }
         for (name, text) in self.readings(ParamRole::ReadPath) {
             self.add(part, Mention { access: Access::Read, ..self.mention(Some(name), &text) });
+        }
+    }
+
+    /// An edit with no parameter that is known to hold a file could take any line of text for one.
+    fn add_any_texts(&self, part: &mut Part<'a>) {
+        // A tool that says that it edits files must name one, and is not guessed at.
+        if self.tool.kinds().has(Kind::Edit) {
+            return;
+        }
+        let members = part.params.members().iter();
+        for (name, value) in members.filter(|(name, _)| self.tool.role_of(name).is_none()) {
+            let is_line = |text: &&Cow<'_, str>| !text.is_empty() && !text.contains('\n');
+            for text in value.scalars().iter().filter(is_line) {
+                self.add(part, self.mention(Some(name), text));
+            }
         }
     }
 

@@ -57,6 +57,17 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// Every scalar in it, at any depth.
+    pub fn scalars(&self) -> Vec<Cow<'_, str>> {
+        match self {
+            Json::List(items) => items.iter().flat_map(Json::scalars).collect(),
+            Json::Object(members) => {
+                members.iter().flat_map(|(_, value)| value.scalars()).collect()
+            }
+            _ => self.scalar().into_iter().collect(),
+        }
+    }
+
     /// The line of `text`, which this tree was parsed from, that holds the last key of `location`.
     pub fn line_of(&self, location: &Location, text: &str) -> Option<u32> {
         let (mut node, mut offset) = (self, None);

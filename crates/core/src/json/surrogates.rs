@@ -31,3 +31,11 @@ pub fn without_lone_surrogates(text: &str) -> Cow<'_, str> {
     }
     mended
 }
+
+#[test]
+fn only_half_pairs_are_replaced() {
+    assert_eq!(
+        without_lone_surrogates(r#""\ud83d\ud83d\ude00 \ude00 \\ud83d \u00e9 é\ud83d""#),
+        r#""\uFFFD\ud83d\ude00 \uFFFD \\ud83d \u00e9 é\uFFFD""#
+    );
+}

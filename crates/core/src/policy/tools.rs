@@ -6,7 +6,7 @@ use super::Policy;
 use super::file::{Implicit, ShellKind, ToolEffect, ToolFile};
 use super::layer::{Author, Layer};
 use super::manifest::ManifestTool;
-use crate::kind::{Kind, Kinds};
+use crate::kind::Kinds;
 use crate::matching::GlobMap;
 use crate::rating::{Claims, Rating};
 use crate::tool_name::ToolName;
@@ -196,9 +196,8 @@ impl<'a> ToolInfo<'a> {
         self.is_rated_by_commands() || self.claims.requires_approval == Some(false)
     }
 
-    /// Whether the policy lets its calls pass because they edit files whose paths can be checked.
-    pub fn is_file_edit(&self) -> bool {
-        self.has_only_effect(ToolEffect::Edit) || self.kinds().has(Kind::Edit)
+    pub fn is_rated_edit(&self) -> bool {
+        self.has_only_effect(ToolEffect::Edit)
     }
 
     pub fn is_bookkeeping(&self) -> bool {

@@ -5,12 +5,13 @@ use serde::Deserialize;
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use toolgate::{Decision, Review, Source};
+use toolgate_core::without_lone_surrogates;
 
 use super::mask::Masker;
 use super::record::{Status, StoredStance};
 use super::sql::{Statement, sql};
 use super::time::{Time, new_record_id};
-use super::{DEFAULT_TENANT, review, without_half_pairs};
+use super::{DEFAULT_TENANT, review};
 
 /// Agents write whole files. A person who is asked sees all of the call; otherwise this is enough.
 const LONGEST_STRING_BYTES: usize = 16 * 1024;
@@ -108,7 +109,7 @@ fn summarise(request: &str) -> (String, String) {
         params: Value,
     }
     let Ok(Request { tool_call: Call { tool_id, params } }) =
-        serde_json::from_str(&without_half_pairs(request.trim_start_matches('\u{feff}')))
+        serde_json::from_str(&without_lone_surrogates(request.trim_start_matches('\u{feff}')))
     else {
         return Default::default();
     };

@@ -15,13 +15,11 @@ pub mod record;
 mod review;
 mod sql;
 mod sqlite;
-mod surrogates;
 pub mod tenants;
 pub mod time;
 mod watch;
 
 pub use database::Store;
-pub use surrogates::without_half_pairs;
 
 /// The tenant of the command line's flags, of hooks and of the MCP gate.
 pub const DEFAULT_TENANT: &str = "default";

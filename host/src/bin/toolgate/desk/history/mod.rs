@@ -9,12 +9,13 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
+use toolgate_core::without_lone_surrogates;
 
 use super::service::is_by_approval;
 use crate::store::audit::Filter;
 use crate::store::reader::Reader;
 use crate::store::record::{Detail, Record};
-use crate::store::{DEFAULT_TENANT, Store, without_half_pairs};
+use crate::store::{DEFAULT_TENANT, Store};
 
 /// The records of `tenant` that pass `filter`.
 pub async fn open(store: &Path, tenant: String, filter: Filter) -> Result<Reader> {
@@ -43,5 +44,5 @@ fn request_of(record: &Record) -> &str {
 /// Null for a request that is not JSON.
 fn parsed_request(record: &Record) -> Value {
     let text = request_of(record).trim_start_matches('\u{feff}');
-    serde_json::from_str(&without_half_pairs(text)).unwrap_or_default()
+    serde_json::from_str(&without_lone_surrogates(text)).unwrap_or_default()
 }

@@ -8,8 +8,8 @@ mod text;
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::without_half_pairs;
 use text::{is_secret_name, secrets_in};
+use toolgate_core::without_lone_surrogates;
 
 const MASK: &str = "[masked]";
 /// A shorter secret is not looked for in prose, where it would match ordinary words.
@@ -153,7 +153,7 @@ fn next_string(text: &str) -> Option<(&str, &str, &str)> {
 fn unquote(literal: &str) -> Cow<'_, str> {
     let raw = &literal[1..literal.len() - 1];
     if raw.contains('\\') {
-        serde_json::from_str(&without_half_pairs(literal)).map_or(raw.into(), Cow::Owned)
+        serde_json::from_str(&without_lone_surrogates(literal)).map_or(raw.into(), Cow::Owned)
     } else {
         raw.into()
     }
