@@ -56,7 +56,7 @@ impl Reviewer {
                         self.known.disk.as_mut().ok_or_else(|| {
                             Error::guest("it asks about a disk that it may not see")
                         })?;
-                    findings.extend(lookups.into_iter().map(|lookup| disk.find(lookup)));
+                    disk.add_findings(lookups, findings);
                 }
             }
         }

@@ -12,7 +12,7 @@ use toolgate_core::{Finding, Inquiry, Lookup};
 
 use self::globs::Expander;
 
-/// For all the lookups of one call together. Past either bound, the rest have no result.
+/// For all the lookups of one call together. Past either bound, the call is in doubt.
 const MOST_ENTRIES: usize = 200_000;
 const MOST_TIME: Duration = Duration::from_secs(3);
 
@@ -25,6 +25,15 @@ pub struct Disk {
 impl Disk {
     pub fn new() -> Self {
         Disk { entries_left: MOST_ENTRIES, deadline: Instant::now() + MOST_TIME }
+    }
+
+    /// Adds the lookups' results. If the call runs out of its share, no finding stands: the one that
+    /// is missing might have been about a link to any of the others.
+    pub fn add_findings(&mut self, lookups: Vec<Lookup>, findings: &mut Vec<Finding>) {
+        findings.extend(lookups.into_iter().map(|lookup| self.find(lookup)));
+        if self.visit().is_none() {
+            findings.iter_mut().for_each(|finding| finding.found = None);
+        }
     }
 
     pub fn find(&mut self, lookup: Lookup) -> Finding {
