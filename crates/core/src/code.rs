@@ -1,6 +1,5 @@
 //! The codes that decisions carry.
 
-use crate::decision::Decision;
 use crate::words::words;
 
 words! {
@@ -40,12 +39,5 @@ words! {
         ApprovalUnknown = "approval_unknown",
         Unauthorized = "unauthorized",
         RateLimited = "rate_limited",
-    }
-}
-
-impl Code {
-    /// `None` for a code that another build of the component made up.
-    pub fn of(decision: &Decision) -> Option<Code> {
-        Code::named(&decision.code)
     }
 }

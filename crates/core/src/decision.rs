@@ -186,6 +186,13 @@ impl Judged<'_> {
     }
 }
 
+impl Code {
+    /// `None` for a code that another build of the component made up.
+    pub fn of(decision: &Decision) -> Option<Code> {
+        Code::named(&decision.code)
+    }
+}
+
 impl Decision {
     /// Whether the call may run.
     pub fn is_approved(&self) -> bool {
