@@ -13,11 +13,12 @@ struct Documents {
     new: Value,
 }
 
-/// What a reference, or a choice between something and null, stands for.
+/// What a reference, a described reference, or a choice between something and null stands for.
 fn target<'v>(document: &'v Value, node: &'v Value) -> &'v Value {
-    let choices = node.get("oneOf").or(node.get("anyOf")).and_then(Value::as_array);
+    let choices = ["oneOf", "anyOf", "allOf"].iter().find_map(|key| node[key].as_array());
     match (node["$ref"].as_str(), choices.map(Vec::as_slice)) {
         (Some(link), _) => target(document, document.pointer(&link[1..]).unwrap()),
+        (_, Some([one])) => target(document, one),
         (_, Some([one, null] | [null, one])) if null["type"] == "null" => target(document, one),
         _ => node,
     }
