@@ -15,7 +15,11 @@ const cases = readCases();
 function expectNativeBytes(answers: Answer[]): void {
   const bytes = ({ decision, objections, chatml }: Answer) => {
     const decision_id = decision.decision_id.replace(/[0-9a-f]/g, "0");
-    return JSON.stringify([{ ...decision, decision_id }, objections.map((one) => [one.kind, one.subject, one.message]), chatml]);
+    return JSON.stringify([
+      { ...decision, decision_id },
+      objections.map((one) => [one.kind, one.subject, one.message]),
+      chatml,
+    ]);
   };
   expect(answers).toHaveLength(cases.length);
   const given = answers.map(bytes);
