@@ -6,7 +6,6 @@ import { compile } from "json-schema-to-typescript";
 
 const TYPES = {
   request: "ApprovalRequest",
-  decision: "Decision",
   review: "Review",
   listing: "Listing",
   prompt: "Prompt",

@@ -5,7 +5,7 @@ import { isPlainObject, jsonText } from "./json.js";
 import { ask, type Model } from "./model.js";
 import { Policy } from "./policy.js";
 import { type PolicyOptions, refuseUnknown, sourcesOf } from "./sources.js";
-import type { ApprovalRequest, Caller, Decision, Listing, Problem, Prompt, Review } from "./types.js";
+import type { ApprovalRequest, Caller, Decision, Listing, Problem, Prompt } from "./types.js";
 
 /** `setTimeout` fires at once beyond this. */
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
@@ -33,7 +33,7 @@ export interface GuardOptions<Params> {
   /** The rest of each request, such as `caller`. A function is asked anew for every call. */
   context?: Context | ((params: Params) => Context) | undefined;
   /** Asks a person about a deny with `needs_human`. A `true` covers the objections that it was shown. */
-  confirm?: ((review: Review, params: Params) => boolean | Promise<boolean>) | undefined;
+  confirm?: ((decision: Decision, params: Params) => boolean | Promise<boolean>) | undefined;
 }
 
 /** What a guarded tool is told besides its params. */
@@ -74,7 +74,7 @@ export class Gate {
   }
 
   /** Decides a request, given as an object or JSON text. A bad request and every failure give a deny. */
-  async decide(request: ApprovalRequest | string, options: DecideOptions = {}): Promise<Review> {
+  async decide(request: ApprovalRequest | string, options: DecideOptions = {}): Promise<Decision> {
     const { signal, model = this.#model, tightenOnly = false, ...unknown } = options;
     refuseUnknown(unknown);
     // WebAssembly would read "true" as false.
@@ -82,11 +82,11 @@ export class Gate {
     const text = textOrRefusal(request);
     if (typeof text !== "string") return text;
     try {
-      const step = this.#policy.use((policy) => policy.begin(text, tightenOnly) as Review | Prompt);
+      const step = this.#policy.use((policy) => policy.begin(text, tightenOnly) as Decision | Prompt);
       if ("decision" in step) return step;
       const reply = await ask(model, step, this.#timeoutMs, signal);
       const [replyText, failure] = typeof reply === "string" ? [reply] : [reply.message, reply.kind];
-      return this.#policy.use((policy) => policy.finish(text, tightenOnly, replyText, failure) as Review);
+      return this.#policy.use((policy) => policy.finish(text, tightenOnly, replyText, failure) as Decision);
     } catch (error) {
       return gateFailure(text, messageOf(error));
     }
@@ -154,11 +154,11 @@ function notAskedAgain(): never {
   throw new Error("it is not asked again after a person's answer");
 }
 
-function textOrRefusal(request: unknown): string | Review {
+function textOrRefusal(request: unknown): string | Decision {
   try {
     return jsonText(request);
   } catch (error) {
-    return enter(() => invalidRequest("", messageOf(error)) as Review);
+    return enter(() => invalidRequest("", messageOf(error)) as Decision);
   }
 }
 
@@ -168,11 +168,11 @@ function requireText(request: unknown): string {
   return text;
 }
 
-function gateFailure(request: string, cause: string): Review {
+function gateFailure(request: string, cause: string): Decision {
   try {
-    return enter(() => internalError(request, cause) as Review);
+    return enter(() => internalError(request, cause) as Decision);
   } catch {
     // The request alone does not fit in memory.
-    return enter(() => internalError("", cause) as Review);
+    return enter(() => internalError("", cause) as Decision);
   }
 }

@@ -96,7 +96,7 @@ test("a yes covers only the objections that were shown", async () => {
   const shown: string[][] = [];
   const { runs, write } = await guardedWrite(undefined, {
     context: () => context,
-    confirm: ({ objections }) => {
+    confirm: ({ objections = [] }) => {
       shown.push(objections.map(({ kind }) => kind));
       context.user_policy = { never_auto: ["*"] };
       return true;

@@ -34,7 +34,7 @@ export async function throughPackage({ entry, cases }: { entry: string; cases: C
   const answers = [];
   for (const { sources, request, trust, reply } of cases) {
     const gate = await createGate({ sources, model: reply === null ? undefined : () => reply });
-    const { objections, ...decision } = await gate.decide(request, { tightenOnly: trust === "tighten-only" });
+    const { objections = [], ...decision } = await gate.decide(request, { tightenOnly: trust === "tighten-only" });
     try {
       answers.push({ decision, objections, chatml: gate.prompt(request).chatml });
     } catch (error) {
