@@ -24,6 +24,73 @@ pub struct Command {
     pub urls: Vec<String>,
     /// The unknown command in whose arguments this one stands, and which may or may not start it.
     pub guessed_from: Option<String>,
+    /// What it reads, if that is all that its [`Effect::Network`] stands for. It is never set
+    /// beside `Publish`, `RunsCode`, `Install`, `Secrets`, `Unknown` or `Opaque`. Other effects and
+    /// the paths count as ever: `curl -o` writes a file, and `git pull` makes a commit.
+    pub reading: Option<Reading>,
+    /// What it runs, if that is all that its [`Effect::RunsCode`] and [`Effect::Install`] stand
+    /// for. Without it they may mean anything: `ssh`, `kill`, a changed setting, any package. It is
+    /// never set beside `Opaque`. Other effects and the paths count as ever.
+    pub runs: Option<Runs>,
+    /// What tells this command from others, for one with `runs` or [`Effect::Unknown`]. There is
+    /// none if the command is opaque, or if one of its words may be any text.
+    pub subject: Option<Subject>,
+}
+
+/// A use of the network that changes nothing elsewhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// The code host that the user is signed in to, as by `gh pr view` or a GET by `gh api`.
+    Forge,
+    /// The configured package registry, as by `npm view`, `pip index` or `cargo search`.
+    Registry,
+    /// The lists and logs of the configured container daemon, as by `docker ps`.
+    Daemon,
+    /// A git remote that is given by its name or left to git's settings, and never by a URL or a
+    /// path, as by `git fetch`, `git pull` or `git ls-remote`.
+    ConfiguredRemote,
+    /// A GET or HEAD by `curl` or `wget` that sends no file, body or computed text. Every address
+    /// is in [`Command::urls`] and starts with `http://` or `https://`. It may be a local port.
+    Web,
+}
+
+/// The kind of code that a command runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runs {
+    /// A task, script or binary: `npm run dev`, `cargo run`, `python a.py`, `./a.sh`. Its file or
+    /// folder is in [`Command::paths`], and it is the project's only if those lie in the project.
+    /// A task whose name speaks of deploying or publishing is not reported as one.
+    Script,
+    /// Code that stands in the line, as after `node -e` or in a here-document for `python`.
+    InlineCode,
+    /// It installs what the project in its folder declares, and names no package: `npm ci`,
+    /// `uv sync`. This also accounts for its [`Effect::Network`].
+    DeclaredPackages,
+    /// Whatever a variable that the tables lack makes a program do. Variables that are known to
+    /// load code or to switch a guard off, such as `LD_PRELOAD`, are not reported as one.
+    Variable,
+}
+
+/// Two commands that start in one folder and have equal subjects are the same thing to ask about.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Subject {
+    pub extent: Extent,
+    /// The words that count, quoted as for a shell, with `…` where others are left out.
+    pub text: String,
+    /// Where it may run, spelt as [`PathUse::path`] is. `./a.sh` is another script after a `cd`.
+    pub folders: Vec<String>,
+}
+
+/// How much of a command its [`Subject`] holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// The program or script, its subcommands, and any flags that a known program's entry lacks.
+    /// Other arguments may differ: `trackr list` covers `trackr list -n 5`, but not `trackr purge`.
+    Subcommand,
+    /// Each variable that the tables lack, with its value.
+    Variables,
+    /// Every word, and any code that it is fed.
+    Whole,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

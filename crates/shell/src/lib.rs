@@ -17,7 +17,10 @@ mod walk;
 mod word;
 
 pub use doubt::{Doubt, Lacking, Obstacle};
-pub use facts::{Access, Command, Effect, Expansion, PathUse, Surroundings, Target};
+pub use facts::{
+    Access, Command, Effect, Expansion, Extent, PathUse, Reading, Runs, Subject, Surroundings,
+    Target,
+};
 
 use word::{Argv, Word};
 
