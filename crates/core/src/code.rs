@@ -23,6 +23,7 @@ words! {
         DelegationOff = "delegation_off",
         RiskTooHigh = "risk_too_high",
         AutoApproved = "auto_approved",
+        Remembered = "remembered",
         ModelApproved = "model_approved",
         ModelDenied = "model_denied",
         ModelUncertain = "model_uncertain",

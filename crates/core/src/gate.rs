@@ -142,6 +142,8 @@ impl Policy {
             Ok(Err(prompt)) => Progress::Judge(prompt),
             Ok(Ok((decision, listed))) => Progress::Review(Review {
                 decision,
+                remembers: Vec::new(),
+                is_grave: listed.iter().any(|raised| raised.weight > Weight::Judge),
                 objections: listed.into_iter().map(Into::into).collect(),
             }),
         }

@@ -17,7 +17,7 @@ pub struct Objection {
     pub message: String,
 }
 
-/// A decision, and every objection to its call. In JSON it is a decision with one more field.
+/// A decision, and every objection to its call. In JSON it is a decision with more fields.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -28,6 +28,17 @@ pub struct Review {
     /// All that the rules hold against the call. Empty when they approve it.
     #[serde(default)]
     pub objections: Vec<Objection>,
+    /// Opaque keys for what a person's yes will cover for the rest of the conversation. After a yes,
+    /// send them in each request's `session_evidence.remembered`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remembers: Vec<String>,
+    /// False where the judge or a remembered answer could settle every objection.
+    #[serde(default = "is_grave_unless_stated")]
+    pub is_grave: bool,
+}
+
+fn is_grave_unless_stated() -> bool {
+    true
 }
 
 impl Review {
@@ -61,6 +72,6 @@ impl From<Decision> for Review {
         };
         let objection = Objection { kind: kind.into(), subject, message: decision.reason.clone() };
         let objections = if decision.is_approved() { Vec::new() } else { vec![objection] };
-        Review { decision, objections }
+        Review { is_grave: !decision.is_approved(), decision, objections, remembers: Vec::new() }
     }
 }

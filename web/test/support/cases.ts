@@ -34,7 +34,10 @@ export async function throughPackage({ entry, cases }: { entry: string; cases: C
   const answers = [];
   for (const { sources, request, trust, reply } of cases) {
     const gate = await createGate({ sources, model: reply === null ? undefined : () => reply });
-    const { objections, ...decision } = await gate.decide(request, { tightenOnly: trust === "tighten-only" });
+    const review = await gate.decide(request, { tightenOnly: trust === "tighten-only" });
+    const { objections } = review;
+    const added = ["objections", "remembers", "is_grave"];
+    const decision = Object.fromEntries(Object.entries(review).filter(([key]) => !added.includes(key))) as unknown as Decision;
     try {
       answers.push({ decision, objections, chatml: gate.prompt(request).chatml });
     } catch (error) {

@@ -2,12 +2,14 @@
 
 mod caller;
 mod limits;
+mod workspace;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 pub use caller::Caller;
 pub use limits::Limits;
+pub use workspace::Workspace;
 
 use crate::json::{self, AnyObject, EMPTY_OBJECT, Json, Location, Misfit};
 use crate::rating::{Claims, Risk};
@@ -32,6 +34,7 @@ pub struct Request<'a> {
     pub user_policy: Option<UserPolicy<'a>>,
     pub model_constraints: Option<ModelConstraints<'a>>,
     pub caller: Option<Caller<'a>>,
+    pub workspace: Option<Workspace<'a>>,
 }
 
 /// Declares blocks whose fields are all optional and borrow from the request.
@@ -99,6 +102,8 @@ blocks! {
         recent_tool_results: Vec<ToolResult<'a>>,
         loop_guard: LoopGuard<'a>,
         consecutive_failures: u64,
+        /// The `remembers` of each review that a person has said yes to in this conversation.
+        remembered: Vec<&'a str>,
     }
     ToolResult {
         tool_id: &'a str,
@@ -145,6 +150,7 @@ pub struct Valid<'a> {
     pub user: UserPolicy<'a>,
     pub constraints: ModelConstraints<'a>,
     pub caller: Caller<'a>,
+    pub workspace: Workspace<'a>,
 }
 
 /// The tree of a request or a caller, or why there is none.
@@ -204,6 +210,7 @@ impl<'a> Valid<'a> {
             user,
             constraints: request.model_constraints.unwrap_or_default(),
             caller: request.caller.unwrap_or_default(),
+            workspace: request.workspace.unwrap_or_default(),
         })
     }
 
