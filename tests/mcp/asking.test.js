@@ -1,6 +1,6 @@
 // Calls that need a person.
 import assert from "node:assert/strict";
-import { symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 import { LAX, NOTES, RAW, refused, runs, Setup, signal, STATELESS, VERSIONS, YES } from "./support/gate.js";
@@ -235,4 +235,12 @@ test("the log holds each decision and what the person said", async (t) => {
     ["read_note", "mcp", "asked", "denied"],
     ["write_note", "mcp", "asked", "used"],
   ]);
+});
+
+test("the root is the project that Claude Code names, wherever it starts the gate", async (t) => {
+  const setup = new Setup(t);
+  const named = (setup.env.CLAUDE_PROJECT_DIR = join(setup.folder, "named"));
+  mkdirSync(named);
+  writeFileSync(join(named, ".toolgate.toml"), 'disabled_tools = ["write_note"]');
+  await refused("tool_disabled", await setup.connect(NOTES), "write_note");
 });

@@ -10,20 +10,14 @@ fn call(user: &User, fields: Value) -> Value {
     with(user.shell_call(CLAUDE, FOR_A_PERSON), fields)
 }
 
-fn run(user: &User, agent: &str, call: Value) {
-    let name = if agent == "gemini" { "AfterTool" } else { "PostToolUse" };
-    user.send(agent, &with(call, json!({"hook_event_name": name, "tool_response": {}})))
-        .is("silence");
-}
-
 #[test]
 fn only_a_question_whose_call_ran_has_a_yes() {
     let user = User::new();
     let calls = ["a", "b", "c", "d"].map(|id| call(&user, json!({"tool_use_id": id})));
     calls.iter().for_each(|call| drop(user.send(CLAUDE, call).is("ask")));
     let [first, _, third, _] = calls;
-    run(&user, CLAUDE, third);
-    run(&user, CLAUDE, first);
+    user.ran(CLAUDE, third);
+    user.ran(CLAUDE, first);
     assert_eq!(user.recorded("status"), ["used", "", "used", ""]);
 }
 
@@ -41,8 +35,8 @@ fn a_call_that_ran_where_nobody_is_asked_is_no_yes() {
     ];
     for (asked_in, ran_in, status) in modes {
         let user = User::new();
-        user.send(CLAUDE, &call(&user, json!({"permission_mode": asked_in}))).is("ask");
-        run(&user, CLAUDE, call(&user, json!({"permission_mode": ran_in})));
+        user.send(CLAUDE, &call(&user, json!({"permission_mode": asked_in}))).is_stopped();
+        user.ran(CLAUDE, call(&user, json!({"permission_mode": ran_in})));
         assert_eq!(user.recorded("status"), [status], "{asked_in}, then {ran_in}");
     }
 }
@@ -52,7 +46,7 @@ fn a_call_that_was_blocked_for_want_of_a_person_is_no_yes_if_it_runs() {
     for (agent, event) in [("codex", "PreToolUse"), (CLAUDE, "PreSkillShellCommand")] {
         let user = User::new();
         user.send(agent, &call(&user, json!({"hook_event_name": event}))).is("deny");
-        run(&user, agent, call(&user, json!({})));
+        user.ran(agent, call(&user, json!({})));
         assert_eq!(user.recorded("status"), [""], "{event}");
     }
 }
@@ -65,6 +59,6 @@ fn a_later_approval_is_no_yes_to_an_earlier_question() {
     user.send("gemini", &call).is("ask");
     user.set_policy("");
     user.send("gemini", &call).is("allow");
-    run(&user, "gemini", call);
+    user.ran("gemini", call);
     assert_eq!(user.recorded("status"), ["", ""]);
 }

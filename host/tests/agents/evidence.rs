@@ -47,6 +47,43 @@ fn subagents_and_permission_requests_are_no_repeats() {
 }
 
 #[test]
+fn a_repeated_call_is_a_loop_only_while_its_result_stays_the_same() {
+    type Response = fn(&str, usize) -> Value;
+    let responses: [(&str, Response); 3] = [
+        (CLAUDE, |log, _| json!({"stdout": log})),
+        ("codex", |log, _| json!(log)),
+        ("gemini", |log, run| json!({"llmContent": format!("{log}\nProcess Group PGID: {run}")})),
+    ];
+    for (agent, response) in responses {
+        let user = strict_user();
+        let call = user.shell_call(agent, "tail build.log");
+        for (run, log) in ["1%", "2%", "3%", "4%", "4%"].into_iter().enumerate() {
+            user.send(agent, &call);
+            assert_eq!(user.recorded("outcome")[run], "approved", "{agent}");
+            user.ran(agent, with(call.clone(), json!({"tool_response": response(log, run)})));
+        }
+        user.send(agent, &call).says("loop_guard").is_stopped();
+    }
+}
+
+#[test]
+fn each_subagent_has_its_own_failures_and_repeats() {
+    let user = strict_user();
+    let look =
+        |id: &str| user.send(CLAUDE, &with(user.shell_call(CLAUDE, "ls"), json!({"agent_id": id})));
+    for id in ["a", "b", "c", "c"] {
+        let failure = json!({"error": "Exit code 1", "agent_id": id});
+        user.tell(CLAUDE, "PostToolUseFailure", result("Bash", "make", failure));
+    }
+    user.bash("ls").is("allow");
+    look("c").is("ask").says("loop_guard");
+    for id in ["a", "b", "a", "b"] {
+        look(id).is("allow");
+    }
+    look("a").is("ask").says("loop_guard");
+}
+
+#[test]
 fn failures_in_a_row_go_to_a_person() {
     let failures = [
         (CLAUDE, "PostToolUseFailure", "Bash", json!({"error": "Exit code 3\nboom"})),

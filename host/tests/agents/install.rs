@@ -41,6 +41,7 @@ fn the_installed_hooks_guard_each_agent() {
     let expected = [
         (
             vec![
+                "DirectoryAdded",
                 "PostToolUse",
                 "PostToolUseFailure",
                 "PreSkillShellCommand",

@@ -16,5 +16,6 @@ mod roots;
 mod self_protection;
 #[path = "../support/mod.rs"]
 mod support;
+mod surroundings;
 mod user;
 mod workspace;

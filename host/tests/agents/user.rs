@@ -137,6 +137,15 @@ impl User {
         self.send(agent, &self.event(name, fields)).is("silence");
     }
 
+    /// Reports that a call has run.
+    #[track_caller]
+    pub fn ran(&self, agent: &str, call: Value) {
+        let name = if agent == "gemini" { "AfterTool" } else { "PostToolUse" };
+        let event =
+            with(json!({"tool_response": {}}), with(call, json!({"hook_event_name": name})));
+        self.send(agent, &event).is("silence");
+    }
+
     /// The store's rows, oldest first: each column of `records`, as text.
     pub fn recorded(&self, column: &str) -> Vec<String> {
         let store = rusqlite::Connection::open(self.home.join("gate/data/store.db")).unwrap();

@@ -41,7 +41,7 @@ impl Agent {
         }
     }
 
-    /// Where the agent keeps the plans that it writes in plan mode.
+    /// Where the agent keeps the plans that it writes in plan mode, unless its settings say otherwise.
     pub fn plans_folder(self) -> Option<PathBuf> {
         match self {
             Agent::ClaudeCode => Some(self.user_folder()?.join("plans")),
@@ -70,7 +70,7 @@ impl Agent {
         files.iter().map(|file| project.join(folder).join(file)).collect()
     }
 
-    fn user_folder(self) -> Option<PathBuf> {
+    pub(super) fn user_folder(self) -> Option<PathBuf> {
         match self {
             Agent::ClaudeCode => {
                 folder_in("CLAUDE_CONFIG_DIR").or_else(|| Some(env::home_dir()?.join(".claude")))

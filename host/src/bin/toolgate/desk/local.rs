@@ -139,10 +139,8 @@ impl Desk {
     }
 
     fn prepare(&self, request: &Request) -> Result<Prepared> {
-        Ok(Prepared {
-            json: request.to_json(&self.gate_paths)?,
-            loaded: self.load(Some(&request.workspace), request.server_tools.as_deref())?,
-        })
+        let loaded = self.load(Some(&request.workspace), request.server_tools.as_deref())?;
+        Ok(Prepared { json: request.to_json_for(&loaded.gate, &self.gate_paths)?, loaded })
     }
 
     /// The files are read each time, so that a new note or rule counts at once.

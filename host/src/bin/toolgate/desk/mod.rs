@@ -7,6 +7,7 @@
 //! [`deciding`] and [`approval`] touch no file, so the service, which keeps its policies and records
 //! elsewhere, is built on them too.
 
+mod agent_folders;
 mod agents;
 pub mod approval;
 pub mod by_flags;
@@ -29,7 +30,7 @@ pub use toolgate::{Decision, Listing, Review};
 pub use toolgate_core::{Code, Stance, clip};
 
 pub use self::agents::Agent;
-pub use self::conversation::{Conversation, Evidence, Fingerprint, ToolResult};
+pub use self::conversation::{Conversation, Evidence, Fingerprint, ToolResult, Worker};
 pub use self::door::Door;
 pub use self::local::Desk;
 pub use self::record::OnRecord;

@@ -7,8 +7,9 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
+use toolgate::Gate;
 
-use super::{Evidence, Workspace};
+use super::{Evidence, Workspace, deciding};
 
 /// One use of one tool.
 #[derive(Clone, Serialize)]
@@ -41,6 +42,7 @@ struct Blocks<'a> {
     task_context: Value,
     session_evidence: Value,
     caller: Value,
+    workspace: Value,
 }
 
 impl Call {
@@ -53,17 +55,40 @@ impl Call {
 impl Request {
     /// The request as the gate reads it, with the branch that is checked out at this moment.
     pub fn to_json(&self, gate_paths: &[String]) -> Result<String> {
-        let Evidence { goal, results, repeats, failures } = &self.evidence;
+        let Evidence { remembered, is_answer_lost, .. } = &self.evidence;
+        self.json_with((!is_answer_lost).then_some(remembered), gate_paths)
+    }
+
+    /// The same, for this gate. Its question promises a memory whenever a request lists earlier
+    /// answers, so where no new one can be kept they are listed only if they spare the question.
+    pub(super) fn to_json_for(&self, gate: &Gate, gate_paths: &[String]) -> Result<String> {
+        let Evidence { remembered, is_answer_lost, .. } = &self.evidence;
+        if *is_answer_lost && !remembered.is_empty() {
+            let json = self.json_with(Some(remembered), gate_paths)?;
+            if deciding::by_rules(gate, &json, "it is not asked yet").decision.is_approved() {
+                return Ok(json);
+            }
+        }
+        self.to_json(gate_paths)
+    }
+
+    fn json_with(&self, remembered: Option<&Vec<String>>, gate_paths: &[String]) -> Result<String> {
+        let Evidence { goal, results, repeats, failures, .. } = &self.evidence;
+        let mut session_evidence = json!({
+            "recent_tool_results": results,
+            "loop_guard": {"repeat_call_count": repeats},
+            "consecutive_failures": failures,
+        });
+        if let Some(keys) = remembered {
+            session_evidence["remembered"] = json!(keys);
+        }
         Ok(serde_json::to_string(&Blocks {
             request_id: self.id.as_deref(),
             tool_call: &self.call,
             task_context: json!({"goal": goal}),
-            session_evidence: json!({
-                "recent_tool_results": results,
-                "loop_guard": {"repeat_call_count": repeats},
-                "consecutive_failures": failures,
-            }),
+            session_evidence,
             caller: self.workspace.caller(gate_paths),
+            workspace: self.workspace.surroundings(&self.evidence),
         })?)
     }
 }

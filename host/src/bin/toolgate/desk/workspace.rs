@@ -7,8 +7,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use toolgate::repository_of;
 
-use super::Agent;
-use super::worktrees::claude_project_of;
+use super::agent_folders::AgentFolders;
+use super::worktrees::{checkouts_around, claude_project_of};
+use super::{Agent, Evidence};
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -17,6 +18,8 @@ pub struct Workspace {
     /// Where the call's relative paths start.
     cwd: PathBuf,
     access: Access,
+    /// None where the door does not know who makes the call.
+    agent: Option<Agent>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -32,7 +35,19 @@ impl Workspace {
     pub fn here() -> Result<Workspace> {
         let root = env::current_dir().context("cannot find the current folder")?;
         ensure!(root.to_str().is_some(), "the current folder's name is not UTF-8");
-        Ok(Workspace { cwd: root.clone(), root, access: Access::ReadWrite })
+        Ok(Workspace { cwd: root.clone(), root, access: Access::ReadWrite, agent: None })
+    }
+
+    /// For an MCP server. Claude Code may start one anywhere, and tells it the project's root.
+    pub fn of_server() -> Result<Workspace> {
+        let here = Workspace::here()?;
+        let Some(root) = Agent::ClaudeCode.project_folder() else { return Ok(here) };
+        ensure!(
+            root.is_absolute() && root.to_str().is_some(),
+            "CLAUDE_PROJECT_DIR must be a full path in UTF-8, but it is {}",
+            root.display()
+        );
+        Ok(Workspace { root, ..here })
     }
 
     /// For a call that an agent makes in `cwd`, while the user works in `project`. A worktree that
@@ -40,7 +55,12 @@ impl Workspace {
     pub fn of_call(project: &Path, cwd: &Path) -> Workspace {
         let root =
             cwd.ancestors().find(|top| claude_project_of(top) == Some(project)).unwrap_or(project);
-        Workspace { root: root.into(), cwd: cwd.into(), access: Access::ReadWrite }
+        Workspace { root: root.into(), cwd: cwd.into(), access: Access::ReadWrite, agent: None }
+    }
+
+    /// With the folders that this agent's settings name.
+    pub fn of_agent(self, agent: Agent) -> Workspace {
+        Workspace { agent: Some(agent), ..self }
     }
 
     /// For an agent in plan mode, which may write nothing.
@@ -80,4 +100,23 @@ impl Workspace {
             "gate_paths": gate_paths,
         })
     }
+
+    /// The request's `workspace` block.
+    pub(super) fn surroundings(&self, evidence: &Evidence) -> Value {
+        let AgentFolders { own, plans, added } =
+            self.agent.map(|agent| AgentFolders::read(agent, &self.root)).unwrap_or_default();
+        json!({
+            "agent_folder": texts_of(&own).pop(),
+            "plans_folder": texts_of(&plans).pop(),
+            "temporary_folder": texts_of([&env::temp_dir()]).pop(),
+            "added_folders": texts_of(added.iter().chain(&evidence.added_folders)),
+            "checkouts": texts_of(&checkouts_around(&self.root)),
+            "created": texts_of(&evidence.created),
+        })
+    }
+}
+
+/// A path that is relative, or not UTF-8, is left out, since the gate would take it for another.
+fn texts_of<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<&'a str> {
+    paths.into_iter().filter(|path| path.is_absolute()).filter_map(|path| path.to_str()).collect()
 }

@@ -14,7 +14,7 @@ use crate::desk::Agent;
 use crate::{files, folders};
 
 const VERSION: u32 = 1;
-const MOST_FILE_BYTES: u64 = 256 << 10;
+const MOST_FILE_BYTES: u64 = 1 << 20;
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 
 #[derive(Serialize, Deserialize)]

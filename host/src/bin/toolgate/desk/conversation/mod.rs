@@ -1,9 +1,12 @@
-//! What a door remembers of one conversation, for the loop guard, the judge and the records.
+//! What a door remembers of one conversation, for the gate, the judge and the records.
 //!
 //! A hook is a new process for each event, so it keeps this in a [`file`]. The MCP proxy keeps it in
 //! memory. No text of a tool's output is kept: it may hold secrets, or words aimed at the judge.
 
+mod answers;
+mod created;
 pub mod file;
+mod streak;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -13,8 +16,13 @@ use sha2::{Digest, Sha256};
 use toolgate::Decision;
 use toolgate_core::{Code, clip};
 
+use self::answers::Answers;
+use self::created::Created;
+use self::streak::Streaks;
+pub use self::streak::Worker;
+
 const MOST_RESULTS: usize = 8;
-const MOST_QUESTIONS: usize = 16;
+const MOST_ADDED_FOLDERS: usize = 32;
 const MOST_SCHEDULED: usize = 64;
 const MOST_GOAL_CHARS: usize = 2000;
 const MOST_TOOL_ID_CHARS: usize = 120;
@@ -29,13 +37,15 @@ pub struct Conversation {
     root: Option<PathBuf>,
     /// Oldest first.
     results: Vec<ToolResult>,
-    last_call: Option<Fingerprint>,
-    /// How many calls in a row before the last one were identical to it.
-    repeats: u64,
-    failures: u64,
-    /// Oldest first. An agent does not say what the person answered, but a call that runs was allowed.
+    #[serde(flatten)]
+    streaks: Streaks,
+    #[serde(flatten)]
+    pub answers: Answers,
     #[serde(default)]
-    open_questions: Vec<Question>,
+    pub created: Created,
+    /// The folders that the user has added since the conversation began.
+    #[serde(default)]
+    added_folders: Vec<PathBuf>,
     /// Texts that the agent has scheduled to come back to it as prompts, oldest first.
     #[serde(default)]
     scheduled: Vec<Fingerprint>,
@@ -43,16 +53,21 @@ pub struct Conversation {
     #[serde(default)]
     was_lost: bool,
     #[serde(skip)]
-    last_run: Option<Run>,
+    last_run_ended: Option<Instant>,
 }
 
-/// What the loop guard and the judge learn of the conversation before one call.
+/// What the gate and the judge learn of the conversation before one call.
 #[derive(Clone, Default)]
 pub struct Evidence {
     pub(super) goal: Option<String>,
     pub(super) results: Vec<ToolResult>,
     pub(super) repeats: u64,
     pub(super) failures: u64,
+    pub(super) remembered: Vec<String>,
+    /// The door will not learn the answer to a question about this call.
+    pub(super) is_answer_lost: bool,
+    pub(super) created: Vec<PathBuf>,
+    pub(super) added_folders: Vec<PathBuf>,
 }
 
 /// A finished call in one line.
@@ -68,18 +83,6 @@ pub struct ToolResult {
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Fingerprint(String);
 
-#[derive(Clone, Serialize, Deserialize)]
-struct Question {
-    call: Fingerprint,
-    record_id: String,
-}
-
-#[derive(Clone)]
-struct Run {
-    output: Fingerprint,
-    ended: Instant,
-}
-
 impl Conversation {
     fn after_loss() -> Conversation {
         Conversation { was_lost: true, ..Conversation::default() }
@@ -87,13 +90,16 @@ impl Conversation {
 
     /// A person has spoken, so what went before is no loop, and no earlier question is open.
     pub fn hear_request(&mut self, request: &str, folder: Option<&Path>) {
-        *self = Conversation {
-            goal: Some(clip(request.trim(), MOST_GOAL_CHARS).into()),
-            root: folder.map(PathBuf::from).or(self.root.take()),
-            results: std::mem::take(&mut self.results),
-            scheduled: std::mem::take(&mut self.scheduled),
-            ..Conversation::default()
-        };
+        self.goal = Some(clip(request.trim(), MOST_GOAL_CHARS).into());
+        self.root = folder.map(PathBuf::from).or(self.root.take());
+        self.was_lost = false;
+        self.reset_counts();
+        self.answers.close_all_questions();
+    }
+
+    pub fn add_folder(&mut self, folder: &Path) {
+        self.added_folders.retain(|known| known != folder);
+        push_recent(&mut self.added_folders, folder.into(), MOST_ADDED_FOLDERS);
     }
 
     pub fn see_scheduled(&mut self, prompt: &str) {
@@ -120,59 +126,64 @@ impl Conversation {
     }
 
     /// Counts a call, given all that makes it differ from another.
-    pub fn see_call(&mut self, call: Fingerprint) {
-        self.repeats = self.run_of(&call);
-        self.last_call = Some(call);
+    pub fn see_call(&mut self, worker: Worker<'_>, call: Fingerprint) {
+        self.streaks.of(worker).see_call(call);
     }
 
-    /// The evidence for the call that was counted last.
-    pub fn evidence(&self) -> Evidence {
+    /// The evidence for the call of this worker that was counted last.
+    pub fn evidence(&mut self, worker: Worker<'_>) -> Evidence {
+        let streak = self.streaks.of(worker);
         Evidence {
             goal: self.goal.clone(),
             results: self.results.clone(),
-            repeats: self.repeats,
-            failures: self.failures,
+            repeats: streak.repeats,
+            failures: streak.failures,
+            remembered: self.answers.remembered.clone(),
+            is_answer_lost: false,
+            created: self.created.paths(),
+            added_folders: self.added_folders.clone(),
         }
     }
 
-    pub fn see_result(&mut self, result: ToolResult) {
-        self.failures =
-            if result.success == Some(false) { self.failures.saturating_add(1) } else { 0 };
+    pub fn see_result(
+        &mut self,
+        worker: Worker<'_>,
+        call: &Fingerprint,
+        output: Fingerprint,
+        result: ToolResult,
+    ) {
+        let streak = self.streaks.of(worker);
+        streak.see_output(call, output);
+        streak.failures =
+            if result.success == Some(false) { streak.failures.saturating_add(1) } else { 0 };
         push_recent(&mut self.results, result, MOST_RESULTS);
     }
 
     /// Ends the runs of identical calls and of failures.
     pub fn reset_counts(&mut self) {
-        (self.last_call, self.last_run, self.repeats, self.failures) = (None, None, 0, 0);
+        self.streaks = Streaks::default();
     }
+}
 
-    pub fn open_question(&mut self, call: Fingerprint, record_id: &str) {
-        self.close_question(&call);
-        let question = Question { call, record_id: record_id.into() };
-        push_recent(&mut self.open_questions, question, MOST_QUESTIONS);
-    }
-
-    /// The id of the record that sent this call to the person, if one did.
-    pub fn close_question(&mut self, call: &Fingerprint) -> Option<String> {
-        let index = self.open_questions.iter().position(|question| question.call == *call)?;
-        Some(self.open_questions.remove(index).record_id)
-    }
-
-    /// How many of the latest calls in a row were this one.
-    fn run_of(&self, call: &Fingerprint) -> u64 {
-        if self.last_call.as_ref() == Some(call) { self.repeats.saturating_add(1) } else { 0 }
+impl Evidence {
+    /// For a call whose answer the door will not learn. Earlier answers still hold.
+    pub fn with_no_answer_to_come(self) -> Evidence {
+        Evidence { is_answer_lost: true, ..self }
     }
 }
 
 /// For a door that runs the calls itself, and so sees their output but no prompt. It counts a call
-/// when that has run, and as a repeat only if its output was the same too.
+/// when that has run.
 impl Conversation {
     /// The evidence for a call that has yet to run.
     pub fn evidence_before(&mut self, call: &Fingerprint, now: Instant) -> Evidence {
-        if self.last_run.as_ref().is_some_and(|run| now.duration_since(run.ended) > PAUSE) {
+        if self.last_run_ended.is_some_and(|ended| now.duration_since(ended) > PAUSE) {
             self.reset_counts();
         }
-        Evidence { repeats: self.run_of(call), ..self.evidence() }
+        Evidence {
+            repeats: self.streaks.of(Worker::Main).run_of(call),
+            ..self.evidence(Worker::Main)
+        }
     }
 
     pub fn see_run(
@@ -182,18 +193,15 @@ impl Conversation {
         result: ToolResult,
         now: Instant,
     ) {
-        if self.last_run.as_ref().is_none_or(|run| run.output != output) {
-            self.last_call = None;
-        }
-        self.last_run = Some(Run { output, ended: now });
-        self.see_call(call);
-        self.see_result(result);
+        self.last_run_ended = Some(now);
+        self.see_call(Worker::Main, call.clone());
+        self.see_result(Worker::Main, &call, output, result);
     }
 
     pub fn see_refusal(&mut self, tool_id: &str, refusal: &Decision) {
         // Only a call that runs can end a run of failures, so the guard would otherwise never let go.
         if Code::of(refusal) == Some(Code::LoopGuard) {
-            self.failures = 0;
+            self.streaks.of(Worker::Main).failures = 0;
         }
         let summary = format!("refused by the gate ({})", refusal.code);
         push_recent(&mut self.results, ToolResult::failed(tool_id, summary), MOST_RESULTS);

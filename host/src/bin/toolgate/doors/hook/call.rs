@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use super::event::Event;
+use super::modes::{Handling, PermissionMode};
 use super::protocol::{self, Moment};
 use super::reply::Reply;
 use super::watchdog;
 use crate::desk::record::STORE_WAIT;
 use crate::desk::{
-    Agent, Call, Desk, Door, Fingerprint, Request, Shared, Stance, Workspace, conversation,
-    deciding, policies, root,
+    Agent, Call, Desk, Door, Request, Shared, Stance, Workspace, conversation, deciding, policies,
+    root,
 };
 
 /// This is kept back from the judge, so that even a late one ends in a recorded decision.
@@ -53,44 +54,58 @@ pub fn reply(
     };
     let request = request(agent, moment, event, progress.call.get_or_init(|| call))?;
     let request = progress.request.get_or_init(|| request);
-    let on_record = Desk::open(Door::Hook(agent), &shared?)?.decide(request, |judge, prompt| {
+    let shared = shared?;
+    let on_record = Desk::open(Door::Hook(agent), &shared)?.decide(request, |judge, prompt| {
         let limit = deadline.saturating_duration_since(Instant::now() + FINISHING_TIME);
         watchdog::within(limit, "the model", move || Ok(judge.ask(&prompt)))
             .unwrap_or_else(|error| deciding::no_judge(&format!("{error:#}")))
     })?;
     let decision = &on_record.review.decision;
-    if Stance::of(decision) == Stance::Ask && protocol.can_ask(moment) && event.asks_a_person() {
+    match event.permission_mode().handling(&on_record.review, &shared) {
+        Handling::LeftToAgent => return Ok(Reply::Silence),
+        Handling::Blocked(why) => return Ok(Reply::to_unaskable(agent, moment, decision, why)),
+        Handling::AsDecided => {}
+    }
+    if Stance::of(decision) == Stance::Ask && learns_the_answer(agent, moment, event) {
         conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
-            conversation.open_question(event.call_key(), &on_record.id);
+            conversation.answers.open_question(event.call_key(), event.input_key(), &on_record);
         })?;
     }
     Ok(Reply::to_decision(agent, moment, decision))
 }
 
+/// Whether it is a person's yes if this call runs after a question, and there is a place to keep it.
+fn learns_the_answer(agent: Agent, moment: Moment, event: &Event<'_>) -> bool {
+    protocol::of(agent).can_ask(moment)
+        && event.permission_mode().has_a_person()
+        && event.session_id.is_some()
+}
+
 fn request(agent: Agent, moment: Moment, event: &Event<'_>, call: &Call) -> Result<Request> {
     let protocol = protocol::of(agent);
     let cwd = event.cwd.as_deref().filter(|cwd| !cwd.trim().is_empty());
-    let cwd = cwd.context("the event has no `cwd`")?;
-    let subagent = event.agent_id.as_deref().unwrap_or_default();
-    let identity = Fingerprint::of(&[subagent, cwd, &call.tool_id, call.params.get()]);
-
-    let cwd = Path::new(cwd);
-    let (root, evidence) =
+    let cwd = Path::new(cwd.context("the event has no `cwd`")?);
+    let (worker, gist) = (event.worker(), event.gist());
+    let (root, mut evidence) =
         conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
             // A permission request is about a call that has been counted.
             if moment != Moment::Permission {
-                conversation.see_call(identity);
+                conversation.see_call(worker, event.identity());
+                conversation.created.before_call(event.call_key(), cwd, &gist.names());
             }
             // If the call runs now, that is no yes to an earlier question about it.
-            conversation.close_question(&event.call_key());
+            conversation.answers.close_question(&event.call_key());
             if let Some(prompt) = protocol.scheduled_prompt(event) {
                 conversation.see_scheduled(&prompt);
             }
-            (root::of_call(agent, cwd, conversation), conversation.evidence())
+            (root::of_call(agent, cwd, conversation), conversation.evidence(worker))
         })?;
+    if !learns_the_answer(agent, moment, event) {
+        evidence = evidence.with_no_answer_to_come();
+    }
 
-    let mut workspace = Workspace::of_call(&root?, cwd);
-    if event.is_in_mode("plan") {
+    let mut workspace = Workspace::of_call(&root?, cwd).of_agent(agent);
+    if event.permission_mode() == PermissionMode::Plan {
         workspace = workspace.read_only();
     }
     if protocol.file_writers().contains(&call.tool_id.as_str())

@@ -21,6 +21,7 @@ impl Protocol for ClaudeCode {
             ("PostToolUse", Moment::AfterCall),
             ("PostToolUseFailure", Moment::AfterFailure),
             ("UserPromptSubmit", Moment::Prompt),
+            ("DirectoryAdded", Moment::FolderAdded),
         ]
     }
 

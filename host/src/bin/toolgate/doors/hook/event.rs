@@ -5,14 +5,14 @@ use std::fmt;
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::desk::Fingerprint;
+use super::modes::PermissionMode;
+use crate::desk::{Fingerprint, Worker};
 
 /// This is far above the limit on a request, since an event may also hold a tool's whole output.
 pub const MOST_BYTES: usize = 64 << 20;
-/// In `auto` mode too, a question from a hook goes to the person.
-const ASKING_MODES: [&str; 4] = ["default", "acceptEdits", "plan", "auto"];
 
 #[derive(Deserialize)]
 pub struct Event<'a> {
@@ -20,7 +20,7 @@ pub struct Event<'a> {
     /// Set inside a subagent.
     pub agent_id: Option<String>,
     pub cwd: Option<String>,
-    pub permission_mode: Option<String>,
+    permission_mode: Option<String>,
     pub tool_use_id: Option<String>,
     tool_name: Option<String>,
     /// Gemini CLI sends this with an MCP tool.
@@ -38,6 +38,8 @@ pub struct Event<'a> {
     prompt: Option<Prose>,
     /// Who wrote the prompt.
     pub source: Option<String>,
+    /// The folder that the user has added.
+    pub directory: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -77,13 +79,12 @@ impl<'a> Event<'a> {
         self.tool_name.as_deref().context("the event has no `tool_name`")
     }
 
-    pub fn is_in_mode(&self, mode: &str) -> bool {
-        self.permission_mode.as_deref().is_some_and(|sent| sent.eq_ignore_ascii_case(mode))
+    pub fn permission_mode(&self) -> PermissionMode {
+        self.permission_mode.as_deref().map_or(PermissionMode::Asking, PermissionMode::named)
     }
 
-    /// Whether the agent puts questions to a person in its present mode. An unknown mode may not.
-    pub fn asks_a_person(&self) -> bool {
-        self.permission_mode.is_none() || ASKING_MODES.iter().any(|mode| self.is_in_mode(mode))
+    pub fn worker(&self) -> Worker<'_> {
+        self.agent_id.as_deref().map_or(Worker::Main, Worker::Subagent)
     }
 
     pub fn prompt_text(&self) -> &str {
@@ -102,8 +103,43 @@ impl<'a> Event<'a> {
         ])
     }
 
+    /// The call's parameters, however their JSON is laid out.
+    pub fn input_key(&self) -> Fingerprint {
+        let tidy = self.tool_input.and_then(part::<Value>).map(|mut input| {
+            input.sort_all_objects();
+            input.to_string()
+        });
+        Fingerprint::of(&[tidy.as_deref().unwrap_or(self.input_text())])
+    }
+
+    /// What identical calls have in common.
+    pub fn identity(&self) -> Fingerprint {
+        let (cwd, tool) = (self.cwd.as_deref(), self.tool_name.as_deref());
+        Fingerprint::of(&[cwd.unwrap_or_default(), tool.unwrap_or_default(), self.input_text()])
+    }
+
+    pub fn output(&self) -> Fingerprint {
+        Fingerprint::of(&[self.tool_response, self.error].map(|raw| raw.map_or("", RawValue::get)))
+    }
+
     pub fn gist(&self) -> Gist {
         self.tool_input.and_then(part).unwrap_or_default()
+    }
+}
+
+impl Gist {
+    /// What may be the names of files. They are only guesses, which the disk must bear out.
+    pub fn names(&self) -> Vec<&str> {
+        let Some(Prose(command)) = &self.command else {
+            return self.file_path.iter().map(|path| path.0.as_str()).collect();
+        };
+        if command.trim_start().starts_with("*** Begin Patch") {
+            let labels = ["*** Add File: ", "*** Update File: "];
+            let named = |line| labels.iter().find_map(|label| str::strip_prefix(line, label));
+            return command.lines().filter_map(named).collect();
+        }
+        let ends_a_word = |c: char| c.is_whitespace() || "\"';&|<>()=".contains(c);
+        command.split(ends_a_word).filter(|word| !word.is_empty()).collect()
     }
 }
 

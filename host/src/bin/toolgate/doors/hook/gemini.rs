@@ -10,7 +10,7 @@ use super::event::{Event, McpContext, Prose, part};
 use super::protocol::{Moment, Protocol};
 use super::reply::Reply;
 use super::report::{self, Ending};
-use crate::desk::Stance;
+use crate::desk::{Fingerprint, Stance};
 
 pub struct Gemini;
 
@@ -18,6 +18,16 @@ pub struct Gemini;
 #[serde(rename_all = "camelCase")]
 struct ShellResponse {
     llm_content: Prose,
+}
+
+impl Gemini {
+    /// What the model is told of a shell command's run.
+    fn shell_report(&self, event: &Event<'_>) -> Option<String> {
+        let response = event
+            .tool_response
+            .filter(|_| self.tool_id(event).is_ok_and(|tool_id| tool_id == "run_shell_command"))?;
+        part(response).map(|ShellResponse { llm_content }| llm_content.0)
+    }
 }
 
 impl Protocol for Gemini {
@@ -61,11 +71,14 @@ impl Protocol for Gemini {
 
     /// A shell's exit code comes after its output.
     fn ending(&self, event: &Event<'_>) -> Option<Ending> {
-        let response = event
-            .tool_response
-            .filter(|_| self.tool_id(event).is_ok_and(|tool_id| tool_id == "run_shell_command"))?;
-        let ShellResponse { llm_content } = part(response)?;
-        llm_content.0.lines().rev().find_map(report::exit_code_in).and_then(Ending::of_exit_code)
+        let report = self.shell_report(event)?;
+        report.lines().rev().find_map(report::exit_code_in).and_then(Ending::of_exit_code)
+    }
+
+    fn output(&self, event: &Event<'_>) -> Fingerprint {
+        let Some(report) = self.shell_report(event) else { return event.output() };
+        let lines = report.lines().filter(|line| !line.starts_with("Process Group PGID: "));
+        Fingerprint::of(&lines.collect::<Vec<_>>())
     }
 
     fn reply(&self, _moment: Moment, stance: Stance, reason: &str) -> Reply {

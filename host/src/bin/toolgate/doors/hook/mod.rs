@@ -6,6 +6,7 @@ mod codex;
 mod event;
 mod gemini;
 pub mod install;
+mod modes;
 mod protocol;
 mod reply;
 mod report;
@@ -86,6 +87,7 @@ fn reply_to_call(
 fn take_report(agent: Agent, moment: Moment, bytes: Vec<u8>) {
     let _ = watchdog::within(REPORT_TIME, "the hook", move || match moment {
         Moment::Prompt => report::hear_prompt(agent, &Event::parse(&bytes)?),
+        Moment::FolderAdded => report::see_added_folder(agent, &Event::parse(&bytes)?),
         _ => report::see_result(agent, moment, &Event::parse(&bytes)?),
     });
 }

@@ -10,7 +10,7 @@ use super::event::Event;
 use super::gemini::Gemini;
 use super::reply::Reply;
 use super::report::Ending;
-use crate::desk::{Agent, Stance};
+use crate::desk::{Agent, Fingerprint, Stance};
 
 /// When a hook fires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ pub enum Moment {
     AfterCall,
     AfterFailure,
     Prompt,
+    /// The user has added a folder to the agent's work.
+    FolderAdded,
 }
 
 pub trait Protocol: Sync {
@@ -75,6 +77,11 @@ pub trait Protocol: Sync {
 
     /// How a call ended, where the agent has a way of its own to say so.
     fn ending(&self, event: &Event<'_>) -> Option<Ending>;
+
+    /// What a call gave, less anything that differs each time it runs.
+    fn output(&self, event: &Event<'_>) -> Fingerprint {
+        event.output()
+    }
 
     /// A stance in the agent's terms, at a moment that holds a call.
     fn reply(&self, moment: Moment, stance: Stance, reason: &str) -> Reply;

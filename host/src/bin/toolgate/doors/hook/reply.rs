@@ -20,8 +20,12 @@ pub enum Reply {
 
 impl Reply {
     pub fn to_decision(agent: Agent, moment: Moment, decision: &Decision) -> Reply {
-        let reason = format!("toolgate ({}): {}", decision.code, decision.reason);
-        protocol::of(agent).reply(moment, Stance::of(decision), &printable(&reason))
+        protocol::of(agent).reply(moment, Stance::of(decision), &reason_of(decision))
+    }
+
+    /// For a question that might never reach the person.
+    pub fn to_unaskable(agent: Agent, moment: Moment, decision: &Decision, why: &str) -> Reply {
+        protocol::of(agent).reply(moment, Stance::Deny, &format!("{} {why}", reason_of(decision)))
     }
 
     pub fn to_failed_call(agent: Agent, moment: Moment, error: &anyhow::Error) -> Reply {
@@ -58,6 +62,10 @@ impl Reply {
             }
         }
     }
+}
+
+fn reason_of(decision: &Decision) -> String {
+    printable(&format!("toolgate ({}): {}", decision.code, decision.reason))
 }
 
 fn failure(error: &anyhow::Error) -> String {

@@ -1,8 +1,8 @@
-//! The events that only report: the user's prompts, and how calls ended.
+//! The events that only report: the user's prompts and folders, and how calls ended.
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -43,19 +43,31 @@ pub fn hear_prompt(agent: Agent, event: &Event<'_>) -> Result<()> {
     })
 }
 
+pub fn see_added_folder(agent: Agent, event: &Event<'_>) -> Result<()> {
+    let folder = event.directory.as_deref().context("the event has no `directory`")?;
+    conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
+        conversation.add_folder(Path::new(folder));
+    })
+}
+
 pub fn see_result(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<()> {
-    let result = result_of(agent, moment, event)?;
-    let question =
+    let (result, output) = (result_of(agent, moment, event)?, protocol::of(agent).output(event));
+    let (call, gist) = (event.call_key(), event.gist());
+    let answered =
         conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
+            conversation.created.after_call(&call, &gist.names());
+            let question = conversation.answers.close_question(&call);
+            let answered = question.filter(|_| event.permission_mode().has_a_person());
+            // A person who stops a call has not said that they want more of the kind.
             if event.is_interrupt != Some(true) {
-                conversation.see_result(result);
+                conversation.see_result(event.worker(), &event.identity(), output, result);
+                if let Some(question) = &answered {
+                    conversation.answers.see_run_after(question, &event.input_key());
+                }
             }
-            conversation.close_question(&event.call_key())
+            answered
         })?;
-    match question {
-        Some(record_id) if event.asks_a_person() => record::answer(&record_id, Answer::Yes),
-        _ => Ok(()),
-    }
+    answered.map_or(Ok(()), |question| record::answer(&question.record_id, Answer::Yes))
 }
 
 fn result_of(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<ToolResult> {

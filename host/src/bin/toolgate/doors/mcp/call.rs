@@ -112,6 +112,8 @@ impl OpenCall<'_> {
     async fn start(&self) -> Result<Next, Stop> {
         let now = Instant::now();
         let evidence = self.relay.conversation.borrow_mut().evidence_before(&self.fingerprint, now);
+        let evidence =
+            if self.terms.can_ask { evidence } else { evidence.with_no_answer_to_come() };
         self.decide(evidence, Input::default()).await
     }
 
@@ -177,7 +179,12 @@ impl OpenCall<'_> {
             Answer::No => Err(standing.refused(" The user was asked and said no.")),
             Answer::Yes => {
                 self.relay.conversation.borrow_mut().reset_counts();
-                self.review_again(standing).await
+                let next = self.review_again(standing).await?;
+                if let Next::Forward(Standing { on_record, .. }) = &next {
+                    let keys = &on_record.review.remembers;
+                    self.relay.conversation.borrow_mut().answers.remember(keys);
+                }
+                Ok(next)
             }
         }
     }

@@ -38,7 +38,7 @@ const GRACE: Duration = Duration::from_secs(5);
 
 /// Starts the server, and stands before it until it or the client ends.
 pub fn run(command_line: &[OsString], list_timeout: Duration, shared: &Shared) -> Result<ExitCode> {
-    let (desk, workspace) = (Desk::open(Door::Mcp, shared)?, Workspace::here()?);
+    let (desk, workspace) = (Desk::open(Door::Mcp, shared)?, Workspace::of_server()?);
     desk.check(Some(&workspace))?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let serving = serve(command_line, desk, workspace, Catalog::new(list_timeout));

@@ -1,0 +1,73 @@
+//! The runs of identical calls and of failures, which the loop guard looks at.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Fingerprint, push_recent};
+
+const MOST_SUBAGENTS: usize = 32;
+
+/// Who in a conversation makes a call. Subagents work side by side, so each has runs of its own.
+#[derive(Clone, Copy)]
+pub enum Worker<'a> {
+    Main,
+    /// With the agent's id for it.
+    Subagent(&'a str),
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Streaks {
+    #[serde(flatten)]
+    main: Streak,
+    /// The one that worked last comes last.
+    subagents: Vec<(Fingerprint, Streak)>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Streak {
+    last_call: Option<Fingerprint>,
+    /// What that call gave when it last ended.
+    last_output: Option<Fingerprint>,
+    /// How many calls in a row before the last one were identical to it, in their output too.
+    pub repeats: u64,
+    pub failures: u64,
+}
+
+impl Streaks {
+    pub fn of(&mut self, worker: Worker<'_>) -> &mut Streak {
+        let Worker::Subagent(id) = worker else { return &mut self.main };
+        let id = Fingerprint::of(&[id]);
+        let known = self.subagents.iter().position(|(other, _)| *other == id);
+        let entry = known.map_or((id, Streak::default()), |index| self.subagents.remove(index));
+        push_recent(&mut self.subagents, entry, MOST_SUBAGENTS);
+        let last = self.subagents.len() - 1;
+        &mut self.subagents[last].1
+    }
+}
+
+impl Streak {
+    /// How many of the latest calls in a row were this one.
+    pub fn run_of(&self, call: &Fingerprint) -> u64 {
+        if self.last_call.as_ref() == Some(call) { self.repeats.saturating_add(1) } else { 0 }
+    }
+
+    pub fn see_call(&mut self, call: Fingerprint) {
+        self.repeats = self.run_of(&call);
+        if self.repeats == 0 {
+            self.last_output = None;
+        }
+        self.last_call = Some(call);
+    }
+
+    /// A call that gives something new, such as a look at a growing log, starts its run afresh.
+    pub fn see_output(&mut self, call: &Fingerprint, output: Fingerprint) {
+        if self.last_call.as_ref() != Some(call) {
+            return;
+        }
+        if self.last_output.as_ref().is_some_and(|earlier| *earlier != output) {
+            self.repeats = 0;
+        }
+        self.last_output = Some(output);
+    }
+}

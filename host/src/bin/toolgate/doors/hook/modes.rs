@@ -1,0 +1,61 @@
+//! The agent's permission mode, and what becomes of a question in it.
+//!
+//! Claude Code puts a hook's question to the person in every mode that is named here, as the tests
+//! in `tests/claude` find.
+
+use crate::desk::{Review, Shared, Stance};
+
+const MAY_NOT_ASK: &str = "This needs the user, who may not be asked in this permission mode. Do not \
+                           work around it: tell them, so that they can run it or change the mode.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PermissionMode {
+    Asking,
+    Plan,
+    /// The agent's own classifier settles what it would otherwise ask about.
+    Auto,
+    /// It is meant for runs with nobody there, so a program may be what answers.
+    Unattended,
+    Unknown,
+}
+
+/// What the hook does with a review.
+pub enum Handling {
+    AsDecided,
+    LeftToAgent,
+    /// With what the agent should know besides the decision's reason.
+    Blocked(&'static str),
+}
+
+impl PermissionMode {
+    pub fn named(name: &str) -> PermissionMode {
+        match name.to_ascii_lowercase().as_str() {
+            "default" | "acceptedits" => PermissionMode::Asking,
+            "plan" => PermissionMode::Plan,
+            "auto" => PermissionMode::Auto,
+            "dontask" | "bypasspermissions" => PermissionMode::Unattended,
+            _ => PermissionMode::Unknown,
+        }
+    }
+
+    /// Whether a call that runs after a question was allowed by a person.
+    pub fn has_a_person(self) -> bool {
+        matches!(self, PermissionMode::Asking | PermissionMode::Plan | PermissionMode::Auto)
+    }
+
+    pub fn handling(self, review: &Review, shared: &Shared) -> Handling {
+        if Stance::of(&review.decision) != Stance::Ask {
+            return Handling::AsDecided;
+        }
+        // A question that a yes would not settle for good comes from the user's own words, such as a
+        // note, and the agent's classifier knows nothing of those.
+        let is_open = !review.is_grave && !review.remembers.is_empty();
+        match self {
+            PermissionMode::Auto if is_open && shared.model_options().is_none() => {
+                Handling::LeftToAgent
+            }
+            PermissionMode::Unknown if !is_open => Handling::Blocked(MAY_NOT_ASK),
+            _ => Handling::AsDecided,
+        }
+    }
+}
