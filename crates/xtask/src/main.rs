@@ -4,7 +4,7 @@ mod bench;
 mod component;
 mod dist;
 mod judge;
-mod mcp;
+mod node;
 mod python;
 mod service;
 mod setup;

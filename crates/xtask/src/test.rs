@@ -3,14 +3,15 @@
 use anyhow::{Result, bail};
 use xshell::{Shell, cmd};
 
-use crate::{component, judge, mcp, python, service, setup, web};
+use crate::{component, judge, node, python, service, setup, web};
 
 type Part = fn(&Shell) -> Result<()>;
 
-const PARTS: [(&str, Part); 8] = [
+const PARTS: [(&str, Part); 9] = [
     ("lint", lint),
     ("rust", rust),
-    ("mcp", mcp::test),
+    ("mcp", node::test_mcp),
+    ("claude", node::test_claude),
     ("web", web::test),
     ("service", service::test),
     ("python", python::test),

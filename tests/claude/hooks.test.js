@@ -1,0 +1,64 @@
+// The installed hooks, in the real Claude Code.
+
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { describe, test } from "node:test";
+
+import { bash, converse } from "./support/conversation.js";
+import { User } from "./support/user.js";
+
+const MODES = ["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
+const PUSH = bash("git push origin topic");
+/** Grave in every mode. It is no write, which plan mode would refuse outright. */
+const READ_SECRET = bash("cat .env");
+
+/** @param {{ questions: string[] }} heard @param {number} times */
+function assertAsked({ questions }, times) {
+  assert.equal(questions.length, times, questions.join("\n"));
+  questions.forEach((question) => assert.match(question, /^toolgate /));
+}
+
+/** @param {string} path */
+const write = (path) => ({ name: "Write", input: { file_path: path, content: "text\n" } });
+
+test("a routine call runs with no question", async (t) => {
+  const user = new User();
+  const prompt = await converse(t, user);
+  assertAsked(await prompt([bash("touch made.txt"), write(join(user.project, "written.txt"))], "no"), 0);
+  assert.ok(user.has("app/made.txt") && user.has("app/written.txt"));
+});
+
+test("a grave call is asked about each time", async (t) => {
+  const user = new User();
+  const prompt = await converse(t, user);
+  assertAsked(await prompt([PUSH], "no"), 1);
+  assert.deepEqual(user.pushed(), []);
+  assertAsked(await prompt([PUSH, PUSH], "yes"), 2);
+  assert.deepEqual(user.pushed(), ["topic"]);
+});
+
+for (const mode of MODES) {
+  describe(`in ${mode} mode`, () => {
+    test("a question reaches the person, whose answer holds, and a denied call never runs", async (t) => {
+      const user = new User();
+      user.write("app/.env", "MOCK_SECRET");
+      const prompt = await converse(t, user, { mode });
+      for (const answer of /** @type {const} */ (["no", "yes"])) {
+        const heard = await prompt([READ_SECRET, bash("tally wipe")], answer);
+        assertAsked(heard, 1);
+        assert.equal(heard.results[0].includes("MOCK_SECRET"), answer === "yes");
+        assert.match(heard.results[1], /toolgate /);
+      }
+      assert.deepEqual(user.tallied(), []);
+    });
+
+    test("with nobody to ask, a question stops its call, whatever Claude Code's own rules allow", async (t) => {
+      const user = new User({ permissions: { allow: ["Bash"] } });
+      user.write("app/.env", "MOCK_SECRET");
+      const prompt = await converse(t, user, { mode, person: "absent" });
+      const { results } = await prompt([READ_SECRET], "yes");
+      assert.match(results[0], /"is_error":true/);
+      assert.doesNotMatch(results[0], /MOCK_SECRET/);
+    });
+  });
+}
