@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::{Args, Subcommand};
 
 use super::{notes, setup};
-use crate::desk::Agent;
+use crate::desk::{Agent, Mode};
 use crate::doors::hook::{self, install::Scope};
 use crate::options::Shared;
 
@@ -22,7 +22,12 @@ pub enum Command {
     /// Set, list or lift a standing note, such as "don't push today"
     Note(notes::NoteArgs),
     /// Answer one hook event on stdin (the agent runs this)
-    Hook { agent: Agent },
+    Hook {
+        agent: Agent,
+        /// Record the decision, and send no reply
+        #[arg(long)]
+        watch: bool,
+    },
 }
 
 #[derive(Args)]
@@ -44,7 +49,9 @@ pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
         Command::Install(target) => setup::install(target.agent, target.scope(), shared)?,
         Command::Uninstall(target) => setup::uninstall(target.agent, target.scope())?,
         Command::Note(args) => notes::run(&args, shared)?,
-        Command::Hook { agent } => return Ok(hook::run(agent, shared)),
+        Command::Hook { agent, watch } => {
+            return Ok(hook::run(agent, if watch { Mode::Watch } else { Mode::Guard }, shared));
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -59,5 +66,6 @@ pub fn reply_to_usage_error(error: &clap::Error) -> Option<ExitCode> {
     let agent = Agent::ALL.into_iter().find(is_hooked)?;
     let message = error.to_string();
     let cause = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
-    Some(hook::refuse_usage(agent, format!("the hook's command line is wrong: {cause}")))
+    let mode = if words.iter().any(|word| word == "--watch") { Mode::Watch } else { Mode::Guard };
+    Some(hook::refuse_usage(agent, mode, format!("the hook's command line is wrong: {cause}")))
 }

@@ -31,7 +31,7 @@ pub use toolgate_core::{Code, Stance, clip};
 
 pub use self::agents::Agent;
 pub use self::conversation::{Conversation, Evidence, Fingerprint, ToolResult, Worker};
-pub use self::door::Door;
+pub use self::door::{Door, Mode};
 pub use self::local::Desk;
 pub use self::record::OnRecord;
 pub use self::request::{Call, Request};

@@ -28,7 +28,8 @@ pub(super) fn review(
     Reviewed { review, model_reply }: Reviewed,
 ) -> Result<OnRecord> {
     let model_reply = model_reply.as_deref();
-    let recorded = Recorded { door: door.name(), request, review: &review, sources, model_reply };
+    let door = &door.name();
+    let recorded = Recorded { door, request, review: &review, sources, model_reply };
     let id = open_store().and_then(|store| store.record(&recorded));
     Ok(OnRecord { id: id.context("the decision cannot be recorded")?, review })
 }

@@ -25,6 +25,8 @@ pub use database::Store;
 pub const DEFAULT_TENANT: &str = "default";
 /// The door of the service's own records.
 pub const HTTP_DOOR: &str = "http";
+/// Ends the door of a hook that only watches, so that the call went on whatever the decision was.
+pub const WATCH_SUFFIX: &str = "-watch";
 pub const DEFAULT_RETENTION_DAYS: u32 = 30;
 pub const RETENTION_VARIABLE: &str = "TOOLGATE_RETENTION_DAYS";
 

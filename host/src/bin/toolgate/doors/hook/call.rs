@@ -13,7 +13,7 @@ use super::reply::Reply;
 use super::watchdog;
 use crate::desk::record::STORE_WAIT;
 use crate::desk::{
-    Agent, Call, Desk, Door, Request, Shared, Stance, Workspace, conversation, deciding, policies,
+    Agent, Call, Desk, Mode, Request, Shared, Stance, Workspace, conversation, deciding, policies,
     root,
 };
 
@@ -37,6 +37,7 @@ impl Progress {
 
 pub fn reply(
     agent: Agent,
+    mode: Mode,
     moment: Moment,
     event: &Event<'_>,
     shared: Result<Shared>,
@@ -55,11 +56,15 @@ pub fn reply(
     let request = request(agent, moment, event, progress.call.get_or_init(|| call))?;
     let request = progress.request.get_or_init(|| request);
     let shared = shared?;
-    let on_record = Desk::open(Door::Hook(agent), &shared)?.decide(request, |judge, prompt| {
+    let on_record = Desk::open(mode.door(agent), &shared)?.decide(request, |judge, prompt| {
         let limit = deadline.saturating_duration_since(Instant::now() + FINISHING_TIME);
         watchdog::within(limit, "the model", move || Ok(judge.ask(&prompt)))
             .unwrap_or_else(|error| deciding::no_judge(&format!("{error:#}")))
     })?;
+    // Nobody is asked, so it is no yes if the call runs.
+    if mode == Mode::Watch {
+        return Ok(Reply::Silence);
+    }
     let decision = &on_record.review.decision;
     match event.permission_mode().handling(&on_record.review, &shared) {
         Handling::LeftToAgent => return Ok(Reply::Silence),

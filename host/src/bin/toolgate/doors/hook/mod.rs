@@ -23,7 +23,7 @@ use self::call::Progress;
 use self::event::Event;
 use self::protocol::Moment;
 use self::reply::Reply;
-use crate::desk::{Agent, Door, Shared, record};
+use crate::desk::{Agent, Door, Mode, Shared, record};
 
 const STDIN_WAIT: Duration = Duration::from_secs(10);
 /// With `STDIN_WAIT`, this is less than the 30 seconds that Claude Code gives a prompt's hook.
@@ -31,16 +31,16 @@ const REPORT_TIME: Duration = Duration::from_secs(15);
 /// The agent's clock starts before this process does.
 const MARGIN: Duration = Duration::from_secs(5);
 
-pub fn run(agent: Agent, shared: &Shared) -> ExitCode {
-    respond(agent, Ok(shared.clone())).send()
+pub fn run(agent: Agent, mode: Mode, shared: &Shared) -> ExitCode {
+    respond(agent, mode, Ok(shared.clone())).in_mode(mode).send()
 }
 
 /// The reply of a hook whose own flags are wrong. A plain usage error would drop the user's prompts.
-pub fn refuse_usage(agent: Agent, cause: String) -> ExitCode {
-    respond(agent, Err(anyhow!(cause))).send()
+pub fn refuse_usage(agent: Agent, mode: Mode, cause: String) -> ExitCode {
+    respond(agent, mode, Err(anyhow!(cause))).in_mode(mode).send()
 }
 
-fn respond(agent: Agent, shared: Result<Shared>) -> Reply {
+fn respond(agent: Agent, mode: Mode, shared: Result<Shared>) -> Reply {
     // The last stretch is for the record of a failure.
     let deadline = Instant::now() + protocol::of(agent).patience() - MARGIN - record::STORE_WAIT;
     if io::stdin().is_terminal() {
@@ -52,14 +52,14 @@ fn respond(agent: Agent, shared: Result<Shared>) -> Reply {
     match watchdog::within(STDIN_WAIT, "reading the event", move || read_event(agent)) {
         Ok(None) => Reply::Silence,
         Ok(Some((moment, bytes))) if moment.holds_a_call() => {
-            reply_to_call(agent, moment, bytes, shared, deadline)
+            reply_to_call(agent, mode, moment, bytes, shared, deadline)
         }
         Ok(Some((moment, bytes))) => {
             take_report(agent, moment, bytes);
             Reply::Silence
         }
         Err(error) => {
-            record_failure(agent, &error, String::new);
+            record_failure(mode.door(agent), &error, String::new);
             Reply::to_unreadable_event(&error)
         }
     }
@@ -67,6 +67,7 @@ fn respond(agent: Agent, shared: Result<Shared>) -> Reply {
 
 fn reply_to_call(
     agent: Agent,
+    mode: Mode,
     moment: Moment,
     bytes: Vec<u8>,
     shared: Result<Shared>,
@@ -75,10 +76,10 @@ fn reply_to_call(
     let (progress, flags) = (Arc::new(Progress::default()), shared.as_ref().ok().cloned());
     let (noted, limit) = (progress.clone(), deadline.saturating_duration_since(Instant::now()));
     let reply = watchdog::within(limit, "the hook", move || {
-        call::reply(agent, moment, &Event::parse(&bytes)?, shared, deadline, &noted)
+        call::reply(agent, mode, moment, &Event::parse(&bytes)?, shared, deadline, &noted)
     });
     reply.unwrap_or_else(|error| {
-        record_failure(agent, &error, move || progress.to_json(flags.as_ref()));
+        record_failure(mode.door(agent), &error, move || progress.to_json(flags.as_ref()));
         Reply::to_failed_call(agent, moment, &error)
     })
 }
@@ -94,13 +95,13 @@ fn take_report(agent: Agent, moment: Moment, bytes: Vec<u8>) {
 
 /// The call is blocked whether or not this works, and the store may be the very thing that hangs.
 fn record_failure(
-    agent: Agent,
+    door: Door,
     error: &anyhow::Error,
     request: impl FnOnce() -> String + Send + 'static,
 ) {
     let error = anyhow!("{error:#}");
     let _ = watchdog::within(record::STORE_WAIT, "the record", move || {
-        record::failure(Door::Hook(agent), &request(), &error)
+        record::failure(door, &request(), &error)
     });
 }
 

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 
 use super::protocol::{self, Moment};
-use crate::desk::{Agent, Decision, Stance, printable};
+use crate::desk::{Agent, Decision, Mode, Stance, printable};
 
 /// With text on stderr, this stops a call in every agent. Other codes let it go on.
 const BLOCK: u8 = 2;
@@ -43,6 +43,11 @@ impl Reply {
             "permissionDecision": word,
             "permissionDecisionReason": reason,
         }}))
+    }
+
+    /// A watching hook says nothing, not even of its own failure.
+    pub fn in_mode(self, mode: Mode) -> Reply {
+        if mode == Mode::Watch { Reply::Silence } else { self }
     }
 
     pub fn send(self) -> ExitCode {
