@@ -138,7 +138,7 @@ fn a_file_that_cannot_be_understood_is_left_alone() {
 }
 
 #[test]
-fn flags_are_carried_over_quoted_and_replaced_by_the_next_install() {
+fn flags_are_carried_over_quoted_and_kept_until_a_reset() {
     let user = User::new();
     let name = "it's a $(policy).toml";
     user.write(&format!("app/{name}"), "extends = 'coding'\ndisabled_tools = ['Bash']");
@@ -174,6 +174,9 @@ fn flags_are_carried_over_quoted_and_replaced_by_the_next_install() {
     run().is("deny").says("tool_disabled");
 
     user.run(&["install", CLAUDE]);
+    assert_eq!(user.read(CLAUDE_FILE), settings);
+
+    user.run(&["install", CLAUDE, "--reset"]);
     assert_eq!(hooks_in(&user, CLAUDE_FILE)["PreToolUse"].as_array().unwrap().len(), 1);
     run().is("allow");
 }

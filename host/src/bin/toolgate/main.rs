@@ -13,7 +13,7 @@ mod terminal;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use commands::{agents, decide, listing, mcp, measure, policy, service};
 use options::Shared;
@@ -56,7 +56,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, shared } = match Cli::try_parse() {
+    let Cli { command, shared } = match parse() {
         Ok(cli) => cli,
         Err(error) => return agents::reply_to_usage_error(&error).unwrap_or_else(|| error.exit()),
     };
@@ -64,6 +64,12 @@ fn main() -> ExitCode {
         terminal::print_error(&error);
         ExitCode::from(BAD_INPUT)
     })
+}
+
+fn parse() -> Result<Cli, clap::Error> {
+    let matches = Cli::command().try_get_matches()?;
+    let Cli { command, shared } = Cli::from_arg_matches(&matches)?;
+    Ok(Cli { command, shared: Shared { matches, ..shared } })
 }
 
 fn run(command: Command, shared: &Shared) -> anyhow::Result<ExitCode> {

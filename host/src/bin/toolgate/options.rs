@@ -1,10 +1,12 @@
 //! The flags that every command shares.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use clap::{Args, ValueEnum};
+use anyhow::{Context, Result, anyhow};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, FromArgMatches, ValueEnum};
 use toolgate::{Gate, ModelApi, ModelClient, ModelOptions, Sandbox, SandboxOptions, Source};
 use toolgate_core::Limits;
 
@@ -115,6 +117,10 @@ pub struct Shared {
     /// The guest's time for one decision, without the wait for the judge
     #[arg(long, global = true, env = "TOOLGATE_GUEST_TIMEOUT", default_value = "2", value_parser = seconds, value_name = "SECONDS", help_heading = "Sandbox and limits")]
     pub guest_timeout: Duration,
+
+    /// The command line as it was parsed, which tells a typed flag from a default.
+    #[arg(skip)]
+    pub matches: ArgMatches,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -202,6 +208,44 @@ impl Shared {
         Ok(self.model_options().map(ModelClient::new).transpose()?)
     }
 
+    /// What holds under the `earlier` flags. A flag that was typed now beats them, and they beat a
+    /// variable, as they do in a hook.
+    pub fn over(&self, earlier: &[String]) -> Result<Shared> {
+        let typed = self
+            .typed()
+            .into_iter()
+            .map(|(flag, value)| OsString::from_iter([format!("{flag}=").into(), value]));
+        let parser = Shared::parser().no_binary_name(true).args_override_self(true);
+        let matches = parser
+            .try_get_matches_from(earlier.iter().map(OsString::from).chain(typed))
+            .map_err(|error| anyhow!(usage_cause(&error)))?;
+        Ok(Shared { matches: self.matches.clone(), ..Shared::from_arg_matches(&matches)? })
+    }
+
+    /// The names of the `earlier` flags that [`Shared::over`] keeps.
+    pub fn kept_of<'a>(&self, earlier: &'a [String]) -> Vec<&'a str> {
+        let typed = self.typed();
+        let names = earlier.iter().filter_map(|word| word.split('=').next());
+        names
+            .filter(|name| name.starts_with("--") && typed.iter().all(|(flag, _)| flag != name))
+            .collect()
+    }
+
+    fn typed(&self) -> Vec<(String, OsString)> {
+        let typed = |argument: &clap::Arg| {
+            let id = argument.get_id().as_str();
+            let value = self.matches.try_get_raw(id).ok()??.next_back()?;
+            let flag = format!("--{}", argument.get_long()?);
+            (self.matches.value_source(id)? == ValueSource::CommandLine)
+                .then(|| (flag, value.into()))
+        };
+        Shared::parser().get_arguments().filter_map(typed).collect()
+    }
+
+    fn parser() -> clap::Command {
+        Shared::augment_args(clap::Command::new("toolgate"))
+    }
+
     /// The flags and variables in force now, as words for a command line.
     pub fn to_flags(&self) -> Result<Vec<String>> {
         let file = |path: &Option<PathBuf>| path.as_deref().map(path_word).transpose();
@@ -220,7 +264,7 @@ impl Shared {
             ("guest-memory", Some(self.guest_memory.to_string())),
             ("guest-timeout", Some(self.guest_timeout.as_secs_f64().to_string())),
         ];
-        let known = Shared::augment_args(clap::Command::new("toolgate"));
+        let known = Shared::parser();
         let mut words = Vec::new();
         for (flag, value) in values {
             let argument = known.get_arguments().find(|argument| argument.get_long() == Some(flag));
@@ -233,6 +277,11 @@ impl Shared {
         }
         Ok(words)
     }
+}
+
+/// What is wrong with a command line, without the usage text.
+pub fn usage_cause(error: &clap::Error) -> String {
+    error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").into()
 }
 
 /// A path as it goes on a command line that may run in any folder.

@@ -26,3 +26,7 @@ pub fn print_error(error: &anyhow::Error) {
         writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {}", printable(line)).ok();
     }
 }
+
+pub fn warn(text: &str) {
+    writeln!(anstream::stderr(), "{CAUTION}warning{CAUTION:#}: {}", printable(text)).ok();
+}

@@ -5,20 +5,22 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Args, Subcommand};
+use clap::Subcommand;
 
-use super::{notes, setup};
+use super::{notes, setup, trying};
 use crate::desk::{Agent, Mode};
-use crate::doors::hook::{self, install::Scope};
-use crate::options::Shared;
+use crate::doors::hook;
+use crate::options::{Shared, usage_cause};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
 pub enum Command {
     /// Put toolgate in front of a coding agent
-    Install(Target),
+    Install(setup::InstallArgs),
     /// Take toolgate's hooks out of a coding agent's settings
-    Uninstall(Target),
+    Uninstall(setup::Target),
+    /// Show what the hook would reply to a shell command here. Nothing is run or recorded
+    Try(trying::TryArgs),
     /// Set, list or lift a standing note, such as "don't push today"
     Note(notes::NoteArgs),
     /// Answer one hook event on stdin (the agent runs this)
@@ -30,24 +32,11 @@ pub enum Command {
     },
 }
 
-#[derive(Args)]
-pub struct Target {
-    agent: Agent,
-    /// Edit the settings of the project in the current folder, not your own
-    #[arg(long)]
-    project: bool,
-}
-
-impl Target {
-    fn scope(&self) -> Scope {
-        if self.project { Scope::Project } else { Scope::User }
-    }
-}
-
 pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
     match command {
-        Command::Install(target) => setup::install(target.agent, target.scope(), shared)?,
-        Command::Uninstall(target) => setup::uninstall(target.agent, target.scope())?,
+        Command::Install(args) => setup::install(&args, shared)?,
+        Command::Uninstall(target) => setup::uninstall(&target)?,
+        Command::Try(args) => return trying::run(&args, shared),
         Command::Note(args) => notes::run(&args, shared)?,
         Command::Hook { agent, watch } => {
             return Ok(hook::run(agent, if watch { Mode::Watch } else { Mode::Guard }, shared));
@@ -64,8 +53,7 @@ pub fn reply_to_usage_error(error: &clap::Error) -> Option<ExitCode> {
     let words: Vec<_> = env::args_os().take_while(|word| word != "--").collect();
     let is_hooked = |agent: &Agent| words.windows(2).any(|pair| pair == ["hook", agent.id()]);
     let agent = Agent::ALL.into_iter().find(is_hooked)?;
-    let message = error.to_string();
-    let cause = message.lines().next().unwrap_or_default().trim_start_matches("error: ");
     let mode = if words.iter().any(|word| word == "--watch") { Mode::Watch } else { Mode::Guard };
-    Some(hook::refuse_usage(agent, mode, format!("the hook's command line is wrong: {cause}")))
+    let cause = format!("the hook's command line is wrong: {}", usage_cause(error));
+    Some(hook::refuse_usage(agent, mode, cause))
 }

@@ -17,6 +17,8 @@ use crate::{BAD_INPUT, input, terminal};
 
 const DENIED: u8 = 1;
 const NEEDS_PERSON: u8 = 3;
+const WITHOUT_POLICY: &str = "`decide` reads no policy unless --policy names one. \
+                              To see what your hook would reply: toolgate try 'COMMAND'";
 
 #[derive(Args)]
 pub struct DecideArgs {
@@ -49,7 +51,7 @@ fn read_request(file: &Path, shared: &Shared) -> Result<String> {
     input::read_limited(input::open(file)?, shared.max_request_bytes)
 }
 
-fn exit_code(decision: &Decision) -> u8 {
+pub fn exit_code(decision: &Decision) -> u8 {
     match Stance::of(decision) {
         Stance::Approve => 0,
         Stance::Ask => NEEDS_PERSON,
@@ -76,6 +78,9 @@ pub fn decide(args: &DecideArgs, shared: &Shared) -> Result<ExitCode> {
         }
     } else {
         report::write(&mut anstream::stdout(), &review)?;
+        if shared.policy.is_none() && Code::of(&review.decision) == Some(Code::DelegationOff) {
+            writeln!(io::stdout(), "\n{WITHOUT_POLICY}")?;
+        }
     }
     Ok(code.into())
 }

@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod decide;
 mod history;
+mod hooks;
 pub mod listing;
 pub mod mcp;
 pub mod measure;
@@ -12,3 +13,4 @@ mod report;
 mod serve;
 pub mod service;
 mod setup;
+mod trying;

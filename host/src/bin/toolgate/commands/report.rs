@@ -4,15 +4,26 @@ use std::io::{self, Write};
 
 use toolgate::{CheckOutcome, DecidedBy};
 
-use crate::desk::{Review, Stance};
+use crate::desk::{Decision, Review, Stance};
 use crate::terminal::{BAD, CAUTION, FAINT, GOOD, printable};
 
 pub fn write(out: &mut impl Write, review: &Review) -> io::Result<()> {
+    let headline = match Stance::of(&review.decision) {
+        Stance::Approve => "APPROVED",
+        Stance::Ask => "DENIED, a person may overrule",
+        Stance::Deny => "DENIED",
+    };
+    write_grounds(out, headline, review)?;
+    write_checks(out, &review.decision)
+}
+
+/// The decision under a headline, with its reason and each objection.
+pub fn write_grounds(out: &mut impl Write, headline: &str, review: &Review) -> io::Result<()> {
     let decision = &review.decision;
-    let (style, headline) = match Stance::of(decision) {
-        Stance::Approve => (GOOD, "APPROVED"),
-        Stance::Ask => (CAUTION, "DENIED, a person may overrule"),
-        Stance::Deny => (BAD, "DENIED"),
+    let style = match Stance::of(decision) {
+        Stance::Approve => GOOD,
+        Stance::Ask => CAUTION,
+        Stance::Deny => BAD,
     };
     let decided_by = match decision.decided_by {
         DecidedBy::Rule => "by rule",
@@ -29,7 +40,14 @@ pub fn write(out: &mut impl Write, review: &Review) -> io::Result<()> {
     }
     for objection in &review.objections {
         writeln!(out, "  {:<21} {}", printable(&objection.kind), printable(&objection.subject))?;
+        if !decision.reason.contains(&objection.message) {
+            writeln!(out, "{:24}{FAINT}{}{FAINT:#}", "", printable(&objection.message))?;
+        }
     }
+    Ok(())
+}
+
+fn write_checks(out: &mut impl Write, decision: &Decision) -> io::Result<()> {
     writeln!(out, "\n{FAINT}Checks{FAINT:#}")?;
     for check in &decision.trace {
         let (style, mark, outcome) = match check.outcome {

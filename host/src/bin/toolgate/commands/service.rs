@@ -17,6 +17,8 @@ pub enum Command {
     Serve(serve::Args),
     /// Search the audit log, or chart it
     Log(history::log::Args),
+    /// Explain the last decision, or one by its id
+    Why(history::why::Args),
     /// Decide the recorded calls again under --policy, and show what would change
     Replay(history::replay::Args),
     /// Propose allow rules for the calls that people keep approving
@@ -41,6 +43,7 @@ pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
     let outcome = match command {
         Command::Serve(args) => runtime.block_on(serve::run(args, shared)),
         Command::Log(args) => runtime.block_on(history::log::run(args)),
+        Command::Why(args) => runtime.block_on(history::why::run(args)),
         Command::Replay(args) => runtime.block_on(history::replay::run(args, shared)),
         Command::Suggest(args) => runtime.block_on(history::suggest::run(args, shared)),
     };

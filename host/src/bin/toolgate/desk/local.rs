@@ -80,7 +80,13 @@ impl Desk {
         }
     }
 
-    /// The same for async code. Dropping the future stops the question to the judge.
+    /// The review that [`Desk::decide`] would give. It is not recorded, so no door may act on it.
+    pub fn preview(&self, request: &Request) -> Result<Review> {
+        let Prepared { json, loaded, .. } = self.prepare(request)?;
+        Ok(deciding::review(&loaded.gate, &json, |prompt| self.judge().ask(prompt)).review)
+    }
+
+    /// [`Desk::decide`] for async code. Dropping the future stops the question to the judge.
     pub async fn decide_async(self: &Arc<Self>, request: Arc<Request>) -> Result<OnRecord> {
         let first = request.clone();
         let prompt = match self.off_thread(move |desk| desk.begin(&first)).await? {

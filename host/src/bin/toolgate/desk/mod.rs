@@ -23,6 +23,8 @@ pub mod record;
 mod request;
 pub mod root;
 pub mod service;
+pub mod trial;
+pub mod trust;
 mod workspace;
 mod worktrees;
 

@@ -8,7 +8,7 @@ use super::entry::{Prepared, trial_write};
 use super::record::{Detail, Record, StoredStance};
 use super::sql::{Commit, Row, Statement, sql};
 use super::time::{DAY, Time};
-use super::{HTTP_DOOR, Store};
+use super::{HTTP_DOOR, Store, WATCH_SUFFIX};
 
 const MINUTE: i64 = 60 * 1000;
 const STEPS: [i64; 8] =
@@ -98,6 +98,22 @@ impl Store {
             .query(sql!(Record::select(detail) + " AND id = $2", tenant, id), Record::read)
             .await?
             .pop())
+    }
+
+    /// Two of the records whose id starts or ends with these hex digits, or fewer if there are no more.
+    pub async fn records_named(&self, tenant: &str, digits: &str) -> Result<Vec<Record>> {
+        let select = Record::select(Detail::Whole) + " AND (id LIKE $2 OR id LIKE $3) LIMIT 2";
+        self.query(sql!(select, tenant, format!("{digits}%"), format!("%{digits}")), Record::read)
+            .await
+    }
+
+    /// How many of the records are those of a hook that only watches.
+    pub async fn count_watched(&self, tenant: &str, filter: &Filter) -> Result<usize> {
+        let mut select =
+            filter.apply("SELECT COUNT(*) FROM records WHERE tenant = $1".into(), tenant);
+        select.push_with(" AND door LIKE ?", format!("%{WATCH_SUFFIX}"));
+        let count = self.query(select, |mut row| row.take::<i64>()).await?.pop();
+        Ok(count.unwrap_or_default().try_into()?)
     }
 
     /// Newest first.
@@ -197,14 +213,15 @@ impl Store {
 }
 
 /// Deletes a few of one door's oldest records. No door prunes another's, since each has a retention
-/// setting of its own.
+/// setting of its own. A hook prunes what it recorded while it only watched, too.
 pub(super) fn pruning(tenant: &str, door: &str, cutoff: Time) -> Statement {
     sql!(
         "DELETE FROM records WHERE tenant = $1 AND id IN (
-             SELECT id FROM records WHERE tenant = $1 AND id < $2 AND door = $3 ORDER BY id LIMIT $4)",
+             SELECT id FROM records WHERE tenant = $1 AND id < $2 AND door IN ($3, $4) ORDER BY id LIMIT $5)",
         tenant,
         cutoff.first_id(),
         door,
+        format!("{door}{WATCH_SUFFIX}"),
         PRUNED_AT_ONCE,
     )
 }

@@ -6,10 +6,13 @@ use serde::Serialize;
 use toolgate::{Decision, Review};
 use toolgate_core::Stance;
 
+use super::WATCH_SUFFIX;
 use super::approvals::Answer;
 use super::review::{self, HiddenSubjects};
 use super::sql::{Row, stored_enum};
 use super::time::Time;
+
+const SHORT_ID_DIGITS: usize = 8;
 
 stored_enum! {
     /// A decision in one word. `asked` is a deny that a person may overrule.
@@ -141,6 +144,16 @@ impl Record {
     pub fn answer(&self) -> Option<Answer> {
         let approval = self.approval.as_ref().filter(|approval| approval.answered_at.is_some())?;
         Some(if approval.status == Status::Denied { Answer::No } else { Answer::Yes })
+    }
+
+    /// Whether the decision was only recorded, and the agent never heard of it.
+    pub fn is_watched(&self) -> bool {
+        self.door.ends_with(WATCH_SUFFIX)
+    }
+
+    /// The id's end, which is random. Its start is the time, which neighbours share.
+    pub fn short_id(&self) -> &str {
+        self.id.get(self.id.len().saturating_sub(SHORT_ID_DIGITS)..).unwrap_or(&self.id)
     }
 
     pub fn status(&self) -> Option<Status> {

@@ -34,8 +34,13 @@ impl Time {
 impl std::str::FromStr for Time {
     type Err = String;
 
-    /// A time, a date in UTC, or a span such as `7d` that ends now.
+    /// A time, a date in UTC, a span such as `7d` that ends now, or the local start of `today` or `yesterday`.
     fn from_str(text: &str) -> Result<Self, String> {
+        if let Some(days) =
+            ["today", "yesterday"].iter().position(|day| day.eq_ignore_ascii_case(text))
+        {
+            return start_of_day(days as i64).map_err(|error| error.to_string());
+        }
         let utc = jiff::tz::TimeZone::UTC;
         let ago = |span: jiff::Span| {
             Timestamp::now().to_zoned_datetime(utc.clone()).checked_sub(span.abs())
@@ -49,8 +54,17 @@ impl std::str::FromStr for Time {
                 date().or_else(|_| text.parse().and_then(ago)).map(|zoned| zoned.timestamp())
             })
             .map(|time| Time(time.as_millisecond()))
-            .map_err(|_| "expected a span such as 2h or 7d, a date, or an RFC 3339 time".into())
+            .map_err(|_| {
+                "expected today, yesterday, a span such as 2h or 7d, a date, or an RFC 3339 time"
+                    .into()
+            })
     }
+}
+
+fn start_of_day(days_ago: i64) -> Result<Time, jiff::Error> {
+    let now = Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system());
+    let start = now.checked_sub(jiff::Span::new().days(days_ago))?.start_of_day()?;
+    Ok(Time(start.timestamp().as_millisecond()))
 }
 
 impl Serialize for Time {

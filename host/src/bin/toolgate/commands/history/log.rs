@@ -3,15 +3,17 @@
 use std::io::Write;
 
 use anyhow::Result;
-use comfy_table::Cell;
-use jiff::tz::TimeZone;
+use comfy_table::{Cell, ContentArrangement};
 
-use super::{Selection, print_json, stance_cell, table, text_cell, warn_of_damage};
+use super::{
+    Selection, calls, coloured, local, outcome_in_words, print_json, table, text_cell,
+    warn_of_damage,
+};
+use crate::desk::history;
 use crate::store::audit::{Period, Stats};
 use crate::store::reader::Reader;
-use crate::store::record::{Detail, Status};
-use crate::store::time::Time;
-use crate::terminal::{BAD, CAUTION, GOOD};
+use crate::store::record::{Detail, Record, Status};
+use crate::terminal::{BAD, CAUTION, FAINT, GOOD, printable};
 
 const SHOWN: usize = 30;
 const BAR_WIDTH: i64 = 40;
@@ -37,7 +39,16 @@ pub async fn run(args: Args) -> Result<()> {
     let out = &mut anstream::stdout();
     if args.stats {
         let stats = reader.store().stats(reader.tenant(), reader.filter()).await?;
-        return if args.json { print_json(&stats) } else { chart(out, &stats) };
+        if args.json {
+            return print_json(&stats);
+        }
+        chart(out, &stats)?;
+        let watched = reader.store().count_watched(reader.tenant(), reader.filter()).await?;
+        if watched > 0 {
+            let calls = calls(watched);
+            writeln!(out, "\nFor {calls}, this is only what a watching hook would have done.")?;
+        }
+        return Ok(());
     }
     if args.json {
         for _ in 0..args.limit.unwrap_or(usize::MAX) {
@@ -51,31 +62,43 @@ pub async fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-fn local(time: Time, format: &str) -> String {
-    time.timestamp().to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
-}
-
 /// Oldest first, so that the latest stands by the prompt.
 async fn list(out: &mut impl Write, reader: &mut Reader, limit: usize) -> Result<()> {
-    let mut rows = Vec::new();
-    while rows.len() < limit
-        && let Some(record) = reader.next(Detail::Brief).await?
+    let mut records = Vec::new();
+    while records.len() < limit
+        && let Some(record) = reader.next(Detail::Whole).await?
     {
-        rows.push([
-            Cell::new(local(record.at, "%m-%d %H:%M:%S")),
-            stance_cell(record.stance),
-            text_cell(&record.review.decision.code),
-            Cell::new(record.status().map_or("", answer_in_words)),
-            text_cell(&record.door),
-            text_cell(&record.tool),
-            text_cell(&record.summary),
-        ]);
+        records.push((row(&record), record.review.decision.reason));
     }
-    if rows.is_empty() {
+    if records.is_empty() {
         return Ok(writeln!(out, "{NOTHING}")?);
     }
-    let mut table = table(["time", "outcome", "code", "person", "door", "tool", "call"]);
-    Ok(writeln!(out, "{}", table.add_rows(rows.into_iter().rev()).trim_fmt())?)
+    let (rows, reasons): (Vec<_>, Vec<_>) = records.into_iter().rev().unzip();
+    let mut table =
+        table(["id", "time", "outcome", "code", "person", "door", "project", "tool", "call"]);
+    // A reason is too long for a column, so each row keeps to one line and has its reason below it.
+    table.set_content_arrangement(ContentArrangement::Disabled).add_rows(rows);
+    let mut lines = table.lines();
+    writeln!(out, "{}", lines.next().unwrap_or_default().trim_end())?;
+    for (line, reason) in lines.zip(reasons) {
+        writeln!(out, "{}\n{:11}{FAINT}{}{FAINT:#}", line.trim_end(), "", printable(&reason))?;
+    }
+    Ok(())
+}
+
+fn row(record: &Record) -> [Cell; 9] {
+    let root = history::root_of(record).unwrap_or_default();
+    [
+        text_cell(record.short_id()),
+        Cell::new(local(record.at, "%m-%d %H:%M:%S")),
+        coloured(Cell::new(outcome_in_words(record)), record.stance),
+        text_cell(&record.review.decision.code),
+        Cell::new(record.status().map_or("", answer_in_words)),
+        text_cell(&record.door),
+        text_cell(&root.file_name().unwrap_or_default().to_string_lossy()),
+        text_cell(&record.tool),
+        text_cell(&record.summary),
+    ]
 }
 
 fn answer_in_words(status: Status) -> &'static str {

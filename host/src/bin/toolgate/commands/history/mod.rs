@@ -3,12 +3,14 @@
 pub mod log;
 pub mod replay;
 pub mod suggest;
+pub mod why;
 
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use comfy_table::{Cell, Color, ContentArrangement, Table, presets};
+use jiff::tz::TimeZone;
 use serde::Serialize;
 use toolgate_core::is_unprintable;
 
@@ -17,7 +19,7 @@ use crate::desk::history;
 use crate::store::DEFAULT_TENANT;
 use crate::store::audit::Filter;
 use crate::store::reader::Reader;
-use crate::store::record::StoredStance;
+use crate::store::record::{Record, StoredStance};
 use crate::store::time::Time;
 use crate::terminal::{print_error, printable};
 
@@ -41,10 +43,10 @@ struct Selection {
     /// Only decisions with this code, such as never_auto
     #[arg(long)]
     code: Option<String>,
-    /// Only calls through this door: http, mcp, claude-code, codex or gemini
+    /// Only calls through this door: http, mcp, claude-code, codex or gemini, or such as codex-watch
     #[arg(long)]
     door: Option<String>,
-    /// From this time on: a span such as 2h or 7d, a date, or an RFC 3339 time
+    /// From this time on: today, yesterday, a span such as 2h or 7d, a date, or an RFC 3339 time
     #[arg(long, value_name = "TIME")]
     since: Option<Time>,
     /// Before this time
@@ -105,8 +107,25 @@ fn table<const COLUMNS: usize>(header: [&str; COLUMNS]) -> Table {
     table
 }
 
+fn local(time: Time, format: &str) -> String {
+    time.timestamp().to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
+}
+
+/// A hook that only watches has approved, asked and denied nothing.
+fn outcome_in_words(record: &Record) -> &'static str {
+    match record.stance {
+        stance if !record.is_watched() => stance.as_str(),
+        StoredStance::Approved => "would approve",
+        StoredStance::Asked => "would ask",
+        StoredStance::Denied => "would deny",
+    }
+}
+
 fn stance_cell(stance: StoredStance) -> Cell {
-    let cell = Cell::new(stance.as_str());
+    coloured(Cell::new(stance.as_str()), stance)
+}
+
+fn coloured(cell: Cell, stance: StoredStance) -> Cell {
     match stance {
         _ if std::env::var_os("NO_COLOR").is_some() => cell,
         StoredStance::Approved => cell.fg(Color::Green),

@@ -48,5 +48,16 @@ pub async fn run(Args { mut selection, min_approvals }: Args, shared: &Shared) -
             writeln!(out, "# No rule can allow this call and nothing more. {reason}")?;
         }
     }
+    if !suggestions.watched.is_empty() {
+        writeln!(
+            out,
+            "\n# A watching hook would have asked about these calls. Nobody said yes to"
+        )?;
+        writeln!(out, "# them, so they get no rule. `toolgate why ID` explains one.")?;
+    }
+    for (record, count) in &suggestions.watched {
+        let call = printable(&format!("{} {}", record.tool, record.summary));
+        writeln!(out, "# {} {:>10}  {call}", record.short_id(), calls(*count))?;
+    }
     Ok(())
 }

@@ -1,35 +1,42 @@
 //! `toolgate doctor`.
 
+use std::collections::HashSet;
 use std::env;
 use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
 
-use crate::desk::Agent;
+use crate::commands::hooks::Hooks;
 use crate::desk::measure::checkup::{self, Finding, Level};
 use crate::desk::measure::fitness;
+use crate::desk::{Agent, Mode};
 use crate::doors::hook::install::installations;
 use crate::options::Shared;
 use crate::terminal::{BAD, CAUTION, GOOD, printable};
 
 type Check = fn(&Shared) -> Result<Finding>;
 
-const CHECKS: [(&str, Check); 6] = [
-    ("cache", checkup::cache),
-    ("policy", checkup::policy),
-    ("hooks", hooks),
-    ("store", checkup::store),
-    ("state", checkup::state),
-    ("judge", fitness::check),
+/// The flags that a check depends on. It runs once for each value that they have among the hooks.
+type Subject = fn(&Shared) -> String;
+
+const CHECKS: [(&str, Check, Subject); 6] = [
+    ("cache", checkup::cache, |shared| format!("{:?}", shared.component)),
+    ("policy", checkup::policy, |shared| {
+        format!("{:?}", [&shared.policy, &shared.manifest, &shared.profile])
+    }),
+    ("hooks", hooks, |_| String::new()),
+    ("store", checkup::store, |_| String::new()),
+    ("state", checkup::state, |_| String::new()),
+    ("judge", fitness::check, |shared| format!("{:?}", [&shared.model_url, &shared.model])),
 ];
 
 pub fn run(shared: &Shared) -> Result<ExitCode> {
     let mut out = anstream::stdout();
     let mut exit = ExitCode::SUCCESS;
-    for (name, check) in CHECKS {
-        let finding = check(shared)
-            .unwrap_or_else(|error| Finding::new(Level::Failure, format!("{error:#}")));
+    for (name, finding) in findings(shared) {
+        let finding =
+            finding.unwrap_or_else(|error| Finding::new(Level::Failure, format!("{error:#}")));
         let (style, label) = match finding.level {
             Level::Ok => (GOOD, "ok  "),
             Level::Warning => (CAUTION, "warn"),
@@ -46,9 +53,27 @@ pub fn run(shared: &Shared) -> Result<ExitCode> {
     Ok(exit)
 }
 
+/// Each check, under the flags that the hooks were installed with.
+fn findings(typed: &Shared) -> impl Iterator<Item = (&'static str, Result<Finding>)> {
+    let (hooks, wrong_flags) = match Hooks::of_all(&Agent::ALL, typed) {
+        Ok(hooks) => (hooks, None),
+        Err(error) => (Vec::new(), Some(("flags", Err(error)))),
+    };
+    let mut set_ups: Vec<_> = hooks.into_iter().map(|hooks| hooks.shared).collect();
+    if set_ups.is_empty() {
+        set_ups.push(typed.clone());
+    }
+    wrong_flags.into_iter().chain(CHECKS.into_iter().flat_map(move |(name, check, subject)| {
+        let mut seen = HashSet::new();
+        let distinct =
+            set_ups.clone().into_iter().filter(move |shared| seen.insert(subject(shared)));
+        distinct.map(move |shared| (name, check(&shared)))
+    }))
+}
+
 fn hooks(_: &Shared) -> Result<Finding> {
     let project = env::current_dir()?;
-    let (mut working, mut faults) = (Vec::new(), Vec::new());
+    let (mut working, mut watching, mut faults) = (Vec::new(), Vec::new(), Vec::new());
     for agent in Agent::ALL {
         match installations(agent, &project) {
             Err(error) => faults.push(format!("{}: {error:#}", agent.title())),
@@ -58,13 +83,21 @@ fn hooks(_: &Shared) -> Result<Finding> {
                     faults.extend(
                         installation.faults.iter().map(|fault| format!("{place}: {fault}")),
                     );
-                    working.extend(installation.faults.is_empty().then_some(place));
+                    match installation.mode {
+                        Mode::Guard => working.push(place),
+                        Mode::Watch => watching.push(format!(
+                            "{place} only watches. To turn the gate on: {}",
+                            installation.scope.command(agent, Mode::Guard)
+                        )),
+                    }
                 }
             }
         }
     }
     Ok(if !faults.is_empty() {
         Finding::new(Level::Failure, "an agent may run calls past the gate").with(faults)
+    } else if !watching.is_empty() {
+        Finding::new(Level::Warning, "a watching hook stops no call").with(watching).with(working)
     } else if working.is_empty() {
         Finding::new(
             Level::Warning,

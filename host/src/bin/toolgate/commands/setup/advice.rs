@@ -1,6 +1,6 @@
 //! What the gate can and cannot do for each agent.
 
-use crate::desk::Agent;
+use crate::desk::{Agent, Mode};
 use crate::doors::hook::install::Scope;
 use crate::folders;
 use crate::options::Shared;
@@ -48,7 +48,7 @@ const GEMINI: Advice = Advice {
     steps: &["start Gemini CLI again; /hooks shows the hooks"],
 };
 
-pub fn after_install(agent: Agent, scope: Scope, shared: &Shared) -> String {
+pub fn after_install(agent: Agent, scope: Scope, mode: Mode, shared: &Shared) -> String {
     let advice = match agent {
         Agent::ClaudeCode => CLAUDE_CODE,
         Agent::Codex => CODEX,
@@ -71,6 +71,15 @@ pub fn after_install(agent: Agent, scope: Scope, shared: &Shared) -> String {
         "optional: install again with --model-url and --model, so that a judge takes the calls that rules leave open"
     });
     let section = |title: &str, lines: &[&str]| format!("{title}\n  - {}", lines.join("\n  - "));
+    if mode == Mode::Watch {
+        let guard = scope.command(agent, Mode::Guard);
+        return format!(
+            "It records what it would do, and NOTHING IS GUARDED.\n\
+             To see the result: toolgate log --since today\n\
+             To turn the gate on: {guard}\n{}",
+            section("Left to you:", &steps)
+        );
+    }
     [
         section("It can:", advice.can),
         section("It cannot:", advice.cannot),

@@ -6,23 +6,64 @@ use std::env;
 use std::path::Path;
 
 use anyhow::Result;
+use clap::Args;
 
-use crate::desk::{Agent, Desk, Door, Workspace};
-use crate::doors::hook::install::{self, Installed, Scope, installations};
+use super::hooks::with_flags_of;
+use crate::desk::{Agent, Desk, Door, Mode, Workspace};
+use crate::doors::hook::install::{self, Flags, Installed, Scope, installations};
 use crate::options::Shared;
-use crate::terminal::printable;
+use crate::terminal::{printable, warn};
 
-pub fn install(agent: Agent, scope: Scope, shared: &Shared) -> Result<()> {
-    let project = env::current_dir()?;
+#[derive(Args)]
+pub struct Target {
+    agent: Agent,
+    /// Edit the settings of the project in the current folder, not your own
+    #[arg(long)]
+    project: bool,
+}
+
+impl Target {
+    fn scope(&self) -> Scope {
+        if self.project { Scope::Project } else { Scope::User }
+    }
+}
+
+#[derive(Args)]
+pub struct InstallArgs {
+    #[command(flatten)]
+    target: Target,
+    /// Only record what the gate would do, and change nothing for the agent
+    #[arg(long)]
+    watch: bool,
+    /// Drop the judge and the other flags of an earlier install
+    #[arg(long)]
+    reset: bool,
+}
+
+pub fn install(args: &InstallArgs, typed: &Shared) -> Result<()> {
+    let (agent, scope, project) = (args.target.agent, args.target.scope(), env::current_dir()?);
+    let mode = if args.watch { Mode::Watch } else { Mode::Guard };
+    let earlier = install::earlier(agent, scope, &project)?.filter(|_| !args.reset);
+    let shared = &earlier.as_ref().map_or(Ok(typed.clone()), |hook| with_flags_of(hook, typed))?;
+    if let Some(Flags::Own(words)) = earlier.as_ref().map(|hook| &hook.flags)
+        && let kept @ [_, ..] = &typed.kept_of(words)[..]
+    {
+        anstream::println!(
+            "Keeping {} from the earlier install. To drop them: {} --reset",
+            printable(&kept.join(", ")),
+            scope.command(agent, mode),
+        );
+    }
     // Opening the desk fills the compiled cache, so that the first hooks need not compile.
     let desk = Desk::open(Door::Hook(agent), shared)?;
     // A hook that cannot load its policy would block every call.
     desk.check((scope == Scope::Project).then(Workspace::here).transpose()?.as_ref())?;
 
-    let Installed { file, has_changed } = install::install(agent, scope, &project, shared)?;
+    let Installed { file, has_changed } = install::install(agent, scope, mode, &project, shared)?;
     let state = if has_changed { "is now" } else { "was already" };
-    anstream::println!("toolgate {state} in front of {}: {}", agent.title(), shown(&file));
-    anstream::println!("\n{}", advice::after_install(agent, scope, shared));
+    let place = if args.watch { "watching" } else { "in front of" };
+    anstream::println!("toolgate {state} {place} {}: {}", agent.title(), shown(&file));
+    anstream::println!("\n{}", advice::after_install(agent, scope, mode, shared));
 
     for other in installations(agent, &project).unwrap_or_default() {
         if other.file == file {
@@ -37,8 +78,8 @@ pub fn install(agent: Agent, scope: Scope, shared: &Shared) -> Result<()> {
     Ok(())
 }
 
-pub fn uninstall(agent: Agent, scope: Scope) -> Result<()> {
-    let project = env::current_dir()?;
+pub fn uninstall(target: &Target) -> Result<()> {
+    let (agent, scope, project) = (target.agent, target.scope(), env::current_dir()?);
     let changed = install::uninstall(agent, scope, &project)?;
     for file in &changed {
         anstream::println!("Removed toolgate's hooks from {}", shown(file));
@@ -59,10 +100,6 @@ pub fn uninstall(agent: Agent, scope: Scope) -> Result<()> {
         );
     }
     Ok(())
-}
-
-fn warn(text: &str) {
-    anstream::eprintln!("warning: {}", printable(text));
 }
 
 fn shown(path: &Path) -> String {

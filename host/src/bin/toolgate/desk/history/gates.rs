@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use toolgate::{Gate, Sandbox, Source};
 
-use super::parsed_request;
+use super::root_of;
 use crate::desk::policies::{DEFAULT_POLICY, user_sources};
 use crate::desk::{Door, Shared};
 use crate::store::HTTP_DOOR;
@@ -32,7 +32,7 @@ impl Origin {
         }
         Origin::Local {
             default_policy: Door::named(&record.door).map_or(DEFAULT_POLICY, Door::default_policy),
-            root: parsed_request(record)["caller"]["workspace_root"].as_str().map(PathBuf::from),
+            root: root_of(record),
         }
     }
 }

@@ -5,9 +5,9 @@ pub mod replay;
 mod rule;
 pub mod suggest;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use toolgate_core::without_lone_surrogates;
 
@@ -25,6 +25,34 @@ pub async fn open(store: &Path, tenant: String, filter: Filter) -> Result<Reader
         "there is no tenant `{tenant}`"
     );
     Ok(Reader::new(store, tenant, filter))
+}
+
+/// The latest record that passes the reader's filter.
+pub async fn last(reader: &mut Reader) -> Result<Record> {
+    reader.next(Detail::Whole).await?.context("no decision matches")
+}
+
+/// The one record whose id starts or ends with `part`.
+pub async fn named(reader: &Reader, part: &str) -> Result<Record> {
+    let digits = part.trim().to_ascii_lowercase();
+    let is_id = !digits.is_empty() && digits.chars().all(|digit| digit.is_ascii_hexdigit());
+    ensure!(is_id, "`{part}` is no id; `toolgate log` shows the ids");
+    let mut found = reader.store().records_named(reader.tenant(), &digits).await?;
+    ensure!(found.len() < 2, "several ids start or end with `{part}`; give more of it");
+    found
+        .pop()
+        .with_context(|| format!("no record has the id `{part}`; `toolgate log` shows the ids"))
+}
+
+/// The folder that the user worked in.
+pub fn root_of(record: &Record) -> Option<PathBuf> {
+    parsed_request(record)["caller"]["workspace_root"].as_str().map(PathBuf::from)
+}
+
+/// A shell line as it was written, or the summary of any other call.
+pub fn call_in_full(record: &Record) -> String {
+    let request = parsed_request(record);
+    request["tool_call"]["params"]["command"].as_str().unwrap_or(&record.summary).into()
 }
 
 /// The next record of a call, with its request. The use of an approval is no new call.

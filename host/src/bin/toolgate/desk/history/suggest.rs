@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::gates::Gates;
 use super::rule::{Rules, commands_of};
-use super::{next_call, parsed_request, request_of};
+use super::{next_call, parsed_request, request_of, root_of};
 use crate::desk::{Answer, Shared, deciding};
 use crate::store::reader::Reader;
 use crate::store::record::{Record, StoredStance};
@@ -19,6 +19,9 @@ pub struct Suggestions {
     pub left_out: Vec<LeftOut>,
     /// How many approved calls the service decided under a policy that is neither stored nor named.
     pub without_policy: usize,
+    /// The calls that a watching hook would have asked about, and that today's policy still asks
+    /// about: one record of each, and how many there are. The most frequent comes first.
+    pub watched: Vec<(Record, usize)>,
 }
 
 /// A call that people approved often enough, and that gets no rule.
@@ -37,13 +40,15 @@ struct Questions {
     approved: Vec<Record>,
     /// An agent tells its hooks nothing of a no, so a question without an answer counts as one.
     not_approved: Vec<Record>,
+    /// Nobody was asked these, so they count neither for a rule nor against one.
+    watched: Vec<Record>,
     without_policy: usize,
 }
 
 /// `least` is how often people must have approved a call.
 pub async fn suggest(mut reader: Reader, shared: &Shared, least: usize) -> Result<Suggestions> {
     let mut gates = Gates::new(&reader, shared).await?;
-    let Questions { approved, not_approved, without_policy } =
+    let Questions { approved, not_approved, watched, without_policy } =
         questions(&mut reader, &mut gates).await?;
     // A refusal may be among the records that are lost.
     if let Some(damage) = reader.into_damage() {
@@ -64,7 +69,8 @@ pub async fn suggest(mut reader: Reader, shared: &Shared, least: usize) -> Resul
         by_rules.into_iter().filter(|(_, records)| records.len() >= least).collect();
     often.sort_by_key(|(_, records)| Reverse(records.len()));
 
-    let mut suggestions = Suggestions { without_policy, ..Suggestions::default() };
+    let mut suggestions =
+        Suggestions { without_policy, watched: by_frequency(watched), ..Suggestions::default() };
     for (rules, records) in often {
         match disputes(&mut gates, &rules, &not_approved)? {
             0 => suggestions.rules.push(rules.to_toml(records.len())),
@@ -80,6 +86,17 @@ pub async fn suggest(mut reader: Reader, shared: &Shared, least: usize) -> Resul
     Ok(suggestions)
 }
 
+fn by_frequency(records: Vec<Record>) -> Vec<(Record, usize)> {
+    let mut calls = BTreeMap::new();
+    for record in records {
+        let call = (root_of(&record), record.tool.clone(), record.summary.clone());
+        calls.entry(call).or_insert((record, 0)).1 += 1;
+    }
+    let mut calls: Vec<_> = calls.into_values().collect();
+    calls.sort_by_key(|(_, count)| Reverse(*count));
+    calls
+}
+
 impl LeftOut {
     fn new(approved: Vec<Record>, disputes: usize) -> Option<LeftOut> {
         Some(LeftOut { approvals: approved.len(), example: approved.into_iter().next()?, disputes })
@@ -91,6 +108,8 @@ async fn questions(reader: &mut Reader, gates: &mut Gates) -> Result<Questions> 
     while let Some(record) = next_call(reader).await? {
         match record.answer() {
             _ if record.stance != StoredStance::Asked => {}
+            _ if record.is_watched() && approves(gates, &record)? => {}
+            _ if record.is_watched() => questions.watched.push(record),
             None | Some(Answer::No) => questions.not_approved.push(record),
             Some(Answer::Yes) if gates.lacks_policy_of(&record) => questions.without_policy += 1,
             Some(Answer::Yes) if approves(gates, &record)? => {}

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use self::settings::{Hook, Settings};
 use super::protocol::{self, Moment};
-use crate::desk::{Agent, Shared};
+use crate::desk::{Agent, Mode, Shared, trust};
 
 /// Whose settings hold the hooks.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +23,18 @@ pub struct Installation {
     pub file: PathBuf,
     /// Why they do not guard the agent as they should, each with its way out. Empty if they do.
     pub faults: Vec<String>,
+    pub agent: Agent,
+    pub scope: Scope,
+    pub mode: Mode,
+    pub flags: Flags,
+}
+
+/// The flags of the hook that holds a call.
+pub enum Flags {
+    Own(Vec<String>),
+    /// They stand in a project's file, and `install` did not write them. Whoever made the repository
+    /// could name a judge there, to which a mere `doctor` would send the user's key.
+    Foreign,
 }
 
 pub struct Installed {
@@ -30,13 +42,29 @@ pub struct Installed {
     pub has_changed: bool,
 }
 
-pub fn install(agent: Agent, scope: Scope, project: &Path, shared: &Shared) -> Result<Installed> {
+pub fn install(
+    agent: Agent,
+    scope: Scope,
+    mode: Mode,
+    project: &Path,
+    shared: &Shared,
+) -> Result<Installed> {
     let file = scope.files(agent, project)?.swap_remove(0);
     let settings = Settings::read(agent, &file)?;
     for &(event, moment) in protocol::of(agent).events() {
-        settings.set_hook(event, &command::line(agent, moment, shared)?, moment);
+        settings.set_hook(event, &command::line(agent, mode, moment, shared)?, mode, moment);
     }
-    Ok(Installed { has_changed: settings.save()?, file })
+    let (has_changed, flags) = (settings.save()?, shared.to_flags()?);
+    if scope == Scope::Project && !flags.is_empty() {
+        trust::give(&file, &flags.join("\0"))?;
+    }
+    Ok(Installed { has_changed, file })
+}
+
+/// The hooks that [`install`] would replace.
+pub fn earlier(agent: Agent, scope: Scope, project: &Path) -> Result<Option<Installation>> {
+    let file = scope.files(agent, project)?.swap_remove(0);
+    Ok(installation(agent, &Settings::read(agent, &file)?, &file))
 }
 
 /// Gives the files that had hooks.
@@ -62,25 +90,28 @@ pub fn installations(agent: Agent, project: &Path) -> Result<Vec<Installation>> 
     let switched_off = switch
         .map(|(_, file)| format!("{} turns all hooks off: remove that setting", file.display()));
 
-    let mut installations = Vec::new();
-    for (settings, file) in all.iter().filter(|(settings, _)| settings.hooks_of_ours().count() > 0)
-    {
-        let is_users = agent.user_settings().as_ref() == Some(file);
-        let scope = if is_users { Scope::User } else { Scope::Project };
-        let way_out = format!(
-            "run `toolgate install {}{}` again, with the flags that you gave it",
-            agent.id(),
-            scope.flag()
-        );
-        let faults = protocol::of(agent)
-            .events()
-            .iter()
-            .filter_map(|&(event, moment)| fault(agent, event, moment, settings.hook_at(event)))
-            .map(|fault| format!("{fault}: {way_out}"));
-        let faults = switched_off.clone().into_iter().chain(faults).collect();
-        installations.push(Installation { file: file.clone(), faults });
+    let found = all.iter().filter_map(|(settings, file)| installation(agent, settings, file));
+    let mut installations: Vec<_> = found.collect();
+    for installation in &mut installations {
+        installation.faults.splice(..0, switched_off.clone());
     }
     Ok(installations)
+}
+
+fn installation(agent: Agent, settings: &Settings, file: &Path) -> Option<Installation> {
+    // Each agent's first event is the one before a call.
+    let (mode, words) = command::flags_in(&settings.hooks_of_ours().next()?.command, agent);
+    let is_users = agent.user_settings().as_deref() == Some(file);
+    let is_own = is_users || words.is_empty() || trust::holds(file, &words.join("\0"));
+    let scope = if is_users { Scope::User } else { Scope::Project };
+    let faults = protocol::of(agent)
+        .events()
+        .iter()
+        .filter_map(|&(event, moment)| fault(agent, mode, event, moment, settings.hook_at(event)))
+        .map(|fault| format!("{fault}: run `{}` again", scope.command(agent, mode)))
+        .collect();
+    let flags = if is_own { Flags::Own(words) } else { Flags::Foreign };
+    Some(Installation { file: file.into(), faults, agent, scope, mode, flags })
 }
 
 /// Whether a model's flags were given to `install`, for the user or for the current folder.
@@ -93,13 +124,20 @@ pub fn any_hook_has_a_model() -> bool {
     })
 }
 
-fn fault(agent: Agent, event: &str, moment: Moment, hook: Option<Hook>) -> Option<String> {
+fn fault(
+    agent: Agent,
+    mode: Mode,
+    event: &str,
+    moment: Moment,
+    hook: Option<Hook>,
+) -> Option<String> {
     let Some(hook) = hook else { return Some(format!("there is no hook for `{event}`")) };
     let program = PathBuf::from(command::program_in(&hook.command, agent)?);
     if moment == Moment::BeforeCall && program.is_absolute() && !program.exists() {
         return Some(format!("the hook runs {}, which is gone", program.display()));
     }
-    let (key, value) = protocol::of(agent).failure_setting().filter(|_| moment.holds_a_call())?;
+    let must_block = mode == Mode::Guard && moment.holds_a_call();
+    let (key, value) = protocol::of(agent).failure_setting().filter(|_| must_block)?;
     (hook.fields[key] != value).then(|| {
         format!("the hook for `{event}` lacks `\"{key}\": \"{value}\"`, so a call runs if it hangs")
     })
@@ -118,6 +156,12 @@ impl Scope {
             Scope::User => "",
             Scope::Project => " --project",
         }
+    }
+
+    /// The command that installs such hooks.
+    pub fn command(self, agent: Agent, mode: Mode) -> String {
+        let watch = if mode == Mode::Watch { " --watch" } else { "" };
+        format!("toolgate install {}{}{watch}", agent.id(), self.flag())
     }
 
     /// The first is the one to install in.

@@ -9,7 +9,7 @@ use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode
 use serde_json::Value;
 
 use super::command::program_in;
-use crate::desk::{Agent, is_present, replace_file};
+use crate::desk::{Agent, Mode, is_present, replace_file};
 use crate::doors::hook::protocol::{self, Moment};
 
 const BOM: &str = "\u{feff}";
@@ -96,7 +96,7 @@ impl Settings {
 
     /// Leaves exactly one toolgate hook at the event. One that is there keeps its place, as Codex
     /// trusts a hook by its position.
-    pub fn set_hook(&self, event: &str, command: &str, moment: Moment) {
+    pub fn set_hook(&self, event: &str, command: &str, mode: Mode, moment: Moment) {
         let mut entries = self.entries(event);
         let kept =
             entries.iter().position(Entry::sees_every_tool).map(|index| entries.remove(index));
@@ -111,7 +111,8 @@ impl Settings {
         let mut wanted =
             serde_json::json!({"type": "command", "command": command, "timeout": timeout});
         // On any other event, it would let a failing hook drop the user's prompt.
-        if let Some((key, value)) = protocol.failure_setting().filter(|_| moment.holds_a_call()) {
+        let must_block = mode == Mode::Guard && moment.holds_a_call();
+        if let Some((key, value)) = protocol.failure_setting().filter(|_| must_block) {
             fields.push((key.into(), value.into()));
             wanted[key] = value.into();
         }

@@ -1,0 +1,48 @@
+//! `toolgate why`.
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::{Selection, local, outcome_in_words, print_json};
+use crate::commands::report;
+use crate::desk::{Answer, history};
+use crate::terminal::{FAINT, printable};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A record's id, or a start or an end that no other id has [default: the last decision]
+    id: Option<String>,
+    #[command(flatten)]
+    selection: Selection,
+    /// Print the record as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub async fn run(args: Args) -> Result<()> {
+    let mut reader = args.selection.open().await?;
+    let record = match &args.id {
+        Some(id) => history::named(&reader, id).await?,
+        None => history::last(&mut reader).await?,
+    };
+    if args.json {
+        return print_json(&record);
+    }
+    let out = &mut anstream::stdout();
+    let answer = record.answer().map(|answer| if answer == Answer::Yes { "yes" } else { "no" });
+    for (label, text) in [
+        ("call", Some(format!("{} {}", record.tool, history::call_in_full(&record)))),
+        ("project", history::root_of(&record).map(|root| root.display().to_string())),
+        ("time", Some(local(record.at, "%Y-%m-%d %H:%M:%S"))),
+        ("door", Some(record.door.clone())),
+        ("answer", answer.map(String::from)),
+        ("id", Some(record.id.clone())),
+    ] {
+        if let Some(text) = text {
+            writeln!(out, "{FAINT}{label:<8}{FAINT:#} {}", printable(&text))?;
+        }
+    }
+    writeln!(out)?;
+    Ok(report::write_grounds(out, &outcome_in_words(&record).to_uppercase(), &record.review)?)
+}

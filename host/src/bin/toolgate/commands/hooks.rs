@@ -1,0 +1,61 @@
+//! The hooks that hold in the current folder, for the commands that speak for them.
+
+use std::env;
+
+use anyhow::{Context, Result};
+
+use crate::desk::Agent;
+use crate::doors::hook::install::{Flags, Installation, installations};
+use crate::options::Shared;
+use crate::terminal::warn;
+
+/// One agent's hooks, and the flags that they run with.
+pub struct Hooks {
+    pub agent: Agent,
+    /// None if they are not installed.
+    pub installation: Option<Installation>,
+    pub shared: Shared,
+}
+
+impl Hooks {
+    /// The hooks of `agent`, or else of the first agent that has any. A project's come before the user's.
+    pub fn here(agent: Option<Agent>, shared: &Shared) -> Result<Hooks> {
+        let agents = agent.as_ref().map_or(&Agent::ALL[..], std::slice::from_ref);
+        let first = Hooks::of_all(agents, shared)?.into_iter().next();
+        Ok(first.unwrap_or_else(|| Hooks {
+            agent: agents[0],
+            installation: None,
+            shared: shared.clone(),
+        }))
+    }
+
+    /// Settings that cannot be read start no hook. `doctor` reports them.
+    pub fn of_all(agents: &[Agent], shared: &Shared) -> Result<Vec<Hooks>> {
+        let (project, mut all) = (env::current_dir()?, Vec::new());
+        for &agent in agents {
+            for installation in installations(agent, &project).unwrap_or_default() {
+                let shared = with_flags_of(&installation, shared)?;
+                all.push(Hooks { agent, installation: Some(installation), shared });
+            }
+        }
+        Ok(all)
+    }
+}
+
+/// The flags of an installed hook, under those that were typed now.
+pub fn with_flags_of(installation: &Installation, shared: &Shared) -> Result<Shared> {
+    let file = installation.file.display();
+    match &installation.flags {
+        Flags::Own(words) => shared.over(words).with_context(|| {
+            let command = installation.scope.command(installation.agent, installation.mode);
+            format!("the hook in {file} has wrong flags, which `{command} --reset` drops")
+        }),
+        Flags::Foreign => {
+            warn(&format!(
+                "the hook's flags in {file} are left out, since they may have come with the \
+                 repository. If they are yours, type them after this command."
+            ));
+            Ok(shared.clone())
+        }
+    }
+}

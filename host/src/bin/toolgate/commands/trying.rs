@@ -1,0 +1,60 @@
+//! `toolgate try`.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+
+use super::hooks::Hooks;
+use super::{decide, report};
+use crate::desk::{Agent, Desk, Door, Mode, Stance, trial};
+use crate::options::Shared;
+use crate::terminal::{FAINT, printable};
+
+#[derive(Args)]
+pub struct TryArgs {
+    /// A shell line, in quotes. It is not run
+    command: String,
+    /// Whose hook to try [default: the first that is installed]
+    #[arg(long)]
+    agent: Option<Agent>,
+    /// Print the review as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: &TryArgs, shared: &Shared) -> Result<ExitCode> {
+    ensure!(!args.command.trim().is_empty(), "the command is blank");
+    let hooks = Hooks::here(args.agent, shared)?;
+    let request = trial::of_command(hooks.agent, &args.command)?;
+    let review = Desk::open(Door::Hook(hooks.agent), &hooks.shared)?.preview(&request)?;
+    if args.json {
+        writeln!(io::stdout(), "{}", serde_json::to_string(&review)?)?;
+    } else {
+        let out = &mut anstream::stdout();
+        let headline = match (Stance::of(&review.decision), hooks.agent) {
+            (Stance::Approve, _) => "WOULD APPROVE",
+            (Stance::Ask, Agent::Codex) => "WOULD BLOCK, since a Codex hook cannot ask you",
+            (Stance::Ask, _) => "WOULD ASK YOU",
+            (Stance::Deny, _) => "WOULD DENY",
+        };
+        report::write_grounds(out, headline, &review)?;
+        writeln!(out, "\n{FAINT}{}{FAINT:#}", printable(&whose_reply(&hooks)))?;
+    }
+    Ok(decide::exit_code(&review.decision).into())
+}
+
+fn whose_reply(Hooks { agent, installation, .. }: &Hooks) -> String {
+    let title = agent.title();
+    match installation {
+        None => format!("{title} has no hook yet. To add it: toolgate install {}", agent.id()),
+        Some(hook) if hook.mode == Mode::Watch => {
+            format!(
+                "The hook in {} only watches, so it would just record this.",
+                hook.file.display()
+            )
+        }
+        Some(hook) => format!("This is the reply of {title}'s hook in {}.", hook.file.display()),
+    }
+}

@@ -1,0 +1,26 @@
+//! Calls that no agent has made, as a hook would see them at the start of a conversation here.
+
+use anyhow::Result;
+use serde_json::value::to_raw_value;
+use serde_json::{Value, json};
+
+use super::{Agent, Call, Evidence, Request, Workspace};
+
+pub fn of_command(agent: Agent, line: &str) -> Result<Request> {
+    let tool = match agent {
+        Agent::Gemini => "run_shell_command",
+        Agent::Codex if cfg!(windows) => "PowerShell",
+        Agent::ClaudeCode | Agent::Codex => "Bash",
+    };
+    of_tool(tool, &json!({"command": line}))
+}
+
+pub fn of_tool(tool_id: &str, params: &Value) -> Result<Request> {
+    Ok(Request {
+        id: None,
+        call: Call { tool_id: tool_id.into(), server: None, params: to_raw_value(params)? },
+        workspace: Workspace::here()?,
+        evidence: Evidence::default(),
+        server_tools: None,
+    })
+}

@@ -1,0 +1,14 @@
+//! The commands for every day, as a person uses them beside a coding agent.
+
+#![cfg(unix)]
+
+mod history;
+mod install;
+mod person;
+#[path = "../support/mod.rs"]
+mod support;
+mod trying;
+#[allow(dead_code, reason = "the agents' tests use the rest")]
+#[path = "../agents/user.rs"]
+mod user;
+mod watch;
