@@ -2,11 +2,13 @@
 
 #![cfg(unix)]
 
+mod allow;
 mod history;
 mod install;
 mod person;
 #[path = "../support/mod.rs"]
 mod support;
+mod team;
 mod trying;
 #[allow(dead_code, reason = "the agents' tests use the rest")]
 #[path = "../agents/user.rs"]

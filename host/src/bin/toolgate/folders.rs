@@ -52,6 +52,11 @@ pub fn notes_file() -> Result<PathBuf> {
     Ok(config()?.join("notes.toml"))
 }
 
+/// The folder of the rules that `toolgate allow` writes.
+pub fn allowed() -> Result<PathBuf> {
+    Ok(config()?.join("allowed"))
+}
+
 pub fn store_file() -> Result<PathBuf> {
     Ok(data()?.join("store.db"))
 }

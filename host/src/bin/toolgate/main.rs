@@ -3,6 +3,7 @@
 mod commands;
 mod desk;
 mod doors;
+mod extends;
 mod files;
 mod folders;
 mod input;

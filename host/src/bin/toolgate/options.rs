@@ -10,7 +10,7 @@ use clap::{ArgMatches, Args, FromArgMatches, ValueEnum};
 use toolgate::{Gate, ModelApi, ModelClient, ModelOptions, Sandbox, SandboxOptions, Source};
 use toolgate_core::Limits;
 
-use crate::{folders, input};
+use crate::{extends, folders, input};
 
 /// Never a flag, which other users and logs could see.
 pub const MODEL_KEY_VARIABLE: &str = "TOOLGATE_MODEL_API_KEY";
@@ -155,10 +155,11 @@ pub fn new_sandbox(options: SandboxOptions) -> Result<Sandbox> {
 impl Shared {
     /// The files that the flags name, and the limits.
     pub fn sources(&self) -> Result<Vec<Source>> {
-        let named =
-            [("policy", &self.policy), ("manifest", &self.manifest), ("profile", &self.profile)];
+        let policies =
+            self.policy.as_deref().map(extends::sources).transpose()?.unwrap_or_default();
+        let named = [("manifest", &self.manifest), ("profile", &self.profile)];
         let files = named.into_iter().filter_map(|(kind, path)| Some(source(kind, path.as_ref()?)));
-        files.chain([Ok(self.limits())]).collect()
+        policies.into_iter().map(Ok).chain(files).chain([Ok(self.limits())]).collect()
     }
 
     pub fn limits(&self) -> Source {

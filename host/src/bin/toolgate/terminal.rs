@@ -1,6 +1,6 @@
 //! Text for a person's screen.
 
-use std::io::{IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
 use toolgate_core::is_unprintable;
@@ -25,6 +25,31 @@ pub fn print_error(error: &anyhow::Error) {
     for line in format!("{error:#}").lines() {
         writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {}", printable(line)).ok();
     }
+}
+
+/// Prints a block of someone else's text, and an empty line after it.
+pub fn print_lines(text: &str) {
+    text.trim().lines().chain([""]).for_each(|line| anstream::println!("{}", printable(line)));
+}
+
+#[derive(PartialEq)]
+pub enum Consent {
+    Given,
+    Refused,
+    /// There is no terminal, so nothing was asked.
+    NotAsked,
+}
+
+pub fn ask(question: &str) -> io::Result<Consent> {
+    if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+        return Ok(Consent::NotAsked);
+    }
+    write!(io::stdout(), "{question} [y/N] ")?;
+    io::stdout().flush()?;
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    let is_yes = matches!(line.trim().to_lowercase().as_str(), "y" | "yes");
+    Ok(if is_yes { Consent::Given } else { Consent::Refused })
 }
 
 pub fn warn(text: &str) {

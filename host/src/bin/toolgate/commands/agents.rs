@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::{notes, setup, trying};
+use super::{allow, notes, setup, trust, trying};
 use crate::desk::{Agent, Mode};
 use crate::doors::hook;
 use crate::options::{Shared, usage_cause};
@@ -21,6 +21,10 @@ pub enum Command {
     Uninstall(setup::Target),
     /// Show what the hook would reply to a shell command here. Nothing is run or recorded
     Try(trying::TryArgs),
+    /// Stop asking about the last question's call, or about a command, a tool or a host
+    Allow(allow::AllowArgs),
+    /// Let the allow rules in this project's .toolgate.toml count, until the file changes
+    Trust(trust::TrustArgs),
     /// Set, list or lift a standing note, such as "don't push today"
     Note(notes::NoteArgs),
     /// Answer one hook event on stdin (the agent runs this)
@@ -37,6 +41,8 @@ pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
         Command::Install(args) => setup::install(&args, shared)?,
         Command::Uninstall(target) => setup::uninstall(&target)?,
         Command::Try(args) => return trying::run(&args, shared),
+        Command::Allow(args) => allow::run(&args, shared)?,
+        Command::Trust(args) => trust::run(&args, shared)?,
         Command::Note(args) => notes::run(&args, shared)?,
         Command::Hook { agent, watch } => {
             return Ok(hook::run(agent, if watch { Mode::Watch } else { Mode::Guard }, shared));

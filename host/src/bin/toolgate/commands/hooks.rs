@@ -1,6 +1,7 @@
 //! The hooks that hold in the current folder, for the commands that speak for them.
 
 use std::env;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
@@ -18,10 +19,14 @@ pub struct Hooks {
 }
 
 impl Hooks {
-    /// The hooks of `agent`, or else of the first agent that has any. A project's come before the user's.
     pub fn here(agent: Option<Agent>, shared: &Shared) -> Result<Hooks> {
+        Hooks::at(&env::current_dir()?, agent, shared)
+    }
+
+    /// The hooks of `agent`, or else of the first agent that has any. A project's come before the user's.
+    pub fn at(project: &Path, agent: Option<Agent>, shared: &Shared) -> Result<Hooks> {
         let agents = agent.as_ref().map_or(&Agent::ALL[..], std::slice::from_ref);
-        let first = Hooks::of_all(agents, shared)?.into_iter().next();
+        let first = Hooks::of_all(project, agents, shared)?.into_iter().next();
         Ok(first.unwrap_or_else(|| Hooks {
             agent: agents[0],
             installation: None,
@@ -30,10 +35,10 @@ impl Hooks {
     }
 
     /// Settings that cannot be read start no hook. `doctor` reports them.
-    pub fn of_all(agents: &[Agent], shared: &Shared) -> Result<Vec<Hooks>> {
-        let (project, mut all) = (env::current_dir()?, Vec::new());
+    pub fn of_all(project: &Path, agents: &[Agent], shared: &Shared) -> Result<Vec<Hooks>> {
+        let mut all = Vec::new();
         for &agent in agents {
-            for installation in installations(agent, &project).unwrap_or_default() {
+            for installation in installations(agent, project).unwrap_or_default() {
                 let shared = with_flags_of(&installation, shared)?;
                 all.push(Hooks { agent, installation: Some(installation), shared });
             }

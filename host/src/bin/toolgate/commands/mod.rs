@@ -1,6 +1,7 @@
 //! The command line: flags in, text out.
 
 pub mod agents;
+mod allow;
 pub mod decide;
 mod history;
 mod hooks;
@@ -13,4 +14,5 @@ mod report;
 mod serve;
 pub mod service;
 mod setup;
+mod trust;
 mod trying;

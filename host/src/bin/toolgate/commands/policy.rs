@@ -10,7 +10,9 @@ use clap::Subcommand;
 use toolgate::{Problem, Source};
 use toolgate_core::schema::SCHEMAS;
 
-use crate::options::Shared;
+use crate::desk::policies::REPOSITORY_POLICY;
+use crate::desk::team;
+use crate::options::{Shared, source};
 use crate::terminal::{BAD, CAUTION, FAINT, GOOD, printable};
 use crate::{BAD_INPUT, folders};
 
@@ -89,12 +91,14 @@ fn check(file: Option<PathBuf>, shared: &Shared) -> Result<ExitCode> {
         has_input,
         "there is no policy to check; name a file, or write one with `toolgate init`"
     );
+    let (repository_file, policy) = match policy {
+        Some(file) if file.ends_with(REPOSITORY_POLICY) => (Some(file), None),
+        other => (None, other),
+    };
     let mut sources = Shared { policy, ..shared.clone() }.sources()?;
     // Checked as hooks read it, so that its ignored keys are named.
-    for source in
-        sources.iter_mut().filter(|source| Path::new(&source.name).ends_with(".toolgate.toml"))
-    {
-        source.kind = "repository-policy".into();
+    if let Some(file) = repository_file {
+        sources.extend(team::sources(&file, source("repository-policy", &file)?));
     }
     let problems = shared.sandbox()?.check(&sources)?;
     let mut out = anstream::stdout();

@@ -9,6 +9,7 @@
 
 mod agent_folders;
 mod agents;
+pub mod allow;
 pub mod approval;
 pub mod by_flags;
 pub mod conversation;
@@ -19,10 +20,12 @@ mod local;
 pub mod measure;
 pub mod notes;
 pub mod policies;
+mod project;
 pub mod record;
 mod request;
 pub mod root;
 pub mod service;
+pub mod team;
 pub mod trial;
 pub mod trust;
 mod workspace;
@@ -35,6 +38,7 @@ pub use self::agents::Agent;
 pub use self::conversation::{Conversation, Evidence, Fingerprint, ToolResult, Worker};
 pub use self::door::{Door, Mode};
 pub use self::local::Desk;
+pub use self::project::Project;
 pub use self::record::OnRecord;
 pub use self::request::{Call, Request};
 pub use self::workspace::Workspace;

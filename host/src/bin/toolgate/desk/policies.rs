@@ -6,18 +6,20 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use toolgate::Source;
 
-use super::Agent;
+use super::allow::Reach;
 use super::worktrees::{claude_project_of, main_checkout_of};
+use super::{Agent, team};
 use crate::files::is_present;
-use crate::folders;
 use crate::options::{Shared, source};
+use crate::{extends, folders};
 
 /// For a user with no policy file.
 pub const DEFAULT_POLICY: &str = "extends = \"coding\"\n";
-const REPOSITORY_POLICY: &str = ".toolgate.toml";
+pub const REPOSITORY_POLICY: &str = ".toolgate.toml";
 
 /// `--policy`, or else the user's policy file, or else `default_policy`; what the other flags name;
-/// the user's notes; and the project's own policy, which can only tighten.
+/// the user's notes, and what they have allowed; and the project's own policy, which can only tighten
+/// unless they trust it.
 pub fn user_sources(
     shared: &Shared,
     default_policy: &str,
@@ -26,22 +28,37 @@ pub fn user_sources(
     let mut sources = Vec::new();
     if shared.policy.is_none() {
         let file = folders::policy_file()?;
-        sources.push(if is_present(&file) {
-            source("policy", &file)?
+        if is_present(&file) {
+            sources = extends::sources(&file)?;
         } else {
-            Source {
-                kind: "policy".into(),
-                name: "the default policy".into(),
-                text: default_policy.into(),
-            }
-        });
+            let (name, text) = ("the default policy".into(), default_policy.into());
+            sources.push(Source { kind: "policy".into(), name, text });
+        }
     }
     sources.extend(shared.sources()?);
-    let notes = folders::notes_file()?;
-    if is_present(&notes) {
-        sources.push(source("policy", &notes)?);
+    for file in added_files(project_root)?.iter().filter(|file| is_present(file)) {
+        sources.push(source("policy", file)?);
     }
-    for file in project_root.map(repository_policies).unwrap_or_default() {
+    let repository_files = project_root.map(repository_files).transpose()?.unwrap_or_default();
+    for new in repository_files.into_iter().flat_map(|(file, source)| team::sources(&file, source))
+    {
+        // A committed policy is in a worktree and in its main checkout alike.
+        if !sources.iter().any(|old| old.kind == new.kind && old.text == new.text) {
+            sources.push(new);
+        }
+    }
+    Ok(sources)
+}
+
+/// The policies that `toolgate note` and `toolgate allow` write.
+fn added_files(project_root: Option<&Path>) -> Result<Vec<PathBuf>> {
+    let allowed = Reach::all_at(project_root).into_iter().map(|reach| reach.file());
+    [folders::notes_file()].into_iter().chain(allowed).collect()
+}
+
+/// Each of the repository's policies that holds at `root`, as it is written.
+pub(super) fn repository_files(root: &Path) -> Result<Vec<(PathBuf, Source)>> {
+    let read = |file: PathBuf| {
         // A cloned link could lead to a secret, which an error would quote, or to a file that the agent may edit.
         let metadata = fs::symlink_metadata(&file)
             .with_context(|| format!("cannot read {}", file.display()))?;
@@ -50,13 +67,9 @@ pub fn user_sources(
             "{} must be a plain file, not a link or a folder",
             file.display()
         );
-        let new = source("repository-policy", &file)?;
-        // A committed policy is in a worktree and in its main checkout alike.
-        if !sources.iter().any(|old| old.kind == new.kind && old.text == new.text) {
-            sources.push(new);
-        }
-    }
-    Ok(sources)
+        source("repository-policy", &file).map(|source| (file, source))
+    };
+    repository_policies(root).into_iter().map(read).collect()
 }
 
 /// The files that hold at `root`. One that is not committed is missing from a worktree, so those of
@@ -89,7 +102,13 @@ pub fn gate_paths(shared: &Shared) -> Result<Vec<String>> {
         folders::cache()?,
         folders::policy_file()?,
         folders::notes_file()?,
+        folders::allowed()?,
     ];
+    // A policy that cannot be read approves nothing, so it needs no guard.
+    let policy = shared.policy.clone().map_or_else(folders::policy_file, Ok)?;
+    let extended = extends::files(&policy).unwrap_or_default();
+    let allowed = fs::read_dir(folders::allowed()?).into_iter().flatten().flatten();
+    let linked = allowed.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
     let named = [&shared.policy, &shared.manifest, &shared.profile, &shared.component]
         .into_iter()
         .flatten()
@@ -98,7 +117,14 @@ pub fn gate_paths(shared: &Shared) -> Result<Vec<String>> {
     let settings = Agent::ALL.into_iter().filter_map(Agent::user_settings);
 
     let mut paths = Vec::new();
-    for path in own.into_iter().chain(named).chain([program]).chain(settings) {
+    for path in own
+        .into_iter()
+        .chain(extended)
+        .chain(linked.map(|entry| entry.path()))
+        .chain(named)
+        .chain([program])
+        .chain(settings)
+    {
         let path = path::absolute(path)?;
         let target = fs::canonicalize(&path).ok().filter(|target| *target != path);
         paths.extend(

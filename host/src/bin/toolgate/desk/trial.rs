@@ -12,14 +12,19 @@ pub fn of_command(agent: Agent, line: &str) -> Result<Request> {
         Agent::Codex if cfg!(windows) => "PowerShell",
         Agent::ClaudeCode | Agent::Codex => "Bash",
     };
-    of_tool(tool, &json!({"command": line}))
+    let mut request = of_tool(tool, &json!({"command": line}), Workspace::here()?.of_agent(agent))?;
+    // Before a call, a Codex hook can ask nobody.
+    if agent == Agent::Codex {
+        request.evidence = request.evidence.with_no_answer_to_come();
+    }
+    Ok(request)
 }
 
-pub fn of_tool(tool_id: &str, params: &Value) -> Result<Request> {
+pub fn of_tool(tool_id: &str, params: &Value, workspace: Workspace) -> Result<Request> {
     Ok(Request {
         id: None,
         call: Call { tool_id: tool_id.into(), server: None, params: to_raw_value(params)? },
-        workspace: Workspace::here()?,
+        workspace,
         evidence: Evidence::default(),
         server_tools: None,
     })

@@ -19,6 +19,14 @@ pub fn give(file: &Path, text: &str) -> Result<()> {
     files::replace(&mark_of(file)?, &digest(text.as_bytes()))
 }
 
+pub fn withdraw(file: &Path) -> Result<()> {
+    let mark = mark_of(file)?;
+    if files::is_present(&mark) {
+        fs::remove_file(&mark).with_context(|| format!("cannot remove {}", mark.display()))?;
+    }
+    Ok(())
+}
+
 fn mark_of(file: &Path) -> Result<PathBuf> {
     let file = fs::canonicalize(file).with_context(|| format!("cannot find {}", file.display()))?;
     Ok(folders::config()?.join("trusted").join(digest(file.as_os_str().as_encoded_bytes())))

@@ -20,6 +20,7 @@ struct Column {
     #[serde(flatten)]
     decision: Decision,
     objections: Option<Vec<Objection>>,
+    is_grave: Option<bool>,
     #[serde(default, skip_serializing_if = "HiddenSubjects::is_empty")]
     hidden_subjects: HiddenSubjects,
 }
@@ -38,15 +39,17 @@ pub(super) fn write(review: &Review, masker: &mut Masker) -> Result<String> {
             objection.subject = masked;
         }
     }
-    Ok(serde_json::to_string(&Column { decision, objections: Some(objections), hidden_subjects })?)
+    let (objections, is_grave) = (Some(objections), Some(review.is_grave));
+    Ok(serde_json::to_string(&Column { decision, objections, is_grave, hidden_subjects })?)
 }
 
 pub(super) fn read(text: &str) -> Result<(Review, HiddenSubjects)> {
-    let Column { decision, objections, hidden_subjects } = serde_json::from_str(text)?;
+    let Column { decision, objections, is_grave, hidden_subjects } = serde_json::from_str(text)?;
     let mut review = Review::from(decision);
     if let Some(objections) = objections {
         review.objections = objections;
     }
+    review.is_grave = is_grave.unwrap_or(review.is_grave);
     Ok((review, hidden_subjects))
 }
 

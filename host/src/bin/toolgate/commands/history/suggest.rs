@@ -53,7 +53,7 @@ pub async fn run(Args { mut selection, min_approvals }: Args, shared: &Shared) -
             out,
             "\n# A watching hook would have asked about these calls. Nobody said yes to"
         )?;
-        writeln!(out, "# them, so they get no rule. `toolgate why ID` explains one.")?;
+        writeln!(out, "# them, so they get no rule. To allow one: toolgate allow --id ID")?;
     }
     for (record, count) in &suggestions.watched {
         let call = printable(&format!("{} {}", record.tool, record.summary));

@@ -55,10 +55,11 @@ pub fn run(shared: &Shared) -> Result<ExitCode> {
 
 /// Each check, under the flags that the hooks were installed with.
 fn findings(typed: &Shared) -> impl Iterator<Item = (&'static str, Result<Finding>)> {
-    let (hooks, wrong_flags) = match Hooks::of_all(&Agent::ALL, typed) {
-        Ok(hooks) => (hooks, None),
-        Err(error) => (Vec::new(), Some(("flags", Err(error)))),
-    };
+    let (hooks, wrong_flags) =
+        match Hooks::of_all(&env::current_dir().unwrap_or_default(), &Agent::ALL, typed) {
+            Ok(hooks) => (hooks, None),
+            Err(error) => (Vec::new(), Some(("flags", Err(error)))),
+        };
     let mut set_ups: Vec<_> = hooks.into_iter().map(|hooks| hooks.shared).collect();
     if set_ups.is_empty() {
         set_ups.push(typed.clone());

@@ -1,13 +1,15 @@
 //! `toolgate install` and `uninstall`.
 
 mod advice;
+mod import;
 
 use std::env;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 
+use self::import::Offer;
 use super::hooks::with_flags_of;
 use crate::desk::{Agent, Desk, Door, Mode, Workspace};
 use crate::doors::hook::install::{self, Flags, Installed, Scope, installations};
@@ -38,11 +40,18 @@ pub struct InstallArgs {
     /// Drop the judge and the other flags of an earlier install
     #[arg(long)]
     reset: bool,
+    /// Import the safe entries of Claude Code's own allow list, without asking
+    #[arg(long)]
+    import: bool,
 }
 
 pub fn install(args: &InstallArgs, typed: &Shared) -> Result<()> {
     let (agent, scope, project) = (args.target.agent, args.target.scope(), env::current_dir()?);
     let mode = if args.watch { Mode::Watch } else { Mode::Guard };
+    ensure!(
+        !args.import || agent == Agent::ClaudeCode,
+        "only Claude Code's allow list can be imported"
+    );
     let earlier = install::earlier(agent, scope, &project)?.filter(|_| !args.reset);
     let shared = &earlier.as_ref().map_or(Ok(typed.clone()), |hook| with_flags_of(hook, typed))?;
     if let Some(Flags::Own(words)) = earlier.as_ref().map(|hook| &hook.flags)
@@ -74,6 +83,10 @@ pub fn install(args: &InstallArgs, typed: &Shared) -> Result<()> {
                 other.file.display()
             ));
         }
+    }
+    let offer = if args.import { Offer::Accepted } else { Offer::Open(scope.command(agent, mode)) };
+    for list in install::allow_lists(agent, scope, &project) {
+        import::run(&list, &offer, &project, shared)?;
     }
     Ok(())
 }

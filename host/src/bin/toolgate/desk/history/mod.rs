@@ -2,19 +2,21 @@
 
 mod gates;
 pub mod replay;
-mod rule;
+pub(super) mod rule;
 pub mod suggest;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use toolgate_core::without_lone_surrogates;
 
+use super::Project;
 use super::service::is_by_approval;
+use crate::folders;
 use crate::store::audit::Filter;
 use crate::store::reader::Reader;
-use crate::store::record::{Detail, Record};
+use crate::store::record::{Detail, Record, StoredStance};
 use crate::store::{DEFAULT_TENANT, Store};
 
 /// The records of `tenant` that pass `filter`.
@@ -44,6 +46,27 @@ pub async fn named(reader: &Reader, part: &str) -> Result<Record> {
         .with_context(|| format!("no record has the id `{part}`; `toolgate log` shows the ids"))
 }
 
+/// The record in the local store with this id, or else the last question in `project`.
+pub fn question(id: Option<&str>, project: &Project) -> Result<Record> {
+    tokio::runtime::Runtime::new()?.block_on(async {
+        let filter = Filter { stance: Some(StoredStance::Asked), ..Filter::default() };
+        let mut reader = open(&folders::store_file()?, DEFAULT_TENANT.into(), filter).await?;
+        if let Some(id) = id {
+            return named(&reader, id).await;
+        }
+        while let Some(record) = reader.next(Detail::Whole).await? {
+            if root_of(&record).is_some_and(|root| Project::around(&root) == *project) {
+                return Ok(record);
+            }
+        }
+        bail!(
+            "nothing was asked in {}. For another project's question, give --id and an id from \
+             `toolgate log`",
+            project.folder().display()
+        )
+    })
+}
+
 /// The folder that the user worked in.
 pub fn root_of(record: &Record) -> Option<PathBuf> {
     parsed_request(record)["caller"]["workspace_root"].as_str().map(PathBuf::from)
@@ -65,12 +88,12 @@ async fn next_call(reader: &mut Reader) -> Result<Option<Record>> {
     }
 }
 
-fn request_of(record: &Record) -> &str {
+pub(super) fn request_of(record: &Record) -> &str {
     record.request.as_deref().unwrap_or_default()
 }
 
 /// Null for a request that is not JSON.
-fn parsed_request(record: &Record) -> Value {
+pub(super) fn parsed_request(record: &Record) -> Value {
     let text = request_of(record).trim_start_matches('\u{feff}');
     serde_json::from_str(&without_lone_surrogates(text)).unwrap_or_default()
 }

@@ -10,6 +10,8 @@ use toolgate::{Gate, Risk};
 use crate::terminal::printable;
 
 const LONGEST_VALUE: usize = 300;
+/// The ratings that a rule may give a command, from the one that concedes least.
+pub const LOWER_RISKS: [Risk; 4] = [Risk::High, Risk::Elevated, Risk::Medium, Risk::Low];
 const MOST_RULES: usize = 8;
 /// These change the folder or the variables in which the rest of a line runs. No rule can name either.
 const SETS_THE_SCENE: [&str; 9] =
@@ -104,7 +106,7 @@ impl Rules {
 
     /// These rules with the built-in ratings, and then with ever lower ones. Only a command takes a rating.
     pub fn with_each_risk(&self) -> impl Iterator<Item = Rules> {
-        let lowered = [Risk::High, Risk::Elevated, Risk::Medium, Risk::Low].map(Some);
+        let lowered = LOWER_RISKS.map(Some);
         let lowered = lowered.into_iter().filter(|_| self.commands().next().is_some());
         [None].into_iter().chain(lowered).map(|risk| Rules { risk, ..self.clone() })
     }
@@ -121,7 +123,7 @@ impl Rules {
         self
     }
 
-    pub fn to_toml(&self, approvals: usize) -> String {
+    pub fn to_toml(&self, reason: &str) -> String {
         let table_of = |Rule { words, paths, branches, remotes }: &Rule| {
             let mut table = Table::new();
             table["action"] = value("allow");
@@ -138,7 +140,7 @@ impl Rules {
             if let Some(risk) = self.risk {
                 table["risk"] = value(risk.as_str());
             }
-            table["reason"] = value(format!("People approved this {approvals} times."));
+            table["reason"] = value(reason);
             table
         };
         let mut document = DocumentMut::new();

@@ -73,7 +73,7 @@ pub async fn suggest(mut reader: Reader, shared: &Shared, least: usize) -> Resul
         Suggestions { without_policy, watched: by_frequency(watched), ..Suggestions::default() };
     for (rules, records) in often {
         match disputes(&mut gates, &rules, &not_approved)? {
-            0 => suggestions.rules.push(rules.to_toml(records.len())),
+            0 => suggestions.rules.push(rules.to_toml(&reason(records.len()))),
             count => suggestions.left_out.extend(LeftOut::new(records, count)),
         }
     }
@@ -84,6 +84,10 @@ pub async fn suggest(mut reader: Reader, shared: &Shared, least: usize) -> Resul
         suggestions.left_out.extend(LeftOut::new(records, count));
     }
     Ok(suggestions)
+}
+
+fn reason(approvals: usize) -> String {
+    format!("People approved this {approvals} times.")
 }
 
 fn by_frequency(records: Vec<Record>) -> Vec<(Record, usize)> {
@@ -150,7 +154,7 @@ fn candidates(
 /// The least of `rules` under which the gate approves all of `approved`.
 fn narrowest(gates: &Gates, rules: &Rules, approved: &[Record]) -> Option<Rules> {
     let take_effect = |rules: &Rules| {
-        let mut trial = gates.with_policy(rules.to_toml(approved.len()));
+        let mut trial = gates.with_policy(rules.to_toml(&reason(approved.len())));
         approved.iter().all(|record| approves(&mut trial, record).unwrap_or(false))
     };
     Some(rules.with_each_risk().find(take_effect)?.pruned(take_effect))
@@ -158,7 +162,7 @@ fn narrowest(gates: &Gates, rules: &Rules, approved: &[Record]) -> Option<Rules>
 
 /// How many of the questions that got no yes `rules` would approve, alone or with other rules.
 fn disputes(gates: &mut Gates, rules: &Rules, not_approved: &[Record]) -> Result<usize> {
-    let (mut trial, mut count) = (gates.with_policy(rules.to_toml(0)), 0);
+    let (mut trial, mut count) = (gates.with_policy(rules.to_toml(&reason(0))), 0);
     for record in not_approved {
         // Two rules together could approve a line that neither does alone.
         let commands =

@@ -7,7 +7,7 @@ use toolgate::{CacheFault, Sandbox};
 
 use crate::desk::policies::{DEFAULT_POLICY, user_sources};
 use crate::desk::record::STORE_WAIT;
-use crate::desk::{Shared, conversation};
+use crate::desk::{Shared, conversation, team};
 use crate::folders;
 use crate::store::local::LocalStore;
 
@@ -56,7 +56,15 @@ pub fn policy(shared: &Shared) -> Result<Finding> {
     } else {
         Finding::new(if problems.is_empty() { Level::Ok } else { Level::Warning }, names)
     };
-    Ok(finding.with(problems))
+    let untrusted =
+        team::policies(&env::current_dir()?)?.into_iter().filter(|team| !team.is_trusted);
+    let advice = untrusted.map(|team| {
+        format!(
+            "To read the allow rules of {} and let them count: toolgate trust",
+            team.file.display()
+        )
+    });
+    Ok(finding.with(problems).with(advice))
 }
 
 pub fn store(_: &Shared) -> Result<Finding> {

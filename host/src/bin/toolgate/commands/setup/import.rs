@@ -1,0 +1,70 @@
+//! The offer to import the agent's own allow list. Without it, the hook would ask what the agent had stopped asking.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::shown;
+use crate::desk::allow::{AllowedFile, Bench, LeftOut, Reach};
+use crate::desk::{Door, Project};
+use crate::doors::hook::install::{AllowList, Scope};
+use crate::options::Shared;
+use crate::terminal::{Consent, ask, printable};
+
+pub enum Offer {
+    Accepted,
+    /// The user is asked. With no terminal, they are given this command instead.
+    Open(String),
+}
+
+pub fn run(list: &AllowList, offer: &Offer, project: &Path, shared: &Shared) -> Result<()> {
+    let reach = match list.scope {
+        Scope::User => Reach::Everywhere,
+        Scope::Project => Reach::Project(Project::around(project)),
+    };
+    let bench = Bench::open(Door::Hook(list.agent), shared, &reach, project)?;
+    let (mut grants, mut lines) = (Vec::new(), Vec::new());
+    for entry in &list.entries {
+        let fate = match bench.import(entry) {
+            Ok(None) => continue,
+            Ok(Some(grant)) if grants.contains(&grant) => continue,
+            Ok(Some(grant)) => {
+                grants.push(grant);
+                "fit to import".into()
+            }
+            Err(why) => format!("left out: {}", in_words(why)),
+        };
+        lines.push(format!("  {}: {fate}", printable(entry)));
+    }
+    if lines.is_empty() {
+        return Ok(());
+    }
+    anstream::println!("\n{} allows calls that toolgate asks about:", shown(&list.file));
+    anstream::println!("{}", lines.join("\n"));
+    if grants.is_empty() {
+        return Ok(());
+    }
+    if let Offer::Open(command) = offer
+        && ask("Import those that are fit?")? != Consent::Given
+    {
+        anstream::println!("To import those that are fit: {command} --import");
+        return Ok(());
+    }
+    let mut file = AllowedFile::open(&reach)?;
+    grants.iter().try_for_each(|grant| file.add(grant).map(drop))?;
+    file.save()?;
+    anstream::println!(
+        "Imported {}. To see them or take one back: toolgate allow --list",
+        grants.len()
+    );
+    Ok(())
+}
+
+fn in_words(why: LeftOut) -> &'static str {
+    match why {
+        LeftOut::TooWide => "it is dangerous, since it could stand for almost anything",
+        LeftOut::Grave => "it is dangerous, so you are asked each time",
+        LeftOut::NoSuchRule => "toolgate has no rule of this form",
+        LeftOut::NoEffect => "the gate would still ask",
+    }
+}

@@ -1,0 +1,152 @@
+//! Making a yes permanent. The desk only drafts rules. Whether a draft works is left to the gate.
+
+mod file;
+mod import;
+mod wish;
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+use toolgate::{Gate, Review, Sandbox, Source};
+
+pub use self::file::{AllowedFile, Reach, undo};
+pub use self::import::LeftOut;
+pub use self::wish::{Use, Wish};
+use super::history::rule::Rules;
+use super::policies::{gate_paths, user_sources};
+use super::{Door, Shared, Workspace, deciding, history};
+use crate::store::record::Record;
+
+/// Rules that the gate has been seen to follow.
+#[derive(PartialEq)]
+pub struct Grant {
+    /// Each of the rules has this reason, by which they are found again.
+    pub reason: String,
+    pub toml: String,
+}
+
+impl Grant {
+    fn sets_a_risk(&self) -> bool {
+        let rules = self.toml.parse::<toml_edit::DocumentMut>().unwrap_or_default();
+        rules.get("rule").and_then(|rules| rules.get(0)?.get("risk")).is_some()
+    }
+}
+
+/// What the gate makes of the drafts for a call.
+pub enum Plan {
+    /// It approves the call with no new rule.
+    Needless,
+    Works(Grant),
+    /// This is its review under the draft that goes furthest.
+    Fails(Box<Review>),
+}
+
+/// The user's policy, with room for a draft on top.
+pub struct Bench {
+    sandbox: Sandbox,
+    sources: Vec<Source>,
+    gate_paths: Vec<String>,
+    workspace: Workspace,
+}
+
+impl Bench {
+    /// A rule for everywhere is tried without the rules of the project at `root`.
+    pub fn open(door: Door, shared: &Shared, reach: &Reach, root: &Path) -> Result<Bench> {
+        let is_local = matches!(reach, Reach::Project(_));
+        // In the home folder every call is asked about, which says nothing of a rule for projects.
+        let is_home = std::env::home_dir().is_some_and(|home| home.starts_with(root));
+        let place = if is_home && !is_local { root.join("project") } else { root.into() };
+        let workspace = Workspace::of_call(&place, &place);
+        Ok(Bench {
+            sandbox: shared.sandbox()?,
+            sources: user_sources(shared, door.default_policy(), is_local.then_some(root))?,
+            gate_paths: gate_paths(shared)?,
+            workspace: match door {
+                Door::Hook(agent) | Door::Watch(agent) => workspace.of_agent(agent),
+                Door::Mcp => workspace,
+            },
+        })
+    }
+
+    /// Tries a wish on the calls that stand for it.
+    pub fn plan(&self, wish: &Wish) -> Result<Plan> {
+        let gate = self.gate("")?;
+        for example in wish.examples() {
+            let request = self.request(example)?;
+            if !review(&gate, &request).decision.is_approved() {
+                return self.first_to_lift(wish, &request);
+            }
+        }
+        Ok(Plan::Needless)
+    }
+
+    /// The narrowest rules that lift a recorded question.
+    pub fn plan_for(&self, record: &Record) -> Result<Plan> {
+        let (gate, request) = (self.gate("")?, history::request_of(record));
+        let now = review(&gate, request);
+        if now.decision.is_approved() {
+            return Ok(Plan::Needless);
+        }
+        ensure!(
+            !record.masked,
+            "the record hides a secret or a long text, so no rule can be made from it; name the \
+             command or the tool instead"
+        );
+        let reason = format!("The user allowed {} `{}`.", record.tool, record.summary);
+        let lifts = |rules: &Rules| {
+            let gate = self.gate(&rules.to_toml(&reason));
+            gate.is_ok_and(|gate| review(&gate, request).decision.is_approved())
+        };
+        let rules = Rules::spelling_out(&gate, &history::parsed_request(record));
+        Ok(match rules.and_then(|rules| rules.with_each_risk().find(lifts)) {
+            Some(rules) => {
+                Plan::Works(Grant { toml: rules.pruned(lifts).to_toml(&reason), reason })
+            }
+            None => Plan::Fails(now.into()),
+        })
+    }
+
+    /// The wishes that reach beyond a recorded call, and that would each lift its question.
+    pub fn wider_than(&self, record: &Record) -> Result<Vec<Wish>> {
+        let request = history::request_of(record);
+        let facts = self.gate("")?.facts(request).unwrap_or_default();
+        let lifts = |wish: &Wish| matches!(self.plan(wish), Ok(Plan::Works(grant)) if self.approves(&grant.toml, request));
+        Ok(Wish::all_in(&facts).into_iter().filter(lifts).collect())
+    }
+
+    fn first_to_lift(&self, wish: &Wish, request: &str) -> Result<Plan> {
+        let limits = wish.counter_examples().into_iter().map(|call| self.request(call));
+        let mut limits = limits.collect::<Result<Vec<_>>>()?;
+        limits.retain(|limit| !self.approves("", limit));
+        let mut furthest = review(&self.gate("")?, request);
+        for toml in wish.drafts() {
+            let review = review(&self.gate(&toml)?, request);
+            if !review.decision.is_approved() {
+                furthest = review;
+            } else if !limits.iter().any(|limit| self.approves(&toml, limit)) {
+                return Ok(Plan::Works(Grant { reason: wish.reason(), toml }));
+            }
+        }
+        Ok(Plan::Fails(furthest.into()))
+    }
+
+    fn approves(&self, draft: &str, request: &str) -> bool {
+        self.gate(draft).is_ok_and(|gate| review(&gate, request).decision.is_approved())
+    }
+
+    fn request(&self, (tool_id, params): (String, Value)) -> Result<String> {
+        super::trial::of_tool(&tool_id, &params, self.workspace.clone())?.to_json(&self.gate_paths)
+    }
+
+    fn gate(&self, draft: &str) -> Result<Gate> {
+        let draft =
+            Source { kind: "policy".into(), name: "the new rule".into(), text: draft.into() };
+        let sources = self.sources.iter().cloned().chain([draft]).collect();
+        Ok(Gate::load(&self.sandbox, sources)?.resolving_links())
+    }
+}
+
+fn review(gate: &Gate, request: &str) -> Review {
+    deciding::by_rules(gate, request, "none is asked")
+}
