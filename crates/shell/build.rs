@@ -84,7 +84,7 @@ impl Code {
             None => (words, None),
         };
         let [mut marks, mut effects, mut slots, mut names] = [const { String::new() }; 4];
-        let (mut list, mut handler) = ("None".to_string(), "None".to_string());
+        let [mut list, mut handler, mut reading, mut runs] = ["None"; 4].map(String::from);
         for word in own.split_whitespace().filter(|word| !word.starts_with('@')) {
             if let Some(name) = word.strip_prefix('+') {
                 write!(names, "{name:?},").unwrap();
@@ -92,6 +92,12 @@ impl Code {
                 list = format!("Some(List::{})", camel_case(name));
             } else if let Some(name) = word.strip_prefix('!') {
                 handler = format!("Some(Handler::{})", camel_case(name));
+            } else if let Some(kind) = word.strip_prefix("Network=") {
+                effects += "Effect::Network,";
+                reading = format!("Some(Reading::{kind})");
+            } else if let Some((effect @ ("RunsCode" | "Install"), kind)) = word.split_once('=') {
+                write!(effects, "Effect::{effect},").unwrap();
+                runs = format!("Some(Runs::{kind})");
             } else if word.starts_with(char::is_uppercase) {
                 write!(effects, "Effect::{word},").unwrap();
             } else if let Some(mark) = Mark::spelt(word) {
@@ -106,7 +112,8 @@ impl Code {
         });
         let value = format!(
             "Spec {{ marks: &[{marks}], effects: &[{effects}], slots: &[{slots}], \
-             operands: {operands}, names: &[{names}], list: {list}, handler: {handler} }}"
+             operands: {operands}, names: &[{names}], list: {list}, handler: {handler}, \
+             reading: {reading}, runs: {runs} }}"
         );
         self.shared("Spec", value)
     }

@@ -59,7 +59,7 @@ pub enum Reading {
 pub enum Runs {
     /// A task, script or binary: `npm run dev`, `cargo run`, `python a.py`, `./a.sh`. Its file or
     /// folder is in [`Command::paths`], and it is the project's only if those lie in the project.
-    /// A task whose name speaks of deploying or publishing is not reported as one.
+    /// One that is named for deploying, publishing or destroying is not reported as one.
     Script,
     /// Code that stands in the line, as after `node -e` or in a here-document for `python`.
     InlineCode,
@@ -75,17 +75,18 @@ pub enum Runs {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Subject {
     pub extent: Extent,
-    /// The words that count, quoted as for a shell, with `…` where others are left out.
+    /// The words that count, quoted as for a shell.
     pub text: String,
     /// Where it may run, spelt as [`PathUse::path`] is. `./a.sh` is another script after a `cd`.
+    /// It is empty for [`Extent::Variables`], which hold in any folder.
     pub folders: Vec<String>,
 }
 
 /// How much of a command its [`Subject`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
-    /// The program or script, its subcommands, and any flags that a known program's entry lacks.
-    /// Other arguments may differ: `trackr list` covers `trackr list -n 5`, but not `trackr purge`.
+    /// The program or script, and each word that may be a subcommand. Numbers, ids, documents and
+    /// most flags may differ: `trackr list` covers `trackr list -n 5`, but not `trackr purge`.
     Subcommand,
     /// Each variable that the tables lack, with its value.
     Variables,

@@ -2,11 +2,25 @@
 
 use crate::flow::Flow;
 use crate::word::{NUMBER, Origin, Source, WILDCARDS, Word, escaped};
-use crate::{Access, Command, Doubt, Effect, Expansion, Lacking, Obstacle, PathUse, paths};
+use crate::{
+    Access, Command, Doubt, Effect, Expansion, Extent, Lacking, Obstacle, PathUse, Reading, Runs,
+    Subject, paths,
+};
 
 const MAX_PATHS: usize = 1024;
 pub const MAX_PATH_BYTES: usize = 1024;
 const MAX_FOLDERS: usize = 16;
+
+/// What a command's words give its subject.
+#[derive(Default)]
+pub enum Naming {
+    /// There is nothing to ask about them.
+    #[default]
+    Nothing,
+    /// One of them may be any text.
+    Lost,
+    Words(Extent, String),
+}
 
 #[derive(Default)]
 pub struct Report {
@@ -22,6 +36,11 @@ pub struct Report {
     pub stays_open: bool,
     /// The tables have its program.
     pub is_known: bool,
+    pub naming: Naming,
+    /// Each variable that the tables lack, with its value.
+    pub variables: Vec<String>,
+    /// The effects that it has for a cause which `reading` and `runs` do not name.
+    unexplained: Vec<Effect>,
 }
 
 impl Report {
@@ -41,7 +60,72 @@ impl Report {
         }
     }
 
+    /// An effect that may mean anything, whatever else is said of it before or after.
     pub fn effect(&mut self, effect: Effect) {
+        if !self.unexplained.contains(&effect) {
+            self.unexplained.push(effect);
+        }
+        self.add_effect(effect);
+    }
+
+    pub fn reads_from(&mut self, reading: Reading) {
+        self.add_effect(Effect::Network);
+        if self.command.reading.replace(reading).is_some_and(|earlier| earlier != reading) {
+            self.effect(Effect::Network);
+        }
+    }
+
+    pub fn runs(&mut self, code: Runs) {
+        if code == Runs::DeclaredPackages {
+            self.add_effect(Effect::Install);
+            self.add_effect(Effect::Network);
+        } else {
+            self.add_effect(Effect::RunsCode);
+        }
+        self.command.runs = Some(match (self.command.runs.unwrap_or(code), code) {
+            (earlier, _) if earlier == code => code,
+            (Runs::DeclaredPackages, _) | (_, Runs::DeclaredPackages) => {
+                return self.effect(Effect::Install);
+            }
+            (Runs::InlineCode, _) | (_, Runs::InlineCode) => Runs::InlineCode,
+            _ => Runs::Script,
+        });
+    }
+
+    /// The command, with only those of its finer facts that nothing has put in doubt.
+    pub fn finish(mut self) -> Command {
+        use Effect::{Install, Network, Opaque, Publish, RunsCode, Secrets, Unknown};
+        let is_unexplained =
+            |effects: &[Effect]| effects.iter().any(|e| self.unexplained.contains(e));
+        let does_more = is_unexplained(&[Network, Publish, Secrets, Unknown, Opaque])
+            || self.has(RunsCode)
+            || self.has(Install);
+        let runs_more = is_unexplained(&[RunsCode, Install, Opaque])
+            || (self.has(Install) && is_unexplained(&[Network, Unknown]));
+        self.command.reading.take_if(|_| does_more);
+        self.command.runs.take_if(|_| runs_more);
+        if !self.has(Opaque) && (self.command.runs.is_some() || self.has(Unknown)) {
+            self.command.subject = self.subject();
+        }
+        self.command
+    }
+
+    fn subject(&self) -> Option<Subject> {
+        let variables = self.variables.join(" ");
+        match &self.naming {
+            Naming::Nothing if !variables.is_empty() => {
+                Some(Subject { extent: Extent::Variables, text: variables, folders: Vec::new() })
+            }
+            Naming::Nothing | Naming::Lost => None,
+            Naming::Words(extent, words) => {
+                let folders = self.folders.iter().map(|folder| paths::spell(folder).ok());
+                let text = format!("{variables} {words}").trim_start().into();
+                Some(Subject { extent: *extent, text, folders: folders.collect::<Option<_>>()? })
+            }
+        }
+    }
+
+    fn add_effect(&mut self, effect: Effect) {
         if let Err(place) = self.command.effects.binary_search(&effect) {
             self.command.effects.insert(place, effect);
         }

@@ -171,3 +171,22 @@ pub fn escaped(text: &str) -> String {
 pub fn among(list: &str, item: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == item)
 }
+
+/// The word's text for a shell, so that different words never read the same.
+pub fn quoted(word: &Word) -> String {
+    let is_bare = |c: char| {
+        c.is_alphanumeric()
+            || is_reserved(c)
+            || "-_./=:,+@%".contains(c)
+            || (word.glob && "*?[]".contains(c))
+    };
+    let (text, quote) = if !word.text.is_empty() && word.text.chars().all(is_bare) {
+        (word.text.clone(), "")
+    } else {
+        (format!("'{}'", word.text.replace('\'', r"'\''")), "'")
+    };
+    let names = [(HOME, "~"), (START, "$PWD"), (TOP, "$TOP"), (NUMBER, "$N"), (REVISION, "$REF")];
+    names
+        .iter()
+        .fold(text, |text, (mark, name)| text.replace(*mark, &[quote, name, quote].concat()))
+}

@@ -2,8 +2,8 @@
 
 use super::Run;
 use super::options::Arguments;
-use crate::Effect;
 use crate::word::{Word, among};
+use crate::{Access, Effect};
 
 fn require<'a>(
     run: &mut Run,
@@ -56,4 +56,17 @@ pub fn c_flags(run: &mut Run, arguments: &Arguments) {
     require(run, arguments.values("-W -f"), |name| {
         name.starts_with("sanitize=") || name.starts_with("error=") || !name.contains([',', '='])
     });
+}
+
+/// `go run` takes a package, or its files, and then the program's own arguments.
+pub fn go_run(run: &mut Run, arguments: &Arguments) {
+    for (index, word) in arguments.operands.iter().enumerate() {
+        if index == 0 || word.text.ends_with(".go") {
+            run.report.path(word, Access::Read);
+            // `module@version` is fetched.
+            if word.text.contains('@') {
+                run.report.effect(Effect::RunsCode);
+            }
+        }
+    }
 }

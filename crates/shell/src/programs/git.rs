@@ -100,6 +100,10 @@ pub fn fetch(run: &mut Run, arguments: &Arguments) {
         if refspec.text.starts_with('+') {
             run.report.effect(Effect::Force);
         }
+        // The local branches that the remote lacks would be pruned.
+        if refspec.text.contains(':') && arguments.has("-p --prune") {
+            run.report.effect(Effect::Delete);
+        }
         match refspec.text.split_once(':') {
             Some((_, local)) if !local.is_empty() => run.write_branch(&refspec.with_text(local)),
             _ if refspec.exact().is_none() => run.report.command.branches.push(Target::Unknown),

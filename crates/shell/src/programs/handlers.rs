@@ -1,7 +1,9 @@
 //! The code that an entry names with `!`, for a program with a grammar of its own.
 
 use super::options::Arguments;
-use super::{Run, compilers, files, find, git, languages, sed, system, tasks, volume, wrappers};
+use super::{
+    Run, compilers, files, find, git, languages, remote, sed, system, tasks, volume, wrappers,
+};
 
 macro_rules! handlers {
     ($($name:ident => $function:path,)*) => {
@@ -25,16 +27,19 @@ handlers! {
     Compiler => compilers::c_flags,
     Config => git::config,
     Copy => files::copy,
-    Curl => system::curl,
+    Curl => remote::curl,
     Current => git::write_current,
     Date => system::date,
     Dd => volume::dd,
     Env => wrappers::env,
     Fetch => git::fetch,
     Find => find::find,
-    Gh => languages::gh,
+    Gh => remote::gh,
+    GhApi => remote::gh_api,
     Go => compilers::go_flags,
     GoEnv => compilers::go_env,
+    GoRun => compilers::go_run,
+    Interpreter => wrappers::interpreter,
     Jq => languages::jq,
     Kubectl => system::kubectl,
     Listed => git::listed,
@@ -45,6 +50,7 @@ handlers! {
     Ps => system::ps,
     Push => git::push,
     Rebase => git::rebase,
+    Registry => remote::registry,
     Reset => git::reset,
     RustcFlags => compilers::rustc_flags,
     Sed => sed::sed,
@@ -59,6 +65,7 @@ handlers! {
     Tar => files::tar,
     Test => files::test,
     UnknownBranch => git::write_unknown,
+    Wget => remote::wget,
     Xargs => wrappers::xargs,
     Yes => volume::yes,
 }

@@ -67,11 +67,7 @@ pub fn jq(run: &mut Run, arguments: &Arguments) {
     jq_filter(run, arguments.operands.first());
 }
 
-pub fn gh(run: &mut Run, arguments: &Arguments) {
-    arguments.values("-q --jq").for_each(|filter| jq_filter(run, Some(filter)));
-}
-
-fn jq_filter(run: &mut Run, word: Option<&Word>) {
+pub fn jq_filter(run: &mut Run, word: Option<&Word>) {
     let filter = program(run, word);
     if filter.ends_with(".yq") {
         run.report.opaque(Obstacle::FilterFile);

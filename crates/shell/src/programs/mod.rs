@@ -12,9 +12,11 @@ mod listing;
 mod options;
 mod output;
 mod patterns;
+mod remote;
 mod revisions;
 mod roles;
 mod sed;
+mod subject;
 mod system;
 pub mod table;
 mod tasks;
@@ -26,7 +28,7 @@ use crate::flow::Flow;
 use crate::head::Head;
 use crate::report::Report;
 use crate::word::{Argv, Value, Word, among};
-use crate::{Access, Effect, Lacking, Obstacle, Target, paths};
+use crate::{Access, Effect, Lacking, Obstacle, Runs, Target, paths};
 use guesses::Taken;
 use options::Arguments;
 pub use output::current_folder;
@@ -112,7 +114,9 @@ pub fn describe<'a>(argv: &Argv, context: Context<'a>) -> Run<'a> {
             run.apply(&arguments);
             run.gather_leads(argv, &arguments);
         }
+        run.name_subject(argv, Some(&arguments));
     } else {
+        run.name_subject(argv, None);
         run.suspects = argv.arguments().to_vec();
     }
     if run.report.has(Effect::Opaque) {
@@ -152,11 +156,11 @@ impl Run<'_> {
             self.report.is_known &= entry.is_some_and(|entry| entry.has(Mark::Local))
                 || paths::file_name(folder).ends_with("bin");
             if !among(SYSTEM_FOLDERS, folder) {
-                self.report.effect(if is_tool || is_launcher {
-                    Effect::Build
+                if is_tool || is_launcher {
+                    self.report.effect(Effect::Build);
                 } else {
-                    Effect::RunsCode
-                });
+                    self.report.runs(Runs::Script);
+                }
                 // The folder, because a virtual environment's programs are links to outside.
                 let access = if name == "git" { Access::List } else { Access::Enter };
                 self.report.path(&program.with_text(format!("{folder}/")), access);
@@ -180,7 +184,8 @@ impl Run<'_> {
             git::before(self, arguments);
         }
         self.apply_flags(arguments);
-        if header.has(Mark::Here) || self.report.has(Effect::Build) {
+        self.doubt_finer_facts(arguments);
+        if header.has(Mark::Here) || self.report.has(Effect::Build) || header.runs.is_some() {
             self.report.here(Access::Enter);
         }
         if header.has(Mark::Needs) && arguments.operands.is_empty() {
@@ -197,6 +202,17 @@ impl Run<'_> {
             self.output = self.printed(arguments);
         }
         self.pass_flow_on(arguments);
+    }
+
+    /// A flag that is not listed may name another host, and an operand another package.
+    fn doubt_finer_facts(&mut self, arguments: &Arguments) {
+        let header = arguments.entry.header();
+        let is_project = |word: &Word| word.is(".") || word.text.starts_with(".[");
+        let names_package = header.runs == Some(Runs::DeclaredPackages)
+            && !arguments.operands.iter().chain(arguments.values("-e --editable")).all(is_project);
+        if names_package || (!arguments.unlisted.is_empty() && self.report.has(Effect::Network)) {
+            self.report.effect(Effect::Network);
+        }
     }
 
     /// Notes what else the command could do, if the tables lack one of its words.
@@ -235,7 +251,13 @@ impl Run<'_> {
     }
 
     fn take_effects(&mut self, spec: &Spec) {
-        spec.effects.iter().for_each(|effect| self.report.effect(*effect));
+        for effect in spec.effects {
+            match (effect, spec.reading, spec.runs) {
+                (Effect::Network, Some(reading), _) => self.report.reads_from(reading),
+                (Effect::RunsCode | Effect::Install, _, Some(code)) => self.report.runs(code),
+                _ => self.report.effect(*effect),
+            }
+        }
         spec.names.iter().for_each(|name| self.report.name(name));
     }
 

@@ -158,6 +158,11 @@ impl Run<'_> {
         if word.text.contains(':') {
             self.report.command.urls.push(word.shown());
         }
+        let is_name =
+            |name: &str| !name.contains([':', '/', '\\']) && !name.starts_with(['.', '~']);
+        if self.report.has(Effect::Network) && !word.exact().is_some_and(is_name) {
+            self.report.effect(Effect::Network);
+        }
         self.report
             .command
             .remotes

@@ -3,8 +3,8 @@
 use super::Run;
 use super::options::Arguments;
 use super::table::List;
+use crate::Effect;
 use crate::word::Word;
-use crate::{Access, Effect, Obstacle};
 
 fn flag_operands(run: &mut Run, arguments: &Arguments, effect: Effect, test: fn(&Word) -> bool) {
     if arguments.operands.iter().any(test) {
@@ -28,20 +28,6 @@ pub fn date(run: &mut Run, arguments: &Arguments) {
 /// `+` starts a pager's command, which may be a shell's, and `@` names a file of further arguments.
 pub fn prefixed(run: &mut Run, arguments: &Arguments) {
     flag_operands(run, arguments, Effect::Opaque, |word| word.text.starts_with(['+', '@']));
-}
-
-/// A header or a format may come from a file, and a URL may name one.
-pub fn curl(run: &mut Run, arguments: &Arguments) {
-    for value in arguments.values("-H --header -w --write-out") {
-        if let Some(file) = value.text.strip_prefix('@') {
-            run.report.path(&value.with_text(file), Access::Read);
-        } else if value.text.contains("%output") {
-            run.report.opaque(Obstacle::FormatWrites);
-        }
-    }
-    flag_operands(run, arguments, Effect::Opaque, |url| {
-        url.text.split_once(":/").is_some_and(|(scheme, _)| !matches!(scheme, "http" | "https"))
-    });
 }
 
 /// BSD's options `e` and `E` show each process's environment.

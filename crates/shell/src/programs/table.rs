@@ -2,7 +2,7 @@
 
 use super::handlers::Handler;
 pub use super::vocabulary::{Mark, Printed, WordRole};
-use crate::Effect;
+use crate::{Effect, Reading, Runs};
 
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 
@@ -49,6 +49,10 @@ pub struct Spec {
     /// The list that its operands or values must be in.
     pub list: Option<List>,
     pub handler: Option<Handler>,
+    /// What its `Network` stands for.
+    pub reading: Option<Reading>,
+    /// What its `RunsCode` or `Install` stands for.
+    pub runs: Option<Runs>,
 }
 
 #[derive(Clone, Copy)]
@@ -157,6 +161,8 @@ impl Flag {
             names: &[],
             list: None,
             handler: None,
+            reading: None,
+            runs: None,
         },
     };
 

@@ -2,9 +2,10 @@
 
 use super::Run;
 use super::options::Arguments;
+use super::patterns::has_extension;
 use super::table::{self, List, Mark, Spec, WordRole};
 use crate::word::{Argv, Word};
-use crate::{Access, Effect, Lacking};
+use crate::{Access, Effect, Lacking, Runs};
 
 impl Run<'_> {
     /// Runs the program or script among `words`, as the role says.
@@ -34,7 +35,15 @@ impl Run<'_> {
                 if self.report.has(Effect::Unknown)
                     && table::find(&name.text).is_some_and(|entry| entry.has_subcommands())
                 {
-                    self.rereadings.push(argv);
+                    self.rereadings.push(argv.clone());
+                }
+                let is_grave =
+                    |effect: &Effect| !matches!(effect, Effect::Build | Effect::RunsCode);
+                if self.report.has(Effect::Unknown)
+                    && table::find(&name.text)
+                        .is_some_and(|entry| entry.header().effects.iter().any(is_grave))
+                {
+                    self.report.effect(Effect::RunsCode);
                 }
                 return;
             }
@@ -44,7 +53,10 @@ impl Run<'_> {
                     .into_iter()
                     .for_each(|e| self.report.effect(e));
             }
-            WordRole::Module if !is_marked(Mark::Py) => self.report.effect(Effect::RunsCode),
+            WordRole::Module if !is_marked(Mark::Py) => {
+                self.report.runs(Runs::Script);
+                self.report.here(Access::Enter);
+            }
             // Python looks for the module in the current folder first.
             WordRole::Module => self.report.effect(Effect::Build),
             _ => {}
@@ -68,8 +80,13 @@ impl Run<'_> {
                 self.operand_access.get_or_insert(Access::Read);
             }
         } else {
-            self.report.effect(Effect::RunsCode);
+            self.report.runs(Runs::Script);
             self.report.unknown(Lacking::Task, &word.text);
+            self.report.here(Access::Enter);
+            // Some runners also take a file.
+            if word.text.contains('/') || has_extension(&word.text) {
+                self.report.path(word, Access::Read);
+            }
         }
     }
 

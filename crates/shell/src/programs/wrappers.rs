@@ -4,8 +4,8 @@ use super::options::Arguments;
 use super::table::{List, WordRole};
 use super::{Inner, Run};
 use crate::report::MAX_PATH_BYTES;
-use crate::word::{ANY, Argv, Word, among, listing_in};
-use crate::{Access, Effect, Obstacle};
+use crate::word::{ANY, Argv, Origin, Word, among, listing_in};
+use crate::{Access, Effect, Obstacle, Runs};
 
 pub fn env(run: &mut Run, _: &Arguments) {
     if run.inner.is_empty() {
@@ -26,7 +26,7 @@ pub fn shell(run: &mut Run, arguments: &Arguments) {
         Some(line) if arguments.has("-c") => run.apply_role(WordRole::Line, line),
         Some(script) => {
             if !arguments.has("-n") {
-                run.report.effect(Effect::RunsCode);
+                run.report.runs(Runs::Script);
             }
             run.report.path(script, Access::Read);
         }
@@ -36,6 +36,21 @@ pub fn shell(run: &mut Run, arguments: &Arguments) {
                 run.apply_role(WordRole::Line, script);
             }
         }
+    }
+}
+
+/// With no script, or with `-` for one, an interpreter runs its input.
+pub fn interpreter(run: &mut Run, arguments: &Arguments) {
+    let has_dash = arguments.entry.key.ends_with(" -");
+    let has_code = run.report.command.runs == Some(Runs::InlineCode);
+    if !has_dash && (has_code || arguments.operands.iter().any(|word| !word.text.starts_with('-')))
+    {
+        return;
+    }
+    match run.context.input.as_deref() {
+        Some([code]) if code.origin == Origin::Line => run.report.runs(Runs::InlineCode),
+        _ if has_dash => run.report.opaque(Obstacle::CodeFromPipe),
+        _ => run.report.effect(Effect::RunsCode),
     }
 }
 

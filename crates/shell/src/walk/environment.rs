@@ -2,8 +2,8 @@
 
 use crate::programs::table::List;
 use crate::report::Report;
-use crate::word::{ANY, Word};
-use crate::{Access, Effect, Lacking, Obstacle, paths};
+use crate::word::{ANY, Word, quoted};
+use crate::{Access, Effect, Lacking, Obstacle, Runs, paths};
 
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|c: char| !c.is_ascii_digit())
@@ -37,7 +37,14 @@ pub fn export(report: &mut Report, name: &str, value: &Word) {
     } else if !(List::HarmlessVariables.holds(name)
         || List::RestrictedVariables.holds(name) && all_listed(List::HarmlessValues))
     {
-        report.effect(Effect::RunsCode);
+        if List::GraveVariables.holds(&name.to_ascii_uppercase()) {
+            report.effect(Effect::RunsCode);
+        }
+        report.runs(Runs::Variable);
+        let setting = format!("{name}={}", quoted(value));
+        if !report.variables.contains(&setting) {
+            report.variables.push(setting);
+        }
         report.unknown(Lacking::Variable, name);
     }
 }

@@ -69,7 +69,7 @@ impl Shell {
         if self.fuel == 0 {
             self.give_up(Obstacle::TooLarge);
         }
-        self.reports.into_iter().map(|report| report.command).collect()
+        self.reports.into_iter().map(Report::finish).collect()
     }
 
     pub fn give_up(&mut self, why: Obstacle) {
@@ -253,7 +253,7 @@ impl Shell {
             }
             let mut ending = Ending { output: run.output.take(), ..shell.unchanged() };
             move_head(&run, &mut ending);
-            let folders = std::mem::take(&mut run.report.folders);
+            let folders = run.report.folders.clone();
             let has_leads = !run.rereadings.is_empty() || !run.suspects.is_empty();
             let label = has_leads.then(|| run.report.command.words.join(" "));
             let first_entry = shell.record(run.report);

@@ -1,0 +1,107 @@
+//! Which words tell a command from others. Where that is in doubt, a word counts.
+
+use super::Run;
+use super::options::Arguments;
+use super::table::List;
+use crate::report::Naming;
+use crate::word::{ANY, Argv, HOME, Origin, Word, quoted};
+use crate::{Doubt, Effect, Extent, Lacking, Runs, paths};
+
+impl Run<'_> {
+    /// `arguments` are missing for a program that the tables lack.
+    pub(super) fn name_subject(&mut self, argv: &Argv, arguments: Option<&Arguments>) {
+        let runs = self.report.command.runs;
+        if runs.is_none() && !self.report.has(Effect::Unknown) {
+            return;
+        }
+        let words = argv.arguments();
+        let operands = arguments.map_or(words, |arguments| &arguments.operands);
+        if runs == Some(Runs::Script)
+            && [argv.program()].into_iter().chain(operands).any(|word| sounds_grave(&word.text))
+        {
+            self.report.effect(Effect::RunsCode);
+        }
+        let input = self.context.input.as_deref().unwrap_or_default();
+        let is_lost = |word: &Word| word.text.contains(ANY) || word.origin != Origin::Line;
+        if argv.words().iter().chain(input).any(is_lost) {
+            self.report.naming = Naming::Lost;
+            return;
+        }
+        let is_whole = !input.is_empty() || self.needs_every_word(operands, arguments);
+        let counts = |(place, word): &(usize, &Word)| {
+            // A known program's own flags may choose the script, as `-f` does for `make`.
+            let is_own = arguments.is_some_and(|arguments| {
+                !arguments.operand_places.iter().skip(1).any(|operand| operand == place)
+            });
+            is_whole || is_own || (*place == 0 && !is_flag(word)) || is_telling(&word.text)
+        };
+        let counted = words.iter().enumerate().filter(counts).map(|(_, word)| word);
+        let mut spelt: Vec<_> = [argv.program()].into_iter().chain(counted).map(quoted).collect();
+        spelt.extend(input.iter().map(|text| format!("<<< {}", quoted(text))));
+        let extent = if is_whole { Extent::Whole } else { Extent::Subcommand };
+        self.report.naming = Naming::Words(extent, spelt.join(" "));
+    }
+
+    fn needs_every_word(&self, operands: &[Word], arguments: Option<&Arguments>) -> bool {
+        let command = &self.report.command;
+        let lacks_only_names = matches!(
+            command.doubt,
+            None | Some(Doubt::Unknown(Lacking::Program | Lacking::Task | Lacking::Operand, _))
+        );
+        // With no subcommand in front, any flag may say what the program does.
+        let starts_with_name = match (arguments, operands.first()) {
+            (Some(arguments), first) => {
+                arguments.unlisted.is_empty() && !first.is_some_and(is_flag)
+            }
+            (None, _) if command.runs == Some(Runs::Script) => true,
+            (None, first) => first.is_some_and(|word| is_name(&word.text)),
+        };
+        command.runs == Some(Runs::InlineCode) || !lacks_only_names || !starts_with_name
+    }
+}
+
+fn is_flag(word: &Word) -> bool {
+    word.text.starts_with('-')
+}
+
+/// Whether a task or a script is named for deploying, publishing or destroying.
+fn sounds_grave(text: &str) -> bool {
+    let name = paths::file_name(text).to_ascii_lowercase();
+    let parts: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
+    let is_grave = |part: &&str| {
+        List::GraveTasks.holds(part) || (parts[0] != "build" && List::LiveSystems.holds(part))
+    };
+    !text.starts_with('-') && !text.contains(char::is_whitespace) && parts.iter().any(is_grave)
+}
+
+/// Numbers, ids, plain files below the folder and most flags are all that may differ.
+fn is_telling(text: &str) -> bool {
+    if text.starts_with('-') {
+        let (flag, value) = text.split_once('=').unwrap_or((text, ""));
+        let name = flag.trim_start_matches('-');
+        let lists = [List::TellingFlags, List::RiskyTasks, List::LiveSystems];
+        return lists.iter().any(|list| list.holds(name)) || is_telling_operand(value);
+    }
+    is_telling_operand(text)
+}
+
+fn is_telling_operand(text: &str) -> bool {
+    let is_plain = text.chars().all(|c| c.is_alphanumeric() || "-_./#".contains(c));
+    let mut steps = text.trim_start_matches("./").split('/');
+    let leads_away = text.starts_with(['/', HOME]) || steps.any(|step| step.starts_with('.'));
+    // Any other ending may be that of a script, a key or a host.
+    let has_odd_ending = paths::file_name(text).rsplit_once('.').is_some_and(|(_, end)| {
+        end.contains(char::is_alphabetic) && !List::DocumentEndings.holds(end)
+    });
+    !is_plain || leads_away || has_odd_ending || is_name(text)
+}
+
+/// `list` and `e2e` may be subcommands, unlike `a.txt`, `12`, `ABC-1` or a commit id.
+fn is_name(text: &str) -> bool {
+    let is_numbered = text.rsplit_once('-').is_some_and(|(_, end)| end.parse::<u64>().is_ok());
+    let is_id = text.len() > 6 && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
+    text.starts_with(char::is_alphabetic)
+        && text.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))
+        && !is_numbered
+        && !is_id
+}
