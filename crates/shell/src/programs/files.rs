@@ -84,11 +84,16 @@ pub fn chmod(run: &mut Run, arguments: &Arguments) {
 
 /// Only listing an archive is followed: its members may be written anywhere.
 pub fn tar(run: &mut Run, arguments: &Arguments) {
+    let only_lists = |letters: &str| {
+        let mut others = letters.chars().filter(|letter| !"vzjJ".contains(*letter));
+        matches!(
+            [(); 3].map(|()| others.next()),
+            [Some('t'), Some('f'), None] | [Some('f'), Some('t'), None]
+        )
+    };
     let mut archives: Vec<_> = arguments.values("-f --file").collect();
     match &arguments.operands[..] {
-        [letters, archive]
-            if among("tf tvf tzf tzvf tvzf tjf tJf", &letters.text) && !archive.splits =>
-        {
+        [letters, archive] if only_lists(&letters.text) && !archive.splits => {
             run.report.path(archive, Access::Read);
             archives.push(archive);
         }

@@ -2,7 +2,8 @@
 
 use super::options::Arguments;
 use super::{
-    Run, compilers, files, find, git, languages, remote, sed, system, tasks, volume, wrappers,
+    Run, compilers, files, find, git, languages, launchers, remote, sed, system, tasks, volume,
+    wrappers,
 };
 
 macro_rules! handlers {
@@ -32,6 +33,7 @@ handlers! {
     Date => system::date,
     Dd => volume::dd,
     Env => wrappers::env,
+    Fd => launchers::fd,
     Fetch => git::fetch,
     Find => find::find,
     Gh => remote::gh,
@@ -43,6 +45,8 @@ handlers! {
     Jq => languages::jq,
     Kubectl => system::kubectl,
     Listed => git::listed,
+    Mise => launchers::mise,
+    Nix => launchers::nix,
     Nx => tasks::nx,
     Prefixed => system::prefixed,
     Printenv => system::printenv,
@@ -68,4 +72,5 @@ handlers! {
     Wget => remote::wget,
     Xargs => wrappers::xargs,
     Yes => volume::yes,
+    Yq => languages::yq,
 }

@@ -3,6 +3,7 @@
 
 use super::Run;
 use super::options::Arguments;
+use super::table::WordRole;
 use crate::flow::Flow;
 use crate::word::{NUMBER, Word, among};
 use crate::{Effect, Obstacle};
@@ -65,6 +66,29 @@ fn may_redirect(text: &str) -> bool {
 
 pub fn jq(run: &mut Run, arguments: &Arguments) {
     jq_filter(run, arguments.operands.first());
+}
+
+/// The first operand is a file if there is one of that name, and otherwise the filter.
+pub fn yq(run: &mut Run, arguments: &Arguments) {
+    jq(run, arguments);
+    let role = if arguments.has("-i --inplace") { WordRole::Write } else { WordRole::Read };
+    if let Some((first, files)) = arguments.operands.split_first() {
+        if files.is_empty() || !first.exact().is_some_and(is_path_of_keys) {
+            run.apply_role(role, first);
+        }
+        files.iter().for_each(|file| run.apply_role(role, file));
+    }
+}
+
+/// `.spec.env` and `.jobs | keys` name no file, but `.env.local` and `.secrets.yaml` may.
+fn is_path_of_keys(text: &str) -> bool {
+    let Some(keys) = text.strip_prefix('.').filter(|keys| !keys.contains('/')) else {
+        return false;
+    };
+    keys.contains([' ', '|', '['])
+        || keys.rsplit_once('.').is_some_and(|(_, last)| {
+            !keys.starts_with("env") && !among("yaml yml json toml xml properties vars local", last)
+        })
 }
 
 pub fn jq_filter(run: &mut Run, word: Option<&Word>) {

@@ -8,6 +8,7 @@ mod git;
 pub mod guesses;
 mod handlers;
 mod languages;
+mod launchers;
 mod listing;
 mod options;
 mod output;
@@ -27,16 +28,15 @@ mod wrappers;
 use crate::flow::Flow;
 use crate::head::Head;
 use crate::report::Report;
-use crate::word::{Argv, Value, Word, among};
+use crate::word::{Argv, HOME, START, Value, Word, among, is_reserved};
 use crate::{Access, Effect, Lacking, Obstacle, Runs, Target, paths};
 use guesses::Taken;
 use options::Arguments;
 pub use output::current_folder;
-use table::{Entry, Mark, Spec, WordRole};
+use table::{Entry, List, Mark, Spec, WordRole};
 
 const MAX_WORDS: usize = 1024;
 const MAX_COMBINED_BYTES: usize = 1 << 20;
-const SYSTEM_FOLDERS: &str = "/bin /usr/bin /usr/local/bin /opt/homebrew/bin";
 const PROJECT_FOLDERS: &str =
     "node_modules/.bin .venv/bin venv/bin .venv/Scripts venv/Scripts vendor/bin";
 
@@ -133,13 +133,16 @@ pub fn only_measures(program: &Word) -> bool {
 
 impl Run<'_> {
     fn identify(&mut self, program: &Word) -> Option<Entry> {
-        if program.exact().is_none() {
+        let is_spelt =
+            program.with_text(program.text.replacen([HOME, START], "", 1)).exact().is_some()
+                && !paths::file_name(&program.text).contains(is_reserved);
+        if !is_spelt {
             self.report.opaque(Obstacle::ComputedProgram);
         }
         let file = paths::file_name(&program.text);
         let name = plain_name(file);
         let entry = table::find(name).filter(|_| !name.contains(' '));
-        if !name.contains(crate::word::is_reserved) {
+        if !name.contains(is_reserved) {
             self.report.name(name);
         }
         self.report.is_known = entry.is_some();
@@ -155,7 +158,7 @@ impl Run<'_> {
             // Among another command's arguments, `src/test` is more likely a file than a program.
             self.report.is_known &= entry.is_some_and(|entry| entry.has(Mark::Local))
                 || paths::file_name(folder).ends_with("bin");
-            if !among(SYSTEM_FOLDERS, folder) {
+            if !is_installed(folder) {
                 if is_tool || is_launcher {
                     self.report.effect(Effect::Build);
                 } else {
@@ -166,7 +169,7 @@ impl Run<'_> {
                 self.report.path(&program.with_text(format!("{folder}/")), access);
             }
         }
-        if entry.is_none() && program.exact().is_some() {
+        if entry.is_none() && is_spelt {
             self.report.unknown(Lacking::Program, &program.text);
         }
         entry
@@ -267,6 +270,14 @@ impl Run<'_> {
         self.report.command.words.truncate(own.max(1));
         self.inner.push(Inner::Program(argv));
     }
+}
+
+/// Whether this is a folder in which the system or a toolchain keeps its programs.
+fn is_installed(folder: &str) -> bool {
+    // A `~` that the shell did not expand is a folder's name.
+    !folder.starts_with('~')
+        && !folder.contains("..")
+        && List::InstalledFolders.holds(&folder.replacen(HOME, "~", 1))
 }
 
 /// `python3.12` and `python3.exe` are `python3`.

@@ -143,16 +143,19 @@ impl Parser<'_> {
                     && entry.flag(&word.text).is_some_and(|flag| flag.spec.has(Mark::Info)));
         }
         // A task runner or a wrapper may hand `--help` on, and run something all the same.
-        let is_last =
-            self.rest.len() == 0 && self.found.operands.is_empty() && self.found.flags.is_empty();
+        let runs_code = |effect: &Effect| matches!(effect, Effect::Build | Effect::RunsCode);
+        let is_heeded = match &self.found.operands[..] {
+            [] => entry.has(Mark::Helps) || !entry.header().effects.iter().any(runs_code),
+            [subcommand] => {
+                entry.has(Mark::Helps) && entry.has_subcommands() && subcommand.exact().is_some()
+            }
+            _ => false,
+        };
         word.is("--help")
-            && is_last
+            && is_heeded
+            && self.rest.len() == 0
+            && self.found.flags.is_empty()
             && self.found.dashes.is_none()
-            && !entry
-                .header()
-                .effects
-                .iter()
-                .any(|effect| matches!(effect, Effect::Build | Effect::RunsCode))
     }
 
     fn argument(&mut self, word: &Word) {
@@ -283,6 +286,9 @@ impl Parser<'_> {
     fn take(&mut self, flag: Flag, attached: Option<Word>) {
         let mut values: Vec<Word> = attached.into_iter().collect();
         let wanted = if flag.spec.has(Mark::Attached) { 0 } else { flag.spec.slots.len() };
+        if flag.spec.has(Mark::Rest) {
+            values.extend(self.rest.by_ref().take_while(|word| !word.is(";")).cloned());
+        }
         while values.len() < wanted {
             let Some(value) = self.rest.next() else { break };
             // An empty expansion would hand the flag the next word instead.

@@ -12,6 +12,12 @@ impl Run<'_> {
         for given in &arguments.flags {
             self.require_listed(given.flag.spec, &given.values);
         }
+        // A search that only lists reads none of the files that its patterns match.
+        let only_lists = arguments
+            .flags
+            .iter()
+            .filter_map(|given| given.flag.spec.operands)
+            .any(|slots| slots.iter().all(|slot| slot.role == WordRole::List));
         // A change of folder holds for all paths, wherever its flag stands.
         for folders in [true, false] {
             for given in &arguments.flags {
@@ -19,7 +25,9 @@ impl Run<'_> {
                 let roles = spec.slots.iter().map(|slot| slot.role).chain([WordRole::Loose]);
                 let access = spec.has(Mark::Reads).then_some(Access::Read);
                 for (role, value) in roles.zip(&given.values) {
-                    if (role == WordRole::Folder) == folders {
+                    if (role == WordRole::Folder) == folders
+                        && !(only_lists && role == WordRole::Filter)
+                    {
                         self.apply_role_as(role, value, access);
                     }
                 }

@@ -48,6 +48,8 @@ vocabulary! {
         Reads = "reads",
         Checks = "checks",
         Rewrites = "rewrites",
+        Helps = "helps",
+        Rest = "rest",
     }
 }
 

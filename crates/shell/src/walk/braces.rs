@@ -8,6 +8,8 @@ const MAX_BRACES: usize = 12;
 const MAX_WORDS: usize = 128;
 const MAX_ATOMS: usize = 1024;
 const MAX_SPELT_RANGE: u32 = 10;
+/// A range in a name is spelt out further, as a pattern for it would match other names too.
+const MAX_SPELT_NAMES: u32 = 100;
 
 pub fn expand(atoms: Vec<Atom>) -> Result<Vec<Vec<Atom>>, Obstacle> {
     let braces = atoms.iter().filter(|&&atom| atom == Atom::Bare('{')).count();
@@ -19,7 +21,7 @@ pub fn expand(atoms: Vec<Atom>) -> Result<Vec<Vec<Atom>>, Obstacle> {
     }
     let (mut open, mut done) = (vec![atoms], Vec::new());
     while let Some(word) = open.pop() {
-        match first_group(&word)? {
+        match first_group(&word, braces)? {
             Some(words) => open.extend(words.into_iter().rev()),
             None => done.push(word),
         }
@@ -30,12 +32,14 @@ pub fn expand(atoms: Vec<Atom>) -> Result<Vec<Vec<Atom>>, Obstacle> {
     Ok(done)
 }
 
-/// The words that the first group makes of `word`.
-fn first_group(word: &[Atom]) -> Result<Option<Vec<Vec<Atom>>>, Obstacle> {
+/// The words that the first group makes of `word`, which was written with so many `groups`.
+fn first_group(word: &[Atom], groups: usize) -> Result<Option<Vec<Vec<Atom>>>, Obstacle> {
     for start in (0..word.len()).filter(|&index| word[index] == Atom::Bare('{')) {
         let Some((members, end)) = members(word, start) else { continue };
+        let is_in_name = groups == 1 && end - start + 1 < word.len();
         let choices = match members.as_slice() {
-            [only] => range(only)?,
+            [only] if is_in_name => range(only, MAX_SPELT_NAMES)?,
+            [only] => range(only, MAX_SPELT_RANGE)?,
             _ => Some(members.iter().map(|member| member.to_vec()).collect()),
         };
         if let Some(choices) = choices {
@@ -77,14 +81,14 @@ fn members(word: &[Atom], start: usize) -> Option<(Vec<&[Atom]>, usize)> {
     None
 }
 
-fn range(member: &[Atom]) -> Result<Option<Vec<Vec<Atom>>>, Obstacle> {
+fn range(member: &[Atom], max_spelt: u32) -> Result<Option<Vec<Vec<Atom>>>, Obstacle> {
     let text: String =
         member.iter().map(|atom| if let Atom::Bare(c) = atom { *c } else { ' ' }).collect();
     let Some((first, last)) = text.split_once("..") else { return Ok(None) };
     let (Ok(low), Ok(high)) = (first.parse::<u32>(), last.parse::<u32>()) else {
         return Err(Obstacle::IntricateBraces);
     };
-    let is_plain = format!("{low}..{high}") == text && low <= high && high - low < MAX_SPELT_RANGE;
+    let is_plain = format!("{low}..{high}") == text && low <= high && high - low < max_spelt;
     Ok(Some(if is_plain {
         (low..=high).map(|n| n.to_string().chars().map(Atom::Quoted).collect()).collect()
     } else {
