@@ -196,6 +196,7 @@ fn any_other_code_is_left_unnamed() {
             "git config core.hooksPath a",
             "npm install left-pad",
             "npm install --global",
+            "pnpm install -w left-pad",
             "pip install -r https://example.com/a.txt",
             "pip install -e ../other",
             "npx cowsay",
