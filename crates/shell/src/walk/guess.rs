@@ -53,7 +53,8 @@ impl Shell {
             }
         }
         if !is_complete {
-            let mut report = Report { is_known: true, ..self.report() };
+            let mut report = self.report();
+            report.is_known = true;
             report.opaque(Obstacle::TooManyGuesses);
             self.record(report);
         }
