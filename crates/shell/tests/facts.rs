@@ -274,7 +274,7 @@ fn an_unknown_command_has_guesses() {
         ("mywrap 'rm a; ('", &["rm a"]),
         ("mywrap timeout 5 other", &["timeout 5"]),
         ("mywrap other 'some words' src/test", &[]),
-        ("mise exec -- cat .env", &["cat .env"]),
+        ("mywrap with -- cat .env", &["cat .env"]),
         ("git bisect run rm a", &["rm a"]),
         ("cargo test --zzz", &[]),
     ] {
