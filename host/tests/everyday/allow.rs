@@ -87,6 +87,8 @@ fn a_host_is_allowed_for_reading_or_for_all_requests() {
     user.tool("WebFetch", json!({"url": "https://docs.example.com.example.org/"})).is("ask");
     user.bash("curl -d a https://docs.example.com/").is("ask");
 
+    has(&user.run(&["allow", "--host", "docs.example.com", "--read-only"]), &["Nothing is added"]);
+
     user.run(&["allow", "--host", "http://localhost:3000"]);
     user.bash("curl -X POST -d a http://localhost:3000/carts").is("allow");
     user.bash("curl -d a http://localhost:3001/").is("ask");

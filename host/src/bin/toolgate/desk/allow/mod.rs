@@ -69,16 +69,38 @@ impl Bench {
         })
     }
 
-    /// Tries a wish on the calls that stand for it.
+    /// Tries a wish on the calls that stand for it, and takes the first draft that lifts the most of them.
     pub fn plan(&self, wish: &Wish) -> Result<Plan> {
-        let gate = self.gate("")?;
-        for example in wish.examples() {
-            let request = self.request(example)?;
-            if !review(&gate, &request).decision.is_approved() {
-                return self.first_to_lift(wish, &request);
+        let today = self.gate("")?;
+        let stopped = |calls: Vec<(String, Value)>| -> Result<Vec<String>> {
+            let requests = calls.into_iter().map(|call| self.request(call));
+            let requests = requests.collect::<Result<Vec<_>>>()?.into_iter();
+            Ok(requests.filter(|request| !approves(&today, request)).collect())
+        };
+        let (wanted, unwanted) = (stopped(wish.examples())?, stopped(wish.counter_examples())?);
+        if wanted.is_empty() {
+            return Ok(Plan::Needless);
+        }
+        let (mut best, mut most, mut furthest) = (None, 0, review(&today, &wanted[0]));
+        for toml in wish.drafts() {
+            let gate = self.gate(&toml)?;
+            let lifted = wanted.iter().filter(|request| approves(&gate, request)).count();
+            if !approves(&gate, &wanted[0]) {
+                furthest = review(&gate, &wanted[0]);
+            } else if lifted > most && !unwanted.iter().any(|request| approves(&gate, request)) {
+                (best, most) = (Some(Grant { reason: wish.reason(), toml }), lifted);
             }
         }
-        Ok(Plan::Needless)
+        Ok(match best {
+            Some(grant) => Plan::Works(grant),
+            // Pages can be fetched already, and no rule tells `curl`'s reads from its writes.
+            None if matches!(wish, Wish::Host(_, Use::ReadOnly))
+                && wanted.len() < wish.examples().len() =>
+            {
+                Plan::Needless
+            }
+            None => Plan::Fails(furthest.into()),
+        })
     }
 
     /// The narrowest rules that lift a recorded question.
@@ -94,10 +116,7 @@ impl Bench {
              command or the tool instead"
         );
         let reason = format!("The user allowed {} `{}`.", record.tool, record.summary);
-        let lifts = |rules: &Rules| {
-            let gate = self.gate(&rules.to_toml(&reason));
-            gate.is_ok_and(|gate| review(&gate, request).decision.is_approved())
-        };
+        let lifts = |rules: &Rules| self.lifts(&rules.to_toml(&reason), request);
         let rules = Rules::spelling_out(&gate, &history::parsed_request(record));
         Ok(match rules.and_then(|rules| rules.with_each_risk().find(lifts)) {
             Some(rules) => {
@@ -111,28 +130,12 @@ impl Bench {
     pub fn wider_than(&self, record: &Record) -> Result<Vec<Wish>> {
         let request = history::request_of(record);
         let facts = self.gate("")?.facts(request).unwrap_or_default();
-        let lifts = |wish: &Wish| matches!(self.plan(wish), Ok(Plan::Works(grant)) if self.approves(&grant.toml, request));
+        let lifts = |wish: &Wish| matches!(self.plan(wish), Ok(Plan::Works(grant)) if self.lifts(&grant.toml, request));
         Ok(Wish::all_in(&facts).into_iter().filter(lifts).collect())
     }
 
-    fn first_to_lift(&self, wish: &Wish, request: &str) -> Result<Plan> {
-        let limits = wish.counter_examples().into_iter().map(|call| self.request(call));
-        let mut limits = limits.collect::<Result<Vec<_>>>()?;
-        limits.retain(|limit| !self.approves("", limit));
-        let mut furthest = review(&self.gate("")?, request);
-        for toml in wish.drafts() {
-            let review = review(&self.gate(&toml)?, request);
-            if !review.decision.is_approved() {
-                furthest = review;
-            } else if !limits.iter().any(|limit| self.approves(&toml, limit)) {
-                return Ok(Plan::Works(Grant { reason: wish.reason(), toml }));
-            }
-        }
-        Ok(Plan::Fails(furthest.into()))
-    }
-
-    fn approves(&self, draft: &str, request: &str) -> bool {
-        self.gate(draft).is_ok_and(|gate| review(&gate, request).decision.is_approved())
+    fn lifts(&self, draft: &str, request: &str) -> bool {
+        self.gate(draft).is_ok_and(|gate| approves(&gate, request))
     }
 
     fn request(&self, (tool_id, params): (String, Value)) -> Result<String> {
@@ -149,4 +152,8 @@ impl Bench {
 
 fn review(gate: &Gate, request: &str) -> Review {
     deciding::by_rules(gate, request, "none is asked")
+}
+
+fn approves(gate: &Gate, request: &str) -> bool {
+    review(gate, request).decision.is_approved()
 }

@@ -146,13 +146,13 @@ impl Wish {
                 let rated = format!("{rule}\n[tools.{}]\neffect = \"write\"\n", Key::new(name));
                 vec![rule, rated]
             }
-            Wish::Host(host, usage) => {
+            Wish::Host(host, _) => {
                 let url = format!("{host}/*");
                 let urls = ("urls", &[url.as_str()][..]);
                 let fetch = rule(&[("tools", &["WebFetch", "web_fetch"]), urls]);
                 let with_curl = with_each_risk(rule(&[("commands", &["curl *"]), urls]));
                 let with_curl = with_curl.map(|curl| format!("{fetch}\n{curl}"));
-                with_curl.chain((*usage == Use::ReadOnly).then(|| fetch.clone())).collect()
+                [fetch.clone()].into_iter().chain(with_curl).collect()
             }
         }
     }
