@@ -8,11 +8,12 @@ use toolgate_core::{Known, ModelError, Policy, Progress, Review, Source, Trust};
 
 const SOURCES: [&str; 6] =
     ["policy", "repository-policy", "manifest", "server-manifest", "profile", "limits"];
-const INPUTS: [&str; 8] = ["name", "base", "request", "call", "shell", "text", "trust", "reply"];
+const INPUTS: [&str; 9] =
+    ["after_yes_to", "name", "base", "request", "call", "shell", "text", "trust", "reply"];
 /// Each must equal the decision's field of that name.
 const FIELDS: [&str; 5] = ["code", "needs_human", "decided_by", "risk", "call_digest"];
-const EXPECTATIONS: [&str; 5] =
-    ["approved", "objections", "reason_has", "prompt_has", "prompt_lacks"];
+const EXPECTATIONS: [&str; 6] =
+    ["approved", "is_grave", "objections", "reason_has", "prompt_has", "prompt_lacks"];
 
 pub struct Case {
     pub name: String,
@@ -65,6 +66,22 @@ fn read(path: &Path) -> Value {
         .unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
+/// From `[tool id, params]`, or from a line for the `Bash` tool.
+fn tool_call(short: &Value) -> Value {
+    match short.as_array().map(Vec::as_slice) {
+        Some([tool, params]) => json!({ "tool_id": tool, "params": params }),
+        _ => json!({ "tool_id": "Bash", "params": { "command": short } }),
+    }
+}
+
+/// What a host keeps after a yes to a call that was made under a file's defaults.
+fn remembered(defaults: &Value, call: &Value) -> Vec<String> {
+    let own = json!({ "name": "an earlier call", "call": call });
+    let (review, _) = case(Path::new(""), "", defaults, &own).native();
+    assert!(review.decision.needs_human, "{call} is not asked about");
+    review.remembers
+}
+
 fn case(repository: &Path, group: &str, defaults: &Value, own: &Value) -> Case {
     let spec = patched(defaults, own);
     // A misspelt expectation would assert nothing.
@@ -82,11 +99,11 @@ fn case(repository: &Path, group: &str, defaults: &Value, own: &Value) -> Case {
         .iter()
         .filter_map(|spec| spec.get("request"))
         .fold(base, |request, patch| patched(&request, patch));
-    if let Some([tool, params]) = own["call"].as_array().map(Vec::as_slice) {
-        request["tool_call"] = json!({ "tool_id": tool, "params": params });
+    if let Some(earlier) = own.get("after_yes_to") {
+        request["session_evidence"]["remembered"] = json!(remembered(defaults, earlier));
     }
-    if let Some(line) = own.get("shell") {
-        request["tool_call"] = json!({ "tool_id": "Bash", "params": { "command": line } });
+    if let Some(call) = own.get("call").or(own.get("shell")) {
+        request["tool_call"] = tool_call(call);
     }
     let source = |kind: &str| {
         spec.get(kind).map(|value| Source {
@@ -142,9 +159,9 @@ pub fn all(repository: &Path) -> Vec<Case> {
                 .map(|own| case(repository, group, &content["defaults"], own)),
         );
     }
-    cases.extend(
-        fs::read_to_string(repository.join("tests/coding.jsonl")).unwrap().lines().map(coding_case),
-    );
+    for file in ["tests/coding.jsonl", "tests/reported.jsonl"] {
+        cases.extend(fs::read_to_string(repository.join(file)).unwrap().lines().map(coding_case));
+    }
     cases
 }
 
@@ -164,6 +181,8 @@ pub fn faults(case: &Case, review: &Review, chatml: Option<&str>) -> Option<Stri
     };
     let holds = FIELDS.iter().all(|key| expect.get(key).is_none_or(|value| *value == actual[key]))
         && expect.get("approved").is_none_or(|approved| *approved == decision.is_approved())
+        && expect.get("is_grave").is_none_or(|is_grave| *is_grave == review.is_grave)
+        && (review.remembers.is_empty() || !review.is_grave)
         && expect.get("objections").is_none_or(|expected| *expected == json!(objections))
         && has("reason_has", &decision.reason) != Some(false)
         && has("prompt_has", chatml.unwrap_or_default()) != Some(false)

@@ -98,7 +98,7 @@ test("a tool that the server lists wrongly is hidden and refused, and no other i
 test("the loop guard stops a call that repeats with the same result, but not polling", async (t) => {
   const client = await new Setup(t, `${TRUSTING}[loop_guard]\nmax_identical_calls = 2\n`).connect(NOTES);
   for (let turn = 0; turn < 6; turn++) await runs(client, "clock");
-  for (let turn = 0; turn < 3; turn++) await runs(client, "read_note");
+  for (let turn = 0; turn < 2; turn++) await runs(client, "read_note");
   await refused("loop_guard", client, "read_note");
   await refused("loop_guard", client, "read_note");
   await runs(client, "read_note", { note: "another" });

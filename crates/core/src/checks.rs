@@ -3,9 +3,10 @@
 use toolgate_shell::Effect;
 
 use crate::assess::availability::{self, Use};
+use crate::assess::memory::{self, Recall};
 use crate::assess::objection::{Ground, Raised, Weight};
 use crate::assess::rating::Rated;
-use crate::assess::{Case, guarded, rules, scope};
+use crate::assess::{Case, guarded, planning, rules, scope};
 use crate::code::Code;
 use crate::decision::{Ruling, Stage};
 use crate::facts::{Part, name_of};
@@ -37,6 +38,7 @@ pub struct Checked {
     /// The check that settles the call: the first with an objection of the greatest weight, or the
     /// one that approves. It is the judge if every objection is for the judge.
     pub stage: Stage,
+    pub recall: Recall,
 }
 
 pub fn run(case: &Case<'_>) -> Checked {
@@ -54,14 +56,23 @@ pub fn run(case: &Case<'_>) -> Checked {
     }
     if objections.is_empty() {
         let stage = if is_harmless { Stage::NoApprovalNeeded } else { Stage::AutoApprove };
-        return Checked { objections, stage };
+        return Checked { objections, stage, recall: Recall::Never };
+    }
+    let recall = Recall::of(case, &objections);
+    if let Recall::Covered(_) = recall {
+        return Checked { objections: Vec::new(), stage: Stage::AutoApprove, recall };
     }
     branches(case, &mut objections);
-    Checked { objections, stage: deciding.1 }
+    Checked { objections, stage: deciding.1, recall }
 }
 
 /// Why the rules approve a call to which nothing objects.
-pub fn approval(case: &Case<'_>) -> Ruling {
+pub fn approval(case: &Case<'_>, recall: &Recall) -> Ruling {
+    if let Recall::Covered(grants) = recall {
+        let reason =
+            format!("An earlier yes in this conversation covers {}.", memory::in_words(grants));
+        return Ruling::approve(Code::Remembered, reason);
+    }
     if is_harmless(case) {
         return Ruling::approve(
             Code::NoApprovalNeeded,
@@ -75,6 +86,8 @@ pub fn approval(case: &Case<'_>) -> Ruling {
         let why =
             rule.map_or("its rules cover every path.".into(), |rule| one_line(&rule.reason, 500));
         format!("The policy allows this: {why}")
+    } else if !case.rating.mutating {
+        "The call only reads, and needs no approval.".into()
     } else {
         "The call can be undone and needs no approval.".into()
     };
@@ -99,6 +112,7 @@ fn availability(case: &Case<'_>, found: &mut Vec<Raised>) {
             listed.and_then(|tool| availability::refusal(policy, part.tool, &tool, caller, &call)),
         );
     }
+    planning::objections(case, found);
 }
 
 /// An objection for each rule with this action that matches a part. `lead` starts its sentence.
@@ -148,7 +162,9 @@ fn loop_guard(case: &Case<'_>, found: &mut Vec<Raised>) {
             format!("The runtime's loop guard has stopped this task{cause}. Report to the user.");
         found.push(Ground::TaskStopped.raise(tool, message));
     }
-    let repeats = guard.and_then(|guard| guard.repeat_call_count);
+    // The count is of the calls before this one.
+    let repeats = guard.and_then(|guard| guard.repeat_call_count).filter(|earlier| *earlier > 0);
+    let repeats = repeats.map(|earlier| earlier.saturating_add(1));
     for (ground, count, limit, what) in [
         (Ground::RepeatedCall, repeats, settings.max_identical_calls, "identical calls"),
         (
@@ -239,12 +255,13 @@ fn risk(case: &Case<'_>, found: &mut Vec<Raised>) {
             Quoted(&label),
             ceiling.as_str()
         );
+        let raised = Ground::Risk.raise(label, message).lifted_by(memory::of_part(case, part));
         found.push(if is_lifted_by_note {
-            Raised { weight: Weight::Judge, ..Ground::Risk.raise(label, message) }
+            Raised { weight: Weight::Judge, ..raised }
         } else {
             let remedy =
                 format!("A person must decide. To change that, raise `max_auto_risk`{other_way}.");
-            Raised { remedy: Some(remedy), ..Ground::Risk.raise(label, message) }
+            Raised { remedy: Some(remedy), ..raised }
         });
     }
 }
@@ -294,7 +311,10 @@ fn auto_approve(case: &Case<'_>, found: &mut Vec<Raised>) {
     }
     let uncovered =
         open.filter(|(part, rated)| !rules::cover(&rated.rules, part, &case.facts.bases));
-    found.extend(uncovered.map(|(part, _)| needs_approval(&part.label())));
+    found.extend(
+        uncovered
+            .map(|(part, _)| needs_approval(&part.label()).lifted_by(memory::of_part(case, part))),
+    );
 }
 
 fn allowed_decisions(case: &Case<'_>, found: &mut Vec<Raised>) {

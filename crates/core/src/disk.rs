@@ -22,6 +22,8 @@ pub enum Inquiry {
     Repository,
     /// The branch that is checked out in that repository, if one is.
     Branch,
+    /// That branch, if git's settings surely send a bare `git push` to the branch of its name.
+    PushedBranch,
 }
 
 /// One thing for the host to look up.

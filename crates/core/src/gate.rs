@@ -4,9 +4,10 @@ use serde::Deserialize;
 
 use crate::assess::Case;
 use crate::assess::availability::{self, Listing};
+use crate::assess::memory::Recall;
 use crate::assess::objection::{self, Raised, Weight};
 use crate::checks::{self, Checked};
-use crate::decision::{Decision, DecisionId, Judged, Ruling, Stage};
+use crate::decision::{CheckOutcome, Decision, DecisionId, Judged, Ruling, Stage};
 use crate::disk::{Disk, Inquiry, Lookup};
 use crate::exchange::{Known, Progress};
 use crate::json::without_lone_surrogates;
@@ -67,6 +68,8 @@ impl<'c> Standing<'c> {
         let (mut strict, other) =
             if claimed.weight() > self.weight() { (claimed, self) } else { (self, claimed) };
         strict.checked.objections.extend(other.checked.objections);
+        // No answer that an agent passes on is heeded, so none is offered.
+        strict.checked.recall = Recall::Never;
         Standing { judged, ..strict }
     }
 
@@ -75,10 +78,12 @@ impl<'c> Standing<'c> {
         self,
         id: DecisionId,
         ask: impl FnOnce(Prompt) -> Result<Result<String, ModelError>, Stop>,
-    ) -> Result<(Decision, Vec<Raised>), Stop> {
-        let listed = objection::listed(self.checked.objections);
+    ) -> Result<Review, Stop> {
+        let Checked { objections, stage, recall } = self.checked;
+        let is_grave = objections.iter().any(Raised::is_grave);
+        let listed = objection::listed(objections);
         let ruling = match listed.first().map(|first| (first.weight, first.code)) {
-            None => checks::approval(self.case),
+            None => checks::approval(self.case, &recall),
             Some((Weight::Nobody, code)) => Ruling::deny(code, objection::in_words(&listed)),
             Some((Weight::Person, code)) => Ruling::person(code, objection::in_words(&listed)),
             Some((Weight::Judge, _)) => match judge::question(self.case) {
@@ -87,8 +92,17 @@ impl<'c> Standing<'c> {
             }
             .followed_if_refused(|| objection::in_words(&listed)),
         };
-        let stage = self.checked.stage;
-        Ok((Decision::new(self.judged, stage.passed_before(), stage, ruling, id), listed))
+        let is_asked = ruling.outcome == CheckOutcome::Person;
+        let ruling = match recall.promise(self.case).filter(|_| is_asked) {
+            Some(promise) => ruling.followed_if_refused(|| promise),
+            None => ruling,
+        };
+        Ok(Review {
+            decision: Decision::new(self.judged, stage.passed_before(), stage, ruling, id),
+            objections: listed.into_iter().map(Into::into).collect(),
+            remembers: if is_asked { recall.keys(self.case) } else { Vec::new() },
+            is_grave,
+        })
     }
 }
 
@@ -103,7 +117,7 @@ impl Policy {
     ) -> Decision {
         let ask = |prompt| Ok::<_, std::convert::Infallible>(model(prompt));
         match self.with_standing(request, trust, None, |standing| standing.conclude(id, ask)) {
-            Ok(Ok((decision, _))) => decision,
+            Ok(Ok(review)) => review.decision,
             Err(invalid) => self.refuse(request, &invalid, id),
         }
     }
@@ -111,7 +125,7 @@ impl Policy {
     /// The first half of [`Policy::decide`].
     pub fn begin(&self, request: &str, trust: Trust, id: DecisionId) -> Step {
         match self.with_standing(request, trust, None, |standing| standing.conclude(id, Err)) {
-            Ok(Ok((decision, _))) => Step::Decided(decision),
+            Ok(Ok(review)) => Step::Decided(review.decision),
             Ok(Err(prompt)) => Step::Judge(prompt),
             Err(invalid) => Step::Decided(self.refuse(request, &invalid, id)),
         }
@@ -140,12 +154,7 @@ impl Policy {
             Err(invalid) => Progress::Review(self.refuse(request, &invalid, id).into()),
             Ok(_) if !missing.is_empty() => Progress::LookUp(missing),
             Ok(Err(prompt)) => Progress::Judge(prompt),
-            Ok(Ok((decision, listed))) => Progress::Review(Review {
-                decision,
-                remembers: Vec::new(),
-                is_grave: listed.iter().any(|raised| raised.weight > Weight::Judge),
-                objections: listed.into_iter().map(Into::into).collect(),
-            }),
+            Ok(Ok(review)) => Progress::Review(review),
         }
     }
 
@@ -167,7 +176,7 @@ impl Policy {
         let touched = |Lookup { kind, path }| match kind {
             Inquiry::Path => Some(TouchedPath { path, glob: false }),
             Inquiry::Glob | Inquiry::Search => Some(TouchedPath { path, glob: true }),
-            Inquiry::Links | Inquiry::Repository | Inquiry::Branch => None,
+            Inquiry::Links | Inquiry::Repository | Inquiry::Branch | Inquiry::PushedBranch => None,
         };
         let lookups = if has_paths.unwrap_or(false) { disk.into_missing() } else { Vec::new() };
         lookups.into_iter().filter_map(touched).collect()

@@ -36,6 +36,7 @@ mod review;
 pub mod schema;
 mod text;
 mod tool_name;
+mod tool_verbs;
 mod words;
 
 pub use assess::availability::{ListedTool, Listing};

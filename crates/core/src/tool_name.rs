@@ -28,6 +28,15 @@ impl<'a> ToolName<'a> {
             .flatten()
     }
 
+    /// The two halves of an MCP tool's id. Where the request names no server, the longest is taken.
+    pub fn server_and_name(self) -> Option<(&'a str, &'a str)> {
+        let rest = self.id.strip_prefix(MCP)?;
+        let stated = self
+            .server
+            .and_then(|server| Some((server, rest.strip_prefix(server)?.strip_prefix(SEPARATOR)?)));
+        stated.or_else(|| rest.rsplit_once(SEPARATOR))
+    }
+
     /// For what loosens: whether a glob that matches the id is surely about this tool's server.
     /// `mcp__docs__*` matches `mcp__docs__admin__purge`, which may belong to `docs__admin`.
     pub fn is_surely_meant_by(self, glob: &str) -> bool {

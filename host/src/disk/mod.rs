@@ -2,6 +2,7 @@
 
 mod globs;
 mod links;
+mod pushes;
 mod repository;
 
 use std::path::{Path, PathBuf};
@@ -54,6 +55,10 @@ impl Disk {
             Inquiry::Links => self.links_in(path)?,
             Inquiry::Repository => {
                 Vec::from_iter(repository_of(&self.real_path(path)?).map(|found| found.top))
+            }
+            Inquiry::PushedBranch => {
+                let branch = repository_of(&self.real_path(path)?).and_then(pushes::pushed_branch);
+                Vec::from_iter(branch.map(PathBuf::from))
             }
             Inquiry::Branch => {
                 let branch = repository_of(&self.real_path(path)?).and_then(|found| found.branch);

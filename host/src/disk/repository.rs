@@ -1,4 +1,4 @@
-//! The git repository around a folder. Only two small files are read, and nothing is run.
+//! The git repository around a folder. Only a few small files are read, and nothing is run.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -18,12 +18,19 @@ pub fn repository_of(folder: &Path) -> Option<Repository> {
     Some(Repository { top: top.into(), branch: branch_at(top) })
 }
 
+fn git_folder(top: &Path) -> Option<PathBuf> {
+    let git = top.join(".git");
+    Some(if git.is_file() { top.join(first_line(&git)?.strip_prefix("gitdir: ")?) } else { git })
+}
+
+/// The folder with the settings that all of a repository's worktrees share.
+pub(super) fn shared_folder(top: &Path) -> Option<PathBuf> {
+    let git = git_folder(top)?;
+    Some(git.join(first_line(&git.join("commondir")).unwrap_or_default()))
+}
+
 fn branch_at(top: &Path) -> Option<String> {
-    let mut git = top.join(".git");
-    if git.is_file() {
-        git = top.join(first_line(&git)?.strip_prefix("gitdir: ")?);
-    }
-    let head = first_line(&git.join("HEAD"))?;
+    let head = first_line(&git_folder(top)?.join("HEAD"))?;
     // A repository in the reftable format keeps a dummy here.
     head.strip_prefix("ref: refs/heads/").filter(|branch| *branch != ".invalid").map(String::from)
 }

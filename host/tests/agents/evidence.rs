@@ -11,7 +11,7 @@ use crate::user::{CLAUDE, User, reply, with};
 
 fn strict_user() -> User {
     let user = User::new();
-    user.set_policy("[loop_guard]\nmax_identical_calls = 1\nmax_consecutive_failures = 1");
+    user.set_policy("[loop_guard]\nmax_identical_calls = 2\nmax_consecutive_failures = 1");
     user
 }
 

@@ -9,7 +9,7 @@ const GOAL: &str = "Fix the build.";
 /// A user whose agent has made the same call twice, which is all that their policy lets pass.
 fn user_in_a_loop(before: impl FnOnce(&User)) -> User {
     let user = User::new();
-    user.set_policy("[loop_guard]\nmax_identical_calls = 1");
+    user.set_policy("[loop_guard]\nmax_identical_calls = 2");
     user.tell(CLAUDE, "UserPromptSubmit", json!({"prompt": GOAL}));
     before(&user);
     (0..2).for_each(|_| drop(user.bash("ls").is("allow")));

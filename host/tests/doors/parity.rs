@@ -57,6 +57,8 @@ impl Site {
         let project = home.join("app");
         fs::create_dir_all(project.join(".git")).unwrap();
         fs::write(project.join(".git/HEAD"), "ref: refs/heads/main\n").unwrap();
+        // The service sees no disk, so no door may be able to tell where a bare push goes.
+        fs::write(project.join(".git/config"), "[push]\ndefault = matching\n").unwrap();
         fs::write(home.join("policy.toml"), POLICY).unwrap();
         Site { _folder: folder, home, project, judge }
     }

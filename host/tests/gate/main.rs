@@ -15,3 +15,5 @@ mod sandbox;
 mod shared_cases;
 #[path = "../support/mod.rs"]
 mod support;
+#[cfg(unix)]
+mod surroundings;

@@ -5,6 +5,7 @@ use std::fmt;
 use toolgate_shell::{Effect, Target};
 
 use super::Case;
+use super::memory::{self, Grant};
 use super::objection::{Ground, Raised};
 use super::scope::{self, Refs};
 use crate::matching::is_plain_url;
@@ -18,6 +19,7 @@ pub enum Doubt {
     Command {
         label: String,
         why: Option<String>,
+        grants: Vec<Grant>,
     },
 }
 
@@ -39,7 +41,8 @@ pub fn of(case: &Case<'_>) -> Vec<Doubt> {
         let unread_urls = part.urls.iter().filter(|url| rules.guards_urls && !is_plain_url(url));
         doubts.extend(unread_urls.cloned().map(Doubt::Host));
         if rated.is_unknown || (part.has_effect(Effect::Opaque) && !rated.is_vouched_for) {
-            doubts.push(Doubt::Command { label: part.label().into(), why: part.doubt() });
+            let grants = memory::of_part(case, part);
+            doubts.push(Doubt::Command { label: part.label().into(), why: part.doubt(), grants });
         }
     }
     doubts
@@ -52,10 +55,10 @@ impl Doubt {
             Doubt::UnnamedFiles => "files",
             Doubt::Host(subject) | Doubt::Command { label: subject, .. } => subject,
         };
-        Ground::Doubt.raise(
-            subject,
-            format!("The rules left it open: {}.", one_line(&self.to_string(), 400)),
-        )
+        let grants =
+            if let Doubt::Command { grants, .. } = self { grants.clone() } else { Vec::new() };
+        let message = format!("The rules left it open: {}.", one_line(&self.to_string(), 400));
+        Ground::Doubt.raise(subject, message).lifted_by(grants)
     }
 }
 
@@ -71,7 +74,7 @@ impl fmt::Display for Doubt {
                 "the call may take in files that it does not name, and only some paths are allowed",
             ),
             Doubt::Host(url) => write!(f, "the host of {} cannot be read for sure", Quoted(url)),
-            Doubt::Command { label, why } => {
+            Doubt::Command { label, why, .. } => {
                 write!(f, "{}: {}", Quoted(label), why.as_deref().unwrap_or("not known"))
             }
         }

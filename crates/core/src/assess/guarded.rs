@@ -4,6 +4,7 @@ use toolgate_shell::{Access, Effect};
 
 use super::Case;
 use super::objection::{Ground, Raised};
+use super::routine::Touch;
 use super::scope::object_to;
 use crate::facts::{Part, PathFact};
 use crate::matching::PathView;
@@ -26,9 +27,16 @@ pub fn secrets(case: &Case<'_>, found: &mut Vec<Raised>) {
 }
 
 pub fn protected(case: &Case<'_>, found: &mut Vec<Raised>) {
-    let (bases, globs) = (&case.facts.bases, &case.policy.protected);
+    let bases = &case.facts.bases;
     for part in &case.facts.parts {
         let is_protected = |path: &&PathFact<'_>| {
+            // The preset protects the agent's whole folder, for the sake of the settings in it.
+            let is_agents = |place| case.routine().is_agents_file(place, Touch::of(part, path));
+            let globs = if path.place.as_ref().is_ok_and(is_agents) {
+                &case.policy.protected_by_user
+            } else {
+                &case.policy.protected
+            };
             path.views(bases).map(from_worktree).any(|view| {
                 globs.may_match(view)
                     || (changes_tree(part, path, view) && globs.reaches_into(view))

@@ -4,8 +4,11 @@
 pub mod availability;
 mod doubts;
 pub mod guarded;
+pub mod memory;
 pub mod objection;
+pub mod planning;
 pub mod rating;
+pub mod routine;
 pub mod rules;
 pub mod scope;
 
@@ -16,12 +19,13 @@ use sha2::{Digest, Sha256};
 
 use self::doubts::Doubt;
 use self::rating::Rated;
+use self::routine::Routine;
 use crate::decision::Judged;
 use crate::disk::{Disk, Sight};
 use crate::facts::{Facts, Part};
 use crate::json::{Canonical, Misfit};
 use crate::kind::Kinds;
-use crate::policy::{Note, Policy};
+use crate::policy::{Groups, Note, Policy};
 use crate::rating::{Rating, Risk};
 use crate::request::Valid;
 
@@ -38,6 +42,9 @@ pub struct Case<'a> {
     pub notes: Vec<&'a str>,
     /// The notes that cover the call and that no judge may read.
     pub notes_for_person: Vec<&'a str>,
+    sight: Sight<'a>,
+    /// The routine groups that are on for this call.
+    groups: Groups,
     doubts: OnceCell<Vec<Doubt>>,
 }
 
@@ -57,15 +64,20 @@ impl<'a> Case<'a> {
     pub fn open(
         policy: &'a Policy,
         request: &'a Valid<'a>,
-        disk: Option<&Disk<'_>>,
+        disk: Option<&'a Disk<'a>>,
     ) -> Result<Self, Misfit> {
         let sight = Sight { disk, resolved: request.caller.resolved_paths.as_ref() };
         let facts = Facts::of(policy, request, sight)?;
-        let rated = rating::rate_all(policy, &facts);
         let covering =
             policy.notes.iter().filter(|note| facts.parts.iter().any(|part| covers(note, part)));
         let (for_judge, for_person): (Vec<_>, Vec<_>) =
             covering.partition(|note| note.is_for_judge);
+        // A note is the user's own word about the call, and no default goes over its head.
+        let has_notes =
+            !for_judge.is_empty() || !for_person.is_empty() || request.user.notes.is_some();
+        let groups = if has_notes { Groups::default() } else { policy.settings.routine };
+        let rated =
+            rating::rate_all(policy, Routine { policy, request, facts: &facts, sight, groups });
         let texts = |notes: Vec<&'a Note>| notes.into_iter().map(|note| note.text.as_str());
         Ok(Case {
             policy,
@@ -75,6 +87,8 @@ impl<'a> Case<'a> {
             notes: texts(for_judge).chain(request.user.notes).collect(),
             notes_for_person: texts(for_person).collect(),
             facts,
+            sight,
+            groups,
             doubts: OnceCell::new(),
         })
     }
@@ -82,6 +96,15 @@ impl<'a> Case<'a> {
     /// What the gate could not check. With any of these no rule approves the call, and the judge is told.
     pub fn doubts(&self) -> &[Doubt] {
         self.doubts.get_or_init(|| doubts::of(self))
+    }
+
+    pub fn routine(&self) -> Routine<'_> {
+        let Case { policy, request, sight, groups, .. } = *self;
+        Routine { policy, request, facts: &self.facts, sight, groups }
+    }
+
+    pub fn has_notes(&self) -> bool {
+        !self.notes.is_empty() || !self.notes_for_person.is_empty()
     }
 
     pub fn parts(&self) -> impl Iterator<Item = (&Part<'a>, &Rated<'a>)> {

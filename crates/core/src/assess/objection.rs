@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use sha2::{Digest, Sha256};
 
+use super::memory::Grant;
 use crate::code::Code;
 use crate::review::Objection;
 use crate::text::{clip, escaped, paragraph};
@@ -17,6 +18,7 @@ words! {
     /// An objection's `kind`. `docs/formats.md` explains each.
     Ground {
         Unavailable = "unavailable",
+        Planning = "planning",
         DenyRule = "deny_rule",
         GateChange = "gate_change",
         TaskStopped = "task_stopped",
@@ -60,6 +62,19 @@ pub struct Raised {
     pub message: String,
     /// What would lift it. Only the objection that decides has its remedy shown.
     pub remedy: Option<String>,
+    /// The remembered answers that together lift it. With none, no such answer does.
+    pub grants: Vec<Grant>,
+}
+
+impl Raised {
+    pub fn lifted_by(self, grants: Vec<Grant>) -> Self {
+        Raised { grants, ..self }
+    }
+
+    /// Whether neither the judge nor a remembered answer could settle it.
+    pub fn is_grave(&self) -> bool {
+        self.weight > Weight::Judge && self.grants.is_empty()
+    }
 }
 
 impl Ground {
@@ -67,6 +82,7 @@ impl Ground {
         use Ground::*;
         let (weight, code) = match self {
             Unavailable => (Weight::Nobody, Code::ToolUnavailable),
+            Planning => (Weight::Person, Code::ToolWriteForbidden),
             DenyRule | GateChange => (Weight::Nobody, Code::HardDeny),
             TaskStopped => (Weight::Nobody, Code::LoopGuard),
             RepeatedCall | RepeatedFailure => (Weight::Person, Code::LoopGuard),
@@ -86,6 +102,7 @@ impl Ground {
             subject: subject.into(),
             message: message.into(),
             remedy: None,
+            grants: Vec::new(),
         }
     }
 }

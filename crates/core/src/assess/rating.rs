@@ -1,10 +1,11 @@
 //! How dangerous each part of a call is. Nothing else turns an effect into a risk.
 
-use toolgate_shell::{Access, Effect};
+use toolgate_shell::{Effect, Reading};
 
+use super::routine::Routine;
 use super::rules;
-use crate::facts::{Bases, Facts, Part};
-use crate::policy::{Policy, Rule};
+use crate::facts::{Bases, Part, PathFact};
+use crate::policy::{Group, Policy, Rule};
 use crate::rating::{Rating, Risk};
 
 /// What the policy makes of one part.
@@ -20,8 +21,9 @@ pub struct Rated<'a> {
     pub is_vouched_for: bool,
 }
 
-pub fn rate_all<'a>(policy: &'a Policy, facts: &Facts<'_>) -> Vec<Rated<'a>> {
-    let mut all: Vec<_> = facts.parts.iter().map(|part| rate(policy, part, &facts.bases)).collect();
+pub fn rate_all<'a>(policy: &'a Policy, routine: Routine<'_>) -> Vec<Rated<'a>> {
+    let facts = routine.facts;
+    let mut all: Vec<_> = facts.parts.iter().map(|part| rate(policy, part, routine)).collect();
     for (index, guess) in facts.parts.iter().enumerate() {
         let Some(line) = guess.guessed_from() else { continue };
         let is_outer = |(outer, _): &(&Part<'_>, &Rated<'_>)| {
@@ -41,13 +43,13 @@ pub fn rate_all<'a>(policy: &'a Policy, facts: &Facts<'_>) -> Vec<Rated<'a>> {
     all
 }
 
-fn rate<'a>(policy: &'a Policy, part: &Part<'_>, bases: &Bases) -> Rated<'a> {
+fn rate<'a>(policy: &'a Policy, part: &Part<'_>, routine: Routine<'_>) -> Rated<'a> {
+    let bases = &routine.facts.bases;
     let rules = rules::candidates(policy, part, bases);
-    let writes_file =
-        part.paths.iter().any(|path| matches!(path.access, Access::Write | Access::WriteTree));
+    let writes_file = part.paths.iter().any(PathFact::is_written);
     let known_effects = part.effects().iter().filter(|effect| **effect != Effect::Unknown);
     let known = known_effects
-        .map(|effect| of_effect(policy, *effect))
+        .map(|effect| of_effect(routine, part, *effect))
         .chain(part.said)
         .chain((writes_file && part.command.is_some()).then_some(Rating::ROUTINE))
         .chain(part.deletes_files.then_some(Rating::DESTRUCTIVE))
@@ -90,10 +92,27 @@ fn may_lower(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
         && (!deletes_remotely || rules::spells_out(rule, part, bases, &remote_deletion))
 }
 
-fn of_effect(policy: &Policy, effect: Effect) -> Rating {
+/// The group that makes a command's use of the network routine, if any can.
+fn group_of_reading(part: &Part<'_>) -> Option<Group> {
+    match part.command.as_ref()?.reading? {
+        Reading::Forge => Some(Group::Forge),
+        Reading::Registry => Some(Group::Registries),
+        Reading::Daemon => Some(Group::Containers),
+        Reading::ConfiguredRemote => Some(Group::GitRemotes),
+        Reading::Web => None,
+    }
+}
+
+fn of_effect(routine: Routine<'_>, part: &Part<'_>, effect: Effect) -> Rating {
     let elevated = Rating { risk: Risk::Elevated, ..Rating::WRITE };
     match effect {
-        Effect::Build if !policy.settings.trust_project_code => elevated,
+        Effect::Build if !routine.policy.settings.trust_project_code => elevated,
+        Effect::Network
+            if group_of_reading(part).is_some_and(|group| routine.groups.has(group)) =>
+        {
+            Rating { risk: Risk::Medium, remote: true, ..Rating::READ }
+        }
+        Effect::Delete if routine.deletes_nothing_of_value(part) => Rating::ROUTINE,
         Effect::Write
         | Effect::LocalGit
         | Effect::MovesUntracked

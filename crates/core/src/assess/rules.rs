@@ -41,6 +41,11 @@ pub fn matches(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
             targets.iter().filter_map(name_of).any(|name| any_matches(globs, name))
         })
     };
+    // A bare `git push` most likely writes the branch of the same name.
+    let is_on_named_branch = || {
+        let mut globs = rule.branches.iter();
+        globs.any(|globs| part.checked_out.iter().any(|name| any_matches(globs, name)))
+    };
     let any_command = |globs: &[CommandGlob]| {
         part.possible_lines(bases).iter().any(|line| globs.iter().any(|glob| glob.may_match(line)))
     };
@@ -62,7 +67,7 @@ pub fn matches(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
         && rule.kinds.is_none_or(|kinds| kinds.overlaps(part.kinds))
         && rule.commands.as_deref().is_none_or(any_command)
         && rule.paths.as_deref().is_none_or(any_path)
-        && any_target(&rule.branches, &part.branches)
+        && (any_target(&rule.branches, &part.branches) || is_on_named_branch())
         && any_target(&rule.remotes, &part.remotes)
         && rule.urls.as_deref().is_none_or(any_url)
         && rule.params.iter().all(any_value)

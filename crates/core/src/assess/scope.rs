@@ -1,11 +1,13 @@
 //! Where a call may reach: the lists of paths, branches and remotes.
 
+use std::cell::LazyCell;
+
 use toolgate_shell::{Access, Target};
 
-use super::Case;
 use super::objection::{Ground, Raised};
-use crate::facts::{Bases, PathFact};
-use crate::matching::{Areas, Glob};
+use super::{Case, memory};
+use crate::facts::{Bases, Part, PathFact};
+use crate::matching::{Areas, Glob, has_wildcard};
 use crate::text::{Quoted, quoted_list};
 
 /// The names in git that a scope can limit.
@@ -106,35 +108,57 @@ fn stray_paths(case: &Case<'_>, found: &mut Vec<Raised>) {
     let areas_of = |list: &[&str]| Areas::new(list, &bases.root, bases.home.as_ref());
     for scope in &case.policy.scopes {
         let Some(list) = &scope.paths else { continue };
-        let list = || list.iter().map(String::as_str).collect::<Vec<_>>();
-        match &scope.fixed_areas {
-            Some(areas) => outside(case, areas, list, found),
-            None => outside(case, &areas_of(&list()), list, found),
+        let list: Vec<_> = list.iter().map(String::as_str).collect();
+        let strays = match &scope.fixed_areas {
+            Some(areas) => outside(case, areas, &list),
+            None => outside(case, &areas_of(&list), &list),
+        };
+        for (part, path) in strays {
+            if !scope.are_paths_preset {
+                found.push(out_of_scope(case, path, &list));
+            } else if !case.routine().admits(part, path) {
+                let grants = memory::of_path(case, part, path);
+                found.push(out_of_scope(case, path, &list).lifted_by(grants));
+            }
         }
     }
     if let Some(list) = requested_paths(case) {
-        outside(case, &areas_of(list), || list.to_vec(), found);
+        let strays = outside(case, &areas_of(list), list);
+        found.extend(strays.into_iter().map(|(_, path)| out_of_scope(case, path, list)));
     }
 }
 
-fn outside<'l>(
-    case: &Case<'_>,
+fn out_of_scope(case: &Case<'_>, path: &PathFact<'_>, list: &[&str]) -> Raised {
+    let predicate = format!("is out of scope; {}.", stay_in("path", list));
+    object_to(path, &case.facts.bases, Ground::PathOutOfScope, &predicate)
+}
+
+/// The paths that the areas of `list` do not hold.
+fn outside<'c, 'a>(
+    case: &'c Case<'a>,
     areas: &Areas,
-    list: impl Fn() -> Vec<&'l str>,
-    found: &mut Vec<Raised>,
-) {
+    list: &[&str],
+) -> Vec<(&'c Part<'a>, &'c PathFact<'a>)> {
     let bases = &case.facts.bases;
-    let is_stray = |path: &&PathFact<'_>| {
-        let is_workplace =
-            |in_root: Option<&str>| path.access == Access::Enter && in_root.is_some();
-        path.view(bases).is_some_and(|view| !is_workplace(view.in_root) && !areas.hold(view))
+    // An entry inside the root is not followed, since the agent can make links there.
+    let linked = LazyCell::new(|| {
+        let names = list.iter().filter(|entry| !has_wildcard(entry));
+        let names = names.map(|entry| case.routine().names_of(entry.trim()));
+        let outer =
+            names.filter(|names| names.first().is_some_and(|own| !own.is_within(&bases.root)));
+        outer.flatten().collect::<Vec<_>>()
+    });
+    let is_stray = |path: &PathFact<'_>| {
+        path.view(bases).is_some_and(|view| {
+            let is_workplace = path.access == Access::Enter && view.in_root.is_some();
+            !is_workplace
+                && !areas.hold(view)
+                && !linked.iter().any(|folder| view.place.is_within(folder))
+        })
     };
-    let mut predicate = None;
-    for path in case.facts.paths().filter(is_stray) {
-        let predicate = predicate
-            .get_or_insert_with(|| format!("is out of scope; {}.", stay_in("path", &list())));
-        found.push(object_to(path, bases, Ground::PathOutOfScope, predicate));
-    }
+    let parts = case.facts.parts.iter();
+    let paths = parts.flat_map(|part| part.paths.iter().map(move |path| (part, path)));
+    paths.filter(|(_, path)| is_stray(path)).collect()
 }
 
 /// "Inside the project" means nothing where the agent was started in the home folder, or where the

@@ -228,10 +228,15 @@ impl Bases {
         places.filter(|place| place.as_ref() != Ok(by_text)).collect()
     }
 
-    fn view<'p>(&self, place: &'p Place) -> PathView<'p> {
+    /// The rest of a path after the home folder, under any of that folder's names.
+    pub fn in_home<'p>(&self, place: &'p Place) -> Option<&'p str> {
         let mut homes = self.home.iter().chain(&self.real_home);
-        let in_home =
-            place.as_str().strip_prefix('~').or_else(|| homes.find_map(|home| place.below(home)));
+        let after_tilde = place.as_str().strip_prefix('~').map(|rest| rest.trim_start_matches('/'));
+        after_tilde.or_else(|| homes.find_map(|home| place.below(home)))
+    }
+
+    fn view<'p>(&self, place: &'p Place) -> PathView<'p> {
+        let in_home = self.in_home(place);
         PathView { place, in_root: place.below(&self.root), in_home, is_glob: false }
     }
 }
@@ -278,6 +283,10 @@ impl PathFact<'_> {
         self.written
             .strip_suffix(word)
             .is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+    }
+
+    pub fn is_written(&self) -> bool {
+        matches!(self.access, Access::Write | Access::WriteTree)
     }
 
     pub fn may_be_changed(&self) -> bool {

@@ -19,6 +19,7 @@ use crate::place::{LONGEST_PATH_BYTES, climbs, is_anchored};
 use crate::policy::file::Implicit;
 use crate::policy::{ParamRole, ToolInfo};
 use crate::rating::Rating;
+use crate::tool_verbs::{self, Says};
 
 /// Each glob is tried against every secret's name, so a call may have only so many.
 const MOST_GLOBS: usize = 512;
@@ -58,7 +59,9 @@ impl<'a> Files<'a, '_> {
 
     fn mention<'t>(&self, param: Option<&'a str>, text: &'t str) -> Mention<'a, 't> {
         let writes = self.said.mutating || self.tool.is_rated_by_commands();
-        let access = if writes { Access::Write } else { Access::Read };
+        let reads =
+            if self.tool.implies(Implicit::NamesOnly) { Access::List } else { Access::Read };
+        let access = if writes { Access::Write } else { reads };
         Mention { param, text, access, wildcards: Wildcards::None }
     }
 
@@ -81,6 +84,9 @@ impl<'a> Files<'a, '_> {
 
     fn add_paths(&self, part: &mut Part<'a>) {
         for (name, text) in self.readings(ParamRole::Path) {
+            if self.is_elsewhere(part, name, &text) {
+                continue;
+            }
             self.add(part, self.mention(Some(name), &text));
             if let Some(search) = self.search_for(&text) {
                 self.add(
@@ -119,6 +125,18 @@ impl<'a> Files<'a, '_> {
                 self.add(part, self.mention(Some(name), text));
             }
         }
+    }
+
+    /// Whether a parameter that is only named like a path is a place on another machine: any such
+    /// of a tool that the policy says reads there, or the top of the repository that a call names.
+    fn is_elsewhere(&self, part: &Part<'_>, param: &str, text: &str) -> bool {
+        let names_repository =
+            || ["repo", "repository"].iter().any(|key| part.params.get(key).is_some());
+        let is_top_of_remote = text == "/"
+            && self.said.remote
+            && names_repository()
+            && matches!(tool_verbs::says(part.tool), Says::Reads);
+        self.tool.role_of(param).is_none() && (is_top_of_remote || self.tool.is_remote_reader())
     }
 
     /// The glob of the files that the tool may take in place of a path that does not exist.

@@ -1,6 +1,6 @@
 //! The repository that a part works in, and the branches that it writes there.
 
-use toolgate_shell::Target;
+use toolgate_shell::{Command, Effect, Target};
 
 use super::bases::Folder;
 use super::{Bases, Part};
@@ -23,7 +23,57 @@ fn written_branch(text: &str) -> Target {
     }
 }
 
+/// Whether a command is `git push` with no refspec, and no flag that chooses branches.
+fn is_bare_push(command: &Command) -> bool {
+    const FLAGS: [&str; 10] = [
+        "-f",
+        "-q",
+        "-u",
+        "-v",
+        "--force",
+        "--force-with-lease",
+        "--no-verify",
+        "--quiet",
+        "--set-upstream",
+        "--verbose",
+    ];
+    let [_, subcommand, arguments @ ..] = command.words.as_slice() else { return false };
+    let mut others = arguments.iter().filter(|word| !FLAGS.contains(&word.as_str()));
+    let is_plain =
+        |effect: &Effect| matches!(effect, Effect::Network | Effect::Publish | Effect::Force);
+    subcommand == "push"
+        && !command.computed
+        && command.effects.iter().all(is_plain)
+        && others.next().is_none_or(|remote| !remote.starts_with('-'))
+        && others.next().is_none()
+}
+
+/// Whether a part surely leaves the same branch checked out, with the same settings.
+fn keeps_branch(part: &Part<'_>) -> bool {
+    let commits = part.command_names().any(|name| matches!(name, "git_add" | "git_commit"));
+    let is_harmless =
+        |effect: &Effect| commits && matches!(effect, Effect::LocalGit | Effect::Commit);
+    part.effects().iter().all(is_harmless)
+}
+
 impl Repositories<'_> {
+    /// Names the branch of a bare `git push`, where the disk can tell. `earlier` has run by then.
+    pub fn name_pushed_branch(
+        &self,
+        part: &mut Part<'_>,
+        command: &Command,
+        folders: &[Folder],
+        earlier: &[Part<'_>],
+    ) {
+        if let ([folder], [Target::Unknown]) = (folders, part.branches.as_slice())
+            && is_bare_push(command)
+            && earlier.iter().all(keeps_branch)
+            && let Some(name) = self.sight.first(Inquiry::PushedBranch, &folder.spelling)
+        {
+            part.branches = vec![Target::Named(name.into())];
+        }
+    }
+
     /// Names the branches of a part that works in any of `folders`.
     pub fn name_branches(&self, part: &mut Part<'_>, folders: &[Folder]) {
         let checked_out = || folders.iter().map(|folder| self.branch_in(folder));

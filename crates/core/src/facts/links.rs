@@ -5,6 +5,7 @@ use super::{Bases, Part};
 use crate::disk::{Inquiry, Sight};
 use crate::place::Place;
 use crate::policy::Policy;
+use crate::request::Workspace;
 
 /// Gives each path the other names under which the policy may guard it.
 pub fn add_aliases(policy: &Policy, bases: &Bases, sight: Sight<'_>, parts: &mut [Part<'_>]) {
@@ -26,5 +27,24 @@ pub fn add_aliases(policy: &Policy, bases: &Bases, sight: Sight<'_>, parts: &mut
             path.aliases =
                 links.iter().filter_map(|(real, named)| place.moved(real, named)).collect();
         }
+    }
+}
+
+/// What the policy guards in the project, it guards in the repository's other worktrees too. So a
+/// path in one of those also goes by the name of its twin in the project's own.
+pub fn add_twins(workspace: &Workspace<'_>, bases: &Bases, parts: &mut [Part<'_>]) {
+    let checkouts = workspace.checkouts.iter().flatten();
+    let checkouts: Vec<_> = checkouts.filter_map(|text| bases.place_of(text).ok()).collect();
+    let holder = |place: &Place| {
+        checkouts.iter().filter(|top| place.is_within(top)).max_by_key(|top| top.as_str().len())
+    };
+    let own = holder(&bases.root).unwrap_or(&bases.root);
+    for path in parts.iter_mut().flat_map(|part| &mut part.paths) {
+        let Some(place) = path.place.as_ref().ok().filter(|place| !place.is_within(&bases.root))
+        else {
+            continue;
+        };
+        let other = holder(place).filter(|top| *top != own);
+        path.aliases.extend(other.and_then(|top| place.moved(top, own)));
     }
 }

@@ -14,7 +14,7 @@ mod shell;
 mod spellings;
 mod usual;
 
-pub use bases::{Bases, PathFact};
+pub use bases::{Bases, PathFact, escape_glob};
 pub use part::{Part, name_of};
 
 use crate::disk::Sight;
@@ -37,6 +37,7 @@ impl<'a> Facts<'a> {
         reader.read_call(request.tool, &tool, request.params());
         let (bases, mut parts) = reader.finish();
         links::add_aliases(policy, &bases, sight, &mut parts);
+        links::add_twins(&request.workspace, &bases, &mut parts);
         Ok(Facts { tool, bases, parts })
     }
 

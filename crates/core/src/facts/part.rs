@@ -137,6 +137,19 @@ impl<'a> Part<'a> {
         self.gap.map(|gap| gap.as_str().into()).or_else(of_shell)
     }
 
+    /// Whether a path names its program.
+    pub fn has_program_file(&self) -> bool {
+        !self.program.is_empty()
+    }
+
+    /// Whether the path is only the folder that its program lies in.
+    pub fn is_program_folder(&self, path: &PathFact<'_>) -> bool {
+        let folder = self.words().first().and_then(|program| program.rsplit_once('/'));
+        path.access == Access::Enter
+            && self.has_program_file()
+            && folder.is_some_and(|(folder, _)| path.is_written_as(&format!("{folder}/")))
+    }
+
     pub fn is_command_from(&self, param: &str) -> bool {
         self.command_param.is_some_and(|name| name.eq_ignore_ascii_case(param))
     }

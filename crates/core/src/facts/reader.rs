@@ -234,6 +234,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         if folders.is_empty() {
             folders.push(start.clone());
         }
+        self.repositories().name_pushed_branch(part, command, &folders, &self.parts);
         self.repositories().name_branches(part, &folders);
         if changes_repository {
             self.repositories().name_repositories(part, &folders);

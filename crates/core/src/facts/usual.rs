@@ -1,6 +1,7 @@
 //! What a parameter's name suggests, for tools that the policy does not describe.
 
 use crate::policy::ParamRole;
+use crate::text::snake_case;
 
 /// Whole names, in snake case.
 const NAMES: &[(ParamRole, &[&str])] = &[
@@ -63,17 +64,4 @@ pub fn role_of(param: &str) -> Option<ParamRole> {
         table.iter().find(|(_, words)| words.contains(&word)).map(|(role, _)| *role)
     };
     find(NAMES, &name).or_else(|| find(ENDINGS, name.rsplit('_').next()?))
-}
-
-fn snake_case(name: &str) -> String {
-    let mut snake = String::with_capacity(name.len() + 4);
-    let mut after_lower = false;
-    for letter in name.chars() {
-        if after_lower && letter.is_ascii_uppercase() {
-            snake.push('_');
-        }
-        after_lower = letter.is_ascii_lowercase();
-        snake.push(if letter == '-' { '_' } else { letter.to_ascii_lowercase() });
-    }
-    snake
 }

@@ -16,4 +16,4 @@ pub use path_set::PathGlobSet;
 pub use paths::{PathGlob, PathView, expand_braces};
 pub use pattern::{before_wildcard, has_wildcard};
 pub use sieve::{Conditions, Sieve};
-pub use urls::{UrlGlob, host_of, is_plain_url};
+pub use urls::{UrlGlob, host_of, is_plain_url, origin_of};

@@ -53,6 +53,14 @@ pub fn host_of(url: &str) -> Cow<'_, str> {
     parts_of_call(url).host
 }
 
+/// The scheme, host and port of a web address.
+pub fn origin_of(url: &str) -> Option<String> {
+    let Parts { scheme, host, port, .. } = parts_of_call(url);
+    let scheme = scheme.filter(|scheme| matches!(*scheme, "http" | "https"))?;
+    let port = port.map(|port| format!(":{port}")).unwrap_or_default();
+    Some(format!("{scheme}://{}{port}", host.to_ascii_lowercase()))
+}
+
 /// Whether every client reads the same host out of it.
 pub fn is_plain_url(url: &str) -> bool {
     let Parts { has_user, host, port, rest, .. } = parts_of_call(url);

@@ -44,9 +44,12 @@ tables! {
         deny_when_uncertain: Option<bool>,
         /// Tool ids or globs that are refused, and listed as disabled.
         disabled_tools: Texts,
+        /// Whether a person's yes to an open call holds for the rest of the conversation. The default is true.
+        remember_answers: Option<bool>,
         /// Notes that cover only some calls.
         note: Vec<NoteFile>,
         scope: ScopeFile,
+        routine: RoutineFile,
         loop_guard: LoopFile,
         judge: JudgeFile,
         shell: ShellFile,
@@ -78,6 +81,35 @@ tables! {
         not_secrets: Texts,
         /// Path globs that only a person may let a call write.
         protected: Texts,
+    }
+    /// Groups of calls that pass besides the work inside the project. `coding` turns them all on.
+    RoutineFile {
+        /// Stands in for each key below that this file does not set.
+        all: Option<bool>,
+        /// The agents' tools for skills, teams and worktrees.
+        agent_tools: Option<bool>,
+        /// The agent's plans, and its memory and saved output for this project.
+        agent_files: Option<bool>,
+        /// Reading any agent's skills.
+        skills: Option<bool>,
+        /// Scratch files in the temporary folder.
+        scratch: Option<bool>,
+        /// The rest of the project's repository, and its worktrees.
+        checkouts: Option<bool>,
+        /// The folders that the user has added to the agent's work.
+        added_folders: Option<bool>,
+        /// Reading installed dependencies and toolchains.
+        dependencies: Option<bool>,
+        /// Deleting what the agent itself created in this conversation.
+        own_files: Option<bool>,
+        /// Reading the code host, as by `gh pr view`.
+        forge: Option<bool>,
+        /// Fetching and pulling from a configured git remote.
+        git_remotes: Option<bool>,
+        /// Asking a package registry, as by `npm view`.
+        registries: Option<bool>,
+        /// Listing containers and reading their logs.
+        containers: Option<bool>,
     }
     LoopFile {
         /// More identical calls in a row go to a person. The default is 3.
@@ -140,7 +172,7 @@ tables! {
         arguments: Texts,
         /// Parameters that name another tool, which this one calls.
         inner_tool: Texts,
-        /// Parameters that are none of these, whatever their names suggest.
+        /// Parameters that are none of these, whatever their names suggest. `*` stands for all the rest.
         plain: Texts,
         /// The shell that runs `commands`.
         shell: Option<ShellKind>,
@@ -201,6 +233,8 @@ pub enum Implicit {
     DecodedPaths,
     /// Given a relative path that does not exist, it may take any file whose path ends so.
     PathEndings,
+    /// It lists the names of files, and opens none.
+    NamesOnly,
 }
 
 /// A rule matches when all of its conditions do, and a condition when any of its globs does.

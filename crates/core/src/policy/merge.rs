@@ -8,7 +8,7 @@ use super::notes::Note;
 use super::restrictions::{readings_of, readings_of_name};
 use super::rules::Rules;
 use super::tools::Tools;
-use super::{Inputs, Policy, ScopeLists, Secrets, Settings};
+use super::{Group, Inputs, Policy, ScopeLists, Secrets, Settings};
 use crate::matching::{Areas, GlobSet, PathGlob, PathGlobSet};
 use crate::rating::Risk;
 
@@ -27,6 +27,9 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
         } else {
             settings.set(file);
             root = file.scope.root.clone().or(root);
+            if lists.paths.is_some() {
+                scope.are_paths_preset = *author == Author::BuiltIn;
+            }
             scope.paths = lists.paths.or(scope.paths);
             scope.branches = lists.branches.or(scope.branches);
             scope.remotes = lists.remotes.or(scope.remotes);
@@ -58,7 +61,13 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
     let guards = secrets.iter().map(|layer| &layer.globs).chain([&protected]);
     let guards = guards.flat_map(PathGlobSet::globs).chain(rules.guarded_paths());
     let guarded_places: BTreeSet<_> = guards.filter_map(PathGlob::fixed_part).collect();
+    let of_user = layers.iter().filter(|layer| layer.author != Author::BuiltIn);
+    let protected_by_user =
+        path_globs(of_user.flat_map(|layer| &layer.file.scope.protected.0).map(String::as_str));
+    let agent_tools = Some(&inputs.agent_tools).filter(|_| settings.routine.has(Group::AgentTools));
     Policy {
+        fingerprint: inputs.fingerprint,
+        protected_by_user,
         limits: inputs.limits,
         settings,
         repository_ceiling,
@@ -77,7 +86,7 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
         secrets,
         guards_paths: layers.iter().any(|layer| guards_paths(&layer.file)),
         protected,
-        tools: Tools::new(layers),
+        tools: Tools::new(layers, agent_tools),
         rules,
         manifest,
     }
@@ -109,6 +118,7 @@ fn scope_lists(file: &PolicyFile) -> ScopeLists {
     let list = |texts: &Option<Texts>| texts.as_ref().map(|texts| texts.0.clone());
     ScopeLists {
         paths: list(&file.scope.paths),
+        are_paths_preset: false,
         fixed_areas: None,
         branches: list(&file.scope.branches),
         remotes: list(&file.scope.remotes),
@@ -144,6 +154,8 @@ impl Settings {
         set(&mut self.trust_project_code, file.shell.trust_project_code);
         set(&mut self.trust_server_annotations, file.manifest.trust_server_annotations);
         set(&mut self.write_protocol, file.manifest.write_protocol);
+        set(&mut self.remember_answers, file.remember_answers);
+        self.routine = self.routine.overlaid(&file.routine);
     }
 
     /// Takes only the values that are stricter. The context's size is not among them: a smaller one
@@ -164,5 +176,7 @@ impl Settings {
         self.trust_project_code &= file.shell.trust_project_code.unwrap_or(true);
         self.trust_server_annotations &= file.manifest.trust_server_annotations.unwrap_or(true);
         self.write_protocol |= file.manifest.write_protocol.unwrap_or(false);
+        self.remember_answers &= file.remember_answers.unwrap_or(true);
+        self.routine = self.routine.tightened(&file.routine);
     }
 }

@@ -8,6 +8,7 @@ pub mod manifest;
 mod merge;
 mod notes;
 mod restrictions;
+mod routine;
 mod rules;
 mod sources;
 mod tools;
@@ -17,9 +18,10 @@ use serde::Deserialize;
 pub use merge::merge;
 pub use notes::Note;
 pub use restrictions::readings_of_name;
+pub use routine::{Group, Groups};
 pub use rules::{ParamGlobs, Rule};
 pub use sources::Inputs;
-pub use tools::{ParamRole, ToolInfo};
+pub use tools::{ParamRole, Rater, ToolInfo};
 
 use self::manifest::Manifest;
 use crate::matching::{Areas, GlobSet, PathGlobSet};
@@ -40,6 +42,8 @@ pub struct Source {
 
 /// A policy, a manifest and a profile, merged and ready to decide calls.
 pub struct Policy {
+    /// The digest of its sources.
+    pub(crate) fingerprint: [u8; 32],
     pub(crate) limits: Limits,
     pub(crate) settings: Settings,
     /// A repository's ceiling. It lowers the one that applies, and never stands in for a missing one.
@@ -53,6 +57,8 @@ pub struct Policy {
     pub(crate) scopes: Vec<ScopeLists>,
     pub(crate) secrets: Vec<Secrets>,
     pub(crate) protected: PathGlobSet,
+    /// Those of them that no preset brings.
+    pub(crate) protected_by_user: PathGlobSet,
     /// Something forbids some path, so an unclear one could be it.
     pub(crate) guards_paths: bool,
     /// The files and folders that anchored globs forbid or guard. A link may lead to one of them.
@@ -76,6 +82,8 @@ pub struct Settings {
     pub trust_project_code: bool,
     pub trust_server_annotations: bool,
     pub write_protocol: bool,
+    pub remember_answers: bool,
+    pub routine: Groups,
 }
 
 impl Default for Settings {
@@ -92,6 +100,8 @@ impl Default for Settings {
             trust_project_code: true,
             trust_server_annotations: false,
             write_protocol: false,
+            remember_answers: true,
+            routine: Groups::default(),
         }
     }
 }
@@ -99,6 +109,8 @@ impl Default for Settings {
 #[derive(Default)]
 pub struct ScopeLists {
     pub paths: Option<Vec<String>>,
+    /// A preset wrote `paths`. Routine places and remembered answers widen no other list.
+    pub are_paths_preset: bool,
     /// What `paths` holds, where no request can change that.
     pub fixed_areas: Option<Areas>,
     pub branches: Option<Vec<String>>,

@@ -1,13 +1,17 @@
 //! Reads the sources of a policy, or says all that is wrong with them.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
+use super::file::ToolFile;
 use super::layer::{Author, Layer, preset_named};
 use super::manifest::{Lister, Manifest};
 use super::{Source, hermes};
 use crate::json::{self, Location, Misfit};
 use crate::problem::Problem;
 use crate::request::Limits;
+use crate::text::digest_of;
 
 /// serde_json stops at 128 whatever we ask of it.
 const MOST_NESTING: usize = 120;
@@ -22,11 +26,19 @@ pub struct Inputs<'a> {
     /// Each profile's name, and the tools that it disables.
     pub profiles: Vec<(&'a str, Vec<String>)>,
     pub limits: Limits,
+    /// The ratings that `routine.agent_tools` turns on.
+    pub agent_tools: BTreeMap<String, ToolFile>,
+    pub fingerprint: [u8; 32],
 }
 
 impl<'a> Inputs<'a> {
     pub fn read(sources: &'a [Source]) -> Result<Self, Vec<Problem>> {
-        let mut inputs = Inputs::default();
+        let agent_tools = include_str!("../../data/agent-tools.toml");
+        let mut inputs = Inputs {
+            agent_tools: Layer::read("built-in", agent_tools, Author::BuiltIn)?.file.tools,
+            fingerprint: fingerprint(sources),
+            ..Inputs::default()
+        };
         let parameters = include_str!("../../data/parameters.toml");
         inputs.layers.push(Layer::read("built-in", parameters, Author::BuiltIn)?);
         let errors: Vec<_> =
@@ -75,6 +87,10 @@ impl<'a> Inputs<'a> {
         self.layers.push(layer);
         Ok(())
     }
+}
+
+fn fingerprint(sources: &[Source]) -> [u8; 32] {
+    digest_of(sources.iter().flat_map(|source| [source.kind.as_str(), &source.text]))
 }
 
 fn read_limits(name: &str, text: &str) -> Result<Limits, Problem> {

@@ -38,6 +38,7 @@ pub struct ToolEntry {
     pub description: Option<String>,
     effect: Option<ToolEffect>,
     claims: Claims,
+    is_rated_by_user: bool,
     kinds: Kinds,
     roles: Vec<(String, ParamRole)>,
     shell: Option<ShellKind>,
@@ -104,7 +105,8 @@ impl ToolEntry {
 }
 
 impl Tools {
-    pub fn new(layers: &[Layer<'_>]) -> Self {
+    /// `defaults` count for the keys that no file has.
+    pub fn new(layers: &[Layer<'_>], defaults: Option<&BTreeMap<String, ToolFile>>) -> Self {
         let mut entries = BTreeMap::<String, ToolEntry>::new();
         let mut raised = BTreeMap::<String, Claims>::new();
         for layer in layers {
@@ -113,9 +115,19 @@ impl Tools {
                     let claims = raised.entry(key.clone()).or_default();
                     *claims = claims.stricter(claims_of(tool));
                 } else {
-                    entries.entry(key.clone()).or_default().overlay(tool);
+                    let entry = entries.entry(key.clone()).or_default();
+                    entry.overlay(tool);
+                    entry.is_rated_by_user |=
+                        layer.author == Author::Operator && claims_of(tool) != Claims::default();
                 }
             }
+        }
+        for (key, tool) in defaults.into_iter().flatten() {
+            entries.entry(key.clone()).or_insert_with(|| {
+                let mut entry = ToolEntry::default();
+                entry.overlay(tool);
+                entry
+            });
         }
         Tools { entries: GlobMap::new(entries), raised: GlobMap::new(raised) }
     }
@@ -133,6 +145,15 @@ impl Tools {
         names.sort_unstable();
         names
     }
+}
+
+/// Whose word a tool's rating is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Rater {
+    Nobody,
+    Preset,
+    /// A policy file, or a manifest that counts.
+    User,
 }
 
 /// All that the policy and the manifest say of one tool.
@@ -179,6 +200,27 @@ impl<'a> ToolInfo<'a> {
         claims.stricter(requested).or_else(Rating::UNKNOWN).raised_by(self.raised)
     }
 
+    pub fn rater(&self) -> Rater {
+        let is_stated = |claims: Claims| claims != Claims::default();
+        if is_stated(self.raised)
+            || self.listed.is_some_and(|tool| is_stated(tool.claims))
+            || self.entries.iter().any(|entry| entry.is_rated_by_user)
+        {
+            Rater::User
+        } else if is_stated(self.claims) || self.is_rated_by_commands() {
+            Rater::Preset
+        } else {
+            Rater::Nobody
+        }
+    }
+
+    /// Whether a policy file says that the tool reads something elsewhere. A manifest's defaults
+    /// call every tool remote, so they do not count.
+    pub fn is_remote_reader(&self) -> bool {
+        let mut stated = self.entries.iter().filter(|entry| entry.is_rated_by_user);
+        self.claims.mutating == Some(false) && stated.any(|entry| entry.claims.remote == Some(true))
+    }
+
     pub fn is_known(&self) -> bool {
         self.listed.is_some() || !self.entries.is_empty()
     }
@@ -205,7 +247,10 @@ impl<'a> ToolInfo<'a> {
     }
 
     pub fn role_of(&self, param: &str) -> Option<ParamRole> {
-        self.roles().find(|(name, _)| is_same_name(name, param)).map(|(_, role)| *role)
+        let for_the_rest =
+            || self.roles().find(|(name, role)| name == "*" && *role == ParamRole::Plain);
+        let named = self.roles().find(|(name, _)| is_same_name(name, param));
+        named.or_else(for_the_rest).map(|(_, role)| *role)
     }
 
     pub fn names_param(&self, param: &str) -> bool {

@@ -22,7 +22,7 @@ pub struct Caller<'a> {
     /// Missing means none.
     #[serde(alias = "capabilityScope")]
     pub capability_scope: Option<Vec<&'a str>>,
-    /// `read_write`, `shared_read` or `read_only`. Any other is read-only.
+    /// `read_write`, `shared_read`, `planning` or `read_only`. Any other is read-only.
     #[serde(alias = "permissionLevel")]
     permission_level: Option<&'a str>,
     #[serde(alias = "aiAccessScope")]
@@ -62,10 +62,16 @@ impl Caller<'_> {
         self.permission_levels().any(|level| level.eq_ignore_ascii_case("shared_read"))
     }
 
+    pub fn is_planning(&self) -> bool {
+        self.permission_levels().any(|level| level.eq_ignore_ascii_case("planning"))
+    }
+
     /// What forbids this caller every write, dry runs too.
     pub fn write_ban(&self) -> Option<&'static str> {
         let is_read_only = |level: &str| {
-            !level.eq_ignore_ascii_case("read_write") && !level.eq_ignore_ascii_case("shared_read")
+            !["read_write", "shared_read", "planning"]
+                .iter()
+                .any(|other| level.eq_ignore_ascii_case(other))
         };
         if self.permission_levels().any(is_read_only) {
             Some("the caller's permission level is read-only")

@@ -16,9 +16,10 @@ pub enum Settled {
     Denied,
 }
 
-/// The `coding` preset, with these further settings.
+/// The `coding` preset, with these further settings. Its routine groups are off, so that any path
+/// outside the project and any use of the network shows as a stop.
 pub fn coding(settings: &str) -> Policy {
-    let text = format!("extends = 'coding'\n{settings}");
+    let text = format!("extends = 'coding'\nroutine.all = false\n{settings}");
     Policy::load(&[Source { kind: "policy".into(), name: "test".into(), text }]).unwrap()
 }
 

@@ -22,12 +22,10 @@ pub struct Workspace {
     agent: Option<Agent>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Access {
     ReadWrite,
     ReadOnly,
-    /// The call writes the agent's plan, so this folder stands in for the root.
-    Plans(PathBuf),
 }
 
 impl Workspace {
@@ -63,21 +61,9 @@ impl Workspace {
         Workspace { agent: Some(agent), ..self }
     }
 
-    /// For an agent in plan mode, which may write nothing.
+    /// For an agent in plan mode, which may write nothing but its plan.
     pub fn read_only(self) -> Workspace {
         Workspace { access: Access::ReadOnly, ..self }
-    }
-
-    /// For a call that writes `file` and nothing else. Writing a plan is how plan mode ends, so if that
-    /// is a Markdown file directly in the agent's plans folder, the call works in that folder.
-    pub fn writing(self, agent: Agent, file: &Path) -> Workspace {
-        let holds_it = |plans: &PathBuf| {
-            file.parent() == Some(plans) && file.extension().is_some_and(|ending| ending == "md")
-        };
-        match agent.plans_folder().filter(holds_it) {
-            Some(plans) => Workspace { access: Access::Plans(plans), ..self },
-            None => self,
-        }
     }
 
     /// The folder whose `.toolgate.toml` holds.
@@ -87,16 +73,12 @@ impl Workspace {
 
     /// The request's `caller` block.
     pub(super) fn caller(&self, gate_paths: &[String]) -> Value {
-        let (root, cwd) = match &self.access {
-            Access::Plans(plans) => (plans, plans),
-            Access::ReadWrite | Access::ReadOnly => (&self.root, &self.cwd),
-        };
         json!({
-            "workspace_root": root.to_string_lossy(),
-            "cwd": cwd.to_string_lossy(),
+            "workspace_root": self.root.to_string_lossy(),
+            "cwd": self.cwd.to_string_lossy(),
             "home": env::home_dir().as_deref().map(Path::to_string_lossy),
             "current_branch": repository_of(&self.cwd).and_then(|repository| repository.branch),
-            "permission_level": (self.access == Access::ReadOnly).then_some("read_only"),
+            "permission_level": (self.access == Access::ReadOnly).then_some("planning"),
             "gate_paths": gate_paths,
         })
     }

@@ -113,11 +113,6 @@ fn request(agent: Agent, moment: Moment, event: &Event<'_>, call: &Call) -> Resu
     if event.permission_mode() == PermissionMode::Plan {
         workspace = workspace.read_only();
     }
-    if protocol.file_writers().contains(&call.tool_id.as_str())
-        && let Some(file) = event.gist().file_path
-    {
-        workspace = workspace.writing(agent, Path::new(&file.0));
-    }
     let (id, call) = (event.tool_use_id.clone(), call.clone());
     Ok(Request { id, call, workspace, evidence, server_tools: None })
 }

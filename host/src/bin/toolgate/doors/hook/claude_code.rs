@@ -42,10 +42,6 @@ impl Protocol for ClaudeCode {
         event.tool_name().ok()?.starts_with(&format!("mcp__{spelled}__")).then_some(spelled)
     }
 
-    fn file_writers(&self) -> &'static [&'static str] {
-        &["Write", "Edit"]
-    }
-
     fn can_ask(&self, moment: Moment) -> bool {
         moment == Moment::BeforeCall
     }

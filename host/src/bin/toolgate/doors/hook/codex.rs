@@ -39,10 +39,6 @@ impl Protocol for Codex {
         Ok(if name == SHELL && is_on_windows { "PowerShell" } else { name }.into())
     }
 
-    fn file_writers(&self) -> &'static [&'static str] {
-        &[]
-    }
-
     /// Codex shows a running command's wish for the network as that command. To approve the command
     /// is not to grant the network, so that question stays with the person.
     fn is_no_call(&self, moment: Moment, event: &Event<'_>) -> bool {

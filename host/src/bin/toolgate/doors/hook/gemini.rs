@@ -61,10 +61,6 @@ impl Protocol for Gemini {
         event.mcp_context.as_ref().map(|context| context.server_name.clone())
     }
 
-    fn file_writers(&self) -> &'static [&'static str] {
-        &["write_file", "replace"]
-    }
-
     fn can_ask(&self, _moment: Moment) -> bool {
         true
     }

@@ -54,9 +54,6 @@ pub trait Protocol: Sync {
         None
     }
 
-    /// The tools that write the file in their `file_path`, and do nothing else.
-    fn file_writers(&self) -> &'static [&'static str];
-
     /// Whether an event that looks like a call is about something else, which the gate cannot review.
     fn is_no_call(&self, _moment: Moment, _event: &Event<'_>) -> bool {
         false
