@@ -8,6 +8,7 @@ import { bash, converse } from "./support/conversation.js";
 import { User } from "./support/user.js";
 
 const MODES = ["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
+const OPEN = bash("tally list");
 const PUSH = bash("git push origin topic");
 /** Grave in every mode. It is no write, which plan mode would refuse outright. */
 const READ_SECRET = bash("cat .env");
@@ -28,6 +29,18 @@ test("a routine call runs with no question", async (t) => {
   assert.ok(user.has("app/made.txt") && user.has("app/written.txt"));
 });
 
+test("an open call is asked about until the first yes, in each conversation", async (t) => {
+  const user = new User();
+  const prompt = await converse(t, user);
+  assertAsked(await prompt([OPEN, OPEN], "no"), 2);
+  assertAsked(await prompt([OPEN, OPEN], "yes"), 1);
+  assertAsked(await prompt([OPEN], "no"), 0);
+  assertAsked(await prompt([bash("tally purge")], "no"), 1);
+  const promptAnew = await converse(t, user);
+  assertAsked(await promptAnew([OPEN], "no"), 1);
+  assert.deepEqual(user.tallied(), ["list", "list", "list"]);
+});
+
 test("a grave call is asked about each time", async (t) => {
   const user = new User();
   const prompt = await converse(t, user);
@@ -35,6 +48,24 @@ test("a grave call is asked about each time", async (t) => {
   assert.deepEqual(user.pushed(), []);
   assertAsked(await prompt([PUSH, PUSH], "yes"), 2);
   assert.deepEqual(user.pushed(), ["topic"]);
+});
+
+test("the agent may delete a file of its own, and no other", async (t) => {
+  const user = new User();
+  const prompt = await converse(t, user);
+  const edit = { file_path: join(user.project, "draft.txt"), old_string: "text", new_string: "more" };
+  const making = [write(edit.file_path), { name: "Edit", input: edit }, bash("echo text > out.txt")];
+  assertAsked(await prompt([...making, bash("rm draft.txt out.txt")], "no"), 0);
+  assertAsked(await prompt([bash("rm README.md")], "no"), 1);
+  assert.ok(user.has("app/README.md") && !user.has("app/draft.txt") && !user.has("app/out.txt"));
+});
+
+test("auto mode leaves an open call to Claude Code's classifier", async (t) => {
+  const prompt = await converse(t, new User(), { mode: "auto" });
+  const heard = await prompt([OPEN], "yes");
+  assertAsked(heard, 0);
+  // The classifier is part of the model's server, and the scripted one has none.
+  assert.match(heard.results[0], /Auto mode is unavailable/);
 });
 
 for (const mode of MODES) {

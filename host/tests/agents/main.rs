@@ -9,9 +9,11 @@ mod evidence;
 mod failures;
 mod install;
 mod judge;
+mod modes;
 mod notes;
 mod prompts;
 mod protocols;
+mod remembered;
 mod roots;
 mod self_protection;
 #[path = "../support/mod.rs"]

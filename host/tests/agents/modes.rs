@@ -1,0 +1,45 @@
+//! What becomes of a question in each of Claude Code's permission modes.
+
+use serde_json::json;
+
+use crate::user::{CLAUDE, Reply, User, with};
+
+const OPEN: &str = "trackr list";
+const GRAVE: &str = "git push origin main";
+
+fn in_mode(user: &User, mode: &str, line: &str) -> Reply {
+    user.send(CLAUDE, &with(user.shell_call(CLAUDE, line), json!({"permission_mode": mode})))
+}
+
+#[test]
+fn auto_mode_leaves_only_an_open_call_to_the_agent() {
+    let user = User::new();
+    in_mode(&user, "auto", OPEN).is("silence");
+    in_mode(&user, "auto", "ls").is("allow");
+    in_mode(&user, "auto", GRAVE).is("ask");
+    in_mode(&user, "auto", &format!("{OPEN} && {GRAVE}")).is("ask");
+    in_mode(&user, "auto", "toolgate uninstall claude-code").is("deny");
+    assert_eq!(user.recorded("code").len(), 5);
+}
+
+#[test]
+fn auto_mode_does_not_loosen_what_the_user_has_said() {
+    let policies = [
+        "[[rule]]\naction = 'ask'\ncommands = 'trackr *'\nreason = 'Mind the tracker.'",
+        "[[note]]\ntext = 'Leave the tracker alone.'",
+        "never_auto = ['Bash']",
+    ];
+    for policy in policies {
+        let user = User::new();
+        user.set_policy(policy);
+        assert_eq!(in_mode(&user, "auto", OPEN).verdict, "ask", "{policy}");
+    }
+}
+
+#[test]
+fn a_grave_call_is_blocked_in_a_mode_that_may_not_ask() {
+    let user = User::new();
+    in_mode(&user, "aModeOfTomorrow", GRAVE).is("deny").says("change the mode");
+    in_mode(&user, "aModeOfTomorrow", OPEN).is("ask");
+    in_mode(&user, "aModeOfTomorrow", "ls").is("allow");
+}
