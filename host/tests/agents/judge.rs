@@ -40,6 +40,16 @@ fn only_a_clear_approval_approves() {
 }
 
 #[test]
+fn the_judge_settles_open_calls_in_auto_mode_and_its_approval_is_not_remembered() {
+    let server = ModelServer::start([APPROVAL, DENIAL].map(|text| Reply::Text(text.into())));
+    let user = user_with_model(&server.url);
+    let call = with(user.shell_call(CLAUDE, OPEN_CALL), json!({"permission_mode": "auto"}));
+    user.send(CLAUDE, &call).is("allow").says("model_approved");
+    user.ran(CLAUDE, call.clone());
+    user.send(CLAUDE, &call).is("ask").says("model_denied");
+}
+
+#[test]
 fn an_outage_is_called_one_and_rules_go_on_approving() {
     let mut hung = user_with_model(&ModelServer::start([Reply::Hang]).url);
     hung.flags.extend(["--model-timeout".into(), "0.5".into()]);

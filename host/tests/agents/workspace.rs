@@ -153,6 +153,19 @@ fn plan_mode_approves_no_write_but_the_plan() {
 }
 
 #[test]
+fn plan_mode_approves_the_plan_in_the_folder_that_the_settings_name() {
+    let user = User::new();
+    user.write("app/.claude/settings.json", r#"{"plansDirectory": "./docs/plans"}"#);
+    let write = |path: &str| {
+        user.send(CLAUDE, &with(user.file_call("Write", path), json!({"permission_mode": "plan"})))
+    };
+    write("docs/plans/new.md").is("allow");
+    assert_eq!(user.last_request()["caller"]["workspace_root"], json!(user.project));
+    write("docs/plans/run.sh").is("deny");
+    write("docs/guide.md").is("deny");
+}
+
+#[test]
 fn a_repository_can_tighten_the_policy_and_not_loosen_it() {
     let user = User::new();
     let policy = "max_auto_risk = 'critical'\n[scope]\npaths = ['/']\nnot_secrets = ['.env']\n\
