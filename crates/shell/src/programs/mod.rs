@@ -8,13 +8,16 @@ mod git;
 pub mod guesses;
 mod handlers;
 mod languages;
+mod launchers;
 mod listing;
 mod options;
 mod output;
 mod patterns;
+mod remote;
 mod revisions;
 mod roles;
 mod sed;
+mod subject;
 mod system;
 pub mod table;
 mod tasks;
@@ -25,16 +28,15 @@ mod wrappers;
 use crate::flow::Flow;
 use crate::head::Head;
 use crate::report::Report;
-use crate::word::{Argv, Value, Word, among};
-use crate::{Access, Effect, Lacking, Obstacle, Target, paths};
+use crate::word::{Argv, HOME, START, Value, Word, among, is_reserved};
+use crate::{Access, Effect, Lacking, Obstacle, Runs, Target, paths};
 use guesses::Taken;
 use options::Arguments;
 pub use output::current_folder;
-use table::{Entry, Mark, Spec, WordRole};
+use table::{Entry, List, Mark, Spec, WordRole};
 
 const MAX_WORDS: usize = 1024;
 const MAX_COMBINED_BYTES: usize = 1 << 20;
-const SYSTEM_FOLDERS: &str = "/bin /usr/bin /usr/local/bin /opt/homebrew/bin";
 const PROJECT_FOLDERS: &str =
     "node_modules/.bin .venv/bin venv/bin .venv/Scripts venv/Scripts vendor/bin";
 
@@ -112,7 +114,9 @@ pub fn describe<'a>(argv: &Argv, context: Context<'a>) -> Run<'a> {
             run.apply(&arguments);
             run.gather_leads(argv, &arguments);
         }
+        run.name_subject(argv, Some(&arguments));
     } else {
+        run.name_subject(argv, None);
         run.suspects = argv.arguments().to_vec();
     }
     if run.report.has(Effect::Opaque) {
@@ -129,13 +133,16 @@ pub fn only_measures(program: &Word) -> bool {
 
 impl Run<'_> {
     fn identify(&mut self, program: &Word) -> Option<Entry> {
-        if program.exact().is_none() {
+        let is_spelt =
+            program.with_text(program.text.replacen([HOME, START], "", 1)).exact().is_some()
+                && !paths::file_name(&program.text).contains(is_reserved);
+        if !is_spelt {
             self.report.opaque(Obstacle::ComputedProgram);
         }
         let file = paths::file_name(&program.text);
         let name = plain_name(file);
         let entry = table::find(name).filter(|_| !name.contains(' '));
-        if !name.contains(crate::word::is_reserved) {
+        if !name.contains(is_reserved) {
             self.report.name(name);
         }
         self.report.is_known = entry.is_some();
@@ -151,18 +158,18 @@ impl Run<'_> {
             // Among another command's arguments, `src/test` is more likely a file than a program.
             self.report.is_known &= entry.is_some_and(|entry| entry.has(Mark::Local))
                 || paths::file_name(folder).ends_with("bin");
-            if !among(SYSTEM_FOLDERS, folder) {
-                self.report.effect(if is_tool || is_launcher {
-                    Effect::Build
+            if !is_installed(folder) {
+                if is_tool || is_launcher {
+                    self.report.effect(Effect::Build);
                 } else {
-                    Effect::RunsCode
-                });
+                    self.report.runs(Runs::Script);
+                }
                 // The folder, because a virtual environment's programs are links to outside.
                 let access = if name == "git" { Access::List } else { Access::Enter };
                 self.report.path(&program.with_text(format!("{folder}/")), access);
             }
         }
-        if entry.is_none() && program.exact().is_some() {
+        if entry.is_none() && is_spelt {
             self.report.unknown(Lacking::Program, &program.text);
         }
         entry
@@ -180,7 +187,8 @@ impl Run<'_> {
             git::before(self, arguments);
         }
         self.apply_flags(arguments);
-        if header.has(Mark::Here) || self.report.has(Effect::Build) {
+        self.doubt_finer_facts(arguments);
+        if header.has(Mark::Here) || self.report.has(Effect::Build) || header.runs.is_some() {
             self.report.here(Access::Enter);
         }
         if header.has(Mark::Needs) && arguments.operands.is_empty() {
@@ -197,6 +205,17 @@ impl Run<'_> {
             self.output = self.printed(arguments);
         }
         self.pass_flow_on(arguments);
+    }
+
+    /// A flag that is not listed may name another host, and an operand another package.
+    fn doubt_finer_facts(&mut self, arguments: &Arguments) {
+        let header = arguments.entry.header();
+        let is_project = |word: &Word| word.is(".") || word.text.starts_with(".[");
+        let names_package = header.runs == Some(Runs::DeclaredPackages)
+            && !arguments.operands.iter().chain(arguments.values("-e --editable")).all(is_project);
+        if names_package || (!arguments.unlisted.is_empty() && self.report.has(Effect::Network)) {
+            self.report.effect(Effect::Network);
+        }
     }
 
     /// Notes what else the command could do, if the tables lack one of its words.
@@ -235,7 +254,13 @@ impl Run<'_> {
     }
 
     fn take_effects(&mut self, spec: &Spec) {
-        spec.effects.iter().for_each(|effect| self.report.effect(*effect));
+        for effect in spec.effects {
+            match (effect, spec.reading, spec.runs) {
+                (Effect::Network, Some(reading), _) => self.report.reads_from(reading),
+                (Effect::RunsCode | Effect::Install, _, Some(code)) => self.report.runs(code),
+                _ => self.report.effect(*effect),
+            }
+        }
         spec.names.iter().for_each(|name| self.report.name(name));
     }
 
@@ -245,6 +270,14 @@ impl Run<'_> {
         self.report.command.words.truncate(own.max(1));
         self.inner.push(Inner::Program(argv));
     }
+}
+
+/// Whether this is a folder in which the system or a toolchain keeps its programs.
+fn is_installed(folder: &str) -> bool {
+    // A `~` that the shell did not expand is a folder's name.
+    !folder.starts_with('~')
+        && !folder.contains("..")
+        && List::InstalledFolders.holds(&folder.replacen(HOME, "~", 1))
 }
 
 /// `python3.12` and `python3.exe` are `python3`.

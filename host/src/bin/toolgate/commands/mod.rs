@@ -1,8 +1,10 @@
 //! The command line: flags in, text out.
 
 pub mod agents;
+mod allow;
 pub mod decide;
 mod history;
+mod hooks;
 pub mod listing;
 pub mod mcp;
 pub mod measure;
@@ -12,3 +14,5 @@ mod report;
 mod serve;
 pub mod service;
 mod setup;
+mod trust;
+mod trying;

@@ -80,7 +80,13 @@ impl Desk {
         }
     }
 
-    /// The same for async code. Dropping the future stops the question to the judge.
+    /// The review that [`Desk::decide`] would give. It is not recorded, so no door may act on it.
+    pub fn preview(&self, request: &Request) -> Result<Review> {
+        let Prepared { json, loaded, .. } = self.prepare(request)?;
+        Ok(deciding::review(&loaded.gate, &json, |prompt| self.judge().ask(prompt)).review)
+    }
+
+    /// [`Desk::decide`] for async code. Dropping the future stops the question to the judge.
     pub async fn decide_async(self: &Arc<Self>, request: Arc<Request>) -> Result<OnRecord> {
         let first = request.clone();
         let prompt = match self.off_thread(move |desk| desk.begin(&first)).await? {
@@ -139,10 +145,8 @@ impl Desk {
     }
 
     fn prepare(&self, request: &Request) -> Result<Prepared> {
-        Ok(Prepared {
-            json: request.to_json(&self.gate_paths)?,
-            loaded: self.load(Some(&request.workspace), request.server_tools.as_deref())?,
-        })
+        let loaded = self.load(Some(&request.workspace), request.server_tools.as_deref())?;
+        Ok(Prepared { json: request.to_json_for(&loaded.gate, &self.gate_paths)?, loaded })
     }
 
     /// The files are read each time, so that a new note or rule counts at once.

@@ -7,7 +7,9 @@
 //! [`deciding`] and [`approval`] touch no file, so the service, which keeps its policies and records
 //! elsewhere, is built on them too.
 
+mod agent_folders;
 mod agents;
+pub mod allow;
 pub mod approval;
 pub mod by_flags;
 pub mod conversation;
@@ -18,10 +20,14 @@ mod local;
 pub mod measure;
 pub mod notes;
 pub mod policies;
+mod project;
 pub mod record;
 mod request;
 pub mod root;
 pub mod service;
+pub mod team;
+pub mod trial;
+pub mod trust;
 mod workspace;
 mod worktrees;
 
@@ -29,9 +35,10 @@ pub use toolgate::{Decision, Listing, Review};
 pub use toolgate_core::{Code, Stance, clip};
 
 pub use self::agents::Agent;
-pub use self::conversation::{Conversation, Evidence, Fingerprint, ToolResult};
-pub use self::door::Door;
+pub use self::conversation::{Conversation, Evidence, Fingerprint, ToolResult, Worker};
+pub use self::door::{Door, Mode};
 pub use self::local::Desk;
+pub use self::project::Project;
 pub use self::record::OnRecord;
 pub use self::request::{Call, Request};
 pub use self::workspace::Workspace;

@@ -7,8 +7,9 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use toolgate::repository_of;
 
-use super::Agent;
-use super::worktrees::claude_project_of;
+use super::agent_folders::AgentFolders;
+use super::worktrees::{checkouts_around, claude_project_of};
+use super::{Agent, Evidence};
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -17,14 +18,14 @@ pub struct Workspace {
     /// Where the call's relative paths start.
     cwd: PathBuf,
     access: Access,
+    /// None where the door does not know who makes the call.
+    agent: Option<Agent>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 enum Access {
     ReadWrite,
     ReadOnly,
-    /// The call writes the agent's plan, so this folder stands in for the root.
-    Plans(PathBuf),
 }
 
 impl Workspace {
@@ -32,7 +33,19 @@ impl Workspace {
     pub fn here() -> Result<Workspace> {
         let root = env::current_dir().context("cannot find the current folder")?;
         ensure!(root.to_str().is_some(), "the current folder's name is not UTF-8");
-        Ok(Workspace { cwd: root.clone(), root, access: Access::ReadWrite })
+        Ok(Workspace { cwd: root.clone(), root, access: Access::ReadWrite, agent: None })
+    }
+
+    /// For an MCP server. Claude Code may start one anywhere, and tells it the project's root.
+    pub fn of_server() -> Result<Workspace> {
+        let here = Workspace::here()?;
+        let Some(root) = Agent::ClaudeCode.project_folder() else { return Ok(here) };
+        ensure!(
+            root.is_absolute() && root.to_str().is_some(),
+            "CLAUDE_PROJECT_DIR must be a full path in UTF-8, but it is {}",
+            root.display()
+        );
+        Ok(Workspace { root, ..here })
     }
 
     /// For a call that an agent makes in `cwd`, while the user works in `project`. A worktree that
@@ -40,24 +53,17 @@ impl Workspace {
     pub fn of_call(project: &Path, cwd: &Path) -> Workspace {
         let root =
             cwd.ancestors().find(|top| claude_project_of(top) == Some(project)).unwrap_or(project);
-        Workspace { root: root.into(), cwd: cwd.into(), access: Access::ReadWrite }
+        Workspace { root: root.into(), cwd: cwd.into(), access: Access::ReadWrite, agent: None }
     }
 
-    /// For an agent in plan mode, which may write nothing.
+    /// With the folders that this agent's settings name.
+    pub fn of_agent(self, agent: Agent) -> Workspace {
+        Workspace { agent: Some(agent), ..self }
+    }
+
+    /// For an agent in plan mode, which may write nothing but its plan.
     pub fn read_only(self) -> Workspace {
         Workspace { access: Access::ReadOnly, ..self }
-    }
-
-    /// For a call that writes `file` and nothing else. Writing a plan is how plan mode ends, so if that
-    /// is a Markdown file directly in the agent's plans folder, the call works in that folder.
-    pub fn writing(self, agent: Agent, file: &Path) -> Workspace {
-        let holds_it = |plans: &PathBuf| {
-            file.parent() == Some(plans) && file.extension().is_some_and(|ending| ending == "md")
-        };
-        match agent.plans_folder().filter(holds_it) {
-            Some(plans) => Workspace { access: Access::Plans(plans), ..self },
-            None => self,
-        }
     }
 
     /// The folder whose `.toolgate.toml` holds.
@@ -67,17 +73,32 @@ impl Workspace {
 
     /// The request's `caller` block.
     pub(super) fn caller(&self, gate_paths: &[String]) -> Value {
-        let (root, cwd) = match &self.access {
-            Access::Plans(plans) => (plans, plans),
-            Access::ReadWrite | Access::ReadOnly => (&self.root, &self.cwd),
-        };
         json!({
-            "workspace_root": root.to_string_lossy(),
-            "cwd": cwd.to_string_lossy(),
+            "workspace_root": self.root.to_string_lossy(),
+            "cwd": self.cwd.to_string_lossy(),
             "home": env::home_dir().as_deref().map(Path::to_string_lossy),
             "current_branch": repository_of(&self.cwd).and_then(|repository| repository.branch),
-            "permission_level": (self.access == Access::ReadOnly).then_some("read_only"),
+            "permission_level": (self.access == Access::ReadOnly).then_some("planning"),
             "gate_paths": gate_paths,
         })
     }
+
+    /// The request's `workspace` block.
+    pub(super) fn surroundings(&self, evidence: &Evidence) -> Value {
+        let AgentFolders { own, plans, added } =
+            self.agent.map(|agent| AgentFolders::read(agent, &self.root)).unwrap_or_default();
+        json!({
+            "agent_folder": texts_of(&own).pop(),
+            "plans_folder": texts_of(&plans).pop(),
+            "temporary_folder": texts_of([&env::temp_dir()]).pop(),
+            "added_folders": texts_of(added.iter().chain(&evidence.added_folders)),
+            "checkouts": texts_of(&checkouts_around(&self.root)),
+            "created": texts_of(&evidence.created),
+        })
+    }
+}
+
+/// A path that is relative, or not UTF-8, is left out, since the gate would take it for another.
+fn texts_of<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<&'a str> {
+    paths.into_iter().filter(|path| path.is_absolute()).filter_map(|path| path.to_str()).collect()
 }

@@ -21,6 +21,7 @@ impl Protocol for ClaudeCode {
             ("PostToolUse", Moment::AfterCall),
             ("PostToolUseFailure", Moment::AfterFailure),
             ("UserPromptSubmit", Moment::Prompt),
+            ("DirectoryAdded", Moment::FolderAdded),
         ]
     }
 
@@ -39,10 +40,6 @@ impl Protocol for ClaudeCode {
         let name = &event.mcp_server.as_ref()?.name.0;
         let spelled = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_");
         event.tool_name().ok()?.starts_with(&format!("mcp__{spelled}__")).then_some(spelled)
-    }
-
-    fn file_writers(&self) -> &'static [&'static str] {
-        &["Write", "Edit"]
     }
 
     fn can_ask(&self, moment: Moment) -> bool {

@@ -10,7 +10,7 @@ use super::event::Event;
 use super::gemini::Gemini;
 use super::reply::Reply;
 use super::report::Ending;
-use crate::desk::{Agent, Stance};
+use crate::desk::{Agent, Fingerprint, Stance};
 
 /// When a hook fires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ pub enum Moment {
     AfterCall,
     AfterFailure,
     Prompt,
+    /// The user has added a folder to the agent's work.
+    FolderAdded,
 }
 
 pub trait Protocol: Sync {
@@ -52,9 +54,6 @@ pub trait Protocol: Sync {
         None
     }
 
-    /// The tools that write the file in their `file_path`, and do nothing else.
-    fn file_writers(&self) -> &'static [&'static str];
-
     /// Whether an event that looks like a call is about something else, which the gate cannot review.
     fn is_no_call(&self, _moment: Moment, _event: &Event<'_>) -> bool {
         false
@@ -75,6 +74,11 @@ pub trait Protocol: Sync {
 
     /// How a call ended, where the agent has a way of its own to say so.
     fn ending(&self, event: &Event<'_>) -> Option<Ending>;
+
+    /// What a call gave, less anything that differs each time it runs.
+    fn output(&self, event: &Event<'_>) -> Fingerprint {
+        event.output()
+    }
 
     /// A stance in the agent's terms, at a moment that holds a call.
     fn reply(&self, moment: Moment, stance: Stance, reason: &str) -> Reply;

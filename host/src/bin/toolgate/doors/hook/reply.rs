@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 
 use super::protocol::{self, Moment};
-use crate::desk::{Agent, Decision, Stance, printable};
+use crate::desk::{Agent, Decision, Mode, Stance, printable};
 
 /// With text on stderr, this stops a call in every agent. Other codes let it go on.
 const BLOCK: u8 = 2;
@@ -20,8 +20,12 @@ pub enum Reply {
 
 impl Reply {
     pub fn to_decision(agent: Agent, moment: Moment, decision: &Decision) -> Reply {
-        let reason = format!("toolgate ({}): {}", decision.code, decision.reason);
-        protocol::of(agent).reply(moment, Stance::of(decision), &printable(&reason))
+        protocol::of(agent).reply(moment, Stance::of(decision), &reason_of(decision))
+    }
+
+    /// For a question that might never reach the person.
+    pub fn to_unaskable(agent: Agent, moment: Moment, decision: &Decision, why: &str) -> Reply {
+        protocol::of(agent).reply(moment, Stance::Deny, &format!("{} {why}", reason_of(decision)))
     }
 
     pub fn to_failed_call(agent: Agent, moment: Moment, error: &anyhow::Error) -> Reply {
@@ -41,6 +45,11 @@ impl Reply {
         }}))
     }
 
+    /// A watching hook says nothing, not even of its own failure.
+    pub fn in_mode(self, mode: Mode) -> Reply {
+        if mode == Mode::Watch { Reply::Silence } else { self }
+    }
+
     pub fn send(self) -> ExitCode {
         match self {
             Reply::Silence => ExitCode::SUCCESS,
@@ -58,6 +67,10 @@ impl Reply {
             }
         }
     }
+}
+
+fn reason_of(decision: &Decision) -> String {
+    printable(&format!("toolgate ({}): {}", decision.code, decision.reason))
 }
 
 fn failure(error: &anyhow::Error) -> String {
