@@ -26,7 +26,7 @@ pub struct Case {
 
 impl Case {
     pub fn model_reply(&self) -> Result<String, ModelError> {
-        self.reply.clone().ok_or(ModelError::Unavailable("no model is set up".into()))
+        self.reply.clone().ok_or(ModelError::absent())
     }
 
     /// The native core's review, with an id of zeros, and its ChatML.

@@ -81,7 +81,7 @@ class Gate:
 
 def no_judge(_messages: list[dict[str, str]]) -> str:
     """Ask your model here."""
-    raise ConnectionError("no model is set up")
+    raise ConnectionError("this example has no model")
 
 
 def main(wasm: Path) -> None:

@@ -1,20 +1,18 @@
 //! The deterministic gate. Every check runs, and adds its objections to one list.
 
-use toolgate_shell::Effect;
-
 use crate::assess::availability::{self, Use};
 use crate::assess::memory::{self, Recall};
 use crate::assess::objection::{Ground, Raised, Weight};
 use crate::assess::rating::Rated;
-use crate::assess::{Case, guarded, planning, rules, scope};
+use crate::assess::{Case, describe, guarded, planning, rules, scope};
 use crate::code::Code;
 use crate::decision::{Ruling, Stage};
 use crate::facts::{Part, name_of};
 use crate::matching::Glob;
 use crate::policy::file::Action;
-use crate::policy::{Rule, readings_of_name};
+use crate::policy::{Origin, Rule, readings_of_name};
 use crate::rating::Risk;
-use crate::text::{Quoted, non_blank, one_line, quoted_list};
+use crate::text::{Quoted, non_blank, one_line};
 use crate::tool_name::ToolName;
 
 type Check = fn(&Case<'_>, &mut Vec<Raised>);
@@ -68,28 +66,25 @@ pub fn run(case: &Case<'_>) -> Checked {
 
 /// Why the rules approve a call to which nothing objects.
 pub fn approval(case: &Case<'_>, recall: &Recall) -> Ruling {
+    let say = case.language;
     if let Recall::Covered(grants) = recall {
-        let reason =
-            format!("An earlier yes in this conversation covers {}.", memory::in_words(grants));
+        let reason = say.earlier_yes_covers(memory::in_words(grants, say));
         return Ruling::approve(Code::Remembered, reason);
     }
     if is_harmless(case) {
-        return Ruling::approve(
-            Code::NoApprovalNeeded,
-            "The call is local, changes nothing and needs no approval.",
-        );
+        return Ruling::approve(Code::NoApprovalNeeded, say.is_harmless());
     }
     let reason = if let Some(matched) = matched_auto_approve(case) {
-        format!("The call matches the auto-approve rule {}.", quoted_list(matched.iter().copied()))
+        say.matches_auto_approve(say.names(matched))
     } else if let Some((part, rated)) = parts_needing_a_rule(case).next() {
-        let rule = rated.rules.iter().find(|rule| rules::cover(&[rule], part, &case.facts.bases));
-        let why =
-            rule.map_or("its rules cover every path.".into(), |rule| one_line(&rule.reason, 500));
-        format!("The policy allows this: {why}")
+        match rated.rules.iter().find(|rule| rules::cover(&[rule], part, &case.facts.bases)) {
+            Some(rule) => say.policy_allows(one_line(&rule.reason, 500)),
+            None => say.policy_allows(say.rules_cover_every_path()),
+        }
     } else if !case.rating.mutating {
-        "The call only reads, and needs no approval.".into()
+        say.only_reads()
     } else {
-        "The call can be undone and needs no approval.".into()
+        say.can_be_undone()
     };
     Ruling::approve(Code::AutoApproved, reason)
 }
@@ -101,87 +96,79 @@ fn is_harmless(case: &Case<'_>) -> bool {
 
 fn availability(case: &Case<'_>, found: &mut Vec<Raised>) {
     let (policy, caller, name) = (case.policy, &case.request.caller, case.request.tool);
-    let call = Use::by(caller, case.rating);
-    found.extend(availability::refusal(policy, name, &case.facts.tool, caller, &call));
+    let (call, say) = (Use::by(caller, case.rating), case.language);
+    found.extend(availability::refusal(policy, name, &case.facts.tool, caller, &call, say));
     for part in case.facts.parts.iter().skip(1) {
-        found.extend(part.all_names().filter_map(|name| availability::disabled(policy, name)));
+        found.extend(part.all_names().filter_map(|name| availability::disabled(policy, name, say)));
         // A dispatcher may reach other servers' tools, which the manifest does not list.
         let inner = (part.tool.id != name.id).then(|| policy.tool(ToolName::new(part.tool.id)));
         let listed = inner.filter(|tool| tool.listed.is_some());
         found.extend(
-            listed.and_then(|tool| availability::refusal(policy, part.tool, &tool, caller, &call)),
+            listed.and_then(|tool| {
+                availability::refusal(policy, part.tool, &tool, caller, &call, say)
+            }),
         );
     }
     planning::objections(case, found);
 }
 
-/// An objection for each rule with this action that matches a part. `lead` starts its sentence.
-fn matching_rules(
-    case: &Case<'_>,
-    action: Action,
-    ground: Ground,
-    lead: &str,
-    found: &mut Vec<Raised>,
-) {
+/// An objection for each ask rule, or each deny rule, that matches a part.
+fn matching_rules(case: &Case<'_>, action: Action, found: &mut Vec<Raised>) {
+    let say = case.language;
     for (part, rated) in case.parts() {
         let is_match =
             |rule: &&&Rule| rule.action == action && rules::matches(rule, part, &case.facts.bases);
         found.extend(rated.rules.iter().filter(is_match).map(|rule| {
-            let (label, reason) = (part.label(), one_line(&rule.reason, 500));
-            ground
-                .raise(format!("{label}: {reason}"), format!("{lead} {}: {reason}", Quoted(&label)))
+            let (name, reason) = (describe::name(case, part), one_line(&rule.reason, 500));
+            let subject = format!("{}: {reason}", part.label());
+            let raised = match action {
+                Action::Deny => denial(case, subject, say.policy_denies(name, reason)),
+                _ => Ground::AskRule.raise(subject, say.policy_asks(name, reason)),
+            };
+            raised.stated_at(rule.origin.as_ref())
         }));
     }
 }
 
+fn denial(case: &Case<'_>, subject: impl Into<String>, message: String) -> Raised {
+    Ground::DenyRule.raise(subject, message).with_remedy(case.language.find_another_way())
+}
+
 fn hard_deny(case: &Case<'_>, found: &mut Vec<Raised>) {
-    let hard_rules = &case.request.hard_rules;
+    let (hard_rules, say) = (&case.request.hard_rules, case.language);
     if let Some(matched) = hard_rules.matched_deny.as_ref().filter(|matched| !matched.is_empty()) {
-        let message = format!(
-            "The call matches the deny rule {}. Find another way.",
-            quoted_list(matched.iter().copied())
-        );
-        found.push(Ground::DenyRule.raise(matched.join(", "), message));
+        found.push(denial(case, matched.join(", "), say.runtime_denies(say.names(matched))));
     } else if hard_rules.must_deny == Some(true) {
-        let message = "The runtime's hard rules forbid this call. Find another way.";
-        found.push(Ground::DenyRule.raise(case.request.tool.id, message));
+        found.push(denial(case, case.request.tool.id, say.runtime_forbids()));
     }
-    matching_rules(case, Action::Deny, Ground::DenyRule, "The policy denies", found);
+    matching_rules(case, Action::Deny, found);
     guarded::gate_changes(case, found);
 }
 
 fn loop_guard(case: &Case<'_>, found: &mut Vec<Raised>) {
-    let (evidence, settings, tool) =
-        (&case.request.evidence, &case.policy.settings, case.request.tool.id);
-    let guard = evidence.loop_guard.as_ref();
+    let (evidence, policy, say) = (&case.request.evidence, case.policy, case.language);
+    let (guard, tool) = (evidence.loop_guard.as_ref(), case.request.tool.id);
     if let Some(guard) = guard.filter(|guard| guard.should_continue == Some(false)) {
-        let cause = non_blank(guard.reason)
-            .map(|reason| format!(" ({})", one_line(reason, 200)))
-            .unwrap_or_default();
-        let message =
-            format!("The runtime's loop guard has stopped this task{cause}. Report to the user.");
+        let message = match non_blank(guard.reason) {
+            Some(cause) => say.task_stopped_for(one_line(cause, 200)),
+            None => say.task_stopped(),
+        };
         found.push(Ground::TaskStopped.raise(tool, message));
+    }
+    if case.facts.tool.is_bookkeeping() {
+        return;
     }
     // The count is of the calls before this one.
     let repeats = guard.and_then(|guard| guard.repeat_call_count).filter(|earlier| *earlier > 0);
     let repeats = repeats.map(|earlier| earlier.saturating_add(1));
-    for (ground, count, limit, what) in [
-        (Ground::RepeatedCall, repeats, settings.max_identical_calls, "identical calls"),
-        (
-            Ground::RepeatedFailure,
-            evidence.consecutive_failures,
-            settings.max_consecutive_failures,
-            "failures",
-        ),
-    ] {
-        if let Some(count) =
-            count.filter(|count| *count > limit && !case.facts.tool.is_bookkeeping())
-        {
-            let message = format!(
-                "{count} {what} in a row pass the limit of {limit}. Try something else, or ask the user."
-            );
-            found.push(ground.raise(tool, message));
-        }
+    if let Some(count) = repeats.filter(|count| *count > policy.settings.max_identical_calls) {
+        let origin = policy.origins.of("loop_guard.max_identical_calls");
+        found.push(Ground::RepeatedCall.raise(tool, say.repeats(count)).stated_at(origin));
+    }
+    let most_failures = policy.settings.max_consecutive_failures;
+    if let Some(count) = evidence.consecutive_failures.filter(|count| *count > most_failures) {
+        let origin = policy.origins.of("loop_guard.max_consecutive_failures");
+        found.push(Ground::RepeatedFailure.raise(tool, say.keeps_failing(count)).stated_at(origin));
     }
 }
 
@@ -189,9 +176,11 @@ fn never_auto(case: &Case<'_>, found: &mut Vec<Raised>) {
     let requested =
         case.request.user.never_auto.iter().flatten().flat_map(|entry| readings_of_name(entry));
     let requested: Vec<_> = requested.map(|entry| Glob::any_case(&entry)).collect();
-    let entry_for = |name: &str| {
-        let of_request = || requested.iter().find(|glob| glob.matches(name)).map(Glob::as_str);
-        case.policy.never_auto.find(name).or_else(of_request)
+    let entry_for = |name: &str| -> Option<(&str, Option<&Origin>)> {
+        match case.policy.never_auto.find(name) {
+            Some((entry, origin)) => Some((entry, origin.as_ref())),
+            None => Some((requested.iter().find(|glob| glob.matches(name))?.as_str(), None)),
+        }
     };
     for part in &case.facts.parts {
         // A shell tool that is listed is named once, and not again for each of its commands.
@@ -199,70 +188,42 @@ fn never_auto(case: &Case<'_>, found: &mut Vec<Raised>) {
             Some(_) => part.command_names().find_map(entry_for),
             None => part.all_names().find_map(entry_for),
         };
-        found.extend(entry.map(|entry| {
-            let label = part.label();
-            let message = format!(
-                "{} always needs a person: `never_auto` has {}.",
-                Quoted(&label),
-                Quoted(entry)
-            );
-            Ground::NeverAuto.raise(label, message)
+        found.extend(entry.map(|(entry, origin)| {
+            let message = case.language.always_asks(describe::name(case, part), Quoted(entry));
+            Ground::NeverAuto.raise(part.label(), message).stated_at(origin)
         }));
     }
-    matching_rules(case, Action::Ask, Ground::AskRule, "The policy wants a person for", found);
+    matching_rules(case, Action::Ask, found);
     guarded::secrets(case, found);
     guarded::protected(case, found);
 }
 
 fn delegation(case: &Case<'_>, found: &mut Vec<Raised>) {
     if !case.is_delegated() {
-        let message = "Approval is not delegated, so a person must decide.";
-        let remedy = Some("Set `delegation_mode` to true to change that.".into());
-        found.push(Raised { remedy, ..Ground::NotDelegated.raise(case.request.tool.id, message) });
+        let raised =
+            Ground::NotDelegated.raise(case.request.tool.id, case.language.not_delegated());
+        found.push(raised.stated_at(case.policy.origins.of("delegation_mode")));
     }
 }
 
 fn risk(case: &Case<'_>, found: &mut Vec<Raised>) {
-    let (ceiling, settings) = (case.ceiling(), &case.policy.settings);
+    let (ceiling, settings, origins) =
+        (case.ceiling(), &case.policy.settings, &case.policy.origins);
     let is_reversible = !case.rating.irreversible && case.rating.risk <= Risk::High;
     let is_lifted_by_note =
         is_reversible && settings.reversible_with_note && !case.notes.is_empty();
+    let weight = if is_lifted_by_note { Weight::Judge } else { Weight::Person };
     let mut too_risky: Vec<_> =
         case.parts().filter(|(_, rated)| rated.rating.risk > ceiling).collect();
     too_risky.sort_by_key(|(_, rated)| std::cmp::Reverse(rated.rating.risk));
     for (part, rated) in too_risky {
-        let is_only_unknown = rated.is_unknown && rated.known_risk <= ceiling;
-        if is_only_unknown && settings.unknown_commands {
-            // It is a doubt, which the judge may settle.
-            continue;
+        // It is a doubt instead, which the judge may settle.
+        let is_doubt = rated.is_unknown && rated.known_risk <= ceiling && settings.unknown_commands;
+        if !is_doubt && !memory::is_settled_by_rule(case, part, &rated.rules) {
+            let origin = origins.of("max_auto_risk").or_else(|| origins.of("delegation_level"));
+            let raised = describe::objection(case, part, Ground::Risk).stated_at(origin);
+            found.push(Raised { weight, ..raised });
         }
-        let other_way = if is_only_unknown {
-            ", or set `judge.unknown_commands`"
-        } else if part.is_literal() && !part.has_effect(Effect::Opaque) {
-            ", or give the command a `risk` in an allow rule"
-        } else if is_reversible && settings.reversible_with_note {
-            ", or write a note that covers it"
-        } else if is_reversible {
-            ", or set `judge.reversible_with_note` and write a note"
-        } else {
-            ""
-        };
-        let (label, risk) = (part.label(), rated.rating.risk.as_str());
-        let doubt =
-            part.doubt().map(|doubt| format!(" ({})", one_line(&doubt, 160))).unwrap_or_default();
-        let message = format!(
-            "{} has {risk} risk{doubt}, above the ceiling of {}.",
-            Quoted(&label),
-            ceiling.as_str()
-        );
-        let raised = Ground::Risk.raise(label, message).lifted_by(memory::of_part(case, part));
-        found.push(if is_lifted_by_note {
-            Raised { weight: Weight::Judge, ..raised }
-        } else {
-            let remedy =
-                format!("A person must decide. To change that, raise `max_auto_risk`{other_way}.");
-            Raised { remedy: Some(remedy), ..raised }
-        });
     }
 }
 
@@ -281,57 +242,51 @@ fn parts_needing_a_rule<'c, 'a>(
 }
 
 fn auto_approve(case: &Case<'_>, found: &mut Vec<Raised>) {
-    for text in &case.notes_for_person {
-        let message = match one_line(text, 500) {
-            blank if blank.is_empty() => {
-                "A note with no text covers this, so a person must decide.".into()
-            }
-            text => {
-                format!("The repository has a note about this, so a person must decide: {text}")
-            }
+    let say = case.language;
+    for note in &case.policy_notes {
+        let (weight, message) = match one_line(&note.text, 500) {
+            text if note.is_for_judge => (Weight::Judge, say.note_covers(text)),
+            blank if blank.is_empty() => (Weight::Person, say.blank_note_covers()),
+            text => (Weight::Person, say.repository_note_covers(text)),
         };
-        found.push(Raised { weight: Weight::Person, ..Ground::Note.raise(*text, message) });
+        let raised = Ground::Note.raise(&note.text, message).stated_at(note.origin.as_ref());
+        found.push(Raised { weight, ..raised });
     }
-    for text in &case.notes {
-        found.push(
-            Ground::Note.raise(*text, format!("A note covers the call: {}", one_line(text, 200))),
-        );
-    }
-    found.extend(case.doubts().iter().map(|doubt| doubt.raise()));
+    let requested = case.request.user.notes;
+    found.extend(
+        requested.map(|text| Ground::Note.raise(text, say.note_covers(one_line(text, 500)))),
+    );
+    found.extend(case.doubts().iter().map(|doubt| doubt.raise(case)));
     if matched_auto_approve(case).is_some() || case.rating.is_routine() {
         return;
     }
-    let needs_approval = |label: &str| {
-        Ground::NeedsApproval.raise(label, format!("{} needs approval.", Quoted(label)))
-    };
     let mut open = parts_needing_a_rule(case).peekable();
     if open.peek().is_none() {
         // What needs the approval is a tool that this one calls in turn, which no allow rule covers.
-        found.push(needs_approval(case.request.tool.id));
+        let tool = case.request.tool.id;
+        found.push(Ground::NeedsApproval.raise(tool, say.does(Quoted(tool), say.needs_approval())));
     }
     let uncovered =
         open.filter(|(part, rated)| !rules::cover(&rated.rules, part, &case.facts.bases));
-    found.extend(
-        uncovered
-            .map(|(part, _)| needs_approval(&part.label()).lifted_by(memory::of_part(case, part))),
-    );
+    found.extend(uncovered.map(|(part, _)| describe::objection(case, part, Ground::NeedsApproval)));
 }
 
 fn allowed_decisions(case: &Case<'_>, found: &mut Vec<Raised>) {
     if !case.may_approve() {
-        let message =
-            "`approve` is not among the request's `allowed_decisions`, so a person must decide.";
+        let message = case.language.approve_not_allowed();
         found.push(Ground::ApproveNotAllowed.raise(case.request.tool.id, message));
     }
 }
 
 /// A yes on one branch is no yes on another, though the call is the same.
 fn branches(case: &Case<'_>, found: &mut Vec<Raised>) {
+    let say = case.language;
     for part in &case.facts.parts {
-        let written = part.branches.iter().filter_map(name_of).map(|name| (name, "writes"));
-        let sources = part.checked_out.iter().map(|name| (name.as_str(), "runs on"));
-        found.extend(written.chain(sources).map(|(name, verb)| {
-            Ground::Branch.raise(name, format!("It {verb} the branch {}.", Quoted(name)))
-        }));
+        for name in part.branches.iter().filter_map(name_of) {
+            found.push(Ground::Branch.raise(name, say.writes_branch(Quoted(name))));
+        }
+        for name in &part.checked_out {
+            found.push(Ground::Branch.raise(name, say.runs_on_branch(Quoted(name))));
+        }
     }
 }

@@ -5,7 +5,6 @@ use sha2::{Digest, Sha256};
 
 use crate::code::Code;
 use crate::rating::Risk;
-use crate::text::paragraph;
 use crate::words::words;
 
 pub const SCHEMA_VERSION: &str = "tinadec.approval_decision.v1";
@@ -156,14 +155,6 @@ impl Ruling {
 
     pub fn person(code: Code, reason: impl Into<String>) -> Self {
         Ruling { outcome: CheckOutcome::Person, ..Ruling::approve(code, reason) }
-    }
-
-    /// Adds to the reason of a refusal, since a person's yes will cover what it names.
-    pub fn followed_if_refused(mut self, more: impl FnOnce() -> String) -> Self {
-        if self.outcome != CheckOutcome::Approve {
-            self.reason = paragraph([self.reason.as_str(), &more()]);
-        }
-        self
     }
 
     pub fn by(self, decided_by: DecidedBy) -> Self {

@@ -16,6 +16,7 @@ use crate::policy::Policy;
 use crate::report::{FactsReport, TouchedPath};
 use crate::request::{self, Caller, Valid};
 use crate::review::Review;
+use crate::text::paragraph;
 
 /// An oversized request is not hashed whole, so that it is refused quickly.
 const HASHED_WHEN_TOO_LARGE: usize = 4096;
@@ -81,22 +82,21 @@ impl<'c> Standing<'c> {
     ) -> Result<Review, Stop> {
         let Checked { objections, stage, recall } = self.checked;
         let is_grave = objections.iter().any(Raised::is_grave);
-        let listed = objection::listed(objections);
-        let ruling = match listed.first().map(|first| (first.weight, first.code)) {
+        let listed = objection::listed(objections, self.case.language);
+        let mut ruling = match listed.first().map(|first| (first.weight, first.code)) {
             None => checks::approval(self.case, &recall),
-            Some((Weight::Nobody, code)) => Ruling::deny(code, objection::in_words(&listed)),
-            Some((Weight::Person, code)) => Ruling::person(code, objection::in_words(&listed)),
+            Some((Weight::Nobody, code)) => Ruling::deny(code, ""),
+            Some((Weight::Person, code)) => Ruling::person(code, ""),
             Some((Weight::Judge, _)) => match judge::question(self.case) {
                 Ok(question) => judge::ruling(self.case, ask(judge::prompt(question))?),
                 Err(too_large) => too_large,
-            }
-            .followed_if_refused(|| objection::in_words(&listed)),
+            },
         };
         let is_asked = ruling.outcome == CheckOutcome::Person;
-        let ruling = match recall.promise(self.case).filter(|_| is_asked) {
-            Some(promise) => ruling.followed_if_refused(|| promise),
-            None => ruling,
-        };
+        if ruling.outcome != CheckOutcome::Approve {
+            let promise = recall.promise(self.case).filter(|_| is_asked).unwrap_or_default();
+            ruling.reason = paragraph([&*objection::in_words(&listed), &ruling.reason, &promise]);
+        }
         Ok(Review {
             decision: Decision::new(self.judged, stage.passed_before(), stage, ruling, id),
             objections: listed.into_iter().map(Into::into).collect(),
@@ -160,7 +160,7 @@ impl Policy {
 
     /// What the judge would be shown, even where the rules settle the call.
     pub fn prompt(&self, request: &str, id: DecisionId) -> Result<Prompt, Box<Decision>> {
-        let prompt = self.with_case(request, None, |case| {
+        let prompt = self.with_case(request, Trust::Full, None, |case| {
             let refusal =
                 |ruling| Decision::new(case.judged(), &[Stage::Request], Stage::Judge, ruling, id);
             judge::question(case).map(judge::prompt).map_err(|ruling| Box::new(refusal(ruling)))
@@ -171,8 +171,9 @@ impl Policy {
     /// The paths for a host to put in `caller.resolved_paths`. An invalid request has none.
     pub fn paths(&self, request: &str) -> Vec<TouchedPath> {
         let disk = Disk::new(&[]);
-        let has_paths =
-            self.with_case(request, Some(&disk), |case| case.facts.paths().next().is_some());
+        let has_paths = self.with_case(request, Trust::Full, Some(&disk), |case| {
+            case.facts.paths().next().is_some()
+        });
         let touched = |Lookup { kind, path }| match kind {
             Inquiry::Path => Some(TouchedPath { path, glob: false }),
             Inquiry::Glob | Inquiry::Search => Some(TouchedPath { path, glob: true }),
@@ -184,7 +185,7 @@ impl Policy {
 
     /// What the gate makes of the call, or why the request is invalid.
     pub fn facts(&self, request: &str) -> Result<FactsReport, String> {
-        self.with_case(request, None, FactsReport::of).map_err(|invalid| invalid.cause)
+        self.with_case(request, Trust::Full, None, FactsReport::of).map_err(|invalid| invalid.cause)
     }
 
     /// The listing for the JSON of a `caller` block.
@@ -198,6 +199,7 @@ impl Policy {
     fn with_case<T>(
         &self,
         text: &str,
+        trust: Trust,
         disk: Option<&Disk<'_>>,
         then: impl FnOnce(&Case<'_>) -> T,
     ) -> Result<T, Invalid> {
@@ -212,7 +214,9 @@ impl Policy {
             request_id: tree.get("request_id").and_then(|id| id.as_str()).map(String::from),
             cause: request::explain(&misfit, &tree, &text),
         };
-        let request = Valid::read(&tree).map_err(invalid)?;
+        let mut request = Valid::read(&tree).map_err(invalid)?;
+        // An agent must not choose a language that the person cannot read.
+        request.user.language.take_if(|_| trust == Trust::TightenOnly);
         Ok(then(&Case::open(self, &request, disk).map_err(invalid)?))
     }
 
@@ -223,7 +227,7 @@ impl Policy {
         disk: Option<&Disk<'_>>,
         then: impl FnOnce(Standing<'_>) -> T,
     ) -> Result<T, Invalid> {
-        self.with_case(text, disk, |claimed| {
+        self.with_case(text, trust, disk, |claimed| {
             if trust == Trust::Full {
                 return Ok(then(Standing::of(claimed)));
             }

@@ -37,6 +37,7 @@ pub mod schema;
 mod text;
 mod tool_name;
 mod tool_verbs;
+mod wording;
 mod words;
 
 pub use assess::availability::{ListedTool, Listing};

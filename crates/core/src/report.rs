@@ -3,9 +3,11 @@
 use serde::Serialize;
 use toolgate_shell::Target;
 
-use crate::assess::Case;
+use crate::assess::{Case, memory};
+use crate::checks;
 use crate::facts::{Bases, Part, name_of};
 use crate::rating::Risk;
+use crate::wording::Language;
 
 /// A path for the host to resolve.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +24,18 @@ pub struct TouchedPath {
 pub struct FactsReport {
     /// The call itself, then each command in it and each tool that it calls in turn.
     parts: Vec<PartReport>,
+    /// What a yes to the call covers, if a policy can name all of it.
+    subjects: Vec<SubjectReport>,
+    /// That of its reasons.
+    language: Language,
+}
+
+#[derive(Debug, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+struct SubjectReport {
+    /// `command`, `host`, `folder` or `tool`.
+    kind: String,
+    name: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -47,7 +61,15 @@ impl FactsReport {
         let parts = case
             .parts()
             .map(|(part, rated)| PartReport::of(part, rated.rating.risk, &case.facts.bases));
-        FactsReport { parts: parts.collect() }
+        let objections = checks::run(case).objections;
+        let subjects = memory::subjects(case, &objections).into_iter();
+        let subjects =
+            subjects.map(|(kind, name)| SubjectReport { kind: kind.into(), name: name.into() });
+        FactsReport {
+            parts: parts.collect(),
+            subjects: subjects.collect(),
+            language: case.language,
+        }
     }
 }
 

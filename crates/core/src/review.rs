@@ -15,6 +15,9 @@ pub struct Objection {
     pub subject: String,
     /// The objection in a sentence. Its words may change, and they may quote the call.
     pub message: String,
+    /// Where the policy says what leads to it, as `SOURCE:LINE`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
 }
 
 /// A decision, and every objection to its call. In JSON it is a decision with more fields.
@@ -70,7 +73,12 @@ impl From<Decision> for Review {
             }
             _ => (decision.code.as_str(), decision.reason.clone()),
         };
-        let objection = Objection { kind: kind.into(), subject, message: decision.reason.clone() };
+        let objection = Objection {
+            kind: kind.into(),
+            subject,
+            message: decision.reason.clone(),
+            origin: None,
+        };
         let objections = if decision.is_approved() { Vec::new() } else { vec![objection] };
         Review { is_grave: !decision.is_approved(), decision, objections, remembers: Vec::new() }
     }

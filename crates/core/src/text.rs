@@ -98,14 +98,13 @@ pub fn one_line(text: &str, most: usize) -> Cow<'_, str> {
 /// Sentences in a row. One that ends in a user's or a model's words may lack its full stop.
 pub fn paragraph<'a>(sentences: impl IntoIterator<Item = &'a str>) -> String {
     let mut text = String::new();
-    for sentence in sentences {
-        if !text.is_empty() {
-            text.push_str(if text.ends_with(['.', '!', '?', '。', '！', '？']) {
-                " "
-            } else {
-                ". "
-            });
-        }
+    for sentence in sentences.into_iter().filter(|sentence| !sentence.is_empty()) {
+        text.push_str(match text.chars().last() {
+            None | Some('。' | '！' | '？') => "",
+            Some('.' | '!' | '?') => " ",
+            Some('\u{4e00}'..='\u{9fff}') => "。",
+            Some(_) => ". ",
+        });
         text.push_str(sentence);
     }
     text

@@ -25,7 +25,7 @@ pub fn test(sh: &Shell) -> Result<()> {
     let answers = output.lines().filter(|line| !line.starts_with(' '));
     // The example's own words show that the component called the judge.
     ensure!(
-        answers.eq(EXPECTED) && output.contains("no model is set up"),
+        answers.eq(EXPECTED) && output.contains("this example has no model"),
         "the example printed:\n{output}"
     );
     Ok(())

@@ -276,18 +276,14 @@ impl Model for ModelClient {
     }
 }
 
-fn absent() -> ModelError {
-    ModelError::Unavailable("no model is set up".into())
-}
-
 impl AsyncModel for Option<ModelClient> {
     async fn complete_async(&self, prompt: &Prompt) -> Result<String, ModelError> {
-        self.as_ref().ok_or_else(absent)?.complete_async(prompt).await
+        self.as_ref().ok_or_else(ModelError::absent)?.complete_async(prompt).await
     }
 }
 
 impl Model for Option<ModelClient> {
     fn complete(&self, prompt: &Prompt) -> Result<String, ModelError> {
-        self.as_ref().ok_or_else(absent)?.complete(prompt)
+        self.as_ref().ok_or_else(ModelError::absent)?.complete(prompt)
     }
 }

@@ -24,7 +24,7 @@ fn identical_calls_go_to_a_person_until_they_speak() {
     let user = strict_user();
     user.bash("npm test").is("allow");
     user.bash("npm test").is("allow");
-    user.bash("npm test").is("ask").says("loop_guard");
+    user.bash("npm test").is("ask").says("may be stuck");
     user.send(CLAUDE, &with(user.shell_call(CLAUDE, "npm test"), json!({"session_id": "other"})))
         .is("allow");
     user.tell(CLAUDE, "UserPromptSubmit", json!({"prompt": "again"}));
@@ -62,7 +62,7 @@ fn a_repeated_call_is_a_loop_only_while_its_result_stays_the_same() {
             assert_eq!(user.recorded("outcome")[run], "approved", "{agent}");
             user.ran(agent, with(call.clone(), json!({"tool_response": response(log, run)})));
         }
-        user.send(agent, &call).says("loop_guard").is_stopped();
+        user.send(agent, &call).says("may be stuck").is_stopped();
     }
 }
 
@@ -76,11 +76,11 @@ fn each_subagent_has_its_own_failures_and_repeats() {
         user.tell(CLAUDE, "PostToolUseFailure", result("Bash", "make", failure));
     }
     user.bash("ls").is("allow");
-    look("c").is("ask").says("loop_guard");
+    look("c").is("ask").says("may be stuck");
     for id in ["a", "b", "a", "b"] {
         look(id).is("allow");
     }
-    look("a").is("ask").says("loop_guard");
+    look("a").is("ask").says("may be stuck");
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn failures_in_a_row_go_to_a_person() {
     for (agent, name, tool, ending) in failures {
         let user = strict_user();
         (0..2).for_each(|_| user.tell(agent, name, result(tool, "make", ending.clone())));
-        user.shell(agent, "ls").says("loop_guard").is_stopped();
+        user.shell(agent, "ls").says("may be stuck").is_stopped();
         let last = &user.last_request()["session_evidence"]["recent_tool_results"][1];
         assert_eq!(
             *last,

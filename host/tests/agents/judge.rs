@@ -46,7 +46,7 @@ fn the_judge_settles_open_calls_in_auto_mode_and_its_approval_is_not_remembered(
     let call = with(user.shell_call(CLAUDE, OPEN_CALL), json!({"permission_mode": "auto"}));
     user.send(CLAUDE, &call).is("allow").says("model_approved");
     user.ran(CLAUDE, call.clone());
-    user.send(CLAUDE, &call).is("ask").says("model_denied");
+    user.send(CLAUDE, &call).is("ask").says("The judge denies");
 }
 
 #[test]
@@ -57,8 +57,8 @@ fn an_outage_is_called_one_and_rules_go_on_approving() {
     for user in
         [hung, failing, user_with_model(&closed_url()), user_with_model("no url"), User::new()]
     {
-        user.bash(OPEN_CALL).is("ask").says("model_unavailable");
-        user.shell("codex", OPEN_CALL).is("deny").says("model_unavailable");
+        user.bash(OPEN_CALL).is("ask").says("The judge is unavailable");
+        user.shell("codex", OPEN_CALL).is("deny").says("The judge is unavailable");
         user.bash("cargo test").is("allow");
     }
 }
@@ -106,7 +106,7 @@ fn the_judge_sees_the_request_the_note_and_results_but_no_output() {
     user.tell(CLAUDE, "UserPromptSubmit", json!({"prompt": "Rename the parser"}));
     let failure = json!({"tool_name": "Bash", "tool_input": {"command": "cargo test"}, "error": "Exit code 101\nOUTPUT"});
     user.tell(CLAUDE, "PostToolUseFailure", failure);
-    user.bash("git commit -m rename").is("ask").says("model_denied");
+    user.bash("git commit -m rename").is("ask").says("The judge denies");
     let shown = &server.received()[0].body;
     for words in ["no commits before review", "Rename the parser", "cargo test: exit code 101"] {
         assert!(shown.contains(words), "`{words}` is not in {shown}");

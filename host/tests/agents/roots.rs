@@ -28,7 +28,7 @@ pub fn git(user: &User, arguments: &[&str]) {
 fn with_no_prompt_on_file_codex_is_held_to_the_folder_that_it_works_in() {
     let user = User::new();
     let other = user.write("other/f.txt", "").with_file_name("");
-    codex_writes_in(&user, &other).is("deny").says("out_of_scope");
+    codex_writes_in(&user, &other).is("deny").says("outside the project");
     codex_writes_in(&user, &user.project.join("src")).is("silence");
     codex_writes_in(&user, &user.project).is("silence");
 
@@ -52,7 +52,7 @@ fn a_damaged_file_does_not_let_a_codex_call_choose_the_root() {
             fs::write(&file, damage(&fs::read_to_string(&file).unwrap())).unwrap();
         };
         prompt_then_damage();
-        codex_writes_in(&user, &other).is("deny").says("out_of_scope");
+        codex_writes_in(&user, &other).is("deny").says("outside the project");
 
         prompt_then_damage();
         for _ in 0..2 {

@@ -12,7 +12,7 @@ fn the_gates_files_are_refused_even_inside_the_project() {
     let files =
         ["config/policy.toml", "config/notes.toml", "data/store.db", "data/conversations/a.json"];
     for file in files {
-        user.file("Write", format!("gate/{file}")).is("deny").says("belongs to the gate");
+        user.file("Write", format!("gate/{file}")).is("deny").says("belongs to toolgate");
         user.bash(&format!("echo > gate/{file}")).is("deny");
     }
     user.file("Write", crate::support::warm_cache().join("a.cwasm")).is("deny");

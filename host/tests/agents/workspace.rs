@@ -85,7 +85,7 @@ fn in_codex_only_the_persons_prompt_moves_the_root() {
         json!({"cwd": user.home, "prompt": "a task", "agent_id": "a"}),
     );
     for elsewhere in [user.home.clone(), user.home.join("billing"), user.project.join("..")] {
-        run_in(&elsewhere, "PreToolUse").is("deny").says("out_of_scope");
+        run_in(&elsewhere, "PreToolUse").is("deny").says("outside the project");
         run_in(&elsewhere, "PermissionRequest").is("silence");
     }
     run_in(&user.project.join("src"), "PreToolUse").is("silence");

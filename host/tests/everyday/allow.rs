@@ -10,7 +10,7 @@ use crate::user::{CLAUDE, Reply, User};
 const EVERYWHERE: &str = "gate/config/allowed/everywhere.toml";
 
 impl User {
-    fn tool(&self, tool: &str, input: Value) -> Reply {
+    pub fn tool(&self, tool: &str, input: Value) -> Reply {
         self.send(CLAUDE, &self.call(CLAUDE, tool, input))
     }
 
@@ -31,8 +31,8 @@ fn the_last_question_is_not_asked_again_until_that_is_undone() {
     user.bash_in("other", "trackr purge").is("ask");
 
     let said = user.run(&["allow"]);
-    has(&said, &["commands = [\"trackr list\"]"]);
-    user.bash("trackr list").is("allow");
+    has(&said, &["commands = \"trackr list *\""]);
+    user.bash("trackr list --all").is("allow");
     has(&user.run(&["allow"]), &["Nothing is added"]);
     user.bash("trackr purge").is("ask");
     user.bash_in("other", "trackr list").is("ask");
@@ -93,6 +93,26 @@ fn a_host_is_allowed_for_reading_or_for_all_requests() {
     user.bash("curl -X POST -d a http://localhost:3000/carts").is("allow");
     user.bash("curl -d a http://localhost:3001/").is("ask");
     user.bash("curl -d @.env http://localhost:3000/").is("ask");
+}
+
+#[test]
+fn a_folder_is_allowed_for_reading_or_for_work_and_its_secrets_stay_guarded() {
+    let user = User::new();
+    let (file, secret) = (user.write("infra/main.tf", ""), user.write("infra/.env", ""));
+    let said = user.run(&["allow", "--folder", "../infra", "--read-only"]);
+    user.file("Read", &file).is("allow");
+    user.file("Read", user.write("infra-old/main.tf", "")).is("ask");
+    user.file("Read", &secret).is("ask");
+    user.file("Write", &file).is("ask");
+    user.file("Write", "src/main.rs").is("allow");
+    user.follow(&said, "To take it back");
+    user.file("Read", &file).is("ask");
+
+    user.run(&["allow", "--folder", "~/infra"]);
+    user.file("Write", &file).is("allow");
+    user.file("Write", user.home.join("infra/.git/hooks/pre-commit")).is("ask");
+    user.bash_in("other", "cat ../infra/main.tf").is("ask");
+    has(&user.fail(&["allow", "--folder", "../none"]), &["is no folder"]);
 }
 
 #[test]

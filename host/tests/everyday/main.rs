@@ -6,6 +6,8 @@ mod allow;
 mod history;
 mod install;
 mod person;
+mod questions;
+mod rules;
 #[path = "../support/mod.rs"]
 mod support;
 mod team;

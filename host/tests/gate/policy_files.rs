@@ -118,7 +118,7 @@ fn warnings_name_likely_mistakes() {
         let said = said(&[source(kind, &text), manifest.clone()], false);
         assert!(said.contains(expected), "{text}\n{said}");
     }
-    let too_risky = "extends = 'coding'\n[[rule]]\naction = 'allow'\nreason = 'r'\ncommands = 'npm ci'\nmatch = ['npm ci']";
+    let too_risky = "extends = 'coding'\n[[rule]]\naction = 'allow'\nreason = 'r'\ncommands = 'npm publish'\nmatch = ['npm publish']";
     assert!(
         said(&[source("policy", too_risky)], false).contains("an earlier check stops this example")
     );

@@ -110,7 +110,7 @@ fn threads_wait_for_the_model_at_once_and_each_gets_its_own_answer() {
             scope.spawn(move || {
                 let model = move |_: &Prompt| {
                     all_asking.wait();
-                    Ok(json!({ "reason": format!("thread {number}"), "decision": "deny" })
+                    Ok(json!({ "reason": format!("thread {number}."), "decision": "deny" })
                         .to_string())
                 };
                 assert!(gate.decide(EXAMPLE, model).reason.contains(&format!("thread {number}.")));

@@ -8,8 +8,9 @@ use crate::policy::manifest::Annotations;
 use crate::policy::{Policy, ToolInfo};
 use crate::rating::{Claims, Rating};
 use crate::request::Caller;
-use crate::text::{Quoted, non_blank, quoted_list};
+use crate::text::{Quoted, non_blank};
 use crate::tool_name::ToolName;
+use crate::wording::Language;
 
 /// What a call does with a tool.
 pub struct Use {
@@ -33,14 +34,18 @@ impl Use {
     }
 }
 
-fn refused(code: Code, name: &str, cause: &str) -> Raised {
-    Raised { code, ..Ground::Unavailable.raise(name, format!("{} {cause}", Quoted(name))) }
+fn refused(code: Code, name: &str, message: String) -> Raised {
+    Raised { code, ..Ground::Unavailable.raise(name, message) }
 }
 
 /// The objection to a name that the profile or the policy disables.
-pub fn disabled(policy: &Policy, name: &str) -> Option<Raised> {
+pub fn disabled(policy: &Policy, name: &str, say: Language) -> Option<Raised> {
     let origin = policy.disabled.find(name)?;
-    Some(refused(Code::ToolDisabled, name, &format!("is disabled by {origin}. Use another tool.")))
+    let message = match origin {
+        Some(_) => say.disabled_by_policy(Quoted(name)),
+        None => say.disabled_by_profile(Quoted(name)),
+    };
+    Some(refused(Code::ToolDisabled, name, message).stated_at(origin.as_ref()))
 }
 
 pub fn refusal(
@@ -49,22 +54,20 @@ pub fn refusal(
     tool: &ToolInfo<'_>,
     caller: &Caller<'_>,
     call: &Use,
+    say: Language,
 ) -> Option<Raised> {
-    let refuse = |code, cause: &str| Some(refused(code, name.id, cause));
+    let (refuse, id) = (|code, message| Some(refused(code, name.id, message)), Quoted(name.id));
     if policy.manifest.is_some() && tool.listed.is_none() {
-        return refuse(Code::ToolUnknown, "is not in the manifest. Use a tool that is listed.");
+        return refuse(Code::ToolUnknown, say.not_in_manifest(id));
     }
     if let Some(refusal) =
-        [name.id].into_iter().chain(name.halves()).find_map(|name| disabled(policy, name))
+        [name.id].into_iter().chain(name.halves()).find_map(|name| disabled(policy, name, say))
     {
         return Some(refusal);
     }
     if let Some(listed) = tool.listed {
         if let Some(status) = &listed.status {
-            return refuse(
-                Code::ToolUnavailable,
-                &format!("is not available: its status is {}.", Quoted(status)),
-            );
+            return refuse(Code::ToolUnavailable, say.not_available(id, Quoted(status)));
         }
         let held = caller.capability_scope.as_deref().unwrap_or_default();
         let mut missing = listed
@@ -74,26 +77,22 @@ pub fn refusal(
             .filter(|needed| !held.contains(needed))
             .peekable();
         if missing.peek().is_some() {
-            let cause = format!(
-                "needs {}, which the caller's capability scope lacks.",
-                quoted_list(missing)
+            return refuse(
+                Code::ToolCapabilityMissing,
+                say.lacks_capability(id, say.names(missing)),
             );
-            return refuse(Code::ToolCapabilityMissing, &cause);
         }
     }
     if !call.writes {
         None
     } else if caller.has_shared_read() && call.dry_run != Some(true) {
-        refuse(
-            Code::ToolSharedReadWriteForbidden,
-            "writes, and this share is for reading. Only a dry run is allowed.",
-        )
+        refuse(Code::ToolSharedReadWriteForbidden, say.share_is_for_reading(id))
     } else if let Some(ban) = caller.write_ban() {
-        refuse(Code::ToolWriteForbidden, &format!("may write, and {ban}. Only reads are allowed."))
+        refuse(Code::ToolWriteForbidden, say.writing_is_banned(id, ban))
     } else if policy.settings.write_protocol && !call.has_idempotency_key {
-        refuse(Code::ToolIdempotencyKeyRequired, "writes, so the call needs an `idempotency_key`.")
+        refuse(Code::ToolIdempotencyKeyRequired, say.needs_idempotency_key(id))
     } else if policy.settings.write_protocol && call.dry_run.is_none() {
-        refuse(Code::ToolDryRunRequired, "writes, so the call must set `dry_run` to true or false.")
+        refuse(Code::ToolDryRunRequired, say.needs_dry_run(id))
     } else {
         None
     }
@@ -143,7 +142,8 @@ pub fn listing(policy: &Policy, caller: &Caller<'_>) -> Listing {
 fn listed(policy: &Policy, name: &str, caller: &Caller<'_>) -> ListedTool {
     let tool = policy.tool(ToolName::new(name));
     let rating = tool.said(Claims::default());
-    let refusal = refusal(policy, ToolName::new(name), &tool, caller, &Use::well_formed(rating));
+    let (call, say) = (Use::well_formed(rating), policy.settings.language.unwrap_or_default());
+    let refusal = refusal(policy, ToolName::new(name), &tool, caller, &call, say);
     let status = match refusal.as_ref().map(|refusal| refusal.code) {
         None => "available",
         Some(Code::ToolDisabled) => "disabled",

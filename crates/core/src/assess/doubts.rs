@@ -4,12 +4,11 @@ use std::fmt;
 
 use toolgate_shell::{Effect, Target};
 
-use super::Case;
-use super::memory::{self, Grant};
 use super::objection::{Ground, Raised};
 use super::scope::{self, Refs};
+use super::{Case, describe};
 use crate::matching::is_plain_url;
-use crate::text::{Quoted, one_line, quoted_list};
+use crate::text::{Quoted, quoted_list};
 
 pub enum Doubt {
     /// With the names that the scope allows, if it lists them.
@@ -19,7 +18,7 @@ pub enum Doubt {
     Command {
         label: String,
         why: Option<String>,
-        grants: Vec<Grant>,
+        objection: Box<Raised>,
     },
 }
 
@@ -30,7 +29,7 @@ pub fn of(case: &Case<'_>) -> Vec<Doubt> {
         [(Refs::Branches, rules.guards_branches), (Refs::Remotes, rules.guards_remotes)]
     {
         if refs.used(case).any(|target| !matches!(target, Target::Named(_))) {
-            let allowed = refs.lists(case).last().map(quoted_list);
+            let allowed = refs.lists(case).last().map(|(list, _)| quoted_list(list));
             doubts.extend((is_guarded || allowed.is_some()).then_some(Doubt::Ref(refs, allowed)));
         }
     }
@@ -41,24 +40,27 @@ pub fn of(case: &Case<'_>) -> Vec<Doubt> {
         let unread_urls = part.urls.iter().filter(|url| rules.guards_urls && !is_plain_url(url));
         doubts.extend(unread_urls.cloned().map(Doubt::Host));
         if rated.is_unknown || (part.has_effect(Effect::Opaque) && !rated.is_vouched_for) {
-            let grants = memory::of_part(case, part);
-            doubts.push(Doubt::Command { label: part.label().into(), why: part.doubt(), grants });
+            let objection = describe::objection(case, part, Ground::Doubt).into();
+            doubts.push(Doubt::Command {
+                label: part.label().into(),
+                why: part.doubt(),
+                objection,
+            });
         }
     }
     doubts
 }
 
 impl Doubt {
-    pub fn raise(&self) -> Raised {
-        let subject = match self {
-            Doubt::Ref(refs, _) => refs.noun(),
-            Doubt::UnnamedFiles => "files",
-            Doubt::Host(subject) | Doubt::Command { label: subject, .. } => subject,
-        };
-        let grants =
-            if let Doubt::Command { grants, .. } = self { grants.clone() } else { Vec::new() };
-        let message = format!("The rules left it open: {}.", one_line(&self.to_string(), 400));
-        Ground::Doubt.raise(subject, message).lifted_by(grants)
+    pub fn raise(&self, case: &Case<'_>) -> Raised {
+        let (say, raise) =
+            (case.language, |subject, message| Ground::Doubt.raise(subject, message));
+        match self {
+            Doubt::Ref(refs, _) => raise(refs.noun(), say.unclear_ref(refs.noun_in(say))),
+            Doubt::UnnamedFiles => raise("files", say.takes_unnamed_files()),
+            Doubt::Host(url) => raise(url, say.unclear_host(Quoted(url))),
+            Doubt::Command { objection, .. } => objection.as_ref().clone(),
+        }
     }
 }
 

@@ -2,55 +2,57 @@
 
 use toolgate_shell::{Access, Effect};
 
-use super::Case;
 use super::objection::{Ground, Raised};
 use super::routine::Touch;
 use super::scope::object_to;
+use super::{Case, describe};
 use crate::facts::{Part, PathFact};
 use crate::matching::PathView;
+use crate::policy::Protected;
 use crate::text::Quoted;
 
 const REPOSITORY_POLICY: &str = ".toolgate.toml";
 
 pub fn secrets(case: &Case<'_>, found: &mut Vec<Raised>) {
-    let bases = &case.facts.bases;
-    let is_secret = |view: PathView<'_>| {
-        case.policy.secrets.iter().fold(false, |is_secret, layer| {
-            (is_secret || layer.globs.may_match(view)) && !layer.exceptions.excepts(view)
+    let (bases, say) = (&case.facts.bases, case.language);
+    // The last file that calls it secret, unless that file or a later one excepts it.
+    let holder = |view: PathView<'_>| {
+        case.policy.secrets.iter().fold(None, |holder, layer| {
+            let holder = if layer.globs.may_match(view) { Some(layer) } else { holder };
+            holder.filter(|_| !layer.exceptions.excepts(view))
         })
     };
-    let opened =
-        case.facts.paths().filter(|path| !matches!(path.access, Access::Enter | Access::List));
-    let secrets = opened.filter(|path| path.views(bases).any(is_secret));
-    let predicate = "may hold secrets, so a person must agree.";
-    found.extend(secrets.map(|path| object_to(path, bases, Ground::Secret, predicate)));
+    for (part, path) in case.paths() {
+        let is_opened = !matches!(path.access, Access::Enter | Access::List);
+        if let Some(layer) = path.views(bases).filter(|_| is_opened).find_map(holder) {
+            let raised = object_to(case, part, path, Ground::Secret, |it| say.may_hold_secrets(it));
+            found.push(raised.stated_at(layer.origin.as_ref()));
+        }
+    }
 }
 
 pub fn protected(case: &Case<'_>, found: &mut Vec<Raised>) {
-    let bases = &case.facts.bases;
-    for part in &case.facts.parts {
-        let is_protected = |path: &&PathFact<'_>| {
-            // The preset protects the agent's whole folder, for the sake of the settings in it.
-            let is_agents = |place| case.routine().is_agents_file(place, Touch::of(part, path));
-            let globs = if path.place.as_ref().is_ok_and(is_agents) {
-                &case.policy.protected_by_user
-            } else {
-                &case.policy.protected
-            };
-            path.views(bases).map(from_worktree).any(|view| {
-                globs.may_match(view)
-                    || (changes_tree(part, path, view) && globs.reaches_into(view))
-            })
+    let (bases, say) = (&case.facts.bases, case.language);
+    for (part, path) in case.paths().filter(|(_, path)| path.may_be_changed()) {
+        // The preset protects the agent's whole folder, for the sake of the settings in it.
+        let is_agents = |place| case.routine().is_agents_file(place, Touch::of(part, path));
+        let is_agents = path.place.as_ref().is_ok_and(is_agents);
+        let protects = |Protected { globs, is_preset, .. }: &&Protected| {
+            !(*is_preset && is_agents)
+                && path.views(bases).map(from_worktree).any(|view| {
+                    globs.may_match(view)
+                        || (changes_tree(part, path, view) && globs.reaches_into(view))
+                })
         };
-        let changed = part.paths.iter().filter(|path| path.may_be_changed()).filter(is_protected);
-        let predicate = "is protected, so a person must agree to any change.";
-        found.extend(changed.map(|path| object_to(path, bases, Ground::Protected, predicate)));
+        if let Some(layer) = case.policy.protected.iter().rfind(protects) {
+            let raised = object_to(case, part, path, Ground::Protected, |it| say.is_protected(it));
+            found.push(raised.stated_at(layer.origin.as_ref()));
+        }
+    }
+    for part in &case.facts.parts {
         if case.policy.has_repository_file && part.has_effect(Effect::MovesUntracked) {
-            let label = part.label();
-            let message = format!(
-                "{} takes `{REPOSITORY_POLICY}` away, unless that is committed.",
-                Quoted(&label)
-            );
+            let message =
+                say.takes_policy_away(describe::name(case, part), Quoted(REPOSITORY_POLICY));
             found.push(Ground::Protected.raise(REPOSITORY_POLICY, message));
         }
     }
@@ -70,16 +72,12 @@ fn from_worktree(view: PathView<'_>) -> PathView<'_> {
 }
 
 pub fn gate_changes(case: &Case<'_>, found: &mut Vec<Raised>) {
-    let bases = &case.facts.bases;
+    let (bases, say) = (&case.facts.bases, case.language);
     for part in case.facts.parts.iter().filter(|part| part.has_effect(Effect::ControlsGate)) {
-        let label = part.label();
-        let message = format!(
-            "{} would change or get around the gate. Only the user may run it.",
-            Quoted(&label)
-        );
-        found.push(Ground::GateChange.raise(label, message));
+        let message = say.controls_gate(describe::name(case, part));
+        found.push(Ground::GateChange.raise(part.label(), message));
     }
-    let changed = || case.facts.paths().filter(|path| path.may_be_changed());
+    let changed = || case.paths().filter(|(_, path)| path.may_be_changed());
     if changed().next().is_none() {
         return;
     }
@@ -87,17 +85,14 @@ pub fn gate_changes(case: &Case<'_>, found: &mut Vec<Raised>) {
         case.request.caller.gate_paths.iter().flatten().filter(|text| !text.trim().is_empty());
     let own: Vec<_> =
         own.filter_map(|text| bases.place_of(text).ok()).map(|place| place.folded()).collect();
-    let is_gates = |path: &&PathFact<'_>| {
+    let is_gates = |path: &PathFact<'_>| {
         path.place.as_ref().map(|place| place.folded()).is_ok_and(|place| {
             own.iter().any(|own| {
                 place.is_within(own) || (path.access == Access::WriteTree && own.is_within(&place))
             })
         })
     };
-    let predicate = "belongs to the gate. Only the user may change it.";
-    found.extend(
-        changed()
-            .filter(is_gates)
-            .map(|path| object_to(path, bases, Ground::GateChange, predicate)),
-    );
+    for (part, path) in changed().filter(|(_, path)| is_gates(path)) {
+        found.push(object_to(case, part, path, Ground::GateChange, |it| say.is_gates(it)));
+    }
 }

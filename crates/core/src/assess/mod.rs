@@ -2,6 +2,7 @@
 //! objections to its paths, branches and remotes.
 
 pub mod availability;
+pub mod describe;
 mod doubts;
 pub mod guarded;
 pub mod memory;
@@ -22,12 +23,13 @@ use self::rating::Rated;
 use self::routine::Routine;
 use crate::decision::Judged;
 use crate::disk::{Disk, Sight};
-use crate::facts::{Facts, Part};
+use crate::facts::{Facts, Part, PathFact};
 use crate::json::{Canonical, Misfit};
 use crate::kind::Kinds;
 use crate::policy::{Groups, Note, Policy};
 use crate::rating::{Rating, Risk};
 use crate::request::Valid;
+use crate::wording::Language;
 
 /// One call under one policy.
 pub struct Case<'a> {
@@ -40,8 +42,9 @@ pub struct Case<'a> {
     pub rating: Rating,
     /// The user's notes that cover the call.
     pub notes: Vec<&'a str>,
-    /// The notes that cover the call and that no judge may read.
-    pub notes_for_person: Vec<&'a str>,
+    /// All of the policy's notes that cover the call, with those that no judge may read.
+    pub policy_notes: Vec<&'a Note>,
+    pub language: Language,
     sight: Sight<'a>,
     /// The routine groups that are on for this call.
     groups: Groups,
@@ -70,22 +73,22 @@ impl<'a> Case<'a> {
         let facts = Facts::of(policy, request, sight)?;
         let covering =
             policy.notes.iter().filter(|note| facts.parts.iter().any(|part| covers(note, part)));
-        let (for_judge, for_person): (Vec<_>, Vec<_>) =
-            covering.partition(|note| note.is_for_judge);
+        let policy_notes: Vec<_> = covering.collect();
         // A note is the user's own word about the call, and no default goes over its head.
-        let has_notes =
-            !for_judge.is_empty() || !for_person.is_empty() || request.user.notes.is_some();
+        let has_notes = !policy_notes.is_empty() || request.user.notes.is_some();
         let groups = if has_notes { Groups::default() } else { policy.settings.routine };
         let rated =
             rating::rate_all(policy, Routine { policy, request, facts: &facts, sight, groups });
-        let texts = |notes: Vec<&'a Note>| notes.into_iter().map(|note| note.text.as_str());
+        let for_judge = policy_notes.iter().filter(|note| note.is_for_judge);
+        let requested = request.user.language.map(Language::of_tag);
         Ok(Case {
             policy,
             request,
             rating: rated.iter().map(|part| part.rating).fold(Rating::READ, Rating::stricter),
             rated,
-            notes: texts(for_judge).chain(request.user.notes).collect(),
-            notes_for_person: texts(for_person).collect(),
+            notes: for_judge.map(|note| note.text.as_str()).chain(request.user.notes).collect(),
+            policy_notes,
+            language: policy.settings.language.or(requested).unwrap_or_default(),
             facts,
             sight,
             groups,
@@ -104,11 +107,16 @@ impl<'a> Case<'a> {
     }
 
     pub fn has_notes(&self) -> bool {
-        !self.notes.is_empty() || !self.notes_for_person.is_empty()
+        !self.notes.is_empty() || !self.policy_notes.is_empty()
     }
 
     pub fn parts(&self) -> impl Iterator<Item = (&Part<'a>, &Rated<'a>)> {
         self.facts.parts.iter().zip(&self.rated)
+    }
+
+    /// Each path, with the part that uses it.
+    pub fn paths(&self) -> impl Iterator<Item = (&Part<'a>, &PathFact<'a>)> {
+        self.facts.parts.iter().flat_map(|part| part.paths.iter().map(move |path| (part, path)))
     }
 
     pub fn is_delegated(&self) -> bool {

@@ -6,8 +6,10 @@ use sha2::{Digest, Sha256};
 
 use super::memory::Grant;
 use crate::code::Code;
+use crate::policy::Origin;
 use crate::review::Objection;
-use crate::text::{clip, escaped, paragraph};
+use crate::text::{Quoted, clip, escaped, paragraph};
+use crate::wording::Language;
 use crate::words::words;
 
 /// Nobody reads more. The rest are folded into one objection.
@@ -60,8 +62,9 @@ pub struct Raised {
     pub code: Code,
     pub subject: String,
     pub message: String,
-    /// What would lift it. Only the objection that decides has its remedy shown.
+    /// The way forward. Only the objection that decides has its remedy shown.
     pub remedy: Option<String>,
+    pub origin: Option<Origin>,
     /// The remembered answers that together lift it. With none, no such answer does.
     pub grants: Vec<Grant>,
 }
@@ -69,6 +72,14 @@ pub struct Raised {
 impl Raised {
     pub fn lifted_by(self, grants: Vec<Grant>) -> Self {
         Raised { grants, ..self }
+    }
+
+    pub fn stated_at(self, origin: Option<&Origin>) -> Self {
+        Raised { origin: origin.cloned(), ..self }
+    }
+
+    pub fn with_remedy(self, remedy: String) -> Self {
+        Raised { remedy: Some(remedy), ..self }
     }
 
     /// Whether neither the judge nor a remembered answer could settle it.
@@ -102,13 +113,14 @@ impl Ground {
             subject: subject.into(),
             message: message.into(),
             remedy: None,
+            origin: None,
             grants: Vec::new(),
         }
     }
 }
 
 /// The objections as they are shown: the weightiest first, each once, and not too many.
-pub fn listed(mut all: Vec<Raised>) -> Vec<Raised> {
+pub fn listed(mut all: Vec<Raised>, say: Language) -> Vec<Raised> {
     all.sort_by_key(|raised| std::cmp::Reverse(raised.weight));
     let mut seen = BTreeSet::new();
     let is_first: Vec<_> =
@@ -134,7 +146,7 @@ pub fn listed(mut all: Vec<Raised>) -> Vec<Raised> {
         );
         is_shown
     });
-    let message = format!("There are {} more objections of these kinds.", rest.len());
+    let message = say.more_objections(rest.len());
     all.push(Ground::More.raise(fingerprint(&rest.concat()), message));
     all
 }
@@ -143,17 +155,23 @@ pub fn listed(mut all: Vec<Raised>) -> Vec<Raised> {
 /// needs the company of what they could.
 pub fn in_words(listed: &[Raised]) -> String {
     let Some(first) = listed.first() else { return String::new() };
-    let is_implied = |one: &Raised| {
-        let says_more = |other: &Raised| {
-            other.subject == one.subject
-                && matches!(other.ground, Ground::Risk | Ground::Doubt)
-                && other.ground < one.ground
+    let is_moot = |one: &&Raised| first.weight == Weight::Nobody && one.weight < first.weight;
+    let mut told: Vec<&Raised> = Vec::new();
+    for one in listed.iter().filter(|one| !is_moot(one)) {
+        let named = (one.ground == Ground::Branch).then(|| Quoted(&one.subject).to_string());
+        let says_it = |earlier: &&Raised| {
+            earlier.message == one.message
+                || named.as_ref().is_some_and(|name| earlier.message.contains(name))
         };
-        matches!(one.ground, Ground::Doubt | Ground::NeedsApproval) && listed.iter().any(says_more)
-    };
-    let is_moot = |one: &Raised| first.weight == Weight::Nobody && one.weight < first.weight;
-    let told = listed.iter().filter(|one| !is_moot(one) && !is_implied(one));
-    paragraph(told.map(|one| one.message.as_str()).chain(first.remedy.as_deref()))
+        if !told.iter().any(says_it) {
+            told.push(one);
+        }
+    }
+    // What the call does comes before what is wrong with that.
+    told.sort_by_key(|one| {
+        !matches!(one.ground, Ground::Risk | Ground::Doubt | Ground::NeedsApproval)
+    });
+    paragraph(told.iter().map(|one| one.message.as_str()).chain(first.remedy.as_deref()))
 }
 
 fn fingerprint(text: &str) -> String {
@@ -161,7 +179,7 @@ fn fingerprint(text: &str) -> String {
 }
 
 impl From<Raised> for Objection {
-    fn from(Raised { ground, subject, message, .. }: Raised) -> Self {
+    fn from(Raised { ground, subject, message, origin, .. }: Raised) -> Self {
         // Two subjects that differ only after the cut must stay apart.
         let short = clip(&subject, LONGEST_SUBJECT);
         let mark = if short == subject { String::new() } else { fingerprint(&subject) };
@@ -169,6 +187,7 @@ impl From<Raised> for Objection {
             kind: ground.as_str().into(),
             subject: escaped(&short).into_owned() + &mark,
             message,
+            origin: origin.map(|origin| escaped(&origin.to_string()).into()),
         }
     }
 }

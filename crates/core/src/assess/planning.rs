@@ -4,11 +4,10 @@ use toolgate_shell::{Effect, Runs};
 
 use super::objection::{Ground, Raised};
 use super::routine::Touch;
-use super::{Case, memory};
+use super::{Case, describe, memory};
 use crate::code::Code;
 use crate::facts::{Part, PathFact};
 use crate::policy::Rater;
-use crate::text::Quoted;
 use crate::tool_verbs::{self, Says};
 
 enum Change {
@@ -24,19 +23,16 @@ pub fn objections(case: &Case<'_>, found: &mut Vec<Raised>) {
         return;
     }
     for (part, _) in case.parts().filter(|(_, rated)| rated.rating.mutating) {
-        let label = part.label();
-        let name = Quoted(&label);
+        let (label, name) = (part.label(), describe::name(case, part));
         match change_by(case, part) {
             Change::Private => {}
             Change::Possible => {
-                let message =
-                    format!("{name} may change something, and the agent is only planning.");
+                let message = case.language.may_change_while_planning(name);
                 let grants = memory::of_trial(case, part);
                 found.push(Ground::Planning.raise(&*label, message).lifted_by(grants));
             }
             Change::Certain => {
-                let message =
-                    format!("{name} writes, and planning is read-only. Put it in the plan.");
+                let message = case.language.writes_while_planning(name);
                 let refusal = Ground::Unavailable.raise(&*label, message);
                 found.push(Raised { code: Code::ToolWriteForbidden, ..refusal });
             }

@@ -5,10 +5,14 @@ use std::cell::LazyCell;
 use toolgate_shell::{Access, Target};
 
 use super::objection::{Ground, Raised};
-use super::{Case, memory};
-use crate::facts::{Bases, Part, PathFact};
+use super::routine::Touch;
+use super::{Case, describe, memory};
+use crate::facts::{Part, PathFact, name_of};
 use crate::matching::{Areas, Glob, has_wildcard};
-use crate::text::{Quoted, quoted_list};
+use crate::policy::Origin;
+use crate::policy::file::FolderFile;
+use crate::text::Quoted;
+use crate::wording::Language;
 
 /// The names in git that a scope can limit.
 #[derive(Clone, Copy)]
@@ -29,21 +33,28 @@ impl Refs {
         self.pick("branch", "remote")
     }
 
+    pub fn noun_in(self, say: Language) -> String {
+        self.pick(say.branch(), say.remote())
+    }
+
     pub fn used<'c>(self, case: &'c Case<'_>) -> impl Iterator<Item = &'c Target> {
         case.facts.parts.iter().flat_map(move |part| self.pick(&part.branches, &part.remotes))
     }
 
     /// One list of each scope that has it: the policy's, a repository's and the request's.
-    pub fn lists<'c>(self, case: &'c Case<'_>) -> impl Iterator<Item = Vec<&'c str>> {
-        let of_policy = case
-            .policy
-            .scopes
-            .iter()
-            .filter_map(move |scope| self.pick(&scope.branches, &scope.remotes).as_ref());
+    pub fn lists<'c>(
+        self,
+        case: &'c Case<'_>,
+    ) -> impl Iterator<Item = (Vec<&'c str>, Option<&'c Origin>)> {
+        let of_policy = case.policy.scopes.iter().filter_map(move |scope| {
+            let list = self.pick(&scope.branches, &scope.remotes).as_ref()?;
+            let origin = self.pick(&scope.branches_origin, &scope.remotes_origin);
+            Some((list.iter().map(String::as_str).collect(), origin.as_ref()))
+        });
         let requested = case.request.task.allowed_scope.as_ref();
         let of_request =
             requested.and_then(|scope| self.pick(&scope.branches, &scope.remotes).clone());
-        of_policy.map(|list| list.iter().map(String::as_str).collect()).chain(of_request)
+        of_policy.chain(of_request.map(|list| (list, None)))
     }
 }
 
@@ -55,22 +66,15 @@ pub fn limits_paths(case: &Case<'_>) -> bool {
     case.policy.scopes.iter().any(|scope| scope.paths.is_some()) || requested_paths(case).is_some()
 }
 
-/// An objection to a path. It names the path as written and, if that is not plain to see, where it leads.
-pub fn object_to(path: &PathFact<'_>, bases: &Bases, ground: Ground, predicate: &str) -> Raised {
-    let real = path.place.as_ref().ok().filter(|_| path.is_from_disk);
-    let really = real.map(|place| format!(" (really {})", Quoted(&place.to_string())));
-    ground.raise(
-        path.name(bases),
-        format!("{}{} {predicate}", Quoted(&path.written), really.unwrap_or_default()),
-    )
-}
-
-fn stay_in(what: &str, list: &[&str]) -> String {
-    match list {
-        [] => format!("the scope allows no {what}"),
-        ["."] => "keep inside the project".into(),
-        _ => format!("keep to {}", quoted_list(list.iter().copied())),
-    }
+/// An objection to a path. `sentence` is given what the part does there.
+pub fn object_to(
+    case: &Case<'_>,
+    part: &Part<'_>,
+    path: &PathFact<'_>,
+    ground: Ground,
+    sentence: impl FnOnce(String) -> String,
+) -> Raised {
+    ground.raise(path.name(&case.facts.bases), sentence(describe::touch(case, part, path)))
 }
 
 pub fn objections(case: &Case<'_>, found: &mut Vec<Raised>) {
@@ -84,19 +88,14 @@ pub fn objections(case: &Case<'_>, found: &mut Vec<Raised>) {
 }
 
 fn unplaced_paths(case: &Case<'_>, found: &mut Vec<Raised>) {
-    let bases = &case.facts.bases;
-    for path in case.facts.paths() {
+    for (part, path) in case.paths() {
         match &path.place {
             Err(why) if path.is_root || case.policy.guards_paths || limits_paths(case) => {
-                let (written, why) = (Quoted(&path.written), why.as_str());
-                let message =
-                    format!("The gate cannot tell where {written} leads: {why}. Use a plain path.");
+                let message = case.language.unclear_path(Quoted(&path.written), why.as_str());
                 found.push(Ground::UnclearPath.raise(&path.written, message));
             }
-            Ok(place) if path.is_root && !place.is_within(&bases.root) => {
-                let predicate =
-                    format!("is outside the root {}; work there.", Quoted(&bases.root.to_string()));
-                found.push(object_to(path, bases, Ground::PathOutOfScope, &predicate));
+            Ok(place) if path.is_root && !place.is_within(&case.facts.bases.root) => {
+                found.push(out_of_scope(case, part, path, &["."]));
             }
             _ => {}
         }
@@ -114,23 +113,45 @@ fn stray_paths(case: &Case<'_>, found: &mut Vec<Raised>) {
             None => outside(case, &areas_of(&list), &list),
         };
         for (part, path) in strays {
-            if !scope.are_paths_preset {
-                found.push(out_of_scope(case, path, &list));
-            } else if !case.routine().admits(part, path) {
-                let grants = memory::of_path(case, part, path);
-                found.push(out_of_scope(case, path, &list).lifted_by(grants));
+            let is_admitted = scope.folders.iter().any(|folder| admits(case, folder, part, path))
+                || (scope.are_paths_preset && case.routine().admits(part, path));
+            if !is_admitted {
+                let grants = scope.are_paths_preset.then(|| memory::of_path(case, part, path));
+                let raised = out_of_scope(case, part, path, &list);
+                found.push(
+                    raised
+                        .lifted_by(grants.unwrap_or_default())
+                        .stated_at(scope.paths_origin.as_ref()),
+                );
             }
         }
     }
     if let Some(list) = requested_paths(case) {
         let strays = outside(case, &areas_of(list), list);
-        found.extend(strays.into_iter().map(|(_, path)| out_of_scope(case, path, list)));
+        found.extend(strays.into_iter().map(|(part, path)| out_of_scope(case, part, path, list)));
     }
 }
 
-fn out_of_scope(case: &Case<'_>, path: &PathFact<'_>, list: &[&str]) -> Raised {
-    let predicate = format!("is out of scope; {}.", stay_in("path", list));
-    object_to(path, &case.facts.bases, Ground::PathOutOfScope, &predicate)
+/// Whether a `[[folder]]` lets the part do this. Removing the folder itself is no work in it.
+fn admits(case: &Case<'_>, folder: &FolderFile, part: &Part<'_>, path: &PathFact<'_>) -> bool {
+    let (touch, Ok(place)) = (Touch::of(part, path), &path.place) else { return false };
+    let mut names = case.routine().names_of(&folder.path);
+    // The agent can make links in the project, so a folder there is not followed.
+    if names.first().is_some_and(|written| written.is_within(&case.facts.bases.root)) {
+        names.truncate(1);
+    }
+    let mut insides = names.iter().filter_map(|name| place.below(name));
+    (!folder.read_only || touch <= Touch::Read)
+        && insides.any(|inside| !inside.is_empty() || touch < Touch::ChangeTree)
+}
+
+fn out_of_scope(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>, list: &[&str]) -> Raised {
+    let say = case.language;
+    object_to(case, part, path, Ground::PathOutOfScope, |touch| match list {
+        [] => say.no_path_is_allowed(touch),
+        ["."] => say.is_outside_project(touch),
+        _ => say.is_outside_paths(touch, say.names(list)),
+    })
 }
 
 /// The paths that the areas of `list` do not hold.
@@ -156,41 +177,33 @@ fn outside<'c, 'a>(
                 && !linked.iter().any(|folder| view.place.is_within(folder))
         })
     };
-    let parts = case.facts.parts.iter();
-    let paths = parts.flat_map(|part| part.paths.iter().map(move |path| (part, path)));
-    paths.filter(|(_, path)| is_stray(path)).collect()
+    case.paths().filter(|(_, path)| is_stray(path)).collect()
 }
 
 /// "Inside the project" means nothing where the agent was started in the home folder, or where the
 /// repository that it changes is the home folder. A root that the policy names is the user's word.
 fn foreign_folders(case: &Case<'_>, found: &mut Vec<Raised>) {
-    let bases = &case.facts.bases;
+    let (bases, say) = (&case.facts.bases, case.language);
     let is_root = |entry: &String| matches!(entry.trim(), "." | "./");
     let mut lists = case.policy.scopes.iter().filter_map(|scope| scope.paths.as_ref());
     if !lists.any(|list| list.iter().any(is_root)) {
         return;
     }
     if case.policy.root.is_none() && bases.is_no_project(&bases.root) {
-        let root = Quoted(&bases.root.to_string()).to_string();
-        let predicate = format!("is in no project: the work was started in {root}.");
-        let in_root = case
-            .facts
-            .paths()
-            .filter(|path| path.view(bases).is_some_and(|view| view.in_root.is_some()));
-        found.extend(in_root.map(|path| Raised {
-            remedy: Some("Start it in a project's own folder, or set `scope.root`.".into()),
-            ..object_to(path, bases, Ground::NoProject, &predicate)
-        }));
+        let root = bases.root.to_string();
+        let is_in_root =
+            |path: &PathFact<'_>| path.view(bases).is_some_and(|view| view.in_root.is_some());
+        for (part, path) in case.paths().filter(|(_, path)| is_in_root(path)) {
+            let sentence = |touch| say.is_in_no_project(touch, Quoted(&root));
+            let raised = object_to(case, part, path, Ground::NoProject, sentence);
+            found.push(raised.with_remedy(say.start_in_project()));
+        }
     }
     let repositories = case.facts.parts.iter().flat_map(|part| &part.repositories);
     for top in repositories.filter(|top| !top.is_within(&bases.root) && bases.is_no_project(top)) {
         let top = top.to_string();
-        let message = format!(
-            "The repository that git would change is all of {}, which is no project.",
-            Quoted(&top)
-        );
-        let remedy = Some("Run `git init` in the project.".into());
-        found.push(Raised { remedy, ..Ground::NoProject.raise(top, message) });
+        let message = say.repository_is_no_project(Quoted(&top));
+        found.push(Ground::NoProject.raise(top, message).with_remedy(say.run_git_init()));
     }
 }
 
@@ -198,23 +211,23 @@ fn stray_refs(case: &Case<'_>, refs: Refs, found: &mut Vec<Raised>) {
     if refs.used(case).next().is_none() {
         return;
     }
-    let (what, ground) =
-        (refs.noun(), refs.pick(Ground::BranchOutOfScope, Ground::RemoteOutOfScope));
-    for list in refs.lists(case) {
+    let ground = refs.pick(Ground::BranchOutOfScope, Ground::RemoteOutOfScope);
+    let (say, noun) = (case.language, refs.noun_in(case.language));
+    for (list, origin) in refs.lists(case) {
         let holds = |name: &str| {
             list.iter().any(|entry| {
                 Glob::exact_case(entry.trim().trim_start_matches("refs/heads/")).matches(name)
             })
         };
-        found.extend(refs.used(case).filter_map(|target| match target {
-            Target::Named(name) if !holds(name) => Some(ground.raise(
-                name,
-                format!("The {what} {} is out of scope; {}.", Quoted(name), stay_in(what, &list)),
-            )),
-            Target::Current | Target::Unknown if list.is_empty() => Some(
-                ground.raise("", format!("The call uses a {what}, and {}.", stay_in(what, &list))),
-            ),
+        let strays = refs.used(case).filter_map(|target| match name_of(target) {
+            name if list.is_empty() => {
+                Some(ground.raise(name.unwrap_or_default(), say.no_ref_is_allowed(&noun)))
+            }
+            Some(name) if !holds(name) => {
+                Some(ground.raise(name, say.ref_is_outside(&noun, Quoted(name), say.names(&list))))
+            }
             _ => None,
-        }));
+        });
+        found.extend(strays.map(|raised| raised.stated_at(origin)));
     }
 }

@@ -48,6 +48,13 @@ pub enum ModelError {
     Invalid(String),
 }
 
+impl ModelError {
+    /// For a user who has no judge. A reason then says nothing of one.
+    pub fn absent() -> Self {
+        ModelError::Unavailable("no model is set up".into())
+    }
+}
+
 impl std::fmt::Display for ModelError {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (ModelError::Unavailable(cause) | ModelError::Invalid(cause)) = self;
@@ -65,11 +72,8 @@ fn fallback(code: Code, reason: String) -> Ruling {
 pub fn question(case: &Case<'_>) -> Result<String, Ruling> {
     let room =
         case.policy.settings.context_tokens.saturating_sub(SYSTEM_TOKENS + budget::REPLY_TOKENS);
-    question::within(case, room).ok_or_else(|| {
-        let reason = "The call and the notes are too large to show the judge whole, so a person must decide. \
-            Make smaller calls, or raise `judge.context_tokens`.";
-        fallback(Code::CallTooLarge, reason.into())
-    })
+    question::within(case, room)
+        .ok_or_else(|| fallback(Code::CallTooLarge, case.language.too_large_for_judge()))
 }
 
 pub fn prompt(question: String) -> Prompt {
@@ -92,7 +96,7 @@ pub fn prompt(question: String) -> Prompt {
 }
 
 pub fn ruling(case: &Case<'_>, reply: Result<String, ModelError>) -> Ruling {
-    let limit = case.policy.limits.reply_bytes;
+    let (limit, say) = (case.policy.limits.reply_bytes, case.language);
     let verdict = reply.and_then(|text| match text.len() {
         length if length > limit => {
             Err(ModelError::Invalid(format!("it is longer than the limit of {limit} bytes")))
@@ -101,26 +105,25 @@ pub fn ruling(case: &Case<'_>, reply: Result<String, ModelError>) -> Ruling {
     });
     let verdict = match verdict {
         Ok(verdict) => verdict,
-        Err(error) => {
-            let (code, what) = match error {
-                ModelError::Unavailable(_) => (Code::ModelUnavailable, "The judge is unavailable"),
-                ModelError::Invalid(_) => (Code::ModelInvalid, "The judge's reply is unusable"),
-            };
-            let cause = one_line(&error.to_string(), 300).into_owned();
-            return fallback(code, format!("{what} ({cause}), so a person must decide."));
+        Err(error) if error == ModelError::absent() => {
+            return fallback(Code::ModelUnavailable, String::new());
+        }
+        Err(ModelError::Unavailable(cause)) => {
+            return fallback(
+                Code::ModelUnavailable,
+                say.judge_is_unavailable(one_line(&cause, 300)),
+            );
+        }
+        Err(ModelError::Invalid(cause)) => {
+            return fallback(Code::ModelInvalid, say.judge_is_unusable(one_line(&cause, 300)));
         }
     };
     let reason = one_line(&verdict.reason, 600);
     if verdict.is_uncertain && case.denies_when_uncertain() {
-        fallback(
-            Code::ModelUncertain,
-            format!("The judge is unsure, so a person must decide: {reason}"),
-        )
+        fallback(Code::ModelUncertain, say.judge_is_unsure(reason))
     } else if verdict.approves {
-        Ruling::approve(Code::ModelApproved, format!("The judge approves: {reason}"))
-            .by(DecidedBy::Model)
+        Ruling::approve(Code::ModelApproved, say.judge_approves(reason)).by(DecidedBy::Model)
     } else {
-        Ruling::person(Code::ModelDenied, format!("The judge denies: {reason}"))
-            .by(DecidedBy::Model)
+        Ruling::person(Code::ModelDenied, say.judge_denies(reason)).by(DecidedBy::Model)
     }
 }

@@ -46,26 +46,33 @@ pub fn for_each_example(
     for (key, examples) in [("match", &rule.must_match), ("not_match", &rule.not_match)] {
         for (index, example) in examples.iter().enumerate() {
             let location = Location::of("rule").index(rule_index).key(key).index(index);
-            let line_params;
-            let (tool_id, params) = match example {
-                Example::Call { tool, .. } => {
-                    (tool.as_str(), node_at(&layer.document.tree, &location.clone().key("params")))
-                }
+            let must_match = key == "match";
+            match example {
                 Example::Line(line) => {
-                    line_params = Json::Object(vec![("command".into(), Json::Text(line.into()))]);
-                    let mut named = rule.tools.iter().flat_map(|tools| &tools.0);
-                    let shell = named
-                        .find(|tool| policy.tool(ToolName::new(tool)).role_of("command").is_some());
-                    (shell.map_or(SHELL_TOOL, String::as_str), Some(&line_params))
+                    with_line(policy, rule, line, |request| visit(location, must_match, request));
                 }
-            };
-            visit(
-                location,
-                key == "match",
-                &Valid { tool: ToolName::new(tool_id), params, ..Valid::default() },
-            );
+                Example::Call { tool, .. } => {
+                    let params = node_at(&layer.document.tree, &location.clone().key("params"));
+                    let request = Valid { tool: ToolName::new(tool), params, ..Valid::default() };
+                    visit(location, must_match, &request);
+                }
+            }
         }
     }
+}
+
+/// Hands `then` the request that runs a shell line with the rule's tool.
+pub fn with_line<T>(
+    policy: &Policy,
+    rule: &RuleFile,
+    line: &str,
+    then: impl FnOnce(&Valid<'_>) -> T,
+) -> T {
+    let params = Json::Object(vec![("command".into(), Json::Text(line.into()))]);
+    let mut named = rule.tools.iter().flat_map(|tools| &tools.0);
+    let shell = named.find(|tool| policy.tool(ToolName::new(tool)).role_of("command").is_some());
+    let tool = ToolName::new(shell.map_or(SHELL_TOOL, String::as_str));
+    then(&Valid { tool, params: Some(&params), ..Valid::default() })
 }
 
 fn node_at<'t>(tree: &'t Json<'t>, location: &Location) -> Option<&'t Json<'t>> {

@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::examples;
+use super::idle_allow;
 use super::slips::slips_in;
-use crate::assess::Case;
-use crate::assess::objection::Weight;
-use crate::code::Code;
 use crate::json::{Json, Location, Misfit};
+use crate::judge;
 use crate::kind::KINDS;
 use crate::matching::{Glob, has_wildcard};
+use crate::place::is_anchored;
 use crate::policy::file::{Action, RuleFile};
 use crate::policy::layer::{Author, Layer};
 use crate::policy::manifest::Manifest;
@@ -18,7 +17,6 @@ use crate::problem::Problem;
 use crate::rating::Claims;
 use crate::text::{Quoted, nearest};
 use crate::tool_name::ToolName;
-use crate::{checks, judge};
 
 /// Small models lose track of longer notes.
 const NOTE_TOKENS: usize = 250;
@@ -34,6 +32,7 @@ pub fn warnings(policy: &Policy, inputs: &Inputs<'_>) -> Vec<Problem> {
         let mut misfits = long_notes(layer);
         misfits.extend(slips_in(&layer.file));
         misfits.extend(unknown_subjects(policy, layer));
+        misfits.extend(project_left_out(layer));
         for (index, rule) in layer.file.rule.iter().enumerate() {
             let is_outranked =
                 strictest.get(&conditions_of(rule)).is_some_and(|action| *action > rule.action);
@@ -42,7 +41,7 @@ pub fn warnings(policy: &Policy, inputs: &Inputs<'_>) -> Vec<Problem> {
             misfits.extend(cause.map(|cause| {
                 Misfit::new(Location::of("rule").index(index), format!("can never match: {cause}"))
             }));
-            misfits.extend(unreachable_examples(policy, layer, index, rule));
+            misfits.extend(idle_allow::warnings(policy, layer, index, rule));
         }
         if let Some(manifest) = &policy.manifest {
             let absent =
@@ -119,8 +118,8 @@ fn never_applies(policy: &Policy, rule: &RuleFile) -> Option<String> {
         );
     }
     let tools = &rule.tools.as_ref()?.0;
-    let all_in = |set: &crate::matching::GlobSet| {
-        tools.iter().all(|tool| !has_wildcard(tool) && set.find(tool).is_some())
+    let all_are = |is_listed: &dyn Fn(&str) -> bool| {
+        tools.iter().all(|tool| !has_wildcard(tool) && is_listed(tool))
     };
     if policy
         .manifest
@@ -128,37 +127,26 @@ fn never_applies(policy: &Policy, rule: &RuleFile) -> Option<String> {
         .is_some_and(|manifest| !tools.iter().any(|tool| is_listed(manifest, tool)))
     {
         Some("none of its tools is in the manifest".into())
-    } else if all_in(&policy.disabled) {
+    } else if all_are(&|tool| policy.disabled.find(tool).is_some()) {
         Some("its tools are disabled".into())
-    } else if rule.action == Action::Allow && all_in(&policy.never_auto) {
+    } else if rule.action == Action::Allow
+        && all_are(&|tool| policy.never_auto.find(tool).is_some())
+    {
         Some("its tools are in `never_auto`".into())
     } else {
         None
     }
 }
 
-/// An allow rule comes last among the checks, which surprises people.
-fn unreachable_examples(
-    policy: &Policy,
-    layer: &Layer<'_>,
-    index: usize,
-    rule: &RuleFile,
-) -> Vec<Misfit> {
-    let mut misfits = Vec::new();
-    examples::for_each_example(policy, layer, index, rule, |location, must_match, request| {
-        let is_wanted = must_match && rule.action == Action::Allow;
-        let case = is_wanted.then(|| Case::open(policy, request, None).ok()).flatten();
-        let objections = case.iter().flat_map(|case| checks::run(case).objections);
-        let mut stops = objections.filter(|raised| raised.weight > Weight::Judge);
-        if let Some(stop) = stops.find(|raised| {
-            matches!(raised.code, Code::HardDeny | Code::NeverAuto | Code::RiskTooHigh)
-        }) {
-            let help = [stop.message].into_iter().chain(stop.remedy).collect::<Vec<_>>().join(" ");
-            misfits
-                .push(Misfit::new(location, "an earlier check stops this example").with_help(help));
-        }
-    });
-    misfits
+/// People set `scope.paths` to add a folder, and so take the project away.
+fn project_left_out(layer: &Layer<'_>) -> Option<Misfit> {
+    let (scope, paths) = (&layer.file.scope, &layer.file.scope.paths.as_ref()?.0);
+    let replaces_preset = layer.author == Author::Operator && !layer.file.extends.0.is_empty();
+    let are_elsewhere = !paths.is_empty() && paths.iter().all(|path| is_anchored(path.trim()));
+    (replaces_preset && are_elsewhere && scope.root.is_none()).then(|| {
+        Misfit::new(Location::of("scope.paths"), "puts every project elsewhere out of scope")
+            .with_help("to add a folder to the project, leave this key out and write a [[folder]]")
+    })
 }
 
 fn long_notes(layer: &Layer<'_>) -> Vec<Misfit> {
@@ -201,16 +189,18 @@ fn unknown_subjects(policy: &Policy, layer: &Layer<'_>) -> Vec<Misfit> {
 }
 
 fn ignored_keys(layer: &Layer<'_>) -> Vec<Misfit> {
-    const LOOSENING: [&str; 5] = [
+    const LOOSENING: [&str; 7] = [
         "extends",
+        "folder",
+        "language",
         "auto_approve_hints",
         "scope.root",
         "scope.not_secrets",
         "judge.context_tokens",
     ];
     let is_set = |key: &&str| key.split('.').try_fold(&layer.document.tree, Json::get).is_some();
-    let allows =
-        layer.file.rule.iter().enumerate().filter(|(_, rule)| rule.action == Action::Allow);
+    let is_ignored = |rule: &RuleFile| rule.action == Action::Allow && !layer.may_allow;
+    let allows = layer.file.rule.iter().enumerate().filter(|(_, rule)| is_ignored(rule));
     let keys = LOOSENING.into_iter().filter(is_set).map(Location::of);
     keys.chain(allows.map(|(index, _)| Location::of("rule").index(index)))
         .map(|location| {

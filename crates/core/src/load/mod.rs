@@ -1,6 +1,7 @@
 //! Sources to a policy: read, merged, and tried on their own examples.
 
 mod examples;
+mod idle_allow;
 mod lint;
 mod slips;
 

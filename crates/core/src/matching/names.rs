@@ -68,18 +68,18 @@ impl<T> GlobMap<T> {
     }
 }
 
-/// Names or globs that tighten, each with a note of where it came from.
-pub struct GlobSet(GlobMap<String>);
+/// Names or globs that tighten, each with a value.
+pub struct GlobSet<T>(GlobMap<T>);
 
-impl GlobSet {
-    pub fn new(entries: impl IntoIterator<Item = (String, String)>) -> Self {
+impl<T> GlobSet<T> {
+    pub fn new(entries: impl IntoIterator<Item = (String, T)>) -> Self {
         GlobSet(GlobMap::new(
-            entries.into_iter().map(|(glob, origin)| (fold(glob.trim()).into_owned(), origin)),
+            entries.into_iter().map(|(glob, value)| (fold(glob.trim()).into_owned(), value)),
         ))
     }
 
-    /// The origin of an entry that matches, in any letter case.
-    pub fn find(&self, name: &str) -> Option<&str> {
-        self.0.matching(&fold(name)).next().map(|(_, origin)| origin.as_str())
+    /// The value of an entry that matches, in any letter case.
+    pub fn find(&self, name: &str) -> Option<&T> {
+        self.0.matching(&fold(name)).next().map(|(_, value)| value)
     }
 }

@@ -1,6 +1,7 @@
 //! A TOML text as a tree, with the way back from a value to its line.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -12,6 +13,8 @@ use crate::text::without_bom;
 pub struct Document<'a> {
     pub name: &'a str,
     pub tree: Json<'a>,
+    /// The line of each key of the first two levels, or of each table in its list.
+    pub lines: BTreeMap<String, Vec<u32>>,
     text: &'a str,
     /// Only a problem needs these.
     positions: OnceCell<Option<(DeValue<'a>, Vec<usize>)>>,
@@ -22,8 +25,9 @@ impl<'a> Document<'a> {
         let text = without_bom(text);
         match DeTable::parse(text) {
             Ok(table) => {
+                let lines = lines_of(table.get_ref(), &line_ends(text));
                 let tree = tree_of(DeValue::Table(table.into_inner()));
-                Ok(Document { name, tree, text, positions: OnceCell::new() })
+                Ok(Document { name, tree, lines, text, positions: OnceCell::new() })
             }
             Err(error) => {
                 let line = error.span().and_then(|span| line_at(&line_ends(text), span.start));
@@ -60,6 +64,27 @@ impl<'a> Document<'a> {
         }
         line_at(line_ends, found?.span().start)
     }
+}
+
+fn lines_of(top: &DeTable<'_>, line_ends: &[usize]) -> BTreeMap<String, Vec<u32>> {
+    let line = |offset| line_at(line_ends, offset);
+    let mut lines = BTreeMap::new();
+    for (key, value) in top {
+        let name = key.get_ref();
+        match value.get_ref() {
+            // No objection points at a tool's entry, and there may be thousands.
+            DeValue::Table(_) if name == "tools" => {}
+            DeValue::Table(table) => lines.extend(table.keys().map(|inner| {
+                (format!("{name}.{}", inner.get_ref()), Vec::from_iter(line(inner.span().start)))
+            })),
+            DeValue::Array(items) if items.iter().any(|item| item.get_ref().is_table()) => {
+                let starts = items.iter().filter_map(|item| line(item.span().start));
+                lines.insert(name.to_string(), starts.collect());
+            }
+            _ => drop(lines.insert(name.to_string(), Vec::from_iter(line(key.span().start)))),
+        }
+    }
+    lines
 }
 
 fn line_ends(text: &str) -> Vec<usize> {

@@ -9,6 +9,7 @@ use serde::de::{self, IntoDeserializer, Visitor};
 use crate::json::AnyObject;
 use crate::kind::Kind;
 use crate::rating::Risk;
+use crate::wording::Language;
 
 /// Declares tables whose keys are all optional. An unknown key is an error: a typo must not loosen a policy.
 macro_rules! tables {
@@ -46,6 +47,10 @@ tables! {
         disabled_tools: Texts,
         /// Whether a person's yes to an open call holds for the rest of the conversation. The default is true.
         remember_answers: Option<bool>,
+        /// The language of reasons. The default is the request's, or else English.
+        language: Option<Language>,
+        /// Folders that calls may use besides those of `scope.paths`.
+        folder: Vec<FolderFile>,
         /// Notes that cover only some calls.
         note: Vec<NoteFile>,
         scope: ScopeFile,
@@ -64,6 +69,15 @@ tables! {
         /// Kinds of call (edit, delete, commit, git, remote, push, force, build, install, shell) or
         /// tool globs. With none, the note covers every call.
         about: Texts,
+    }
+    #[derive(Clone)]
+    FolderFile {
+        /// Absolute, or from `~`.
+        path: String,
+        /// When true, calls may only list and read what it holds.
+        read_only: bool,
+        /// For whoever reads the policy.
+        reason: String,
     }
     /// A missing list sets no limit, and an empty one allows nothing.
     ScopeFile {

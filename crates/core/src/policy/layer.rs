@@ -31,6 +31,8 @@ pub struct Layer<'a> {
     pub document: Document<'a>,
     pub file: PolicyFile,
     pub author: Author,
+    /// False for a repository's file, until the user trusts it.
+    pub may_allow: bool,
 }
 
 impl<'a> Layer<'a> {
@@ -48,7 +50,12 @@ impl<'a> Layer<'a> {
             .map_err(|misfit| vec![document.problem(&misfit)])?;
         let errors: Vec<_> =
             errors_in(&file).iter().map(|misfit| document.problem(misfit)).collect();
-        if errors.is_empty() { Ok(Layer { document, file, author }) } else { Err(errors) }
+        let may_allow = author != Author::Repository;
+        if errors.is_empty() {
+            Ok(Layer { document, file, author, may_allow })
+        } else {
+            Err(errors)
+        }
     }
 }
 
@@ -66,10 +73,14 @@ fn errors_in(file: &PolicyFile) -> Vec<Misfit> {
             &PRESETS.map(|(name, _)| name),
         ));
     }
-    if let Some(root) = &file.scope.root
-        && (!is_anchored(root) || Place::unknown_base().join(root, None).is_err())
-    {
-        errors.push(Misfit::new(Location::of("scope.root"), "must be an absolute path"));
+    let root = file.scope.root.iter().map(|root| (Location::of("scope.root"), root));
+    let folders = file.folder.iter().enumerate();
+    let folders = folders
+        .map(|(index, folder)| (Location::of("folder").index(index).key("path"), &folder.path));
+    for (location, path) in root.chain(folders) {
+        if !is_anchored(path) || Place::unknown_base().join(path, None).is_err() {
+            errors.push(Misfit::new(location, "must be an absolute path"));
+        }
     }
     let scope = &file.scope;
     let lists = [

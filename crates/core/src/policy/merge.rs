@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use super::file::{Action, PolicyFile, Texts};
 use super::layer::{Author, Layer};
 use super::notes::Note;
+use super::origin::{Origin, Origins};
 use super::restrictions::{readings_of, readings_of_name};
 use super::rules::Rules;
 use super::tools::Tools;
-use super::{Group, Inputs, Policy, ScopeLists, Secrets, Settings};
+use super::{Group, Inputs, Policy, Protected, ScopeLists, Secrets, Settings};
 use crate::matching::{Areas, GlobSet, PathGlob, PathGlobSet};
 use crate::rating::Risk;
 
@@ -18,8 +19,8 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
     let mut settings = Settings::default();
     let (mut root, mut scope, mut hints) = (None, ScopeLists::default(), Vec::new());
     let (mut scopes, mut repository_ceiling) = (Vec::new(), None);
-    for Layer { file, author, .. } in layers {
-        let lists = scope_lists(file);
+    for layer @ Layer { file, author, .. } in layers {
+        let lists = scope_lists(layer);
         if *author == Author::Repository {
             settings.tighten(file);
             repository_ceiling = repository_ceiling.into_iter().chain(ceiling(file)).min();
@@ -33,6 +34,10 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
             scope.paths = lists.paths.or(scope.paths);
             scope.branches = lists.branches.or(scope.branches);
             scope.remotes = lists.remotes.or(scope.remotes);
+            scope.paths_origin = lists.paths_origin.or(scope.paths_origin);
+            scope.branches_origin = lists.branches_origin.or(scope.branches_origin);
+            scope.remotes_origin = lists.remotes_origin.or(scope.remotes_origin);
+            scope.folders.extend_from_slice(&file.folder);
             hints.extend_from_slice(&file.auto_approve_hints.0);
         }
     }
@@ -51,31 +56,24 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
         .iter()
         .flat_map(|(_, tools)| tools)
         .flat_map(|tool| readings_of_name(tool))
-        .map(|tool| (tool, "the profile".into()));
-    let by_policy = gathered(layers, |file| &file.disabled_tools)
-        .flat_map(readings_of_name)
-        .map(|tool| (tool, "the policy".into()));
-    let protected = path_globs(gathered(layers, |file| &file.scope.protected));
+        .map(|tool| (tool, None));
+    let by_policy = tool_names(layers, "disabled_tools", |file| &file.disabled_tools);
+    let never_auto = tool_names(layers, "never_auto", |file| &file.never_auto);
+    let protected: Vec<_> = layers.iter().filter_map(protected_by).collect();
     let secrets: Vec<_> = layers.iter().filter_map(secrets_of).collect();
     let rules = Rules::new(layers);
-    let guards = secrets.iter().map(|layer| &layer.globs).chain([&protected]);
+    let guards =
+        secrets.iter().map(|layer| &layer.globs).chain(protected.iter().map(|one| &one.globs));
     let guards = guards.flat_map(PathGlobSet::globs).chain(rules.guarded_paths());
     let guarded_places: BTreeSet<_> = guards.filter_map(PathGlob::fixed_part).collect();
-    let of_user = layers.iter().filter(|layer| layer.author != Author::BuiltIn);
-    let protected_by_user =
-        path_globs(of_user.flat_map(|layer| &layer.file.scope.protected.0).map(String::as_str));
     let agent_tools = Some(&inputs.agent_tools).filter(|_| settings.routine.has(Group::AgentTools));
     Policy {
         fingerprint: inputs.fingerprint,
-        protected_by_user,
+        origins: Origins::new(layers),
         limits: inputs.limits,
         settings,
         repository_ceiling,
-        never_auto: GlobSet::new(
-            gathered(layers, |file| &file.never_auto)
-                .flat_map(readings_of_name)
-                .map(|glob| (glob.clone(), glob)),
-        ),
+        never_auto: GlobSet::new(never_auto.map(|entry| (entry.0.clone(), entry))),
         disabled: GlobSet::new(by_profiles.chain(by_policy)),
         hints,
         notes: layers.iter().flat_map(Note::all_in).collect(),
@@ -92,15 +90,20 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
     }
 }
 
-fn gathered<'l>(
+/// The entries of one list of tools, from every file.
+fn tool_names<'l>(
     layers: &'l [Layer<'_>],
+    key: &'l str,
     list: fn(&PolicyFile) -> &Texts,
-) -> impl Iterator<Item = &'l str> {
-    layers.iter().flat_map(move |layer| list(&layer.file).0.iter().map(String::as_str))
+) -> impl Iterator<Item = (String, Option<Origin>)> {
+    layers.iter().flat_map(move |layer| {
+        let (entries, origin) = (list(&layer.file).0.iter(), layer.origin(key));
+        entries.flat_map(|entry| readings_of_name(entry)).map(move |name| (name, origin.clone()))
+    })
 }
 
-fn path_globs<'e>(entries: impl Iterator<Item = &'e str>) -> PathGlobSet {
-    PathGlobSet::new(&entries.flat_map(readings_of).collect::<Vec<_>>())
+fn path_globs(entries: &[String]) -> PathGlobSet {
+    PathGlobSet::new(&entries.iter().flat_map(|entry| readings_of(entry)).collect::<Vec<_>>())
 }
 
 fn guards_paths(file: &PolicyFile) -> bool {
@@ -114,25 +117,38 @@ fn ceiling(file: &PolicyFile) -> Option<Risk> {
     file.max_auto_risk.or(file.delegation_level)
 }
 
-fn scope_lists(file: &PolicyFile) -> ScopeLists {
+fn scope_lists(layer: &Layer<'_>) -> ScopeLists {
+    let file = &layer.file;
     let list = |texts: &Option<Texts>| texts.as_ref().map(|texts| texts.0.clone());
     ScopeLists {
         paths: list(&file.scope.paths),
-        are_paths_preset: false,
-        fixed_areas: None,
         branches: list(&file.scope.branches),
         remotes: list(&file.scope.remotes),
+        paths_origin: layer.origin("scope.paths"),
+        branches_origin: layer.origin("scope.branches"),
+        remotes_origin: layer.origin("scope.remotes"),
+        ..ScopeLists::default()
     }
 }
 
-fn secrets_of(Layer { file, author, .. }: &Layer<'_>) -> Option<Secrets> {
+fn protected_by(layer: &Layer<'_>) -> Option<Protected> {
+    let globs = &layer.file.scope.protected.0;
+    (!globs.is_empty()).then(|| Protected {
+        globs: path_globs(globs),
+        is_preset: layer.author == Author::BuiltIn,
+        origin: layer.origin("scope.protected"),
+    })
+}
+
+fn secrets_of(layer @ Layer { file, author, .. }: &Layer<'_>) -> Option<Secrets> {
     let globs = &file.scope.secrets.0;
     let exceptions =
         if *author == Author::Repository { &[] } else { file.scope.not_secrets.0.as_slice() };
     let has_any = !globs.is_empty() || !exceptions.is_empty();
     has_any.then(|| Secrets {
-        globs: path_globs(globs.iter().map(String::as_str)),
+        globs: path_globs(globs),
         exceptions: PathGlobSet::new(exceptions),
+        origin: layer.origin("scope.secrets"),
     })
 }
 
@@ -155,6 +171,7 @@ impl Settings {
         set(&mut self.trust_server_annotations, file.manifest.trust_server_annotations);
         set(&mut self.write_protocol, file.manifest.write_protocol);
         set(&mut self.remember_answers, file.remember_answers);
+        set(&mut self.language, file.language.map(Some));
         self.routine = self.routine.overlaid(&file.routine);
     }
 

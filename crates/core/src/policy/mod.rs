@@ -7,6 +7,7 @@ pub mod layer;
 pub mod manifest;
 mod merge;
 mod notes;
+mod origin;
 mod restrictions;
 mod routine;
 mod rules;
@@ -17,22 +18,26 @@ use serde::Deserialize;
 
 pub use merge::merge;
 pub use notes::Note;
+pub use origin::Origin;
 pub use restrictions::readings_of_name;
 pub use routine::{Group, Groups};
 pub use rules::{ParamGlobs, Rule};
 pub use sources::Inputs;
 pub use tools::{ParamRole, Rater, ToolInfo};
 
+use self::file::FolderFile;
 use self::manifest::Manifest;
 use crate::matching::{Areas, GlobSet, PathGlobSet};
 use crate::rating::Risk;
 use crate::request::Limits;
+use crate::wording::Language;
 
 /// A file that goes into a policy. `wit/gate.wit` lists the kinds.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Source {
-    /// `policy`, `repository-policy`, `manifest`, `server-manifest`, `profile` or `limits`.
+    /// `policy`, `repository-policy`, `trusted-repository-policy`, `manifest`, `server-manifest`,
+    /// `profile` or `limits`.
     pub kind: String,
     /// What errors and warnings call this source, such as its path.
     pub name: String,
@@ -48,17 +53,18 @@ pub struct Policy {
     pub(crate) settings: Settings,
     /// A repository's ceiling. It lowers the one that applies, and never stands in for a missing one.
     pub(crate) repository_ceiling: Option<Risk>,
-    pub(crate) never_auto: GlobSet,
-    pub(crate) disabled: GlobSet,
+    pub(crate) origins: origin::Origins,
+    /// With each entry as it is written.
+    pub(crate) never_auto: GlobSet<(String, Option<Origin>)>,
+    /// An entry with no origin is a profile's.
+    pub(crate) disabled: GlobSet<Option<Origin>>,
     pub(crate) hints: Vec<String>,
     pub(crate) notes: Vec<Note>,
     pub(crate) root: Option<String>,
     /// A call must keep to each of them.
     pub(crate) scopes: Vec<ScopeLists>,
     pub(crate) secrets: Vec<Secrets>,
-    pub(crate) protected: PathGlobSet,
-    /// Those of them that no preset brings.
-    pub(crate) protected_by_user: PathGlobSet,
+    pub(crate) protected: Vec<Protected>,
     /// Something forbids some path, so an unclear one could be it.
     pub(crate) guards_paths: bool,
     /// The files and folders that anchored globs forbid or guard. A link may lead to one of them.
@@ -84,6 +90,7 @@ pub struct Settings {
     pub write_protocol: bool,
     pub remember_answers: bool,
     pub routine: Groups,
+    pub language: Option<Language>,
 }
 
 impl Default for Settings {
@@ -102,6 +109,7 @@ impl Default for Settings {
             write_protocol: false,
             remember_answers: true,
             routine: Groups::default(),
+            language: None,
         }
     }
 }
@@ -113,12 +121,25 @@ pub struct ScopeLists {
     pub are_paths_preset: bool,
     /// What `paths` holds, where no request can change that.
     pub fixed_areas: Option<Areas>,
+    /// These widen `paths`.
+    pub folders: Vec<FolderFile>,
     pub branches: Option<Vec<String>>,
     pub remotes: Option<Vec<String>>,
+    pub paths_origin: Option<Origin>,
+    pub branches_origin: Option<Origin>,
+    pub remotes_origin: Option<Origin>,
 }
 
 /// One file's secrets. Its exceptions reach no later file's.
 pub struct Secrets {
     pub globs: PathGlobSet,
     pub exceptions: PathGlobSet,
+    pub origin: Option<Origin>,
+}
+
+/// The paths that one file protects.
+pub struct Protected {
+    pub globs: PathGlobSet,
+    pub is_preset: bool,
+    pub origin: Option<Origin>,
 }

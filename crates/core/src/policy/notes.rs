@@ -1,6 +1,7 @@
 //! The user's words for the judge, and what they are about.
 
 use super::layer::{Author, Layer};
+use super::origin::Origin;
 use super::restrictions::readings_of;
 use crate::kind::{KINDS, Kinds};
 use crate::matching::Glob;
@@ -15,11 +16,12 @@ pub struct Note {
     pub kinds: Kinds,
     /// Empty for a note about every call.
     pub tools: Vec<Glob>,
+    pub origin: Option<Origin>,
 }
 
 impl Note {
     pub fn all_in(layer: &Layer<'_>) -> Vec<Note> {
-        let note = |text: &str, about: &[String]| {
+        let note = |text: &str, about: &[String], origin| {
             let about: Vec<_> = about.iter().flat_map(|entry| readings_of(entry)).collect();
             let is_named =
                 |kind: &str| about.iter().any(|subject| subject.eq_ignore_ascii_case(kind));
@@ -32,10 +34,13 @@ impl Note {
                     .map(|(_, kind)| kind)
                     .collect(),
                 tools: about.iter().map(|subject| Glob::any_case(subject)).collect(),
+                origin,
             }
         };
         let general = layer.file.notes.0.iter().filter_map(|text| non_blank(Some(text)));
-        let particular = layer.file.note.iter().map(|file| note(&file.text, &file.about.0));
-        general.map(|text| note(text, &[])).chain(particular).collect()
+        let mut origins = layer.origins("note");
+        let particular =
+            layer.file.note.iter().map(|file| note(&file.text, &file.about.0, origins.next()));
+        general.map(|text| note(text, &[], layer.origin("notes"))).chain(particular).collect()
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::file::{Action, RuleFile, Texts};
-use super::layer::{Author, Layer};
+use super::layer::Layer;
+use super::origin::Origin;
 use super::restrictions::readings_of;
 use crate::kind::Kinds;
 use crate::matching::{CommandGlob, Conditions, Glob, PathGlob, Sieve, UrlGlob};
@@ -14,6 +15,7 @@ use crate::text::fold;
 pub struct Rule {
     pub action: Action,
     pub reason: String,
+    pub origin: Option<Origin>,
     pub risk: Option<Risk>,
     pub tools: Option<Vec<Glob>>,
     pub kinds: Option<Kinds>,
@@ -46,10 +48,12 @@ pub struct Rules {
 impl Rules {
     pub fn new(layers: &[Layer<'_>]) -> Self {
         let counted = layers.iter().flat_map(|layer| {
-            let may_allow = layer.author != Author::Repository;
-            layer.file.rule.iter().filter(move |rule| may_allow || rule.action != Action::Allow)
+            let mut origins = layer.origins("rule");
+            let rules = layer.file.rule.iter().map(move |rule| (rule, origins.next()));
+            rules.filter(|(rule, _)| layer.may_allow || rule.action != Action::Allow)
         });
-        let rules: Vec<_> = counted.map(Rule::new).collect();
+        let rules: Vec<_> =
+            counted.map(|(rule, origin)| Rule { origin, ..Rule::new(rule) }).collect();
         let keys = rules.iter().flat_map(|rule| &rule.params).map(|param| param.key.as_str());
         let named_params = keys.flat_map(|key| [key, key.split('.').next().unwrap_or(key)]);
         let guards = || rules.iter().filter(|rule| rule.action != Action::Allow);
@@ -91,6 +95,7 @@ impl Rule {
         Rule {
             action: file.action,
             reason: file.reason.trim().into(),
+            origin: None,
             risk: file.risk,
             tools: each(file.action, &file.tools, glob),
             kinds: file.kinds.as_ref().map(|kinds| kinds.iter().copied().collect()),

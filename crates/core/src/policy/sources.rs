@@ -15,8 +15,15 @@ use crate::text::digest_of;
 
 /// serde_json stops at 128 whatever we ask of it.
 const MOST_NESTING: usize = 120;
-const SOURCE_KINDS: [&str; 6] =
-    ["policy", "repository-policy", "manifest", "server-manifest", "profile", "limits"];
+const SOURCE_KINDS: [&str; 7] = [
+    "policy",
+    "repository-policy",
+    "trusted-repository-policy",
+    "manifest",
+    "server-manifest",
+    "profile",
+    "limits",
+];
 
 /// Every source, read but not yet put together.
 #[derive(Default)]
@@ -53,6 +60,10 @@ impl<'a> Inputs<'a> {
         match kind.as_str() {
             "policy" => self.add_policy(name, text)?,
             "repository-policy" => self.layers.push(Layer::read(name, text, Author::Repository)?),
+            "trusted-repository-policy" => {
+                let layer = Layer::read(name, text, Author::Repository)?;
+                self.layers.push(Layer { may_allow: true, ..layer });
+            }
             "manifest" => self.add_manifest(name, text, Lister::Operator).map_err(one)?,
             "server-manifest" => self.add_manifest(name, text, Lister::Server).map_err(one)?,
             "profile" => {

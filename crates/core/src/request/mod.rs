@@ -127,6 +127,8 @@ blocks! {
         auto_approve_hints: Vec<&'a str>,
         /// Plain words for the judge. They cover every call.
         notes: &'a str,
+        /// Such as `zh-CN`: the language of reasons, unless the policy sets one.
+        language: &'a str,
     }
     ModelConstraints {
         allowed_decisions: Vec<&'a str>,

@@ -36,13 +36,15 @@ pub fn of_path(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>) -> Vec<Gra
     let grant = match folder.filter(|folder| is_ordinary(case, folder)) {
         Some(folder) => {
             let folder = folder.to_string();
-            let words = format!("reading in {}, but for its secrets", Quoted(&folder));
+            let words = case.language.reading_in(Quoted(&folder));
             Grant::new(["folder", &folder], words)
         }
         None => {
-            let verb = if touch == Touch::Look { "listing" } else { "reading" };
-            let place = place.to_string();
-            Grant::new([verb, &place], format!("{verb} {}", Quoted(&place)))
+            let (say, place) = (case.language, place.to_string());
+            match touch {
+                Touch::Look => Grant::new(["listing", &place], say.listing(Quoted(&place))),
+                _ => Grant::new(["reading", &place], say.reading(Quoted(&place))),
+            }
         }
     };
     vec![Grant { wider, ..grant }]

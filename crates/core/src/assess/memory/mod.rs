@@ -4,11 +4,12 @@ mod folders;
 mod parts;
 
 pub use self::folders::of_path;
-pub use self::parts::{of_part, of_trial};
+pub use self::parts::{is_settled_by_rule, of_part, of_trial};
 use super::Case;
 use super::objection::Raised;
 use crate::rating::Risk;
 use crate::text::digest_of;
+use crate::wording::Language;
 
 /// A person cannot take in more from one question.
 const MOST_GRANTS: usize = 8;
@@ -30,6 +31,26 @@ impl Grant {
     }
 }
 
+/// The kind and the name of each thing that a yes to these objections covers. It is empty unless
+/// each is a command in the project's root, a host, a folder or a tool, which a policy can name too.
+pub fn subjects<'r>(case: &Case<'_>, objections: &'r [Raised]) -> Vec<(&'r str, &'r str)> {
+    let root = case.facts.bases.root.to_string();
+    let subject = |grant: &'r Grant| match grant.identity.as_slice() {
+        [kind, name, folders @ ..]
+            if ["command", "host", "folder", "tool"].contains(&kind.as_str())
+                && folders.iter().all(|folder| *folder == root) =>
+        {
+            Some((kind.as_str(), name.as_str()))
+        }
+        _ => None,
+    };
+    let grants = objections.iter().flat_map(|raised| &raised.grants);
+    let mut all: Vec<_> = grants.map(subject).collect::<Option<_>>().unwrap_or_default();
+    all.sort_unstable();
+    all.dedup();
+    all
+}
+
 /// What the conversation's answers make of a call's objections.
 #[derive(Default)]
 pub enum Recall {
@@ -44,10 +65,8 @@ pub enum Recall {
 
 impl Recall {
     pub fn of(case: &Case<'_>, objections: &[Raised]) -> Recall {
-        let is_heeded = case.policy.settings.remember_answers
-            && case.is_delegated()
-            && case.ceiling() >= Risk::Medium
-            && !case.has_notes();
+        let is_heeded =
+            case.policy.settings.remember_answers && heeds_answers(case) && !case.has_notes();
         if !is_heeded || objections.is_empty() || objections.iter().any(|one| one.grants.is_empty())
         {
             return Recall::Never;
@@ -73,15 +92,25 @@ impl Recall {
 
     /// What a yes will cover. A host that sends no list of answers keeps none, so it is promised nothing.
     pub fn promise(&self, case: &Case<'_>) -> Option<String> {
-        let Recall::Offered(grants) = self else { return None };
         case.request.evidence.remembered.as_ref()?;
-        Some(format!("For the rest of this conversation, a yes also covers {}.", in_words(grants)))
+        Some(match self {
+            Recall::Offered(grants) => {
+                case.language.yes_also_covers(in_words(grants, case.language))
+            }
+            Recall::Never | Recall::Covered(_) => case.language.yes_covers_call(),
+        })
     }
 }
 
-pub fn in_words(grants: &[Grant]) -> String {
-    let words: Vec<_> = grants.iter().take(MOST_GRANTS).map(|grant| grant.words.as_str()).collect();
-    words.join(", and ")
+/// A user who wants to be asked about everyday edits wants to be asked about open calls too.
+fn heeds_answers(case: &Case<'_>) -> bool {
+    case.is_delegated() && case.ceiling() >= Risk::Medium
+}
+
+pub fn in_words(grants: &[Grant], say: Language) -> String {
+    let mut words: Vec<_> = grants.iter().take(MOST_GRANTS).map(|one| one.words.clone()).collect();
+    words.dedup();
+    words.into_iter().reduce(|before, next| say.and_grant(before, next)).unwrap_or_default()
 }
 
 fn is_remembered(case: &Case<'_>, grant: &Grant) -> bool {

@@ -2,12 +2,12 @@
 
 use toolgate_shell::{Access, Command, Effect, Extent, Reading, Runs, Subject};
 
-use super::Grant;
-use crate::assess::Case;
+use super::{Grant, heeds_answers};
+use crate::assess::{Case, describe, rules};
 use crate::facts::Part;
 use crate::json::Canonical;
-use crate::matching::{is_plain_url, origin_of};
-use crate::policy::Rater;
+use crate::matching::{Glob, has_wildcard, is_plain_url, origin_of};
+use crate::policy::{Rater, Rule};
 use crate::rating::Claims;
 use crate::text::Quoted;
 use crate::tool_verbs::{self, Says};
@@ -25,10 +25,38 @@ pub fn of_part(case: &Case<'_>, part: &Part<'_>) -> Vec<Grant> {
     grants.unwrap_or_default()
 }
 
-/// The same for a part that runs while the agent plans. A yes given outside planning does not count.
+/// Whether an allow rule names an open part, and so is a yes that lasts. A rule that states a `risk`
+/// has said what the part is, and a wildcard does not stretch to a tool whose name sounds grave.
+pub fn is_settled_by_rule(case: &Case<'_>, part: &Part<'_>, candidates: &[&Rule]) -> bool {
+    let is_specific = |glob: &str| !glob.trim_matches(['*', '?', ' ']).is_empty();
+    let names_command = |rule: &Rule| {
+        let mut globs = rule.commands.iter().flatten().flat_map(|glob| glob.texts()).peekable();
+        globs.peek().is_some() && globs.all(is_specific) && !of_part(case, part).is_empty()
+    };
+    let names_tool = |glob: &Glob| {
+        let is_grave = || matches!(tool_verbs::says(part.tool), Says::Grave);
+        glob.matches(part.tool.id)
+            && is_specific(glob.as_str())
+            && !(has_wildcard(glob.as_str()) && is_grave())
+            && case.policy.tool(part.tool).rater() == Rater::Nobody
+            && case.request.claims == Claims::default()
+            && !part.deletes_files
+    };
+    let settles = |rule: &&Rule| {
+        rule.risk.is_none()
+            && rules::cover(&[rule], part, &case.facts.bases)
+            && match part.command {
+                Some(_) => names_command(rule),
+                None => rule.tools.iter().flatten().any(names_tool),
+            }
+    };
+    heeds_answers(case) && candidates.iter().any(settles)
+}
+
+/// The grant for a part that runs while the agent plans. A yes given outside planning does not count.
 pub fn of_trial(case: &Case<'_>, part: &Part<'_>) -> Vec<Grant> {
     let label = part.label();
-    let words = format!("{} while the agent plans", Quoted(&label));
+    let words = case.language.while_planning(describe::name(case, part));
     let is_exact = part.is_literal() || part.command.is_none();
     let start = case.facts.bases.place_of(".").map(|place| place.to_string());
     let entered = part.paths.iter().filter(|path| path.access == Access::Enter);
@@ -63,7 +91,7 @@ fn of_command(case: &Case<'_>, part: &Part<'_>, command: &Command) -> Option<Vec
         return None;
     }
     if reads_web {
-        return of_hosts(&part.urls);
+        return of_hosts(case, &part.urls);
     }
     let subject = command.subject.as_ref()?;
     // With `trust_project_code` off, a program that a path names may be the project's code too.
@@ -71,11 +99,12 @@ fn of_command(case: &Case<'_>, part: &Part<'_>, command: &Command) -> Option<Vec
 }
 
 fn of_subject(case: &Case<'_>, Subject { extent, text, folders }: &Subject) -> Grant {
+    let say = case.language;
     let (kind, words) = match extent {
-        Extent::Subcommand => ("command", format!("{} with other arguments", Quoted(text))),
-        Extent::Whole => ("whole", format!("{} exactly as it is here", Quoted(text))),
+        Extent::Subcommand => ("command", say.with_other_arguments(Quoted(text))),
+        Extent::Whole => ("whole", say.same_command()),
         Extent::Variables => {
-            return Grant::new(["variables", text], format!("setting {}", Quoted(text)));
+            return Grant::new(["variables", text], say.setting(Quoted(text)));
         }
     };
     let bases = &case.facts.bases;
@@ -89,10 +118,10 @@ fn of_subject(case: &Case<'_>, Subject { extent, text, folders }: &Subject) -> G
     Grant::new([kind.into(), text.clone()].into_iter().chain(starts).chain(folders), words)
 }
 
-fn of_hosts(urls: &[String]) -> Option<Vec<Grant>> {
+fn of_hosts(case: &Case<'_>, urls: &[String]) -> Option<Vec<Grant>> {
     let of_host = |url: &String| {
         let origin = origin_of(url).filter(|_| is_plain_url(url))?;
-        let words = format!("reading from {}", Quoted(&origin));
+        let words = case.language.reading_from(Quoted(&origin));
         let is_ordinary = !CREDENTIAL_HOSTS.iter().any(|host| origin.contains(host));
         is_ordinary.then(|| Grant::new(["host", &origin], words))
     };
@@ -107,20 +136,20 @@ fn of_tool(case: &Case<'_>, part: &Part<'_>) -> Option<Vec<Grant>> {
     let identical = || {
         let params = serde_json::to_string(&Canonical(part.params)).ok()?;
         let start = case.facts.bases.place_of(".").ok()?.to_string();
-        let words = format!("this same call of {name}");
+        let words = case.language.same_call_of(&name);
         Some(vec![Grant::new(["call", part.tool.id, &start, &params], words)])
     };
     match case.policy.tool(part.tool).rater() {
         Rater::User => None,
         Rater::Preset if part.said?.mutating => None,
         Rater::Preset if part.urls.is_empty() => identical(),
-        Rater::Preset => of_hosts(&part.urls),
+        Rater::Preset => of_hosts(case, &part.urls),
         Rater::Nobody => match tool_verbs::says(part.tool) {
             Says::Grave => None,
             Says::Nothing => identical(),
             Says::Reads => {
-                let tool = Grant::new(["tool", part.tool.id], format!("every call of {name}"));
-                Some([tool].into_iter().chain(of_hosts(&part.urls)?).collect())
+                let tool = Grant::new(["tool", part.tool.id], case.language.every_call_of(&name));
+                Some([tool].into_iter().chain(of_hosts(case, &part.urls)?).collect())
             }
         },
     }

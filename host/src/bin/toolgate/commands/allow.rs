@@ -1,7 +1,7 @@
 //! `toolgate allow`.
 
 use std::env;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{ArgGroup, Args};
@@ -13,7 +13,8 @@ use crate::options::Shared;
 use crate::terminal::{Consent, ask, print_lines, printable};
 
 #[derive(Args)]
-#[command(group(ArgGroup::new("what").args(["command", "tool", "host", "id", "list", "undo"])))]
+#[command(group(ArgGroup::new("what").args(["command", "tool", "host", "folder", "id", "list", "undo"])))]
+#[command(group(ArgGroup::new("place").args(["host", "folder"])))]
 pub struct AllowArgs {
     /// One command in quotes, where * is any text [default: this project's last question]
     command: Option<String>,
@@ -23,11 +24,14 @@ pub struct AllowArgs {
     /// A web host, such as docs.rs or http://localhost:3000
     #[arg(long)]
     host: Option<String>,
+    /// A folder outside the project
+    #[arg(long)]
+    folder: Option<PathBuf>,
     /// The question with this id, as `toolgate log` shows it
     #[arg(long)]
     id: Option<String>,
-    /// Allow only reading from the host
-    #[arg(long, requires = "host", conflicts_with_all = ["command", "tool", "id", "list", "undo"])]
+    /// Allow only reading from the host or the folder
+    #[arg(long, requires = "place", conflicts_with_all = ["command", "tool", "id", "list", "undo"])]
     read_only: bool,
     /// Allow it in every project, not only in this one
     #[arg(long, conflicts_with_all = ["list", "undo"])]
@@ -47,6 +51,7 @@ impl AllowArgs {
         command
             .or_else(|| self.tool.as_deref().map(Wish::tool))
             .or_else(|| self.host.as_deref().map(|host| Wish::host(host, usage)))
+            .or_else(|| self.folder.as_deref().map(|folder| Wish::folder(folder, usage)))
     }
 
     fn reach(&self, root: &Path) -> Reach {
@@ -82,7 +87,10 @@ fn allow_named(wish: &Wish, reach: &Reach, here: &Path, shared: &Shared) -> Resu
 }
 
 fn allow_question(args: &AllowArgs, here: &Path, shared: &Shared) -> Result<()> {
-    let record = history::question(args.id.as_deref(), &Project::around(here))?;
+    let record = match &args.id {
+        Some(id) => history::local_record(id)?,
+        None => history::last_question(&Project::around(here))?,
+    };
     let door = Door::named(&record.door)
         .context("that call came to the service, which has its own policy")?;
     let root = history::root_of(&record).context("the gate could not read that call")?;

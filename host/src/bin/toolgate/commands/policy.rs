@@ -98,7 +98,7 @@ fn check(file: Option<PathBuf>, shared: &Shared) -> Result<ExitCode> {
     let mut sources = Shared { policy, ..shared.clone() }.sources()?;
     // Checked as hooks read it, so that its ignored keys are named.
     if let Some(file) = repository_file {
-        sources.extend(team::sources(&file, source("repository-policy", &file)?));
+        sources.push(team::as_trusted(&file, source("repository-policy", &file)?));
     }
     let problems = shared.sandbox()?.check(&sources)?;
     let mut out = anstream::stdout();

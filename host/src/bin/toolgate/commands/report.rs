@@ -43,6 +43,9 @@ pub fn write_grounds(out: &mut impl Write, headline: &str, review: &Review) -> i
         if !decision.reason.contains(&objection.message) {
             writeln!(out, "{:24}{FAINT}{}{FAINT:#}", "", printable(&objection.message))?;
         }
+        if let Some(origin) = &objection.origin {
+            writeln!(out, "{:24}{FAINT}from {}{FAINT:#}", "", printable(origin))?;
+        }
     }
     Ok(())
 }

@@ -32,5 +32,5 @@ impl AfterYes {
 
 /// What the rules make of the request now. The judge has no say once a person has been asked.
 pub fn review_again(gate: &Gate, request: &str) -> Review {
-    deciding::by_rules(gate, request, "a person was asked")
+    deciding::by_rules(gate, request)
 }

@@ -59,11 +59,10 @@ pub fn finish(gate: &Gate, request: &str, shown: &Prompt, reply: ModelReply) -> 
 }
 
 /// Reviews a request without the judge, so a call that the rules leave open needs a person.
-/// `why` goes into the reason, as in "no model is set up".
-pub fn by_rules(gate: &Gate, request: &str, why: &str) -> Review {
+pub fn by_rules(gate: &Gate, request: &str) -> Review {
     match gate.review(request) {
         Step::Decided(review) => review,
-        Step::Judge(pending) => pending.finish_review(no_judge(why)),
+        Step::Judge(pending) => pending.finish_review(Err(ModelError::absent())),
     }
 }
 

@@ -10,7 +10,7 @@ use toolgate::{
 use super::approval::{self, AfterYes};
 use super::deciding::{self, Begun, ModelReply, Reviewed};
 use super::policies::{gate_paths, user_sources};
-use super::{Door, OnRecord, Request, Shared, Workspace, record};
+use super::{Door, OnRecord, Request, Shared, Workspace, allow, record};
 
 /// Its methods wait for the disk, so async code calls them through [`Desk::off_thread`].
 pub struct Desk {
@@ -106,6 +106,14 @@ impl Desk {
             AfterYes::Holds => Ok(None),
             AfterYes::AsksAgain | AfterYes::Denied => self.record(&prepared, now.into()).map(Some),
         }
+    }
+
+    /// How to make a yes to this question permanent. `toolgate allow` cannot learn the flags of a
+    /// door that is not installed, so there is none for a policy that comes from them.
+    pub fn advice(&self, asked: &OnRecord) -> Option<String> {
+        let Shared { policy, manifest, profile, component, .. } = &self.shared;
+        let is_usual_policy = [policy, manifest, profile, component].iter().all(|f| f.is_none());
+        is_usual_policy.then(|| allow::advice(self.door, &self.shared, asked))?
     }
 
     /// Records that a call was refused because one of the methods above failed.

@@ -40,8 +40,7 @@ pub fn user_sources(
         sources.push(source("policy", file)?);
     }
     let repository_files = project_root.map(repository_files).transpose()?.unwrap_or_default();
-    for new in repository_files.into_iter().flat_map(|(file, source)| team::sources(&file, source))
-    {
+    for new in repository_files.into_iter().map(|(file, source)| team::as_trusted(&file, source)) {
         // A committed policy is in a worktree and in its main checkout alike.
         if !sources.iter().any(|old| old.kind == new.kind && old.text == new.text) {
             sources.push(new);

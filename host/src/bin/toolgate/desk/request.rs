@@ -41,6 +41,7 @@ struct Blocks<'a> {
     tool_call: &'a Call,
     task_context: Value,
     session_evidence: Value,
+    user_policy: Value,
     caller: Value,
     workspace: Value,
 }
@@ -65,7 +66,7 @@ impl Request {
         let Evidence { remembered, is_answer_lost, .. } = &self.evidence;
         if *is_answer_lost && !remembered.is_empty() {
             let json = self.json_with(Some(remembered), gate_paths)?;
-            if deciding::by_rules(gate, &json, "it is not asked yet").decision.is_approved() {
+            if deciding::by_rules(gate, &json).decision.is_approved() {
                 return Ok(json);
             }
         }
@@ -87,6 +88,7 @@ impl Request {
             tool_call: &self.call,
             task_context: json!({"goal": goal}),
             session_evidence,
+            user_policy: json!({"language": sys_locale::get_locale()}),
             caller: self.workspace.caller(gate_paths),
             workspace: self.workspace.surroundings(&self.evidence),
         })?)

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
+use toml_edit::{DocumentMut, Item, Table};
 use toolgate::{Gate, Source};
 
 use super::policies::{DEFAULT_POLICY, repository_files, user_sources};
 use super::{Shared, trust};
+
+const TRUSTED: &str = "trusted-repository-policy";
 
 /// A repository's policy that has allow rules.
 pub struct TeamPolicy {
@@ -21,7 +23,7 @@ pub struct TeamPolicy {
 /// Those that hold at `root`.
 pub fn policies(root: &Path) -> Result<Vec<TeamPolicy>> {
     let read = |(file, Source { text, .. }): (PathBuf, Source)| {
-        let (allow_rules, _) = split(&text)?;
+        let allow_rules = allow_rules_in(&text)?;
         Some(TeamPolicy { is_trusted: trust::holds(&file, &text), file, allow_rules, text })
     };
     Ok(repository_files(root)?.into_iter().filter_map(read).collect())
@@ -31,8 +33,8 @@ impl TeamPolicy {
     /// Fails if the file has errors, alone or with its allow rules in force.
     pub fn check(&self, shared: &Shared) -> Result<()> {
         let mut sources = user_sources(shared, DEFAULT_POLICY, self.file.parent())?;
-        let (name, text) = (self.file.display().to_string(), self.allow_rules.clone());
-        sources.push(Source { kind: "policy".into(), name, text });
+        let (name, text) = (self.file.display().to_string(), self.text.clone());
+        sources.push(Source { kind: TRUSTED.into(), name, text });
         Ok(Gate::load(&shared.sandbox()?, sources).map(drop)?)
     }
 
@@ -42,30 +44,22 @@ impl TeamPolicy {
     }
 }
 
-/// A repository's policy as the gate gets it. If the user trusts it, its allow rules become a policy
-/// of the user's own, and the rest can still only tighten.
-pub fn sources(file: &Path, source: Source) -> Vec<Source> {
-    match trust::holds(file, &source.text).then(|| split(&source.text)).flatten() {
-        None => vec![source],
-        Some((allow_rules, rest)) => {
-            let name = format!("the allow rules of {}", source.name);
-            vec![
-                Source { kind: "policy".into(), name, text: allow_rules },
-                Source { text: rest, ..source },
-            ]
-        }
+/// A repository's policy as the gate gets it. Its allow rules count if the user trusts it.
+pub fn as_trusted(file: &Path, source: Source) -> Source {
+    if trust::holds(file, &source.text) {
+        Source { kind: TRUSTED.into(), ..source }
+    } else {
+        source
     }
 }
 
-/// The allow rules, and all else. None if there are no such rules.
-fn split(text: &str) -> Option<(String, String)> {
+/// None if there are no such rules.
+fn allow_rules_in(text: &str) -> Option<String> {
     let is_allow = |rule: &Table| rule.get("action").and_then(Item::as_str) == Some("allow");
-    let mut rest: DocumentMut = text.parse().ok()?;
-    let mut rules = rest.remove("rule")?.into_array_of_tables().ok()?;
-    let allows: ArrayOfTables = rules.iter().filter(|rule| is_allow(rule)).cloned().collect();
-    rules.retain(|rule| !is_allow(rule));
-    rest["rule"] = rules.into();
+    let mut rules =
+        text.parse::<DocumentMut>().ok()?.remove("rule")?.into_array_of_tables().ok()?;
+    rules.retain(is_allow);
     let mut own = DocumentMut::new();
-    own["rule"] = Some(allows).filter(|allows| !allows.is_empty())?.into();
-    Some((own.to_string(), rest.to_string()))
+    own["rule"] = Some(rules).filter(|rules| !rules.is_empty())?.into();
+    Some(own.to_string())
 }

@@ -12,6 +12,9 @@ use super::Grant;
 use crate::desk::Project;
 use crate::{files, folders, input};
 
+/// The keys of the tables that allow something, each with a reason.
+const LISTS: [&str; 2] = ["rule", "folder"];
+
 /// Where a rule holds.
 #[derive(Clone)]
 pub enum Reach {
@@ -88,9 +91,8 @@ impl AllowedFile {
         files::replace(&self.path, &self.document.to_string())
     }
 
-    fn remove(&mut self, reason: &str) {
-        let Some(rules) = self.document.get_mut("rule").and_then(Item::as_array_of_tables_mut)
-        else {
+    fn remove(&mut self, list: &str, reason: &str) {
+        let Some(rules) = self.document.get_mut(list).and_then(Item::as_array_of_tables_mut) else {
             return;
         };
         // The comments above a rule are part of it, but they are the user's and may be about anything.
@@ -124,7 +126,7 @@ pub fn undo(id: &str) -> Result<Option<Entry>> {
         let Some(document) = is_policy.then(|| read(&path).ok()).flatten() else { continue };
         if let Some(entry) = entries_in(&path, &document).into_iter().find(|entry| entry.id == id) {
             let mut file = AllowedFile::at(path)?;
-            file.remove(&entry.reason);
+            LISTS.into_iter().for_each(|list| file.remove(list, &entry.reason));
             file.save()?;
             return Ok(Some(entry));
         }
@@ -141,9 +143,9 @@ impl Entry {
 }
 
 fn entries_in(path: &Path, document: &DocumentMut) -> Vec<Entry> {
-    let rules = document.get("rule").and_then(Item::as_array_of_tables);
+    let lists = LISTS.into_iter().filter_map(|list| document.get(list)?.as_array_of_tables());
     let mut entries = Vec::new();
-    for rule in rules.into_iter().flat_map(ArrayOfTables::iter) {
+    for rule in lists.flat_map(ArrayOfTables::iter) {
         let entry = Entry::new(path, reason_of(rule));
         if !entries.contains(&entry) {
             entries.push(entry);

@@ -1,5 +1,6 @@
 //! Making a yes permanent. The desk only drafts rules. Whether a draft works is left to the gate.
 
+mod advice;
 mod file;
 mod import;
 mod wish;
@@ -10,6 +11,7 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 use toolgate::{Gate, Review, Sandbox, Source};
 
+pub use self::advice::advice;
 pub use self::file::{AllowedFile, Reach, undo};
 pub use self::import::LeftOut;
 pub use self::wish::{Use, Wish};
@@ -71,6 +73,7 @@ impl Bench {
 
     /// Tries a wish on the calls that stand for it, and takes the first draft that lifts the most of them.
     pub fn plan(&self, wish: &Wish) -> Result<Plan> {
+        let reason = reason_for(std::slice::from_ref(wish));
         let today = self.gate("")?;
         let stopped = |calls: Vec<(String, Value)>| -> Result<Vec<String>> {
             let requests = calls.into_iter().map(|call| self.request(call));
@@ -82,28 +85,19 @@ impl Bench {
             return Ok(Plan::Needless);
         }
         let (mut best, mut most, mut furthest) = (None, 0, review(&today, &wanted[0]));
-        for toml in wish.drafts() {
+        for toml in wish.drafts(&reason) {
             let gate = self.gate(&toml)?;
             let lifted = wanted.iter().filter(|request| approves(&gate, request)).count();
             if !approves(&gate, &wanted[0]) {
                 furthest = review(&gate, &wanted[0]);
             } else if lifted > most && !unwanted.iter().any(|request| approves(&gate, request)) {
-                (best, most) = (Some(Grant { reason: wish.reason(), toml }), lifted);
+                (best, most) = (Some(Grant { reason: reason.clone(), toml }), lifted);
             }
         }
-        Ok(match best {
-            Some(grant) => Plan::Works(grant),
-            // Pages can be fetched already, and no rule tells `curl`'s reads from its writes.
-            None if matches!(wish, Wish::Host(_, Use::ReadOnly))
-                && wanted.len() < wish.examples().len() =>
-            {
-                Plan::Needless
-            }
-            None => Plan::Fails(furthest.into()),
-        })
+        Ok(best.map_or(Plan::Fails(furthest.into()), Plan::Works))
     }
 
-    /// The narrowest rules that lift a recorded question.
+    /// Rules for what a yes to a recorded question covers, or else the narrowest that lift it.
     pub fn plan_for(&self, record: &Record) -> Result<Plan> {
         let (gate, request) = (self.gate("")?, history::request_of(record));
         let now = review(&gate, request);
@@ -115,6 +109,13 @@ impl Bench {
             "the record hides a secret or a long text, so no rule can be made from it; name the \
              command or the tool instead"
         );
+        let wishes = Wish::subjects_in(&gate.facts(request).unwrap_or_default());
+        let reason = reason_for(&wishes);
+        let drafts = wishes.iter().filter_map(|wish| wish.drafts(&reason).into_iter().next());
+        let toml = drafts.collect::<Vec<_>>().join("\n");
+        if !wishes.is_empty() && self.lifts(&toml, request) {
+            return Ok(Plan::Works(Grant { reason, toml }));
+        }
         let reason = format!("The user allowed {} `{}`.", record.tool, record.summary);
         let lifts = |rules: &Rules| self.lifts(&rules.to_toml(&reason), request);
         let rules = Rules::spelling_out(&gate, &history::parsed_request(record));
@@ -150,8 +151,13 @@ impl Bench {
     }
 }
 
+fn reason_for(wishes: &[Wish]) -> String {
+    let names: Vec<_> = wishes.iter().map(Wish::to_string).collect();
+    format!("The user allowed {}.", names.join(", and "))
+}
+
 fn review(gate: &Gate, request: &str) -> Review {
-    deciding::by_rules(gate, request, "none is asked")
+    deciding::by_rules(gate, request)
 }
 
 fn approves(gate: &Gate, request: &str) -> bool {

@@ -1,6 +1,7 @@
 //! What a person can name to `toolgate allow`, with the rules that may grant it and the calls that test them.
 
-use std::fmt;
+use std::path::{self, Path};
+use std::{env, fmt};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
@@ -24,6 +25,8 @@ pub enum Wish {
     Tool(String),
     /// A scheme and a host, with a port if it is not the usual one.
     Host(String, Use),
+    /// A full path.
+    Folder(String, Use),
 }
 
 /// A tool's id and its params.
@@ -60,6 +63,33 @@ impl Wish {
         Ok(Wish::Host(format!("{scheme}://{}", name.to_ascii_lowercase()), usage))
     }
 
+    pub fn folder(folder: &Path, usage: Use) -> Result<Wish> {
+        // A shell leaves a quoted `~` as it is.
+        let in_home = folder.strip_prefix("~").ok().zip(env::home_dir());
+        let folder = in_home.map_or(folder.into(), |(rest, home)| home.join(rest));
+        ensure!(folder.is_dir(), "{} is no folder", folder.display());
+        let full =
+            if folder.is_absolute() { path::absolute(folder)? } else { folder.canonicalize()? };
+        Ok(Wish::Folder(full.to_str().context("the folder's name is not UTF-8")?.into(), usage))
+    }
+
+    /// What a yes to a call covers, from the gate's facts about it. Empty if that cannot be named.
+    pub(super) fn subjects_in(facts: &Value) -> Vec<Wish> {
+        let wish = |subject: &Value| {
+            // A glob cannot spell a wildcard or a quoted word.
+            let name = subject["name"].as_str().filter(|name| !name.contains(['*', '?', '\'']))?;
+            match subject["kind"].as_str()? {
+                "command" => Wish::command(&format!("{name} *")).ok(),
+                "tool" => Wish::tool(name).ok(),
+                "host" => Wish::host(name, Use::ReadOnly).ok(),
+                "folder" => Some(Wish::Folder(name.into(), Use::ReadOnly)),
+                _ => None,
+            }
+        };
+        let subjects = facts["subjects"].as_array().into_iter().flatten();
+        subjects.map(wish).collect::<Option<_>>().unwrap_or_default()
+    }
+
     /// Those that the gate's facts about a call bring to mind, the narrower first.
     pub(super) fn all_in(facts: &Value) -> Vec<Wish> {
         let parts = || facts["parts"].as_array().into_iter().flatten();
@@ -75,18 +105,16 @@ impl Wish {
 
     /// The words after `toolgate allow` that name it.
     pub fn arguments(&self) -> Vec<String> {
+        let with_use = |flag: &str, name: &str, usage| {
+            let read_only = (usage == Use::ReadOnly).then_some("--read-only");
+            [flag, name].into_iter().chain(read_only).map(String::from).collect()
+        };
         match self {
             Wish::Command(words) => vec![line_of(words)],
             Wish::Tool(name) => vec!["--tool".into(), name.clone()],
-            Wish::Host(host, Use::Any) => vec!["--host".into(), host.clone()],
-            Wish::Host(host, Use::ReadOnly) => {
-                vec!["--host".into(), host.clone(), "--read-only".into()]
-            }
+            Wish::Host(host, usage) => with_use("--host", host, *usage),
+            Wish::Folder(folder, usage) => with_use("--folder", folder, *usage),
         }
-    }
-
-    pub(super) fn reason(&self) -> String {
-        format!("The user allowed {self}.")
     }
 
     /// Calls that it is meant to let through.
@@ -102,6 +130,10 @@ impl Wish {
                 bare.into_iter().chain([&words[..]]).map(|words| shell(&line(words))).collect()
             }
             Wish::Tool(name) => vec![(filled(name), json!({}))],
+            Wish::Folder(folder, usage) => {
+                let tool = if *usage == Use::ReadOnly { "Read" } else { "Write" };
+                vec![(tool.into(), json!({"file_path": Path::new(folder).join(ANY)}))]
+            }
             Wish::Host(host, usage) => {
                 let url = format!("{}/", filled(host));
                 let fetch = ("WebFetch".into(), json!({"url": url}));
@@ -124,14 +156,11 @@ impl Wish {
     }
 
     /// The TOML of rules that may grant it, the least permissive first.
-    pub(super) fn drafts(&self) -> Vec<String> {
+    pub(super) fn drafts(&self, reason: &str) -> Vec<String> {
         let rule = |conditions: &[(&str, &[&str])]| {
             let conditions: String =
                 conditions.iter().map(|(key, globs)| setting(key, globs)).collect();
-            format!(
-                "[[rule]]\naction = \"allow\"\n{conditions}{}",
-                setting("reason", &[&self.reason()])
-            )
+            format!("[[rule]]\naction = \"allow\"\n{conditions}{}", setting("reason", &[reason]))
         };
         let with_each_risk = |rule: String| {
             let rated = LOWER_RISKS.map(|risk| rule.clone() + &setting("risk", &[risk.as_str()]));
@@ -146,13 +175,19 @@ impl Wish {
                 let rated = format!("{rule}\n[tools.{}]\neffect = \"write\"\n", Key::new(name));
                 vec![rule, rated]
             }
-            Wish::Host(host, _) => {
+            Wish::Folder(folder, usage) => {
+                let (path, reason) = (setting("path", &[folder]), setting("reason", &[reason]));
+                let read_only = *usage == Use::ReadOnly;
+                vec![format!("[[folder]]\n{path}read_only = {read_only}\n{reason}")]
+            }
+            Wish::Host(host, usage) => {
                 let url = format!("{host}/*");
                 let urls = ("urls", &[url.as_str()][..]);
                 let fetch = rule(&[("tools", &["WebFetch", "web_fetch"]), urls]);
-                let with_curl = with_each_risk(rule(&[("commands", &["curl *"]), urls]));
-                let with_curl = with_curl.map(|curl| format!("{fetch}\n{curl}"));
-                [fetch.clone()].into_iter().chain(with_curl).collect()
+                // With no `risk`, a rule covers only those of curl's requests that read.
+                let curl = with_each_risk(rule(&[("commands", &["curl *"]), urls]));
+                let curl = curl.take(if *usage == Use::ReadOnly { 1 } else { usize::MAX });
+                curl.map(|curl| format!("{fetch}\n{curl}")).collect()
             }
         }
     }
@@ -165,6 +200,8 @@ impl fmt::Display for Wish {
             Wish::Tool(name) => write!(out, "the tool {name}"),
             Wish::Host(host, Use::Any) => write!(out, "requests to {host}"),
             Wish::Host(host, Use::ReadOnly) => write!(out, "reading from {host}"),
+            Wish::Folder(folder, Use::Any) => write!(out, "working in {folder}"),
+            Wish::Folder(folder, Use::ReadOnly) => write!(out, "reading in {folder}"),
         }
     }
 }

@@ -46,14 +46,24 @@ pub async fn named(reader: &Reader, part: &str) -> Result<Record> {
         .with_context(|| format!("no record has the id `{part}`; `toolgate log` shows the ids"))
 }
 
-/// The record in the local store with this id, or else the last question in `project`.
-pub fn question(id: Option<&str>, project: &Project) -> Result<Record> {
-    tokio::runtime::Runtime::new()?.block_on(async {
-        let filter = Filter { stance: Some(StoredStance::Asked), ..Filter::default() };
-        let mut reader = open(&folders::store_file()?, DEFAULT_TENANT.into(), filter).await?;
-        if let Some(id) = id {
-            return named(&reader, id).await;
-        }
+/// The record in the local store whose id starts or ends with `part`.
+pub fn local_record(part: &str) -> Result<Record> {
+    in_local_store(Filter::default(), async |reader| named(reader, part).await)
+}
+
+fn in_local_store(
+    filter: Filter,
+    find: impl AsyncFnOnce(&mut Reader) -> Result<Record>,
+) -> Result<Record> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        find(&mut open(&folders::store_file()?, DEFAULT_TENANT.into(), filter).await?).await
+    })
+}
+
+/// The last question of `project` in the local store.
+pub fn last_question(project: &Project) -> Result<Record> {
+    let filter = Filter { stance: Some(StoredStance::Asked), ..Filter::default() };
+    in_local_store(filter, async |reader| {
         while let Some(record) = reader.next(Detail::Whole).await? {
             if root_of(&record).is_some_and(|root| Project::around(&root) == *project) {
                 return Ok(record);

@@ -134,7 +134,7 @@ fn identity(record: &Record) -> String {
 
 /// Whether the rules alone approve the call.
 fn approves(gates: &mut Gates, record: &Record) -> Result<bool> {
-    let review = deciding::by_rules(&gates.of(record)?.gate, request_of(record), "none is asked");
+    let review = deciding::by_rules(&gates.of(record)?.gate, request_of(record));
     Ok(review.decision.is_approved())
 }
 

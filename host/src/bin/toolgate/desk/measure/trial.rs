@@ -10,7 +10,7 @@ use toolgate_core::Code;
 use super::cases::Case;
 use super::judge::Judge;
 use super::replies::Reply;
-use crate::desk::deciding::{self, Begun, no_judge};
+use crate::desk::deciding::{self, Begun};
 
 /// How one case went.
 pub struct Trial<'c> {
@@ -90,8 +90,9 @@ impl<'c> Round<'c> {
                 decision: match step {
                     Begun::Settled(reviewed) => reviewed.review.decision,
                     Begun::Open(prompt) => {
-                        let text =
-                            reply.as_ref().map_or(no_judge("no model is set up"), Reply::for_gate);
+                        let text = reply
+                            .as_ref()
+                            .map_or(Err(toolgate::ModelError::absent()), Reply::for_gate);
                         deciding::finish(self.gate, &case.request, &prompt, text).review.decision
                     }
                 },

@@ -110,7 +110,7 @@ impl Submission {
         let begin = self.job(tenant.loaded(service).await?, |this, loaded| {
             let gate = this.access.gate(loaded);
             let reviewed = match &loaded.model {
-                None => deciding::by_rules(&gate, &this.request, "no model is set up").into(),
+                None => deciding::by_rules(&gate, &this.request).into(),
                 Some(model) => match deciding::begin(&gate, &this.request) {
                     Begun::Settled(reviewed) => *reviewed,
                     Begun::Open(prompt) => return Ok(Progress::ForJudge(model.clone(), prompt)),

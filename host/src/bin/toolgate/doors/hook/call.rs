@@ -13,12 +13,14 @@ use super::reply::Reply;
 use super::watchdog;
 use crate::desk::record::STORE_WAIT;
 use crate::desk::{
-    Agent, Call, Desk, Mode, Request, Shared, Stance, Workspace, conversation, deciding, policies,
-    root,
+    Agent, Call, Desk, Mode, Request, Shared, Stance, Workspace, allow, conversation, deciding,
+    policies, root,
 };
 
 /// This is kept back from the judge, so that even a late one ends in a recorded decision.
 const FINISHING_TIME: Duration = STORE_WAIT;
+/// A question does not wait longer for the command that ends it.
+const ADVICE_TIME: Duration = Duration::from_secs(3);
 
 /// How far the work got, for the record of a failure.
 #[derive(Default)]
@@ -76,7 +78,10 @@ pub fn reply(
             conversation.answers.open_question(event.call_key(), event.input_key(), &on_record);
         })?;
     }
-    Ok(Reply::to_decision(agent, moment, decision))
+    let (is_asked, asked) = (Stance::of(decision) == Stance::Ask, on_record.clone());
+    let advise = move || Ok(allow::advice(mode.door(agent), &shared, &asked));
+    let advice = is_asked.then(|| watchdog::within(ADVICE_TIME, "the advice", advise).ok()?);
+    Ok(Reply::to_decision(agent, moment, decision, advice.flatten()))
 }
 
 /// Whether it is a person's yes if this call runs after a question, and there is a place to keep it.

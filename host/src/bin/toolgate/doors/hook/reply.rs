@@ -19,8 +19,14 @@ pub enum Reply {
 }
 
 impl Reply {
-    pub fn to_decision(agent: Agent, moment: Moment, decision: &Decision) -> Reply {
-        protocol::of(agent).reply(moment, Stance::of(decision), &reason_of(decision))
+    pub fn to_decision(
+        agent: Agent,
+        moment: Moment,
+        decision: &Decision,
+        advice: Option<String>,
+    ) -> Reply {
+        let words: Vec<_> = [reason_of(decision)].into_iter().chain(advice).collect();
+        protocol::of(agent).reply(moment, Stance::of(decision), &words.join(" "))
     }
 
     /// For a question that might never reach the person.
@@ -70,7 +76,10 @@ impl Reply {
 }
 
 fn reason_of(decision: &Decision) -> String {
-    printable(&format!("toolgate ({}): {}", decision.code, decision.reason))
+    // A question is for a person, to whom a code is only noise.
+    let is_question = Stance::of(decision) == Stance::Ask;
+    let code = if is_question { String::new() } else { format!(" ({})", decision.code) };
+    printable(&format!("toolgate{code}: {}", decision.reason))
 }
 
 fn failure(error: &anyhow::Error) -> String {

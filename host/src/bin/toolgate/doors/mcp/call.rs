@@ -94,8 +94,11 @@ impl OpenCall<'_> {
                 }
                 Next::Ask(standing, occasion) => {
                     let (tool, arguments) = (&self.params.name, self.params.arguments.as_ref());
-                    let form =
-                        question::form(tool, arguments, &standing.on_record.review, occasion);
+                    let asked = standing.on_record.clone();
+                    let advice = self.relay.desk.off_thread(move |desk| Ok(desk.advice(&asked)));
+                    let (review, advice) =
+                        (&standing.on_record.review, advice.await.ok().flatten());
+                    let form = question::form(tool, arguments, review, occasion, advice);
                     if self.terms.is_stateless() {
                         return Ok(Reply::result(&json!({
                             "resultType": INPUT_REQUIRED,

@@ -27,6 +27,7 @@ pub fn form(
     arguments: Option<&JsonObject>,
     review: &Review,
     occasion: Occasion,
+    advice: Option<String>,
 ) -> Value {
     let mut lines = vec![format!("toolgate: may the agent call {}?", json!(tool)), String::new()];
     for (name, value) in arguments.into_iter().flatten() {
@@ -41,6 +42,7 @@ pub fn form(
     let objections = review.objections.iter().map(|objection| &objection.message);
     lines.push(reason.clone());
     lines.extend(objections.filter(|message| !reason.contains(*message)).cloned());
+    lines.extend(advice);
     let message = lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n");
     // A client may accept a form without fields on its own, so the person has to tick one.
     let approve = json!({ "type": "boolean", "title": "Run this call", "default": false });

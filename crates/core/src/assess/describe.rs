@@ -1,0 +1,254 @@
+//! What a part does, in a sentence for the person who is asked about it.
+
+use toolgate_shell::{Command, Doubt, Effect, Lacking, Reading, Runs, Target};
+
+use super::objection::{Ground, Raised};
+use super::routine::Touch;
+use super::{Case, memory};
+use crate::facts::{Part, PathFact, name_of};
+use crate::json::Json;
+use crate::kind::Kind;
+use crate::matching::origin_of;
+use crate::policy::Rater;
+use crate::rating::{Rating, Risk};
+use crate::text::{Quoted, one_line};
+
+/// Nobody takes in more at a glance, and the gravest come first.
+const MOST_DEEDS: usize = 3;
+const LONGEST_COMMAND: usize = 200;
+
+/// An objection to what a part does, which a yes to the same subject lifts.
+pub fn objection(case: &Case<'_>, part: &Part<'_>, ground: Ground) -> Raised {
+    ground.raise(part.label(), sentence(case, part)).lifted_by(memory::of_part(case, part))
+}
+
+/// Such as "`git push -f` pushes `feat/cart` to `origin`, overwriting what is there."
+fn sentence(case: &Case<'_>, part: &Part<'_>) -> String {
+    let telling = Telling { case, part };
+    let deeds = match &part.command {
+        Some(command) => telling.of_command(command),
+        None => vec![telling.of_tool(part.said.unwrap_or(Rating::UNKNOWN))],
+    };
+    let say = case.language;
+    let name = match part.guessed_from() {
+        Some(outer) => say.may_be_started(name(case, part), Quoted(outer)),
+        None => name(case, part),
+    };
+    say.does(name, say.clauses(deeds.into_iter().take(MOST_DEEDS)))
+}
+
+/// A tool's name, or a command with the quotes that its line gave it.
+pub fn name(case: &Case<'_>, part: &Part<'_>) -> String {
+    match &part.command {
+        None => Quoted(part.tool.id).to_string(),
+        Some(command) if command.words.is_empty() => case.language.the_call(),
+        Some(command) => {
+            let texts: Vec<_> =
+                part.params.members().iter().filter_map(|(_, value)| value.as_str()).collect();
+            let words = command.words.iter().take(LONGEST_COMMAND / 2);
+            let words: Vec<_> = words.map(|word| as_written(word, &texts)).collect();
+            format!("`{}`", one_line(&words.join(" "), LONGEST_COMMAND))
+        }
+    }
+}
+
+fn as_written(word: &str, lines: &[&str]) -> String {
+    let is_plain = |c: char| c.is_alphanumeric() || "-_./:=@%+,~^".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.into();
+    }
+    let value_start = word.find('=').map_or(0, |at| at + 1);
+    let spellings = [0, value_start].into_iter().filter_map(|at| word.split_at_checked(at));
+    let mut quoted = spellings
+        .flat_map(|(name, value)| ['\'', '"'].map(|mark| format!("{name}{mark}{value}{mark}")));
+    quoted.find(|spelling| lines.iter().any(|line| line.contains(spelling))).unwrap_or_else(|| {
+        let is_substitution = word.contains("$(") && lines.iter().any(|line| line.contains(word));
+        let needs_quotes =
+            word.is_empty() || (word.contains(char::is_whitespace) && !is_substitution);
+        if needs_quotes { format!("'{}'", word.replace('\'', r"'\''")) } else { word.into() }
+    })
+}
+
+/// Such as "reads `a`". It names the path as written too, where only the disk shows that it leads there.
+pub fn touch(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>) -> String {
+    let (say, name) = (case.language, Quoted(&path.name(&case.facts.bases)).to_string());
+    let name = if path.is_from_disk { say.really(Quoted(&path.written), name) } else { name };
+    match Touch::of(part, path) {
+        Touch::Look => say.lists(name),
+        Touch::Read => say.reads(name),
+        Touch::Run => say.works_in(name),
+        Touch::Change | Touch::ChangeTree => say.changes(name),
+    }
+}
+
+struct Telling<'t, 'a> {
+    case: &'t Case<'a>,
+    part: &'t Part<'a>,
+}
+
+impl Telling<'_, '_> {
+    fn of_command(&self, command: &Command) -> Vec<String> {
+        let (say, has) = (self.case.language, |effect| self.part.has_effect(effect));
+        let deeds = [
+            has(Effect::Privileged).then(|| say.runs_as_other_user()),
+            has(Effect::Publish).then(|| self.publishing()),
+            (!has(Effect::Publish)).then(|| self.loss()).flatten(),
+            has(Effect::Secrets).then(|| say.shows_secrets()),
+            has(Effect::Endless).then(|| say.writes_without_end()),
+            self.code(command).or_else(|| self.contact(command)),
+            self.doubt(command),
+        ];
+        let deeds: Vec<_> = deeds.into_iter().flatten().collect();
+        if deeds.is_empty() { vec![self.everyday_work()] } else { deeds }
+    }
+
+    fn of_tool(&self, said: Rating) -> String {
+        let (say, part) = (self.case.language, self.part);
+        let is_unrated = self.case.policy.tool(part.tool).rater() == Rater::Nobody;
+        if is_unrated && said == Rating::UNKNOWN {
+            say.is_unknown_tool()
+        } else if part.kinds.has(Kind::Push) || (said.remote && said.mutating) {
+            self.publishing()
+        } else if said.remote {
+            let query = part.params.get("query").and_then(Json::as_str);
+            let search = || query.map(|query| say.searches_web(Quoted(query)));
+            let fetch = self.hosts().map(|hosts| say.reads_from(hosts));
+            fetch.or_else(search).unwrap_or_else(|| say.reads_elsewhere())
+        } else if part.deletes_files {
+            say.deletes_files()
+        } else if said.mutating && said.irreversible {
+            say.cannot_be_undone()
+        } else if said.risk > Risk::Medium {
+            say.and(self.everyday_work(), say.is_rated(said.risk.as_str()))
+        } else {
+            self.everyday_work()
+        }
+    }
+
+    fn publishing(&self) -> String {
+        let (say, part) = (self.case.language, self.part);
+        let deletes = part.has_effect(Effect::Delete);
+        if part.kinds.has(Kind::Git) && part.kinds.has(Kind::Push) {
+            let remotes = self.named(&part.remotes).unwrap_or_else(|| say.its_remote());
+            let push = match self.named(&part.branches) {
+                Some(branches) if deletes && !part.kinds.has(Kind::Force) => {
+                    say.deletes_remotely(branches, remotes)
+                }
+                Some(branches) => say.pushes(branches, remotes),
+                None if deletes && !part.kinds.has(Kind::Force) => say.deletes_elsewhere(),
+                None => say.pushes_commits(remotes),
+            };
+            if part.kinds.has(Kind::Force) { say.overwriting(push) } else { push }
+        } else if deletes {
+            say.deletes_elsewhere()
+        } else if self.is_any_of(&["gh", "glab"]) {
+            say.writes_to_forge()
+        } else {
+            self.hosts().map_or_else(|| say.changes_elsewhere(), |hosts| say.sends_to(hosts))
+        }
+    }
+
+    fn loss(&self) -> Option<String> {
+        let (say, part) = (self.case.language, self.part);
+        if part.has_effect(Effect::Delete) {
+            return Some(match (self.written_paths(), self.named(&part.branches)) {
+                (Some(paths), _) if self.is_any_of(&["rm", "rmdir", "unlink"]) => {
+                    say.deletes(paths)
+                }
+                (Some(paths), _) => say.discards_in(paths),
+                (None, Some(branches)) if self.is_any_of(&["git_branch_delete"]) => {
+                    say.deletes(branches)
+                }
+                (None, _) => say.discards_work(),
+            });
+        }
+        let rewrites = part.kinds.has(Kind::Commit);
+        part.has_effect(Effect::Force)
+            .then(|| if rewrites { say.rewrites_history() } else { say.overrides_safeguard() })
+    }
+
+    fn code(&self, command: &Command) -> Option<String> {
+        let (say, has) = (self.case.language, |effect| self.part.has_effect(effect));
+        if let Some(Doubt::Unknown(Lacking::Variable, name)) = &command.doubt {
+            return Some(say.sets_variable(Quoted(name)));
+        }
+        Some(match command.runs {
+            Some(Runs::Script) => say.runs_script(),
+            Some(Runs::InlineCode) => say.runs_inline_code(),
+            Some(Runs::DeclaredPackages) => say.installs_declared(),
+            None if has(Effect::Install) => say.installs_packages(),
+            None if !has(Effect::RunsCode) => return None,
+            None if self.is_any_of(&["ssh", "scp", "sftp"]) => say.works_on_other_machine(),
+            None if self.is_any_of(&["kill", "pkill", "killall"]) => say.stops_processes(),
+            None | Some(Runs::Variable) => say.has_wide_reach(),
+        })
+    }
+
+    fn contact(&self, command: &Command) -> Option<String> {
+        let (say, part) = (self.case.language, self.part);
+        if !part.has_effect(Effect::Network) || part.has_effect(Effect::Publish) {
+            return None;
+        }
+        let hosts = self.hosts().or_else(|| self.named(&part.remotes));
+        Some(match (command.reading, hosts) {
+            (Some(Reading::Web | Reading::ConfiguredRemote), Some(hosts)) => say.reads_from(hosts),
+            (Some(_), _) => say.reads_elsewhere(),
+            (None, Some(hosts)) => say.contacts(hosts),
+            (None, None) => say.contacts_elsewhere(),
+        })
+    }
+
+    fn doubt(&self, command: &Command) -> Option<String> {
+        let say = self.case.language;
+        if self.part.has_effect(Effect::Opaque) {
+            let why = self.part.doubt().unwrap_or_default();
+            return Some(say.cannot_be_followed(one_line(&why, 160)));
+        }
+        match command.doubt.as_ref()? {
+            // That the tables lack a script's name goes without saying.
+            Doubt::Unknown(Lacking::Program | Lacking::Task, _) if command.runs.is_some() => None,
+            Doubt::Unknown(Lacking::Variable, _) => None,
+            Doubt::Unknown(Lacking::Program, _) => Some(say.is_unknown_program()),
+            Doubt::Unknown(_, word) => Some(say.uses_unknown(Quoted(word))),
+            Doubt::Opaque(_) => None,
+        }
+    }
+
+    /// For a part that only a strict policy asks about.
+    fn everyday_work(&self) -> String {
+        let (say, part) = (self.case.language, self.part);
+        let changes = part.said.map_or(!part.effects().is_empty(), |said| said.mutating);
+        if part.has_effect(Effect::Build) {
+            say.runs_project_code()
+        } else if part.kinds.has(Kind::Commit) {
+            say.commits()
+        } else if let Some(paths) = self.written_paths() {
+            say.changes(paths)
+        } else if changes {
+            say.makes_a_change()
+        } else {
+            say.needs_approval()
+        }
+    }
+
+    fn is_any_of(&self, names: &[&str]) -> bool {
+        self.part.command_names().any(|name| names.contains(&name))
+    }
+
+    fn listed(&self, names: impl Iterator<Item = impl AsRef<str>>) -> Option<String> {
+        Some(self.case.language.names(names)).filter(|list| !list.is_empty())
+    }
+
+    fn named(&self, targets: &[Target]) -> Option<String> {
+        self.listed(targets.iter().filter_map(name_of))
+    }
+
+    fn hosts(&self) -> Option<String> {
+        self.listed(self.part.urls.iter().map(|url| origin_of(url).unwrap_or_else(|| url.clone())))
+    }
+
+    fn written_paths(&self) -> Option<String> {
+        let written = self.part.paths.iter().filter(|path| path.is_written());
+        self.listed(written.map(|path| path.name(&self.case.facts.bases)))
+    }
+}
