@@ -31,7 +31,8 @@ fn only_a_clear_approval_approves() {
     ];
     for (text, code) in replies {
         let user = user_with_model(&ModelServer::start([Reply::Text(text)]).url);
-        user.bash(OPEN_CALL).says(code).is(if code == "model_approved" { "allow" } else { "ask" });
+        user.bash(OPEN_CALL).is(if code == "model_approved" { "allow" } else { "ask" });
+        assert_eq!(user.recorded("code"), [code]);
     }
     let only_reasoning =
         json!({"choices": [{"message": {"content": null, "reasoning_content": APPROVAL}}]});
