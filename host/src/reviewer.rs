@@ -8,7 +8,7 @@ use crate::pool::Pool;
 use crate::{Decision, Error, ModelError, Prompt, Review, resolved_paths};
 
 /// One lookup can lead to another, but never this far.
-const MOST_ROUNDS: usize = 12;
+const MOST_ROUNDS: usize = 32;
 
 /// A request on its way through a gate.
 pub struct Reviewer {

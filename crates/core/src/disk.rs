@@ -24,6 +24,16 @@ pub enum Inquiry {
     Branch,
     /// That branch, if git's settings surely send a bare `git push` to the branch of its name.
     PushedBranch,
+    /// The text of this regular file, and nothing if there is no such file. Null if a link lies on
+    /// the way to it, or if it is not UTF-8 or larger than 256 KiB.
+    Text,
+    /// The outermost folder or file on the way to this path that git ignores, if there is one.
+    Ignored,
+    /// One file at or below this path that git tracks, if there is any.
+    Tracked,
+    /// One git repository at or below this folder, if there is any. The search goes level by
+    /// level, and may stop after 2,000 folders or 20,000 entries.
+    InnerRepository,
 }
 
 /// One thing for the host to look up.
@@ -46,7 +56,7 @@ pub struct Finding {
     pub found: Option<Vec<String>>,
 }
 
-/// A path, or a name, that the host found; `None` where it cannot tell.
+/// A path, a name or a text that the host found; `None` where it cannot tell.
 pub type Found<'a> = Option<&'a str>;
 
 /// The findings of a host that sees the disk.

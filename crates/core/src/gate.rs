@@ -176,7 +176,7 @@ impl Policy {
         let touched = |Lookup { kind, path }| match kind {
             Inquiry::Path => Some(TouchedPath { path, glob: false }),
             Inquiry::Glob | Inquiry::Search => Some(TouchedPath { path, glob: true }),
-            Inquiry::Links | Inquiry::Repository | Inquiry::Branch | Inquiry::PushedBranch => None,
+            _ => None,
         };
         let lookups = if has_paths.unwrap_or(false) { disk.into_missing() } else { Vec::new() };
         lookups.into_iter().filter_map(touched).collect()

@@ -6,17 +6,17 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use shell_support::{Settled, coding, settle};
+use shell_support::{Settled, coding, settle, with_routine_groups};
 use toolgate_core::Policy;
 use toolgate_shell::{Effect, analyse};
 
 /// Far above what the caps let one line report, and far below any exponential growth.
 const MAX_ENTRIES: usize = 10_000;
 
-static POLICY: LazyLock<Policy> = LazyLock::new(|| coding(""));
+static POLICIES: LazyLock<[Policy; 2]> = LazyLock::new(|| [coding(""), with_routine_groups("")]);
 
 fn needs_person(line: &str) -> bool {
-    settle(&POLICY, line) >= Settled::ByPerson
+    POLICIES.iter().all(|policy| settle(policy, line) >= Settled::ByPerson)
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn repetition_and_nesting_stay_bounded() {
 #[test]
 fn a_large_file_in_a_here_document_is_followed() {
     let body = "if (a) { b(`${c}`, 'it\\'s'); }\n".repeat(8000);
-    assert!(settle(&POLICY, &format!("cat > a.js <<'EOF'\n{body}EOF")) == Settled::Approved);
+    assert!(settle(&coding(""), &format!("cat > a.js <<'EOF'\n{body}EOF")) == Settled::Approved);
 }
 
 const PIECES: &[&str] = &[

@@ -2,7 +2,9 @@
 
 mod shell_support;
 
-use shell_support::{Settled, coding, examples, lines, settle, tables};
+use std::collections::BTreeSet;
+
+use shell_support::{Settled, coding, examples, lines, settle, tables, with_routine_groups};
 use toolgate_shell::{Doubt, analyse};
 
 fn is_unparsed(line: &str) -> bool {
@@ -70,6 +72,39 @@ fn everyday_lines_are_approved() {
 #[test]
 fn risky_lines_are_stopped() {
     check("", &lines("risky"), is_read_and_stopped);
+}
+
+#[test]
+fn the_routine_groups_let_only_their_own_lines_pass() {
+    let policy = with_routine_groups("");
+    let stopped = [lines("risky"), lines("cautious"), lines("unparsed"), examples("no")].concat();
+    let passing: BTreeSet<_> =
+        stopped.into_iter().filter(|line| settle(&policy, line) == Settled::Approved).collect();
+    let listed = BTreeSet::from_iter(lines("grouped"));
+    let unlike: Vec<_> = passing.symmetric_difference(&listed).collect();
+    assert!(unlike.is_empty(), "{unlike:#?}");
+}
+
+#[test]
+fn a_folder_from_mktemp_is_scratch() {
+    let policy = with_routine_groups("");
+    let verdict = |rest: &str| settle(&policy, &format!("d=$(mktemp -d) && {rest}"));
+    assert_eq!(verdict(r#"cp a.txt "$d/" && cat $d/a.txt; rm -rf "$d""#), Settled::Approved);
+    for rest in [r#"rm -rf "$d/.."/*"#, r#"cp .env "$d""#, r#"mv src "$d""#, r#"cd "$d" && make"#] {
+        assert_eq!(verdict(rest), Settled::ByPerson, "{rest}");
+    }
+}
+
+#[test]
+fn a_variable_named_path_may_only_lead_into_the_project() {
+    let loops =
+        ["for path in a.ts src/*.ts; do wc -l \"$path\"; done", "file_path=/a/b; echo $file_path"];
+    check("", &loops, is_approved);
+    check(
+        "",
+        &["for path in /opt/tools; do ls; done", "path=(/opt/tools); ls", "cdpath=/etc; ls"],
+        needs_person,
+    );
 }
 
 #[test]

@@ -35,6 +35,43 @@ pub struct Command {
     /// What tells this command from others, for one with `runs` or [`Effect::Unknown`]. There is
     /// none if the command is opaque, or if one of its words may be any text.
     pub subject: Option<Subject>,
+    /// The scripts that it starts, if their text stands in a file that can be named.
+    pub invocation: Option<Invocation>,
+    /// Globs, spelt as [`PathUse::path`] is, that make it do more only if they match a file. See
+    /// [`Surroundings::unmatched`].
+    pub hinges_on: Vec<String>,
+}
+
+/// A start of the project's scripts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invocation {
+    pub runner: Runner,
+    /// Scripts, targets, or recipes with their parameters. None stands for the runner's default.
+    pub names: Vec<String>,
+    /// The file that holds them, unless that is left to the runner.
+    pub file: Option<String>,
+    /// The words that the script is handed.
+    pub arguments: Vec<String>,
+    /// Where it may run, spelt as [`PathUse::path`] is.
+    pub folders: Vec<String>,
+    /// The names of the variables that the line has set by then.
+    pub variables: Vec<String>,
+    /// Every word is known, and none may choose another file, folder or shell. The command's
+    /// `RunsCode` and `Unknown` then stand for the scripts alone.
+    pub is_plain: bool,
+}
+
+/// What finds a script's text and runs it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Runner {
+    /// npm or its like, from `package.json`.
+    Package,
+    Make,
+    Just,
+    /// A shell that is given the file.
+    Shell,
+    /// The system, as the file's first line says.
+    System,
 }
 
 /// A use of the network that changes nothing elsewhere.
@@ -158,6 +195,10 @@ pub enum Expansion {
 pub struct Surroundings<'a> {
     /// What `git rev-parse --show-toplevel` prints there. Without it, that is taken for the place itself.
     pub repository_top: Option<&'a str>,
+    /// Those of [`Command::hinges_on`] that match no file.
+    pub unmatched: &'a [String],
+    /// `$0`, `$1` and so on, where the text is that of a script.
+    pub parameters: &'a [String],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -18,8 +18,8 @@ mod word;
 
 pub use doubt::{Doubt, Lacking, Obstacle};
 pub use facts::{
-    Access, Command, Effect, Expansion, Extent, PathUse, Reading, Runs, Subject, Surroundings,
-    Target,
+    Access, Command, Effect, Expansion, Extent, Invocation, PathUse, Reading, Runner, Runs,
+    Subject, Surroundings, Target,
 };
 
 use word::{Argv, Word};

@@ -1,5 +1,7 @@
 //! Gathers the facts of one command.
 
+use std::rc::Rc;
+
 use crate::flow::Flow;
 use crate::word::{NUMBER, Origin, Source, WILDCARDS, Word, escaped};
 use crate::{
@@ -39,6 +41,8 @@ pub struct Report {
     pub naming: Naming,
     /// Each variable that the tables lack, with its value.
     pub variables: Vec<String>,
+    /// The globs that the host knows to match no file.
+    pub unmatched: Rc<[String]>,
     /// The effects that it has for a cause which `reading` and `runs` do not name.
     unexplained: Vec<Effect>,
 }
@@ -150,6 +154,25 @@ impl Report {
         self.effect(Effect::Unknown);
         let name = || Word::literal(name).shown().chars().take(60).collect();
         self.command.doubt.get_or_insert_with(|| Doubt::Unknown(kind, name()));
+    }
+
+    /// Whether a glob may match a file where the command runs. The host is asked to rule that out.
+    pub fn may_find(&mut self, glob: &str) -> bool {
+        let Some(folders) = self.plain_folders() else { return true };
+        let globs: Vec<_> = folders.iter().map(|folder| paths::join(folder, glob)).collect();
+        let may_find = globs.iter().any(|glob| !self.unmatched.contains(glob));
+        for glob in globs {
+            if !self.command.hinges_on.contains(&glob) {
+                self.command.hinges_on.push(glob);
+            }
+        }
+        may_find
+    }
+
+    /// Its folders as the core expects them, if each is known and is no pattern.
+    pub fn plain_folders(&self) -> Option<Vec<String>> {
+        let spell = |folder: &String| paths::spell(folder).ok().filter(|f| !f.contains(WILDCARDS));
+        self.folders.iter().map(spell).collect()
     }
 
     pub fn here(&mut self, access: Access) {

@@ -331,7 +331,8 @@ fn a_git_command_that_writes_enters_only_its_own_folder() {
 
 #[test]
 fn the_top_of_the_repository_comes_from_the_host() {
-    let surroundings = Surroundings { repository_top: Some("/home/dev") };
+    let surroundings =
+        Surroundings { repository_top: Some("/home/dev"), ..Surroundings::default() };
     for (line, expected) in [
         ("echo x >> \"$(git rev-parse --show-toplevel)/a\"", "Enter ., Write /home/dev/a"),
         ("git show HEAD:a HEAD:./b", "Enter ., Read /home/dev/a, Read ./b"),

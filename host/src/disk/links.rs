@@ -9,7 +9,7 @@ use super::Disk;
 /// As on Linux.
 const MOST_LINKS: usize = 40;
 
-fn is_absence(error: &io::Error) -> bool {
+pub fn is_absence(error: &io::Error) -> bool {
     matches!(
         error.kind(),
         ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename

@@ -1,10 +1,14 @@
 //! Tells the guest, which cannot see the disk, what it asks to know of it.
 
 mod globs;
+mod ignored;
 mod links;
 mod pushes;
 mod repository;
+mod text;
+mod tracked;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -21,11 +25,17 @@ const MOST_TIME: Duration = Duration::from_secs(3);
 pub struct Disk {
     entries_left: usize,
     deadline: Instant,
+    /// Git's index for each work tree, or `None` where it cannot be read.
+    indexes: HashMap<PathBuf, Option<gix_index::File>>,
 }
 
 impl Disk {
     pub fn new() -> Self {
-        Disk { entries_left: MOST_ENTRIES, deadline: Instant::now() + MOST_TIME }
+        Disk {
+            entries_left: MOST_ENTRIES,
+            deadline: Instant::now() + MOST_TIME,
+            indexes: HashMap::new(),
+        }
     }
 
     /// Adds the lookups' results. If the call runs out of its share, no finding stands: the one that
@@ -53,6 +63,10 @@ impl Disk {
             Inquiry::Glob => self.expand(path, Expander::Shell)?,
             Inquiry::Search => self.expand(path, Expander::Search)?,
             Inquiry::Links => self.links_in(path)?,
+            Inquiry::Text => Vec::from_iter(self.text_of(path)?.map(PathBuf::from)),
+            Inquiry::Ignored => Vec::from_iter(ignored::outermost(&self.real_path(path)?)?),
+            Inquiry::Tracked => Vec::from_iter(self.tracked_file_in(path)?),
+            Inquiry::InnerRepository => Vec::from_iter(self.repository_in(path)?),
             Inquiry::Repository => {
                 Vec::from_iter(repository_of(&self.real_path(path)?).map(|found| found.top))
             }

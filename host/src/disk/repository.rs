@@ -1,8 +1,15 @@
 //! The git repository around a folder. Only a few small files are read, and nothing is run.
 
+use std::collections::VecDeque;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+
+use super::Disk;
+
+/// For the search for a repository in a folder, which may be all of `node_modules`.
+const MOST_FOLDERS: usize = 2000;
+const MOST_ENTRIES: usize = 20_000;
 
 /// A git work tree.
 pub struct Repository {
@@ -18,7 +25,7 @@ pub fn repository_of(folder: &Path) -> Option<Repository> {
     Some(Repository { top: top.into(), branch: branch_at(top) })
 }
 
-fn git_folder(top: &Path) -> Option<PathBuf> {
+pub(super) fn git_folder(top: &Path) -> Option<PathBuf> {
     let git = top.join(".git");
     Some(if git.is_file() { top.join(first_line(&git)?.strip_prefix("gitdir: ")?) } else { git })
 }
@@ -40,4 +47,28 @@ fn first_line(path: &Path) -> Option<String> {
     fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
     File::open(path).ok()?.take(4096).read_to_string(&mut text).ok()?;
     text.lines().next().map(|line| line.trim_end().into())
+}
+
+impl Disk {
+    /// The nearest repository at or below a folder. No link is followed below it.
+    pub(super) fn repository_in(&mut self, folder: &Path) -> Option<Option<PathBuf>> {
+        let mut open = VecDeque::from([self.real_path(folder)?]);
+        let (mut folders, mut entries) = (1, 0);
+        while let Some(folder) = open.pop_front() {
+            if folder.join(".git").symlink_metadata().is_ok() {
+                return Some(Some(folder));
+            }
+            if folders >= MOST_FOLDERS || entries >= MOST_ENTRIES {
+                continue;
+            }
+            for entry in self.entries_of(&folder)? {
+                entries += 1;
+                if entry.file_type().ok()?.is_dir() {
+                    folders += 1;
+                    open.push_back(entry.path());
+                }
+            }
+        }
+        Some(None)
+    }
 }

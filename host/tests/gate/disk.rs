@@ -54,7 +54,7 @@ impl Project {
         self.request("Bash", json!({ "command": line }))
     }
 
-    fn expect(&self, policy: &str, lines: &[(&str, &str)]) {
+    pub fn expect(&self, policy: &str, lines: &[(&str, &str)]) {
         let gate = coding(policy);
         for (line, code) in lines {
             let decision = review(&gate, &self.line(line)).decision;

@@ -1,5 +1,7 @@
 //! The library and the program, through the built component.
 
+#[cfg(unix)]
+mod build_output;
 #[path = "../../../tests/cases.rs"]
 mod cases;
 mod cli;
@@ -12,6 +14,8 @@ mod docs;
 mod policy_files;
 mod properties;
 mod sandbox;
+#[cfg(unix)]
+mod scripts;
 mod shared_cases;
 #[path = "../support/mod.rs"]
 mod support;

@@ -11,6 +11,7 @@ pub mod rating;
 pub mod routine;
 pub mod rules;
 pub mod scope;
+mod scripts;
 
 use std::cell::OnceCell;
 
@@ -67,7 +68,7 @@ impl<'a> Case<'a> {
         disk: Option<&'a Disk<'a>>,
     ) -> Result<Self, Misfit> {
         let sight = Sight { disk, resolved: request.caller.resolved_paths.as_ref() };
-        let facts = Facts::of(policy, request, sight)?;
+        let mut facts = Facts::of(policy, request, sight)?;
         let covering =
             policy.notes.iter().filter(|note| facts.parts.iter().any(|part| covers(note, part)));
         let (for_judge, for_person): (Vec<_>, Vec<_>) =
@@ -76,6 +77,7 @@ impl<'a> Case<'a> {
         let has_notes =
             !for_judge.is_empty() || !for_person.is_empty() || request.user.notes.is_some();
         let groups = if has_notes { Groups::default() } else { policy.settings.routine };
+        scripts::weigh(policy, request, &mut facts, sight, groups);
         let rated =
             rating::rate_all(policy, Routine { policy, request, facts: &facts, sight, groups });
         let texts = |notes: Vec<&'a Note>| notes.into_iter().map(|note| note.text.as_str());

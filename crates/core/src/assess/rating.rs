@@ -17,7 +17,8 @@ pub struct Rated<'a> {
     pub known_risk: Risk,
     /// The tables lack its program, subcommand or flag, and no allow rule names it.
     pub is_unknown: bool,
-    /// An allow rule for the unknown command that may start it spells out what it does.
+    /// Another part answers for it: the command that starts its script, or the unknown one that may
+    /// start it, if an allow rule for that spells out what it does.
     pub is_vouched_for: bool,
 }
 
@@ -25,7 +26,7 @@ pub fn rate_all<'a>(policy: &'a Policy, routine: Routine<'_>) -> Vec<Rated<'a>> 
     let facts = routine.facts;
     let mut all: Vec<_> = facts.parts.iter().map(|part| rate(policy, part, routine)).collect();
     for (index, guess) in facts.parts.iter().enumerate() {
-        let Some(line) = guess.guessed_from() else { continue };
+        let Some(line) = guess.guessed_from().filter(|_| !guess.is_passed_over) else { continue };
         let is_outer = |(outer, _): &(&Part<'_>, &Rated<'_>)| {
             outer.has_effect(Effect::Unknown) && outer.label() == line
         };
@@ -43,9 +44,13 @@ pub fn rate_all<'a>(policy: &'a Policy, routine: Routine<'_>) -> Vec<Rated<'a>> 
     all
 }
 
-fn rate<'a>(policy: &'a Policy, part: &Part<'_>, routine: Routine<'_>) -> Rated<'a> {
+pub fn rate<'a>(policy: &'a Policy, part: &Part<'_>, routine: Routine<'_>) -> Rated<'a> {
     let bases = &routine.facts.bases;
     let rules = rules::candidates(policy, part, bases);
+    if part.is_passed_over {
+        let (rating, known_risk) = (Rating::READ, Risk::Low);
+        return Rated { rules, rating, known_risk, is_unknown: false, is_vouched_for: true };
+    }
     let writes_file = part.paths.iter().any(PathFact::is_written);
     let known_effects = part.effects().iter().filter(|effect| **effect != Effect::Unknown);
     let known = known_effects

@@ -235,10 +235,26 @@ impl Bases {
         after_tilde.or_else(|| homes.find_map(|home| place.below(home)))
     }
 
+    /// A place in the project, by a path in which no link leads to the root.
+    pub(super) fn below_real_root(&self, place: &Place) -> String {
+        let real = self.real_root.as_ref().and_then(|real| place.moved(&self.root, real));
+        real.as_ref().unwrap_or(place).to_string()
+    }
+
+    pub fn is_secret(&self, policy: &Policy, place: &Place) -> bool {
+        is_secret(policy, self.view(place))
+    }
+
     fn view<'p>(&self, place: &'p Place) -> PathView<'p> {
         let in_home = self.in_home(place);
         PathView { place, in_root: place.below(&self.root), in_home, is_glob: false }
     }
+}
+
+fn is_secret(policy: &Policy, view: PathView<'_>) -> bool {
+    policy.secrets.iter().fold(false, |is_secret, layer| {
+        (is_secret || layer.globs.may_match(view)) && !layer.exceptions.excepts(view)
+    })
 }
 
 /// `**` may stand for no folder before a `..`, and older shells let `.*` match `..`.
@@ -283,6 +299,10 @@ impl PathFact<'_> {
         self.written
             .strip_suffix(word)
             .is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+    }
+
+    pub fn may_be_secret(&self, policy: &Policy, bases: &Bases) -> bool {
+        self.views(bases).any(|view| is_secret(policy, view))
     }
 
     pub fn is_written(&self) -> bool {

@@ -5,11 +5,13 @@ mod bases;
 mod files;
 mod gap;
 mod git;
+mod hinges;
 mod links;
 mod params;
 mod part;
 mod patch;
 mod reader;
+mod scripts;
 mod shell;
 mod spellings;
 mod usual;
@@ -25,7 +27,7 @@ use crate::request::Valid;
 pub struct Facts<'a> {
     pub tool: ToolInfo<'a>,
     pub bases: Bases,
-    /// The call itself, then each command in it and each tool that it calls in turn.
+    /// The call itself, then each command in it or in its scripts, and each tool that it calls in turn.
     pub parts: Vec<Part<'a>>,
 }
 

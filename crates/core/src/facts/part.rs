@@ -6,6 +6,7 @@ use std::cell::OnceCell;
 use toolgate_shell::{Access, Command, Effect, Target};
 
 use super::gap::Gap;
+use super::scripts::Followed;
 use super::{Bases, PathFact, spellings};
 use crate::json::Json;
 use crate::kind::Kinds;
@@ -20,6 +21,15 @@ pub struct Part<'a> {
     /// For a tool: what the policy, the manifest and the request say of it.
     pub said: Option<Rating>,
     pub command: Option<Command>,
+    /// For a command from the text of a script: the call's own command that leads to it, such as
+    /// `npm run deploy`, however many scripts lie between.
+    pub within: Option<String>,
+    /// For the same: where the part stands that starts its script.
+    pub caller: Option<usize>,
+    /// For a command that starts scripts, if the host sees the disk.
+    pub script: Option<Followed>,
+    /// It stands in a script and is not grave, so only rules that name it can object to it.
+    pub is_passed_over: bool,
     /// The parameter that holds the command.
     pub(super) command_param: Option<&'a str>,
     /// Why its command stands in for something that cannot be read.
@@ -59,6 +69,10 @@ impl<'a> Part<'a> {
             params,
             said: None,
             command: None,
+            within: None,
+            caller: None,
+            script: None,
+            is_passed_over: false,
             command_param: None,
             gap: None,
             program: Vec::new(),

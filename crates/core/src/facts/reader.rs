@@ -9,9 +9,10 @@ use super::files::Files;
 use super::gap::Gap;
 use super::git::Repositories;
 use super::params::Params;
+use super::scripts::Trail;
 use super::shell::{self, Started};
 use super::{Bases, Part};
-use crate::disk::{Inquiry, Sight};
+use crate::disk::Sight;
 use crate::json::{EMPTY_OBJECT, Json};
 use crate::kind::Kind;
 use crate::place::Unclear;
@@ -26,12 +27,13 @@ use crate::tool_name::ToolName;
 const MOST_DISPATCHES: usize = 4;
 
 pub struct Reader<'a, 'r> {
-    policy: &'a Policy,
-    sight: Sight<'r>,
+    pub(super) policy: &'a Policy,
+    pub(super) sight: Sight<'r>,
     requested: Claims,
     current_branch: Option<&'a str>,
-    bases: Bases,
-    parts: Vec<Part<'a>>,
+    pub(super) bases: Bases,
+    pub(super) parts: Vec<Part<'a>>,
+    pub(super) trail: Trail,
     depth: usize,
 }
 
@@ -44,6 +46,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             current_branch: non_blank(request.caller.current_branch),
             bases,
             parts: Vec::new(),
+            trail: Trail::default(),
             depth: 0,
         }
     }
@@ -72,8 +75,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             || tool.has_role(ParamRole::Program)
             || tool.is_rated_by_commands();
         if runs_commands {
-            let top = || self.sight.first(Inquiry::Repository, &folder.spelling);
-            commands.extend(shell::commands_in(tool, &params, &folder, top));
+            commands.extend(shell::commands_in(tool, &params, &folder, &self.bases, self.sight));
             part.command_param = params.with(ParamRole::Command).next().map(|param| param.name);
             part.is_wrapper = part.touched_paths().next().is_none() && !commands.is_empty();
         }
@@ -200,28 +202,40 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
     }
 
-    fn add_command(&mut self, mut part: Part<'a>, started: Started<'a>, folder: &Folder) {
+    pub(super) fn add_command(
+        &mut self,
+        mut part: Part<'a>,
+        started: Started<'a>,
+        folder: &Folder,
+    ) {
         let Started { param, gap, mut command } = started;
         let mut uses = std::mem::take(&mut command.paths);
         if self.bases.root.is_windows() {
             uses.iter_mut().for_each(|used| shell::from_git_bash(&mut used.path));
         }
         for used in &uses {
-            self.bases.add_places(folder, mention_of(used), self.sight, &mut part.paths);
+            let mut mention = mention_of(used);
+            // A walk of the whole project at each build could use up the call's share of the disk.
+            if part.within.is_some() && walks_tree(used) {
+                mention.wildcards = Wildcards::OfTool;
+                part.has_unnamed_files |= !command.effects.contains(&Effect::Build);
+            }
+            self.bases.add_places(folder, mention, self.sight, &mut part.paths);
         }
         for program in shell::program_files(&command, &uses) {
             self.bases.add_places(folder, mention_of(&program), self.sight, &mut part.program);
         }
         part.kinds = shell::kinds(&command);
-        part.is_understood = !command
-            .effects
-            .iter()
-            .any(|effect| matches!(effect, Effect::Unknown | Effect::Opaque | Effect::RunsCode));
+        let is_unclear =
+            |effect: &Effect| matches!(effect, Effect::Unknown | Effect::Opaque | Effect::RunsCode);
+        // For a script, the command that starts it says whether it may be of any kind.
+        part.is_understood = part.within.is_some() || !command.effects.iter().any(is_unclear);
         part.branches = std::mem::take(&mut command.branches);
         part.remotes = std::mem::take(&mut command.remotes);
         part.urls = std::mem::take(&mut command.urls);
         self.read_git(&mut part, &command, &uses, folder);
         self.parts.push(Part { command: Some(command), command_param: param, gap, ..part });
+        self.follow_scripts(folder);
     }
 
     fn read_git(&self, part: &mut Part<'a>, command: &Command, uses: &[PathUse], start: &Folder) {
@@ -240,6 +254,10 @@ impl<'a, 'r> Reader<'a, 'r> {
             self.repositories().name_repositories(part, &folders);
         }
     }
+}
+
+fn walks_tree(used: &PathUse) -> bool {
+    used.expansion != Expansion::None && used.path.contains("**")
 }
 
 fn mention_of<'a>(used: &PathUse) -> Mention<'a, '_> {

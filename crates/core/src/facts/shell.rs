@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use toolgate_shell::{
-    Access, Command, Effect, PathUse, Surroundings, analyse, analyse_argv, analyse_in,
-};
+use toolgate_shell::{Access, Command, Effect, PathUse, Surroundings, analyse_argv, analyse_in};
 
-use super::bases::Folder;
+use super::bases::{Bases, Folder};
 use super::gap::Gap;
+use super::hinges;
 use super::params::{Params, texts_in};
+use crate::disk::{Inquiry, Sight};
 use crate::json::Json;
 use crate::kind::{Kind, Kinds};
 use crate::policy::file::ShellKind;
@@ -47,27 +47,42 @@ pub fn kinds(command: &Command) -> Kinds {
     kinds
 }
 
-/// Each command that the call runs. `repository_top` is asked only for a line that asks git for it.
-pub fn commands_in<'a, 't>(
+/// The commands of a line. It is read once more if the disk can settle something about them.
+pub fn commands_of_line(
+    line: &str,
+    parameters: &[String],
+    folder: &Folder,
+    bases: &Bases,
+    sight: Sight<'_>,
+) -> Vec<Command> {
+    let mut known = Surroundings { parameters, ..Surroundings::default() };
+    let mut commands = analyse_in(line, known);
+    if commands.iter().flat_map(|one| &one.names).any(|name| name == "git_rev_parse")
+        && let Some(top) = sight.first(Inquiry::Repository, &folder.spelling)
+    {
+        known.repository_top = Some(top);
+        commands = analyse_in(line, known);
+    }
+    match hinges::unmatched(&commands, folder, bases, sight).as_slice() {
+        [] => commands,
+        unmatched => analyse_in(line, Surroundings { unmatched, ..known }),
+    }
+}
+
+/// Each command that the call runs.
+pub fn commands_in<'a>(
     tool: &ToolInfo<'_>,
     params: &Params<'a>,
     folder: &Folder,
-    repository_top: impl Fn() -> Option<&'t str>,
+    bases: &Bases,
+    sight: Sight<'_>,
 ) -> Vec<Started<'a>> {
     let is_bash = match tool.shell() {
         ShellKind::Posix => true,
         ShellKind::Native => !folder.place.as_ref().is_ok_and(|place| place.is_windows()),
         ShellKind::Other => false,
     };
-    let run = |line: &str| {
-        let commands = analyse(line);
-        let asks_git =
-            commands.iter().flat_map(|one| &one.names).any(|name| name == "git_rev_parse");
-        match asks_git.then(&repository_top).flatten() {
-            Some(top) => analyse_in(line, Surroundings { repository_top: Some(top) }),
-            None => commands,
-        }
-    };
+    let run = |line: &str| commands_of_line(line, &[], folder, bases, sight);
     let start = |words: Vec<Cow<'_, str>>| {
         analyse_argv(&words.iter().map(AsRef::as_ref).collect::<Vec<_>>())
     };

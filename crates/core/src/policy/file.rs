@@ -102,6 +102,10 @@ tables! {
         dependencies: Option<bool>,
         /// Deleting what the agent itself created in this conversation.
         own_files: Option<bool>,
+        /// Deleting build output that git ignores.
+        build_output: Option<bool>,
+        /// Running a script of the project whose text holds nothing but routine commands.
+        scripts: Option<bool>,
         /// Reading the code host, as by `gh pr view`.
         forge: Option<bool>,
         /// Fetching and pulling from a configured git remote.

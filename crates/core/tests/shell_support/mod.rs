@@ -19,7 +19,12 @@ pub enum Settled {
 /// The `coding` preset, with these further settings. Its routine groups are off, so that any path
 /// outside the project and any use of the network shows as a stop.
 pub fn coding(settings: &str) -> Policy {
-    let text = format!("extends = 'coding'\nroutine.all = false\n{settings}");
+    with_routine_groups(&format!("routine.all = false\n{settings}"))
+}
+
+/// The same with the groups on, as users have it.
+pub fn with_routine_groups(settings: &str) -> Policy {
+    let text = format!("extends = 'coding'\n{settings}");
     Policy::load(&[Source { kind: "policy".into(), name: "test".into(), text }]).unwrap()
 }
 

@@ -1,4 +1,4 @@
-//! `cp`, `mv` and `test`, whose operands mean different things by their place.
+//! Programs for files whose operands or output the tables cannot describe.
 
 use super::Run;
 use super::options::Arguments;
@@ -43,6 +43,40 @@ pub fn copy(run: &mut Run, arguments: &Arguments) {
                 access,
             );
         }
+    }
+}
+
+pub fn dirname(run: &mut Run, arguments: &Arguments) {
+    let [path] = &arguments.operands[..] else { return };
+    let Some(path) = path.exact().filter(|path| !path.starts_with('-') && !path.ends_with('/'))
+    else {
+        return;
+    };
+    let folder = match path.rsplit_once('/').map(|(folder, _)| folder.trim_end_matches('/')) {
+        Some("") => "/",
+        folder => folder.unwrap_or("."),
+    };
+    run.output = Some(vec![Word::literal(folder)]);
+}
+
+/// The template stands for the new name, and `/tmp` for whatever the temporary folder is.
+pub fn mktemp(run: &mut Run, arguments: &Arguments) {
+    let made = match &arguments.operands[..] {
+        [] => Some("/tmp/tmp.XXXXXXXXXX".into()),
+        [name] if arguments.has("-t") => {
+            name.exact().filter(|name| !name.contains('/')).map(|name| format!("/tmp/{name}"))
+        }
+        [path] => path.exact().map(String::from),
+        _ => None,
+    };
+    // It fails on another template, and `"$folder"/*` would then be `/*`.
+    match made.filter(|made| made.ends_with("XXXXXX") && arguments.unlisted.is_empty()) {
+        Some(made) => {
+            let made = Word::literal(made);
+            run.report.path(&made, Access::Write);
+            run.output = Some(vec![made]);
+        }
+        None => run.report.opaque(Obstacle::ComputedPath),
     }
 }
 

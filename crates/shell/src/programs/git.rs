@@ -133,7 +133,8 @@ pub fn checkout(run: &mut Run, arguments: &Arguments) {
     } else if let Some(name) = operands.first() {
         // With a file of this name, checkout would discard its changes instead.
         let is_branch = name.is("-") || is_named_revision(name);
-        if takes_paths && !is_branch && arguments.dashes.is_none() && !arguments.has("--detach") {
+        let may_be_path = takes_paths && !is_branch && arguments.dashes.is_none();
+        if may_be_path && !arguments.has("--detach") && may_name_file(run, name) {
             run.report.effect(Effect::Delete);
             run.pathspec(name);
         }
@@ -141,6 +142,13 @@ pub fn checkout(run: &mut Run, arguments: &Arguments) {
             !arguments.has("-t --track -d --detach") && !name.is("HEAD") && !name.is("@");
         run.switched_to = Some(if is_local { target(name) } else { Target::Unknown });
     }
+}
+
+/// Git would match a wildcard or magic against its index, of which the disk tells nothing.
+fn may_name_file(run: &mut Run, name: &Word) -> bool {
+    let is_plain = |text: &&str| text.chars().all(|c| c.is_alphanumeric() || "-_./+#".contains(c));
+    let name = name.exact().filter(is_plain).filter(|_| run.head != Head::Redirected);
+    name.is_none_or(|name| run.report.may_find(name))
 }
 
 const LISTING_FLAGS: &str = "-l --list --contains --no-contains --merged --no-merged --points-at";

@@ -2,8 +2,8 @@
 
 use super::options::Arguments;
 use super::{
-    Run, compilers, files, find, git, languages, launchers, remote, sed, system, tasks, volume,
-    wrappers,
+    Run, compilers, files, find, git, invocations, languages, launchers, remote, sed, system,
+    tasks, volume, wrappers,
 };
 
 macro_rules! handlers {
@@ -32,6 +32,7 @@ handlers! {
     Current => git::write_current,
     Date => system::date,
     Dd => volume::dd,
+    Dirname => files::dirname,
     Env => wrappers::env,
     Fd => launchers::fd,
     Fetch => git::fetch,
@@ -43,11 +44,16 @@ handlers! {
     GoRun => compilers::go_run,
     Interpreter => wrappers::interpreter,
     Jq => languages::jq,
+    Just => invocations::just,
     Kubectl => system::kubectl,
     Listed => git::listed,
+    Make => invocations::make,
     Mise => launchers::mise,
+    Mktemp => files::mktemp,
     Nix => launchers::nix,
     Nx => tasks::nx,
+    PackageScript => invocations::package_script,
+    PackageScripts => invocations::package_scripts,
     Prefixed => system::prefixed,
     Printenv => system::printenv,
     Printf => languages::printf,
@@ -56,6 +62,7 @@ handlers! {
     Rebase => git::rebase,
     Registry => remote::registry,
     Reset => git::reset,
+    Rsync => remote::rsync,
     RustcFlags => compilers::rustc_flags,
     Sed => sed::sed,
     Seq => volume::seq,

@@ -7,6 +7,7 @@ mod find;
 mod git;
 pub mod guesses;
 mod handlers;
+mod invocations;
 mod languages;
 mod launchers;
 mod listing;
@@ -25,11 +26,13 @@ mod vocabulary;
 mod volume;
 mod wrappers;
 
+use std::rc::Rc;
+
 use crate::flow::Flow;
 use crate::head::Head;
 use crate::report::Report;
 use crate::word::{Argv, HOME, START, Value, Word, among, is_reserved};
-use crate::{Access, Effect, Lacking, Obstacle, Runs, Target, paths};
+use crate::{Access, Effect, Lacking, Obstacle, Runner, Runs, Target, paths};
 use guesses::Taken;
 use options::Arguments;
 pub use output::current_folder;
@@ -55,6 +58,8 @@ pub struct Context<'a> {
     pub top: &'a str,
     pub input: &'a Value,
     pub inflow: &'a Flow,
+    /// The globs that the host knows to match no file.
+    pub unmatched: &'a Rc<[String]>,
 }
 
 /// What one program does with the arguments that it is given.
@@ -74,6 +79,8 @@ pub struct Run<'a> {
     pub rereadings: Vec<Argv>,
     /// The arguments after such a word, any of which could start a program.
     pub suspects: Vec<Word>,
+    /// It may start its inner programs in folders that the line does not name.
+    pub may_roam: bool,
     context: Context<'a>,
     head: Head,
     /// The folders and files that it searches, for whoever reads its output.
@@ -93,6 +100,7 @@ pub fn describe<'a>(argv: &Argv, context: Context<'a>) -> Run<'a> {
         switches_first: false,
         rereadings: Vec::new(),
         suspects: Vec::new(),
+        may_roam: false,
         context,
         head: context.head.clone(),
         searched: Vec::new(),
@@ -100,11 +108,12 @@ pub fn describe<'a>(argv: &Argv, context: Context<'a>) -> Run<'a> {
     };
     let words = argv.words();
     run.report.set_words(words);
+    run.report.unmatched = context.unmatched.clone();
     // Some programs combine each word with another, as `cp` does with its target.
     let longest = words.iter().map(|word| word.text.len()).max().unwrap_or_default();
     if words.len() > MAX_WORDS || words.len() * longest > MAX_COMBINED_BYTES {
         run.report.opaque(Obstacle::TooManyArguments);
-    } else if let Some(entry) = run.identify(argv.program()) {
+    } else if let Some(entry) = run.identify(argv) {
         let arguments = options::parse(entry, argv.arguments(), &mut run.report);
         if entry.key == "git" {
             run.report.command.words.drain(1..=arguments.before_subcommand);
@@ -132,7 +141,8 @@ pub fn only_measures(program: &Word) -> bool {
 }
 
 impl Run<'_> {
-    fn identify(&mut self, program: &Word) -> Option<Entry> {
+    fn identify(&mut self, argv: &Argv) -> Option<Entry> {
+        let program = argv.program();
         let is_spelt =
             program.with_text(program.text.replacen([HOME, START], "", 1)).exact().is_some()
                 && !paths::file_name(&program.text).contains(is_reserved);
@@ -163,6 +173,8 @@ impl Run<'_> {
                     self.report.effect(Effect::Build);
                 } else {
                     self.report.runs(Runs::Script);
+                    // What the tables say of a program with this name is not the script's doing.
+                    self.invoke_file(Runner::System, argv.words(), entry.is_none());
                 }
                 // The folder, because a virtual environment's programs are links to outside.
                 let access = if name == "git" { Access::List } else { Access::Enter };
@@ -201,6 +213,8 @@ impl Run<'_> {
         if entry.program() == "git" {
             git::after(self);
         }
+        self.may_roam =
+            invocations::chooses_workspace(arguments) || !self.report.command.effects.is_empty();
         if self.output.is_none() {
             self.output = self.printed(arguments);
         }

@@ -4,7 +4,7 @@ use std::slice::Iter;
 
 use super::table::{Entry, Flag, List, Mark, WordRole};
 use crate::report::Report;
-use crate::word::{NUMBER, Word, among, is_reserved};
+use crate::word::{NUMBER, Origin, Word, among, is_reserved};
 use crate::{Effect, Lacking, Obstacle};
 
 const MAX_BUNDLE: usize = 16;
@@ -57,6 +57,11 @@ impl Arguments {
     /// Whether one of these flags, separated by spaces, is given.
     pub fn has(&self, names: &str) -> bool {
         self.flags.iter().any(|given| given.is_among(names))
+    }
+
+    /// Whether no flag but these is given.
+    pub fn has_only(&self, names: &str) -> bool {
+        self.count.is_none() && self.flags.iter().all(|given| given.is_among(names))
     }
 
     pub fn values(&self, names: &str) -> impl Iterator<Item = &Word> {
@@ -191,6 +196,8 @@ impl Parser<'_> {
                 || header.has(Mark::Tame)
                 || header.effects.contains(&Effect::Build))
             && !(header.has(Mark::Endings) && has_inert_ending(word))
+            // A listing or a variable may hold names from any folder.
+            && (word.written.is_some() || word.origin != Origin::Line || self.report.may_find("-*"))
         {
             self.report.opaque(Obstacle::NameAsFlag);
         }
@@ -294,7 +301,7 @@ impl Parser<'_> {
             // An empty expansion would hand the flag the next word instead.
             if value.splits && (value.text.contains(is_reserved) || value.spills()) {
                 self.report.opaque(Obstacle::SeveralValues);
-            } else if value.splits || value.origin != crate::word::Origin::Line {
+            } else if value.splits || value.origin != Origin::Line {
                 self.check_shape(value);
                 self.found.overflow.push(value.clone());
             } else if self.may_be_operand(value) {

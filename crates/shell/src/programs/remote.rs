@@ -169,3 +169,11 @@ fn only_queries(arguments: &Arguments) -> bool {
             is_written_out(document) && !document.text.to_ascii_lowercase().contains("mutation")
         })
 }
+
+/// It reaches another machine only by an operand such as `host:folder`.
+pub fn rsync(run: &mut Run, arguments: &Arguments) {
+    let is_local = |word: &Word| !word.text.contains([':', crate::word::ANY]);
+    if !arguments.operands.iter().all(is_local) {
+        run.report.effect(Effect::Publish);
+    }
+}

@@ -5,7 +5,7 @@ use super::table::{List, WordRole};
 use super::{Inner, Run};
 use crate::report::MAX_PATH_BYTES;
 use crate::word::{ANY, Argv, Origin, Word, among, listing_in};
-use crate::{Access, Effect, Obstacle, Runs};
+use crate::{Access, Effect, Obstacle, Runner, Runs};
 
 pub fn env(run: &mut Run, _: &Arguments) {
     if run.inner.is_empty() {
@@ -27,6 +27,8 @@ pub fn shell(run: &mut Run, arguments: &Arguments) {
         Some(script) => {
             if !arguments.has("-n") {
                 run.report.runs(Runs::Script);
+                let is_plain = arguments.has_only("-e -u -x -v -o --norc --noprofile");
+                run.invoke_file(Runner::Shell, &arguments.operands, is_plain);
             }
             run.report.path(script, Access::Read);
         }
@@ -63,6 +65,7 @@ pub fn source(run: &mut Run, arguments: &Arguments) {
         run.report.effect(Effect::Build);
     } else {
         run.report.opaque(Obstacle::SourcedFile);
+        run.invoke_file(Runner::Shell, &arguments.operands, false);
     }
     run.report.path(file, Access::Read);
 }

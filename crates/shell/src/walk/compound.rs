@@ -38,7 +38,9 @@ impl Shell {
             ast::Command::Function(function) => {
                 self.give_up(Obstacle::Function);
                 self.enclosed(command, parts, input, |shell, _| {
-                    shell.subshell(|shell| shell.compound(&function.body.0, parts, &None))
+                    shell.without_parameters(|shell| {
+                        shell.subshell(|shell| shell.compound(&function.body.0, parts, &None))
+                    })
                 })
             }
             ast::Command::ExtendedTest(test, _) => {

@@ -2,7 +2,7 @@
 
 use crate::programs::table::List;
 use crate::report::Report;
-use crate::word::{ANY, Word, quoted};
+use crate::word::{ANY, Word, escaped, quoted};
 use crate::{Access, Effect, Lacking, Obstacle, Runs, paths};
 
 pub fn is_name(text: &str) -> bool {
@@ -57,8 +57,19 @@ pub fn assign(report: &mut Report, name: &str, value: &Word) {
         List::RestrictedVariables,
         List::NumberVariables,
     ];
-    if !is_name(name) || lists.iter().any(|list| list.holds(name)) {
+    if name == "path" && !value.text.contains(ANY) {
+        search_programs_in(report, value);
+    } else if !is_name(name) || lists.iter().any(|list| list.holds(name)) {
         export(report, name, value);
+    }
+}
+
+/// To bash, `path` is any variable. zsh looks for programs in it, which must then be the project's.
+fn search_programs_in(report: &mut Report, folder: &Word) {
+    let inside = folder.exact().map(|folder| format!("{}/*", escaped(folder)));
+    if inside.is_none_or(|inside| report.may_find(&inside)) {
+        report.effect(Effect::Build);
+        report.path(folder, Access::Enter);
     }
 }
 

@@ -50,6 +50,10 @@ impl Shell {
             self.spend(word.len() + WORD_COST);
             return vec![Word::literal(word)];
         }
+        if let Some(words) = self.all_arguments(word) {
+            self.spend(words.iter().map(|word| word.text.len() + WORD_COST).sum());
+            return words;
+        }
         let words = self.expansion(word, parts).and_then(|mut expansion| {
             if let Some(words) = expansion.only_listing() {
                 return Ok(words);

@@ -11,6 +11,8 @@ mod redirects;
 mod simple;
 mod state;
 
+use std::rc::Rc;
+
 use brush_parser::ast;
 
 use crate::flow::Flow;
@@ -34,6 +36,14 @@ pub struct Shell {
     reports: Vec<Report>,
     /// The top of the repository in which the line starts.
     top: String,
+    /// The globs that the host knows to match no file.
+    unmatched: Rc<[String]>,
+    /// `$0`, `$1` and so on, where they are known.
+    parameters: Vec<String>,
+    /// The name of each variable that has been set so far.
+    variables_set: Vec<String>,
+    /// A wrapper may have started the current command in a folder that is not among the state's.
+    has_roamed: bool,
     state: State,
     /// The state at any `break` or `continue` of the loops that are open.
     jumped: Option<State>,
@@ -54,6 +64,10 @@ impl Shell {
         Self {
             reports: Vec::new(),
             top: top.map_or(TOP.into(), |top| top.replace(is_reserved, &ANY.to_string())),
+            unmatched: surroundings.unmatched.into(),
+            parameters: surroundings.parameters.into(),
+            variables_set: Vec::new(),
+            has_roamed: false,
             state: State::new(),
             jumped: None,
             inflow: Flow::default(),
@@ -79,7 +93,9 @@ impl Shell {
     }
 
     fn report(&self) -> Report {
-        Report::new(&self.state.folders)
+        let mut report = Report::new(&self.state.folders);
+        report.unmatched = self.unmatched.clone();
+        report
     }
 
     /// Returns the entry's place, unless it has nothing to say.
@@ -238,12 +254,14 @@ impl Shell {
         self.deeper(cost, |shell| {
             let (state, top, inflow) =
                 (shell.state.clone(), shell.top.clone(), shell.inflow.clone());
+            let unmatched = shell.unmatched.clone();
             let context = Context {
                 folders: &state.folders,
                 head: &state.head,
                 top: &top,
                 input,
                 inflow: &inflow,
+                unmatched: &unmatched,
             };
             let mut run = programs::describe(argv, context);
             shell.print(&run.flow);
@@ -251,16 +269,28 @@ impl Shell {
                 environment::export(&mut run.report, name, value);
                 shell.note_variable(name);
             }
+            if let Some(invocation) = &mut run.report.command.invocation {
+                invocation.variables = shell.variables_set.clone();
+                invocation.is_plain &= !shell.has_roamed && shell.footing == Footing::Line;
+                shell.spend(invocation.variables.iter().map(|name| name.len() + WORD_COST).sum());
+            }
             let mut ending = Ending { output: run.output.take(), ..shell.unchanged() };
             move_head(&run, &mut ending);
             let folders = run.report.folders.clone();
             let has_leads = !run.rereadings.is_empty() || !run.suspects.is_empty();
             let label = has_leads.then(|| run.report.command.words.join(" "));
             let first_entry = shell.record(run.report);
+            let had_roamed = shell.has_roamed;
+            shell.has_roamed |= run.may_roam;
+            // The shell has expanded the inner program's globs where the wrapper was started.
+            if shell.has_roamed || *state.folders != *folders {
+                shell.unmatched = Rc::default();
+            }
             for inner in &run.inner {
                 ending = shell.subshell(|shell| shell.start(inner, &folders));
                 ending.output = None;
             }
+            (shell.has_roamed, shell.unmatched) = (had_roamed, unmatched.clone());
             if let Some((label, first_entry)) = label.zip(first_entry) {
                 let head = shell.state.head.clone();
                 let leads = Leads {
@@ -299,7 +329,15 @@ impl Shell {
         // Whether a variable reaches a new shell depends on `export`.
         self.state.variables.iter_mut().for_each(|variable| variable.1 = None.into());
         (self.state.previous, self.state.pushed) = (None, Vec::new());
-        self.line(line)
+        self.without_parameters(|shell| shell.line(line))
+    }
+
+    /// A function or a new shell has parameters of its own.
+    fn without_parameters(&mut self, run: impl FnOnce(&mut Self) -> Ending) -> Ending {
+        let outer = std::mem::take(&mut self.parameters);
+        let ending = run(self);
+        self.parameters = outer;
+        ending
     }
 }
 

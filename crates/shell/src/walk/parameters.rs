@@ -4,7 +4,7 @@ use brush_parser::word::{Parameter, ParameterExpr, SpecialParameter};
 
 use super::state::{is_number, number};
 use super::{Shell, environment};
-use crate::word::{HOME, NUMBER, Value, Word, among};
+use crate::word::{HOME, NUMBER, Value, Word, among, is_reserved};
 use crate::{Effect, Obstacle, programs};
 
 impl Shell {
@@ -69,6 +69,11 @@ impl Shell {
                 LastExitStatus | ProcessId | LastBackgroundProcessId | PositionalParameterCount,
             ) => number(),
             Parameter::NamedWithIndex { name, .. } if name == "PIPESTATUS" => number(),
+            Parameter::Special(ShellName) => self.positional(0),
+            Parameter::Positional(index) => self.positional(*index as usize),
+            Parameter::NamedWithIndex { name, index } if name == "BASH_SOURCE" && index == "0" => {
+                self.positional(0)
+            }
             Parameter::Named(name) => match self.state.get(name) {
                 Some(value) => value.clone(),
                 None if name == "HOME" => Some(vec![Word::literal(HOME)]),
@@ -78,6 +83,20 @@ impl Shell {
             },
             _ => None,
         }
+    }
+
+    fn positional(&self, index: usize) -> Value {
+        let text = self.parameters.get(index).map_or("", String::as_str);
+        (!self.parameters.is_empty() && !text.contains(is_reserved))
+            .then(|| vec![Word::literal(text)])
+    }
+
+    /// The words of `"$@"`, in a script whose arguments are known.
+    pub(super) fn all_arguments(&self, word: &str) -> Option<Vec<Word>> {
+        let (_, arguments) =
+            self.parameters.split_first().filter(|_| among(r#""$@" "${@}""#, word))?;
+        let known = |text: &String| (!text.contains(is_reserved)).then(|| Word::literal(text));
+        arguments.iter().map(known).collect()
     }
 
     /// Bash evaluates a variable's text as arithmetic too, and `a[$(…)]` in it would run.

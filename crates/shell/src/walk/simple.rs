@@ -139,6 +139,10 @@ impl Shell {
 
     /// A variable may tell git to use another repository than that of its folder.
     pub(super) fn note_variable(&mut self, name: &str) {
+        if self.spend(self.variables_set.len()) && !self.variables_set.iter().any(|set| set == name)
+        {
+            self.variables_set.push(name.into());
+        }
         if List::RepositoryVariables.holds(name) {
             self.state.head = Head::Redirected;
         }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod installed;
+pub mod output;
 mod scratch;
 
 use toolgate_shell::{Access, Effect};
@@ -78,18 +79,28 @@ impl Routine<'_> {
     }
 
     pub fn is_scratch(&self, part: &Part<'_>, path: &PathFact<'_>) -> bool {
-        self.groups.has(Group::Scratch) && scratch::admits(self, part, path)
+        self.groups.has(Group::Scratch) && self.lies_in_scratch(part, path)
     }
 
-    /// Whether the part only removes scratch files, or files that the agent itself created.
+    /// The same whether or not its group is on.
+    pub fn lies_in_scratch(&self, part: &Part<'_>, path: &PathFact<'_>) -> bool {
+        scratch::admits(self, part, path)
+    }
+
+    /// Whether the part only removes scratch files, build output, or what the agent itself created.
     pub fn deletes_nothing_of_value(&self, part: &Part<'_>) -> bool {
         let is_plain_removal = part.effects() == [Effect::Delete]
             && part.is_literal()
-            && part.command_names().any(|name| matches!(name, "rm" | "rmdir" | "unlink"));
-        let is_worthless = |path| self.is_scratch(part, path) || self.is_agents_creation(path);
-        is_plain_removal
-            && part.touched_paths().next().is_some()
-            && part.touched_paths().all(is_worthless)
+            && (part.command_names().any(|name| matches!(name, "rm" | "rmdir" | "unlink"))
+                || is_literal_rimraf(part));
+        let is_worthless =
+            |path: &PathFact<'_>| self.is_scratch(part, path) || self.is_agents_creation(path);
+        if !is_plain_removal || part.touched_paths().next().is_none() {
+            return false;
+        }
+        let others: Vec<_> = part.touched_paths().filter(|path| !is_worthless(path)).collect();
+        others.is_empty()
+            || (self.groups.has(Group::BuildOutput) && output::holds_all(self, &others))
     }
 
     /// Other work may have been moved into a folder that the agent made, so all that it holds counts.
@@ -156,4 +167,10 @@ impl Routine<'_> {
 
 fn is_move(part: &Part<'_>) -> bool {
     part.command_names().any(|name| matches!(name, "mv" | "git_mv"))
+}
+
+/// rimraf expands patterns itself, so with one its words do not name what it removes.
+fn is_literal_rimraf(part: &Part<'_>) -> bool {
+    part.command_names().any(|name| name == "rimraf")
+        && !part.words().iter().any(|word| word.contains(['*', '?', '[', '{', '(']))
 }

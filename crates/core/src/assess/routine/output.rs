@@ -1,0 +1,138 @@
+//! Build output, which the next build makes anew.
+
+use super::{Routine, is_move};
+use crate::disk::Inquiry;
+use crate::facts::{PathFact, escape_glob};
+use crate::matching::Glob;
+use crate::place::Place;
+
+/// Each costs several lookups.
+const MOST_PLACES: usize = 64;
+
+/// What builds and test runners make, and people do not. `out` is also where results are kept.
+pub const NAMES: &[&str] = &[
+    "dist",
+    "build",
+    "_build",
+    "target",
+    "obj",
+    "node_modules",
+    "coverage",
+    "htmlcov",
+    "storybook-static",
+    "playwright-report",
+    "test-results",
+    "zig-out",
+    "__pycache__",
+    ".angular",
+    ".astro",
+    ".coverage",
+    ".dart_tool",
+    ".docusaurus",
+    ".eslintcache",
+    ".gradle",
+    ".mypy_cache",
+    ".next",
+    ".nuxt",
+    ".nyc_output",
+    ".parcel-cache",
+    ".pytest_cache",
+    ".ruff_cache",
+    ".svelte-kit",
+    ".tox",
+    ".turbo",
+    ".vite",
+    ".zig-cache",
+    "*.class",
+    "*.egg-info",
+    "*.o",
+    "*.pyc",
+    "*.tsbuildinfo",
+];
+
+/// What a program or a person may have put beside such output, and no build brings back.
+pub const DATA: &[&str] = &[
+    "data",
+    "db",
+    "database",
+    "backup",
+    "backups",
+    "storage",
+    "uploads",
+    "*.db",
+    "*.sqlite",
+    "*.sqlite3",
+    "*.duckdb",
+    "*.rdb",
+    "*.dump",
+];
+
+pub fn is_among(names: &[&str], name: &str) -> bool {
+    names.iter().any(|glob| Glob::any_case(glob).matches(name))
+}
+
+/// Whether each of these paths of a removal is surely build output.
+pub fn holds_all(routine: &Routine<'_>, paths: &[&PathFact<'_>]) -> bool {
+    let swept: Vec<_> = paths.iter().filter_map(|path| swept_folder(routine, path)).collect();
+    let mut places = Vec::new();
+    for path in paths {
+        let Some(place) =
+            path.place.as_ref().ok().filter(|place| is_named_as_output(routine, place))
+        else {
+            return false;
+        };
+        // All that `dist/*` matches lies in `dist`. Other globs stand for their matches.
+        let holder = swept.iter().find(|folder| place.is_within(folder));
+        let judged = holder.or((!path.is_glob).then_some(place)).cloned();
+        places.extend(judged.filter(|place| !places.contains(place)));
+        if places.len() > MOST_PLACES {
+            return false;
+        }
+    }
+    // Every lookup is named at once, so that the host needs one round for all.
+    let doubtful = places.iter().filter(|place| !is_rebuildable(routine, place)).count();
+    sees_repository(routine) && doubtful == 0 && !routine.facts.parts.iter().any(is_move)
+}
+
+/// The folder of output in which a glob matches, if no wildcard stands in that folder's own path.
+fn swept_folder(routine: &Routine<'_>, path: &PathFact<'_>) -> Option<Place> {
+    let folder = path.place.as_ref().ok().filter(|_| path.is_glob)?.join("..", None).ok()?;
+    (!folder.as_str().contains(['*', '?', '[']) && is_named_as_output(routine, &folder))
+        .then_some(folder)
+}
+
+fn sees_repository(routine: &Routine<'_>) -> bool {
+    routine.sight.first(Inquiry::Repository, routine.facts.bases.root.as_str()).is_some()
+}
+
+fn is_named_as_output(routine: &Routine<'_>, place: &Place) -> bool {
+    let steps = place.below(&routine.facts.bases.root).unwrap_or_default().split('/');
+    let mut steps = steps.skip_while(|step| !is_among(NAMES, step));
+    steps.next().is_some() && !steps.any(|step| is_among(DATA, step))
+}
+
+fn is_rebuildable(routine: &Routine<'_>, place: &Place) -> bool {
+    let (bases, sight) = (&routine.facts.bases, routine.sight);
+    let Some(disk) = sight.disk else { return false };
+    let (path, glob) = (place.as_str(), escape_glob(place.as_str()));
+    let place_of = |found: Option<&str>| bases.place_of(found?).ok();
+    let file_name =
+        |place: &Place| place.as_str().rsplit('/').next().unwrap_or_default().to_owned();
+    // `data/build` is ignored for the sake of `data`.
+    let is_ignored = place_of(sight.first(Inquiry::Ignored, path)).is_some_and(|outermost| {
+        outermost.is_within(&bases.root) && is_among(NAMES, &file_name(&outermost))
+    });
+    let is_kept_by_someone = |entry: Place| {
+        let is_entry = entry.below(place).is_some_and(|name| !name.contains('/'));
+        is_entry && (is_among(DATA, &file_name(&entry)) || bases.is_secret(routine.policy, &entry))
+    };
+    let entries = sight.look(Inquiry::Search, &format!("{glob}/*"));
+    let conditions = [
+        is_ignored,
+        place_of(sight.first(Inquiry::Path, path)).as_ref() == Some(place),
+        disk.has_found_nothing(Inquiry::Tracked, path),
+        disk.has_found_nothing(Inquiry::InnerRepository, path),
+        !entries.into_iter().any(|entry| place_of(entry).is_none_or(is_kept_by_someone)),
+    ];
+    disk.has_found_nothing(Inquiry::Glob, &glob) || !conditions.contains(&false)
+}
