@@ -12,6 +12,7 @@ pub mod rating;
 pub mod routine;
 pub mod rules;
 pub mod scope;
+mod scripts;
 
 use std::cell::OnceCell;
 
@@ -70,13 +71,14 @@ impl<'a> Case<'a> {
         disk: Option<&'a Disk<'a>>,
     ) -> Result<Self, Misfit> {
         let sight = Sight { disk, resolved: request.caller.resolved_paths.as_ref() };
-        let facts = Facts::of(policy, request, sight)?;
+        let mut facts = Facts::of(policy, request, sight)?;
         let covering =
             policy.notes.iter().filter(|note| facts.parts.iter().any(|part| covers(note, part)));
         let policy_notes: Vec<_> = covering.collect();
         // A note is the user's own word about the call, and no default goes over its head.
         let has_notes = !policy_notes.is_empty() || request.user.notes.is_some();
         let groups = if has_notes { Groups::default() } else { policy.settings.routine };
+        scripts::weigh(policy, request, &mut facts, sight, groups);
         let rated =
             rating::rate_all(policy, Routine { policy, request, facts: &facts, sight, groups });
         let for_judge = policy_notes.iter().filter(|note| note.is_for_judge);
