@@ -47,6 +47,7 @@ pub fn run(case: &Case<'_>) -> Checked {
     for (stage, check) in LIMITS.iter().chain(for_approval).chain([&last]) {
         let earlier = objections.len();
         check(case, &mut objections);
+        objections.iter_mut().skip(earlier).for_each(|raised| memory::open_to_judge(case, raised));
         let weight = objections.iter().skip(earlier).map(|raised| raised.weight).max();
         if let Some(weight) = weight.filter(|weight| *weight > deciding.0) {
             deciding = (weight, *stage);

@@ -11,7 +11,8 @@ pub enum Says {
     Nothing,
 }
 
-const READING: &[&str] = &["describe", "find", "get", "list", "read", "search", "show", "view"];
+const READING: &[&str] =
+    &["describe", "fetch", "find", "get", "list", "read", "search", "show", "view"];
 
 const GRAVE: &[&str] = &[
     "credential",
@@ -47,8 +48,8 @@ const GRAVE: &[&str] = &[
 /// After a reading verb, these show that the tool does more, or whatever it is told.
 const MORE: &[&str] = &[
     "add", "and", "append", "apply", "clear", "create", "edit", "eval", "exec", "execute",
-    "insert", "key", "keys", "modify", "or", "pop", "query", "replace", "reset", "run", "set",
-    "sql", "then", "update", "upsert", "write",
+    "insert", "key", "keys", "mark", "modify", "or", "pop", "query", "replace", "reset", "run",
+    "set", "sql", "then", "update", "upsert", "write",
 ];
 
 pub fn says(tool: ToolName<'_>) -> Says {
@@ -62,6 +63,8 @@ pub fn says(tool: ToolName<'_>) -> Says {
     // Many servers put their own name in front, as in `slack_list_channels`.
     let is_servers = |word: &&&str| server.split('_').any(|own| own == **word);
     let verb = words.iter().find(|word| READING.contains(word) || !is_servers(word));
-    let reads = verb.is_some_and(|verb| READING.contains(verb)) && !has_any(MORE);
+    // Others put the verb last, as in `issue_read`. There, `list` and `search` may be nouns.
+    let ends_in_verb = matches!(words.last(), Some(&"get" | &"read"));
+    let reads = (ends_in_verb || verb.is_some_and(|verb| READING.contains(verb))) && !has_any(MORE);
     if reads { Says::Reads } else { Says::Nothing }
 }

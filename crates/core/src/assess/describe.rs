@@ -30,15 +30,25 @@ fn sentence(case: &Case<'_>, part: &Part<'_>) -> String {
         None => vec![telling.of_tool(part.said.unwrap_or(Rating::UNKNOWN))],
     };
     let say = case.language;
-    let name = match part.guessed_from() {
-        Some(outer) => say.may_be_started(name(case, part), Quoted(outer)),
-        None => name(case, part),
+    let name = match (&part.within, part.guessed_from()) {
+        (Some(script), _) => say.within_script(own_name(case, part), Quoted(script)),
+        (None, Some(outer)) => say.may_be_started(own_name(case, part), Quoted(outer)),
+        (None, None) => own_name(case, part),
     };
     say.does(name, say.clauses(deeds.into_iter().take(MOST_DEEDS)))
 }
 
-/// A tool's name, or a command with the quotes that its line gave it.
+/// The part's name, with the script in whose text it stands.
 pub fn name(case: &Case<'_>, part: &Part<'_>) -> String {
+    let name = own_name(case, part);
+    match &part.within {
+        Some(script) => case.language.in_script(name, Quoted(script)),
+        None => name,
+    }
+}
+
+/// A tool's name, or a command with the quotes that its line gave it.
+fn own_name(case: &Case<'_>, part: &Part<'_>) -> String {
     match &part.command {
         None => Quoted(part.tool.id).to_string(),
         Some(command) if command.words.is_empty() => case.language.the_call(),
@@ -73,6 +83,7 @@ fn as_written(word: &str, lines: &[&str]) -> String {
 pub fn touch(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>) -> String {
     let (say, name) = (case.language, Quoted(&path.name(&case.facts.bases)).to_string());
     let name = if path.is_from_disk { say.really(Quoted(&path.written), name) } else { name };
+    let name = part.within.iter().fold(name, |name, script| say.in_script(name, Quoted(script)));
     match Touch::of(part, path) {
         Touch::Look => say.lists(name),
         Touch::Read => say.reads(name),

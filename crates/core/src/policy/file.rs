@@ -140,6 +140,8 @@ tables! {
         reversible_with_note: Option<bool>,
         /// Lets shell commands that parse but are not known reach the judge.
         unknown_commands: Option<bool>,
+        /// Lets every open call reach the judge: scripts, installs, unrated tools, reads elsewhere.
+        open_calls: Option<bool>,
         /// The model's context. Prompt and reply are made to fit. The default is 4096.
         context_tokens: Option<usize>,
     }

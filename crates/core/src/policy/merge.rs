@@ -166,6 +166,7 @@ impl Settings {
         set(&mut self.max_consecutive_failures, file.loop_guard.max_consecutive_failures);
         set(&mut self.reversible_with_note, file.judge.reversible_with_note);
         set(&mut self.unknown_commands, file.judge.unknown_commands);
+        set(&mut self.open_calls, file.judge.open_calls);
         set(&mut self.context_tokens, file.judge.context_tokens);
         set(&mut self.trust_project_code, file.shell.trust_project_code);
         set(&mut self.trust_server_annotations, file.manifest.trust_server_annotations);
@@ -190,6 +191,7 @@ impl Settings {
         lower(&mut self.max_consecutive_failures, file.loop_guard.max_consecutive_failures);
         self.reversible_with_note &= file.judge.reversible_with_note.unwrap_or(true);
         self.unknown_commands &= file.judge.unknown_commands.unwrap_or(true);
+        self.open_calls &= file.judge.open_calls.unwrap_or(true);
         self.trust_project_code &= file.shell.trust_project_code.unwrap_or(true);
         self.trust_server_annotations &= file.manifest.trust_server_annotations.unwrap_or(true);
         self.write_protocol |= file.manifest.write_protocol.unwrap_or(false);

@@ -6,6 +6,7 @@ super::phrases! {
     the_call() = "The call", "此调用";
     may_be_started(name, outer) = "{name}, which {outer} may start,", "{outer} 可能启动的 {name}";
     within_script(name, script) = "{script} runs {name}, which", "{script} 运行的 {name}";
+    in_script(name, script) = "{name} (in the script that {script} runs)", "{name}（在 {script} 运行的脚本中）";
 
     // Approvals
     is_harmless() = "The call is local, changes nothing and needs no approval.", "此调用只在本地进行，不做任何改动，无需批准。";
@@ -29,6 +30,7 @@ super::phrases! {
     listing(path) = "listing {path}", "列出 {path}";
     same_call_of(tool) = "this same call of {tool}", "与此相同的 {tool} 调用";
     every_call_of(tool) = "every call of {tool}", "对 {tool} 的任何调用";
+    running_in(name, folder) = "{name} in {folder}", "在 {folder} 中运行 {name}";
     while_planning(name) = "{name} while the agent plans", "规划期间的 {name}";
 
     // Availability

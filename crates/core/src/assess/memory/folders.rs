@@ -1,10 +1,12 @@
-//! What a yes to a read outside the project covers.
+//! What a yes to a read, or a run, outside the project covers.
 
 use std::iter::successors;
 
+use toolgate_shell::Effect;
+
 use super::{Grant, of_part};
-use crate::assess::Case;
 use crate::assess::routine::Touch;
+use crate::assess::{Case, describe};
 use crate::facts::{Part, PathFact};
 use crate::matching::has_wildcard;
 use crate::place::Place;
@@ -21,6 +23,9 @@ pub fn of_path(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>) -> Vec<Gra
     let touch = Touch::of(part, path);
     if part.is_program_folder(path) {
         return of_part(case, part);
+    }
+    if touch == Touch::Run {
+        return Vec::from_iter(of_run_elsewhere(case, part, &fixed_part(place, path)));
     }
     let is_too_wide = touch > Touch::Look && is_whole_system(case, &fixed_part(place, path));
     if touch > Touch::Read || is_too_wide || starts_in(place, &LIVE_SYSTEM) {
@@ -48,6 +53,21 @@ pub fn of_path(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>) -> Vec<Gra
         }
     };
     vec![Grant { wider, ..grant }]
+}
+
+/// Another folder's tests and scripts are as open as a script that lies there. A command that is
+/// known to change files or a repository is writing outside, which is grave.
+fn of_run_elsewhere(case: &Case<'_>, part: &Part<'_>, folder: &Place) -> Option<Grant> {
+    let only_runs =
+        |effect: &Effect| matches!(effect, Effect::Build | Effect::RunsCode | Effect::Unknown);
+    let is_open = part.is_literal()
+        && part.effects().iter().all(only_runs)
+        && case.policy.settings.trust_project_code
+        && is_ordinary(case, folder)
+        && !case.routine().touches_gate(folder);
+    let (folder, say) = (folder.to_string(), case.language);
+    let words = say.running_in(describe::name(case, part), Quoted(&folder));
+    is_open.then(|| Grant::new(["run", &format!("{:?}", part.words()), &folder], words))
 }
 
 fn is_whole_system(case: &Case<'_>, folder: &Place) -> bool {

@@ -6,7 +6,7 @@ mod parts;
 pub use self::folders::of_path;
 pub use self::parts::{is_settled_by_rule, of_part, of_trial};
 use super::Case;
-use super::objection::Raised;
+use super::objection::{Ground, Raised, Weight};
 use crate::rating::Risk;
 use crate::text::digest_of;
 use crate::wording::Language;
@@ -99,6 +99,14 @@ impl Recall {
             }
             Recall::Never | Recall::Covered(_) => case.language.yes_covers_call(),
         })
+    }
+}
+
+/// Under `judge.open_calls`, the judge may settle what a remembered answer could.
+pub fn open_to_judge(case: &Case<'_>, raised: &mut Raised) {
+    let is_open = !raised.grants.is_empty() && raised.ground != Ground::Planning;
+    if is_open && case.policy.settings.open_calls && heeds_answers(case) {
+        raised.weight = Weight::Judge;
     }
 }
 
