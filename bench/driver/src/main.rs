@@ -1,6 +1,7 @@
 //! Measures toolgate beside its peers. `cargo xtask bench` builds everything and starts this.
 
 mod bench;
+mod hook_events;
 mod http;
 mod opa;
 mod parts;
@@ -23,6 +24,7 @@ fn main() -> Result<()> {
             "policies" => parts::policies::run(&bench)?,
             "growth" => parts::growth::run(&bench)?,
             "hook" => parts::hook::run(&bench)?,
+            "conversation" => parts::conversation::run(&bench)?,
             "service" => parts::service::run(&bench)?,
             other => bail!("no part is named {other}"),
         }

@@ -1,3 +1,4 @@
+pub mod conversation;
 pub mod decision;
 pub mod growth;
 pub mod hook;
