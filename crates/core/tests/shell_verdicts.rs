@@ -165,7 +165,7 @@ fn tools_that_may_rewrite_a_protected_file_need_a_person() {
 fn an_unknown_program_does_not_move_a_grave_command_to_the_judge() {
     let grave = [
         "sshpass -p x ssh host 'rm -rf a'",
-        "rtk git push",
+        "shrink git push",
         "mywrap sh -c 'rm -rf a'",
         "mywrap \"git push -f\"",
         "mywrap --run='other git push'",

@@ -267,7 +267,7 @@ fn tools_say_whether_they_change_their_operands() {
 #[test]
 fn an_unknown_command_has_guesses() {
     for (line, expected) in [
-        ("rtk git push", &["git push"][..]),
+        ("shrink git push", &["git push"][..]),
         ("sshpass -p x ssh box 'rm -rf a'", &["ssh box rm -rf a", "rm -rf a"]),
         ("mywrap sh -c 'rm -rf a'", &["sh -c rm -rf a", "rm -rf a"]),
         ("mywrap 'git push -f'", &["git push -f"]),

@@ -231,6 +231,11 @@ fn a_subject_covers_other_numbers_and_documents() {
         ("trackr show 12", "trackr show ABC-7"),
         ("python3 count.py a.csv", "python3 count.py data/b.csv"),
         ("./check.sh", "./check.sh --verbose"),
+        ("trackr show cart-bug", "trackr show login-bug"),
+        ("trackr list --status=open", "trackr list --status closed,blocked"),
+        ("trackr close abc-7k2", "trackr close abc-91x"),
+        ("trackr add --title 'a b'", "trackr add --title='c d'"),
+        ("trackr --help", "trackr issue add --help"),
         ("APP_MODE=a ls", "cd src && APP_MODE=a pwd"),
     ] {
         assert_eq!(subject(first), subject(second));
@@ -246,6 +251,15 @@ fn a_subject_covers_nothing_that_may_do_something_else() {
     for (first, second) in [
         ("trackr list", "trackr purge"),
         ("trackr issue list", "trackr issue close"),
+        ("trackr purge --help", "trackr purge"),
+        ("trackr close --help", "trackr close"),
+        ("trackr --help", "trackr purge --help"),
+        ("./tool.sh seed --help", "./tool.sh seed"),
+        ("trackr list todo", "trackr list delete"),
+        ("trackr status", "trackr status set closed"),
+        ("trackr get user", "trackr get password"),
+        ("trackr get user", "trackr get user --env prod"),
+        ("trackr issue --as list open", "trackr issue --as list close"),
         ("trackr issue 3 show", "trackr issue 3 close"),
         ("trackr --db a list", "trackr --db a purge"),
         ("trackr --list", "trackr --erase"),
@@ -266,6 +280,12 @@ fn a_subject_covers_nothing_that_may_do_something_else() {
     ] {
         assert_ne!(subject(first), subject(second));
     }
-    let lost = ["trackr \"$verb\"", "node -e \"a $code\"", "python3 - <<END\n$code\nEND", "kill 1"];
+    let lost = [
+        "trackr \"$verb\"",
+        "node -e \"a $code\"",
+        "python3 - <<END\n$code\nEND",
+        "kill 1",
+        "trackr db push",
+    ];
     check(|command| command.subject, None, &lost);
 }

@@ -89,12 +89,16 @@ fn vouching<'r>(
     rules.iter().copied().filter(names_it)
 }
 
-/// No rule lowers the risk of a forced command, and a wildcard does not stretch to deleting on a remote.
+/// No rule lowers the risk of a force push. A wildcard does not stretch to any other forced command,
+/// nor to deleting on a remote.
 fn may_lower(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
-    let remote_deletion = [Effect::Delete, Effect::Publish];
-    let deletes_remotely = remote_deletion.iter().all(|effect| part.has_effect(*effect));
-    !part.has_effect(Effect::Force)
-        && (!deletes_remotely || rules::spells_out(rule, part, bases, &remote_deletion))
+    let has_all = |effects: &[Effect]| effects.iter().all(|effect| part.has_effect(*effect));
+    let is_meant =
+        |effects: &[Effect]| !has_all(effects) || rules::spells_out(rule, part, bases, effects);
+    !has_all(&[Effect::Force, Effect::Publish])
+        && is_meant(&[Effect::Force])
+        && is_meant(&[Effect::Force, Effect::Delete])
+        && is_meant(&[Effect::Delete, Effect::Publish])
 }
 
 /// The group that makes a command's use of the network routine, if any can.

@@ -127,11 +127,17 @@ pub fn tar(run: &mut Run, arguments: &Arguments) {
     };
     let mut archives: Vec<_> = arguments.values("-f --file").collect();
     match &arguments.operands[..] {
-        [letters, archive] if only_lists(&letters.text) && !archive.splits => {
+        [letters, archive]
+            if only_lists(&letters.text) && !archive.splits && !arguments.has("-x --extract") =>
+        {
             run.report.path(archive, Access::Read);
             archives.push(archive);
         }
-        [] if arguments.has("-t --list") => {}
+        [] if arguments.has("-t --list") && !arguments.has("-x --extract") => {}
+        // It shows these files of the archive, and writes none.
+        members @ [_, ..] if arguments.has("-O --to-stdout") && arguments.has("-x --extract") => {
+            members.iter().for_each(|member| run.report.path(member, Access::Read));
+        }
         _ => run.report.opaque(Obstacle::Archive),
     }
     if archives.iter().any(|archive| archive.text.contains(':') && !paths::has_drive(&archive.text))

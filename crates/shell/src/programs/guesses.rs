@@ -19,8 +19,10 @@ pub fn candidates(words: &[Word]) -> impl Iterator<Item = Candidate<'_>> {
         if word.text.contains([' ', '\t', '\n', ';', '&', '|', '>', '`']) {
             Some(Candidate::Line(as_line(word)))
         } else {
-            // As an argument, a dot is the current folder.
-            entry_of(word).filter(|_| !word.is(".")).map(|_| Candidate::Program(&words[index..]))
+            // As an argument, a dot is the current folder. What follows `eval` is tried in its turn.
+            entry_of(word)
+                .filter(|_| !word.is(".") && !word.is("eval"))
+                .map(|_| Candidate::Program(&words[index..]))
         }
     })
 }

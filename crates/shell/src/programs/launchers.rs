@@ -35,6 +35,26 @@ pub fn nix(run: &mut Run, arguments: &Arguments) {
     start(run, halves.next().unwrap_or_default());
 }
 
+/// rtk runs a command and shortens its output. Its other subcommands take arguments of their own.
+pub fn rtk(run: &mut Run, arguments: &Arguments) {
+    let Some((name, rest)) = arguments.operands.split_first() else { return };
+    match name.exact().unwrap_or_default() {
+        "proxy" => start(run, rest),
+        // These join their words into a line for the shell.
+        "test" | "err" | "summary" => {
+            match rest.iter().map(Word::exact).collect::<Option<Vec<_>>>() {
+                Some(words) => run.inner.push(Inner::Line(words.join(" "))),
+                None => run.report.opaque(Obstacle::ComputedScript),
+            }
+        }
+        program if List::RtkPrograms.holds(program) => start(run, &arguments.operands),
+        _ => {
+            run.report.unknown(Lacking::Subcommand, &name.text);
+            run.rereadings.extend(Argv::new(arguments.operands.clone()));
+        }
+    }
+}
+
 /// With no command, these start a shell.
 fn start(run: &mut Run, command: &[Word]) {
     match Argv::new(command.to_vec()) {

@@ -28,14 +28,18 @@ impl Run<'_> {
             return;
         }
         let is_whole = !input.is_empty() || self.needs_every_word(operands, arguments);
-        let counts = |(place, word): &(usize, &Word)| {
-            // A known program's own flags may choose the script, as `-f` does for `make`.
-            let is_own = arguments.is_some_and(|arguments| {
-                !arguments.operand_places.iter().skip(1).any(|operand| operand == place)
-            });
-            is_whole || is_own || (*place == 0 && !is_flag(word)) || is_telling(&word.text)
+        let is_program_unknown = arguments.is_none() && runs.is_none();
+        // Whatever such a program is, that word says that it sends work away.
+        if is_program_unknown && subcommands(words).any(|word| List::SendingVerbs.holds(&word.text))
+        {
+            self.report.naming = Naming::Lost;
+            return;
+        }
+        let counted = match words.split_last() {
+            _ if is_whole => words.iter().collect(),
+            Some((last, names)) if is_program_unknown && asks_for_help(names, last) => vec![last],
+            _ => counted(words, arguments),
         };
-        let counted = words.iter().enumerate().filter(counts).map(|(_, word)| word);
         let mut spelt: Vec<_> = [argv.program()].into_iter().chain(counted).map(quoted).collect();
         spelt.extend(input.iter().map(|text| format!("<<< {}", quoted(text))));
         let extent = if is_whole { Extent::Whole } else { Extent::Subcommand };
@@ -54,10 +58,63 @@ impl Run<'_> {
                 arguments.unlisted.is_empty() && !first.is_some_and(is_flag)
             }
             (None, _) if command.runs == Some(Runs::Script) => true,
-            (None, first) => first.is_some_and(|word| is_name(&word.text)),
+            (None, first) => first.is_some_and(|word| is_name(&word.text) || word.is("--help")),
         };
         command.runs == Some(Runs::InlineCode) || !lacks_only_names || !starts_with_name
     }
+}
+
+/// The arguments that may not differ from one run to the next.
+fn counted<'w>(words: &'w [Word], arguments: Option<&Arguments>) -> Vec<&'w Word> {
+    let mut counted = Vec::new();
+    let (mut only_reads, mut previous) = (false, "");
+    for (place, word) in words.iter().enumerate() {
+        // A known program's own flags may choose the script, as `-f` does for `make`.
+        let is_own = arguments.is_some_and(|arguments| {
+            !arguments.operand_places.iter().skip(1).any(|operand| *operand == place)
+        });
+        let flag = word.text.split_once('=').map_or(previous, |(flag, _)| flag);
+        let may_differ = (List::ProseFlags.holds(flag) && !word.text.starts_with(['@', '/', HOME]))
+            || (only_reads && is_object(&word.text))
+            || !is_telling(&word.text);
+        if is_own || (place == 0 && !is_flag(word)) || !may_differ {
+            // After a flag, such a word is a value.
+            only_reads = List::ReadingVerbs.holds(&word.text) && !previous.starts_with('-');
+            counted.push(word);
+        }
+        previous = &word.text;
+    }
+    counted
+}
+
+/// The words in front that may name a subcommand.
+fn subcommands(words: &[Word]) -> impl Iterator<Item = &Word> {
+    words.iter().take_while(|word| is_name(&word.text) && !List::ReadingVerbs.holds(&word.text))
+}
+
+/// A program that ignored the flag would run the subcommand, so that must not sound harmful.
+fn asks_for_help(names: &[Word], last: &Word) -> bool {
+    let is_harmless = |word: &Word| is_name(&word.text) && !sounds_risky(&word.text);
+    last.is("--help") && names.iter().all(is_harmless)
+}
+
+/// What is listed or shown: a name, or several with commas, that is no further verb and no secret.
+fn is_object(text: &str) -> bool {
+    let value = text.strip_prefix("--").and_then(|flag| flag.split_once('='));
+    let is_plain = |name: &str| {
+        is_name(name) && !sounds_risky(name) && !List::ChangingVerbs.holds(&name.to_lowercase())
+    };
+    match value {
+        Some((flag, value)) => !is_telling(&format!("--{flag}")) && value.split(',').all(is_plain),
+        None => text.split(',').all(is_plain),
+    }
+}
+
+fn sounds_risky(name: &str) -> bool {
+    let lists = [List::RiskyTasks, List::LiveSystems];
+    let is_risky = |part: &str| lists.iter().any(|list| list.holds(part));
+    name.to_ascii_lowercase().split(['-', '_', ':']).any(is_risky)
+        || List::SecretVariables.holds(&name.to_ascii_uppercase())
 }
 
 fn is_flag(word: &Word) -> bool {
@@ -96,9 +153,10 @@ fn is_telling_operand(text: &str) -> bool {
     !is_plain || leads_away || has_odd_ending || is_name(text)
 }
 
-/// `list` and `e2e` may be subcommands, unlike `a.txt`, `12`, `ABC-1` or a commit id.
+/// `list` and `e2e` may be subcommands, unlike `a.txt`, `12`, `ABC-1`, `abc-7k2` or a commit id.
 fn is_name(text: &str) -> bool {
-    let is_numbered = text.rsplit_once('-').is_some_and(|(_, end)| end.parse::<u64>().is_ok());
+    let is_numbered =
+        text.rsplit_once('-').is_some_and(|(_, end)| end.starts_with(char::is_numeric));
     let is_id = text.len() > 6 && text.chars().all(|c| c.is_ascii_hexdigit() || c == '-');
     text.starts_with(char::is_alphabetic)
         && text.chars().all(|c| c.is_alphanumeric() || "-_:".contains(c))

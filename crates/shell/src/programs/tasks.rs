@@ -119,6 +119,13 @@ impl Run<'_> {
     }
 }
 
+/// `mise run TASK ARGUMENTS ::: TASK ARGUMENTS`.
+pub fn mise_run(run: &mut Run, arguments: &Arguments) {
+    for pair in arguments.operands.windows(2).filter(|pair| pair[0].is(":::")) {
+        run.script(&pair[1]);
+    }
+}
+
 /// `nx run PROJECT:TASK`.
 pub fn nx(run: &mut Run, arguments: &Arguments) {
     for word in &arguments.operands {
