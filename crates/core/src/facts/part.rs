@@ -46,7 +46,7 @@ pub struct Part<'a> {
     pub paths: Vec<PathFact<'a>>,
     /// Its patch deletes a file.
     pub deletes_files: bool,
-    /// It changes files that it does not name.
+    /// It changes files that it does not name, or, in a script, opens files that were not looked up.
     pub has_unnamed_files: bool,
     /// Branches that it writes.
     pub branches: Vec<Target>,

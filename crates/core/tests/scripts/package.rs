@@ -33,6 +33,7 @@ const UNCLEAR: &[&str] = &[
     "rm -rf dist && tsc",
     "rimraf lib coverage missing *.tsbuildinfo && tsup --clean",
     "rm -rf \"$OUT\" ; find . -name '*.pyc' -delete",
+    "find . -name a -o -type d -empty | xargs rm -r; find . -name __pycache__ -exec rm -r {} +",
     "f() { tsc; }; declare -a a; eval \"$x\"",
     "echo ${a:-$(b)",
     "docker compose up -d && jest; docker compose down",
@@ -134,6 +135,15 @@ fn the_scripts_before_and_after_count() {
     package(json!({ "pretest": "git push", "test": "jest" })).expect(Grave, &["npm test"]);
     package(json!({ "gen": "tsc", "postgen": "git push" })).expect(Grave, &["npm run gen"]);
     package(json!({ "gen": "tsc", "pregen": "zzz" })).expect(Open, &["npm run gen"]);
+}
+
+#[test]
+fn a_pattern_stands_for_each_script_that_it_matches() {
+    let project = package(
+        json!({ "build": "run-s gen:*", "test": "run-p 'ok:*'", "gen:a": "git push", "ok:a": "tsc" }),
+    );
+    project.expect(Grave, &["npm run build"]);
+    project.expect(Routine, &["npm test"]);
 }
 
 #[test]

@@ -35,7 +35,7 @@ impl Run<'_> {
         // The project may have a program of its own under a runner's name, and that is what runs.
         self.report.command.invocation.get_or_insert(Invocation {
             runner,
-            names: names.iter().filter_map(Word::exact).map(String::from).collect(),
+            names: names.iter().filter(|name| name.written.is_none()).map(Word::shown).collect(),
             file: None,
             arguments: arguments.unwrap_or_default(),
             folders,

@@ -1,7 +1,7 @@
 //! Whether a script that deletes only cleans up after itself. A script knows its own output, so
 //! this asks less of it than of a deletion that is to pass on its own.
 
-use toolgate_shell::Effect;
+use toolgate_shell::{Doubt, Effect, Obstacle};
 
 use crate::assess::routine::{Routine, output};
 use crate::disk::Inquiry;
@@ -30,7 +30,9 @@ pub fn takes_other_work(routine: Routine<'_>, part: &Part<'_>) -> bool {
     // A tool's own cleaning, or a search's, is reported as that of the folder in which it starts.
     let is_search =
         has_name("find") && part.words().iter().any(|word| FIND_TESTS.contains(&word.as_str()));
-    let names_what_goes = !part.has_effect(Effect::Build) && !is_search;
+    let doubt = part.command.as_ref().and_then(|command| command.doubt.as_ref());
+    let is_listed = doubt == Some(&Doubt::Opaque(Obstacle::ListedFiles));
+    let names_what_goes = !part.has_effect(Effect::Build) && !is_search && !is_listed;
     let mut deleted = part.paths.iter().filter(|path| path.is_written());
     has_name("git") || (names_what_goes && deleted.any(|path| is_other_work(routine, part, path)))
 }

@@ -7,7 +7,10 @@ use serde::de::IgnoredAny;
 use toolgate_shell::Invocation;
 
 use super::steps::{Steps, quoted};
+use crate::matching::{Glob, has_wildcard};
 use crate::text::without_bom;
+
+const MOST_NAMES: usize = 32;
 
 #[derive(Deserialize)]
 struct Package {
@@ -31,11 +34,16 @@ pub fn steps(text: &str, invocation: &Invocation) -> Option<Steps> {
     let arguments: String =
         invocation.arguments.iter().map(|word| format!(" {}", quoted(word))).collect();
     let mut steps = Steps::default();
-    for name in &invocation.names {
-        let Some(main) = script(name) else {
-            steps.is_partial = true;
-            continue;
-        };
+    let mut names = Vec::new();
+    for name in invocation.names.iter().take(MOST_NAMES) {
+        // To `run-s`, `build:*` stands for several scripts.
+        let pattern = Glob::exact_case(name);
+        names.extend(scripts.keys().filter(|known| pattern.matches(known)).take(MOST_NAMES));
+        steps.is_partial |= has_wildcard(name) || script(name).is_none();
+    }
+    steps.is_partial |= invocation.names.len() > MOST_NAMES;
+    for name in names.into_iter().take(MOST_NAMES) {
+        let Some(main) = script(name) else { continue };
         let lines = [
             script(&format!("pre{name}")),
             Some(main + &arguments),
