@@ -33,7 +33,7 @@ impl Case {
     pub fn native(&self) -> (Review, Option<String>) {
         let policy = Policy::load(&self.sources)
             .unwrap_or_else(|problems| panic!("{}: {problems:?}", self.name));
-        let known = Known { disk: None, reply: Some(self.model_reply().into()) };
+        let known = Known { disk: None, reply: Some(self.model_reply().into()), now: None };
         let Progress::Review(review) = policy.review(&self.request, self.trust, &known, [0; 16])
         else {
             panic!("{} is not decided", self.name)

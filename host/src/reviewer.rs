@@ -1,5 +1,7 @@
 //! Takes a request through a guest's `review` interface, looking up on the disk what the guest asks for.
 
+use std::time::UNIX_EPOCH;
+
 use toolgate_core::{Known, Progress};
 
 use crate::bindings::wit;
@@ -43,6 +45,7 @@ impl Reviewer {
 
     pub fn advance(&mut self, pool: &Pool) -> Result<Halt, Error> {
         let mut disk = Disk::new();
+        self.known.now = UNIX_EPOCH.elapsed().ok().and_then(|time| time.as_secs().try_into().ok());
         for _ in 0..MOST_ROUNDS {
             let known = serde_json::to_string(&self.known).map_err(Error::guest)?;
             let progress =

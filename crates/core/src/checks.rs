@@ -4,7 +4,7 @@ use crate::assess::availability::{self, Use};
 use crate::assess::memory::{self, Recall};
 use crate::assess::objection::{Ground, Raised, Weight};
 use crate::assess::rating::Rated;
-use crate::assess::{Case, describe, guarded, planning, rules, scope};
+use crate::assess::{Case, conditions, describe, guarded, notes, planning, rules, scope};
 use crate::code::Code;
 use crate::decision::{Ruling, Stage};
 use crate::facts::{Part, name_of};
@@ -126,7 +126,10 @@ fn matching_rules(case: &Case<'_>, action: Action, found: &mut Vec<Raised>) {
                 Action::Deny => denial(case, subject, say.policy_denies(name, reason)),
                 _ => Ground::AskRule.raise(subject, say.policy_asks(name, reason)),
             };
-            raised.stated_at(rule.origin.as_ref())
+            let unmet = conditions::unmet(case.routine(), part, &rule.require);
+            let remedy =
+                unmet.map(|unmet| notes::way_to_meet(unmet, say)).or(raised.remedy.clone());
+            Raised { remedy, ..raised }.stated_at(rule.origin.as_ref())
         }));
     }
 }
@@ -143,6 +146,7 @@ fn hard_deny(case: &Case<'_>, found: &mut Vec<Raised>) {
         found.push(denial(case, case.request.tool.id, say.runtime_forbids()));
     }
     matching_rules(case, Action::Deny, found);
+    notes::denials(case, found);
     guarded::gate_changes(case, found);
 }
 
@@ -155,6 +159,10 @@ fn loop_guard(case: &Case<'_>, found: &mut Vec<Raised>) {
             None => say.task_stopped(),
         };
         found.push(Ground::TaskStopped.raise(tool, message));
+    }
+    let status = case.request.task.task_status.unwrap_or_default().trim();
+    if ["cancelled", "canceled"].iter().any(|word| status.eq_ignore_ascii_case(word)) {
+        found.push(Ground::TaskStopped.raise(tool, say.task_cancelled()));
     }
     if case.facts.tool.is_bookkeeping() {
         return;
@@ -244,19 +252,7 @@ fn parts_needing_a_rule<'c, 'a>(
 
 fn auto_approve(case: &Case<'_>, found: &mut Vec<Raised>) {
     let say = case.language;
-    for note in &case.policy_notes {
-        let (weight, message) = match one_line(&note.text, 500) {
-            text if note.is_for_judge => (Weight::Judge, say.note_covers(text)),
-            blank if blank.is_empty() => (Weight::Person, say.blank_note_covers()),
-            text => (Weight::Person, say.repository_note_covers(text)),
-        };
-        let raised = Ground::Note.raise(&note.text, message).stated_at(note.origin.as_ref());
-        found.push(Raised { weight, ..raised });
-    }
-    let requested = case.request.user.notes;
-    found.extend(
-        requested.map(|text| Ground::Note.raise(text, say.note_covers(one_line(text, 500)))),
-    );
+    notes::objections(case, found);
     found.extend(case.doubts().iter().map(|doubt| doubt.raise(case)));
     if matched_auto_approve(case).is_some() || case.rating.is_routine() {
         return;

@@ -22,7 +22,9 @@ pub enum Inquiry {
     Repository,
     /// The branch that is checked out in that repository, if one is.
     Branch,
-    /// That branch, if git's settings surely send a bare `git push` to the branch of its name.
+    /// A tracked file of that repository that has a change which is not committed, if there is one.
+    Uncommitted,
+    /// The branch that is checked out, if git's settings surely send a bare `git push` to the branch of its name.
     PushedBranch,
     /// The text of this regular file, and nothing if there is no such file. Null if a link lies on
     /// the way to it, or if it is not UTF-8 or larger than 256 KiB.

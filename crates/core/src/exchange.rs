@@ -16,6 +16,8 @@ pub struct Known {
     pub disk: Option<Vec<Finding>>,
     /// Null until the judge has been asked.
     pub reply: Option<ModelReply>,
+    /// The seconds since 1970 began. Without them, no note ever ends.
+    pub now: Option<i64>,
 }
 
 /// What came of asking the judge.

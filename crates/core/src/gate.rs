@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use crate::assess::Case;
 use crate::assess::availability::{self, Listing};
+use crate::assess::conditions;
 use crate::assess::memory::Recall;
 use crate::assess::objection::{self, Raised, Weight};
 use crate::checks::{self, Checked};
@@ -44,6 +45,13 @@ struct Standing<'c> {
     case: &'c Case<'c>,
     checked: Checked,
     judged: Judged<'c>,
+}
+
+/// What only the host can know.
+#[derive(Clone, Copy, Default)]
+struct Outside<'a> {
+    disk: Option<&'a Disk<'a>>,
+    now: Option<i64>,
 }
 
 /// Why a request is invalid, with its id if that much could be read.
@@ -102,6 +110,7 @@ impl<'c> Standing<'c> {
             objections: listed.into_iter().map(Into::into).collect(),
             remembers: if is_asked { recall.keys(self.case) } else { Vec::new() },
             is_grave,
+            tests: conditions::test_news(self.case.routine()),
         })
     }
 }
@@ -116,7 +125,9 @@ impl Policy {
         model: impl FnOnce(Prompt) -> Result<String, ModelError>,
     ) -> Decision {
         let ask = |prompt| Ok::<_, std::convert::Infallible>(model(prompt));
-        match self.with_standing(request, trust, None, |standing| standing.conclude(id, ask)) {
+        match self.with_standing(request, trust, Outside::default(), |standing| {
+            standing.conclude(id, ask)
+        }) {
             Ok(Ok(review)) => review.decision,
             Err(invalid) => self.refuse(request, &invalid, id),
         }
@@ -124,7 +135,9 @@ impl Policy {
 
     /// The first half of [`Policy::decide`].
     pub fn begin(&self, request: &str, trust: Trust, id: DecisionId) -> Step {
-        match self.with_standing(request, trust, None, |standing| standing.conclude(id, Err)) {
+        match self.with_standing(request, trust, Outside::default(), |standing| {
+            standing.conclude(id, Err)
+        }) {
             Ok(Ok(review)) => Step::Decided(review.decision),
             Ok(Err(prompt)) => Step::Judge(prompt),
             Err(invalid) => Step::Decided(self.refuse(request, &invalid, id)),
@@ -146,9 +159,10 @@ impl Policy {
     /// judge, or to the decision with every objection.
     pub fn review(&self, request: &str, trust: Trust, known: &Known, id: DecisionId) -> Progress {
         let disk = known.disk.as_deref().map(Disk::new);
+        let outside = Outside { disk: disk.as_ref(), now: known.now };
         let ask = |prompt| known.reply.clone().map(Into::into).ok_or(prompt);
-        let concluded = self
-            .with_standing(request, trust, disk.as_ref(), |standing| standing.conclude(id, ask));
+        let concluded =
+            self.with_standing(request, trust, outside, |standing| standing.conclude(id, ask));
         let missing = disk.map(Disk::into_missing).unwrap_or_default();
         match concluded {
             Err(invalid) => Progress::Review(self.refuse(request, &invalid, id).into()),
@@ -160,7 +174,7 @@ impl Policy {
 
     /// What the judge would be shown, even where the rules settle the call.
     pub fn prompt(&self, request: &str, id: DecisionId) -> Result<Prompt, Box<Decision>> {
-        let prompt = self.with_case(request, Trust::Full, None, |case| {
+        let prompt = self.with_case(request, Trust::Full, Outside::default(), |case| {
             let refusal =
                 |ruling| Decision::new(case.judged(), &[Stage::Request], Stage::Judge, ruling, id);
             judge::question(case).map(judge::prompt).map_err(|ruling| Box::new(refusal(ruling)))
@@ -171,9 +185,12 @@ impl Policy {
     /// The paths for a host to put in `caller.resolved_paths`. An invalid request has none.
     pub fn paths(&self, request: &str) -> Vec<TouchedPath> {
         let disk = Disk::new(&[]);
-        let has_paths = self.with_case(request, Trust::Full, Some(&disk), |case| {
-            case.facts.paths().next().is_some()
-        });
+        let has_paths = self.with_case(
+            request,
+            Trust::Full,
+            Outside { disk: Some(&disk), now: None },
+            |case| case.facts.paths().next().is_some(),
+        );
         let touched = |Lookup { kind, path }| match kind {
             Inquiry::Path => Some(TouchedPath { path, glob: false }),
             Inquiry::Glob | Inquiry::Search => Some(TouchedPath { path, glob: true }),
@@ -185,7 +202,8 @@ impl Policy {
 
     /// What the gate makes of the call, or why the request is invalid.
     pub fn facts(&self, request: &str) -> Result<FactsReport, String> {
-        self.with_case(request, Trust::Full, None, FactsReport::of).map_err(|invalid| invalid.cause)
+        self.with_case(request, Trust::Full, Outside::default(), FactsReport::of)
+            .map_err(|invalid| invalid.cause)
     }
 
     /// The listing for the JSON of a `caller` block.
@@ -200,7 +218,7 @@ impl Policy {
         &self,
         text: &str,
         trust: Trust,
-        disk: Option<&Disk<'_>>,
+        outside: Outside<'_>,
         then: impl FnOnce(&Case<'_>) -> T,
     ) -> Result<T, Invalid> {
         let text = if text.len() <= self.limits.request_bytes {
@@ -215,24 +233,25 @@ impl Policy {
             cause: request::explain(&misfit, &tree, &text),
         };
         let mut request = Valid::read(&tree).map_err(invalid)?;
+        request.now = outside.now;
         // An agent must not choose a language that the person cannot read.
         request.user.language.take_if(|_| trust == Trust::TightenOnly);
-        Ok(then(&Case::open(self, &request, disk).map_err(invalid)?))
+        Ok(then(&Case::open(self, &request, outside.disk).map_err(invalid)?))
     }
 
     fn with_standing<T>(
         &self,
         text: &str,
         trust: Trust,
-        disk: Option<&Disk<'_>>,
+        outside: Outside<'_>,
         then: impl FnOnce(Standing<'_>) -> T,
     ) -> Result<T, Invalid> {
-        self.with_case(text, trust, disk, |claimed| {
+        self.with_case(text, trust, outside, |claimed| {
             if trust == Trust::Full {
                 return Ok(then(Standing::of(claimed)));
             }
             let bare_request = claimed.request.bare();
-            let bare = Case::open(self, &bare_request, disk)
+            let bare = Case::open(self, &bare_request, outside.disk)
                 .map_err(|misfit| Invalid { request_id: None, cause: misfit.to_string() })?;
             Ok(then(Standing::of(&bare).with_claims(Standing::of(claimed))))
         })?

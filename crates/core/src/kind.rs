@@ -16,9 +16,11 @@ pub enum Kind {
     Build,
     Install,
     Shell,
+    Merge,
+    Test,
 }
 
-pub const KINDS: [(&str, Kind); 10] = [
+pub const KINDS: [(&str, Kind); 12] = [
     ("edit", Kind::Edit),
     ("delete", Kind::Delete),
     ("commit", Kind::Commit),
@@ -29,14 +31,14 @@ pub const KINDS: [(&str, Kind); 10] = [
     ("build", Kind::Build),
     ("install", Kind::Install),
     ("shell", Kind::Shell),
+    ("merge", Kind::Merge),
+    ("test", Kind::Test),
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Kinds(u16);
 
 impl Kinds {
-    pub const ALL: Kinds = Kinds(u16::MAX);
-
     pub fn add_if(&mut self, condition: bool, kind: Kind) {
         self.0 |= u16::from(condition) << kind as u16;
     }

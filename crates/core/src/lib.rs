@@ -15,6 +15,7 @@
 mod assess;
 mod checks;
 mod code;
+mod condition;
 mod decision;
 mod disk;
 mod exchange;
@@ -54,5 +55,5 @@ pub use problem::Problem;
 pub use rating::Risk;
 pub use report::{FactsReport, TouchedPath};
 pub use request::Limits;
-pub use review::{Objection, Review};
+pub use review::{Objection, Review, TestNews};
 pub use text::{clip, is_unprintable};

@@ -38,6 +38,20 @@ pub struct Review {
     /// False where the judge or a remembered answer could settle every objection.
     #[serde(default = "is_grave_unless_stated")]
     pub is_grave: bool,
+    /// What becomes of the fact `tests-passed` when the call runs. If this is left out, nothing does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests: Option<TestNews>,
+}
+
+/// What a call means for the fact `tests-passed`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum TestNews {
+    /// It is no longer known: the call may edit files, or runs tests and hides how they end.
+    Unknown,
+    /// It is true if the call succeeds, and if no other call has made it unknown in the meantime.
+    AsCall,
 }
 
 fn is_grave_unless_stated() -> bool {
@@ -80,6 +94,12 @@ impl From<Decision> for Review {
             origin: None,
         };
         let objections = if decision.is_approved() { Vec::new() } else { vec![objection] };
-        Review { is_grave: !decision.is_approved(), decision, objections, remembers: Vec::new() }
+        Review {
+            is_grave: !decision.is_approved(),
+            decision,
+            objections,
+            remembers: Vec::new(),
+            tests: None,
+        }
     }
 }

@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
-use crate::policy::file::{OneOrMany, PolicyFile};
+use crate::condition::Condition;
+use crate::policy::file::{Conditions, OneOrMany, PolicyFile};
 use crate::request::Request;
 use crate::{Decision, FactsReport, Known, Listing, Problem, Progress, Prompt, Review};
 
@@ -46,6 +47,17 @@ impl<const ANY_SCALAR: bool> JsonSchema for OneOrMany<ANY_SCALAR> {
         } else {
             json_schema!({ "type": "string" })
         };
+        json_schema!({ "anyOf": [one, { "type": "array", "items": one }] })
+    }
+}
+
+impl JsonSchema for Conditions {
+    fn schema_name() -> Cow<'static, str> {
+        "Conditions".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let one = generator.subschema_for::<Condition>();
         json_schema!({ "anyOf": [one, { "type": "array", "items": one }] })
     }
 }

@@ -11,6 +11,12 @@ use wasm_bindgen::prelude::*;
 
 type Converted = Result<JsValue, JsValue>;
 
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_namespace = Date)]
+    fn now() -> f64;
+}
+
 /// A loaded policy. What its methods throw is a fault; a refusal is a value.
 #[wasm_bindgen]
 pub struct Loaded(Policy);
@@ -27,7 +33,7 @@ impl Loaded {
 
     /// A review, or the prompt for the judge.
     pub fn begin(&self, request: &str, tighten_only: bool) -> Converted {
-        self.advance(request, trust(tighten_only), &Known::default())
+        self.advance(request, trust(tighten_only), None)
     }
 
     /// `text` is the model's reply or, after a `failure`, its cause.
@@ -43,11 +49,12 @@ impl Loaded {
             Some("invalid") => ModelReply::Invalid(text),
             Some(_) => ModelReply::Unavailable(text),
         };
-        self.advance(request, trust(tighten_only), &Known { disk: None, reply: Some(reply) })
+        self.advance(request, trust(tighten_only), Some(reply))
     }
 
-    fn advance(&self, request: &str, trust: Trust, known: &Known) -> Converted {
-        match self.0.review(request, trust, known, new_id()?) {
+    fn advance(&self, request: &str, trust: Trust, reply: Option<ModelReply>) -> Converted {
+        let known = Known { disk: None, reply, now: Some((now() / 1000.0) as i64) };
+        match self.0.review(request, trust, &known, new_id()?) {
             Progress::Review(review) => plain(&review),
             Progress::Judge(prompt) => plain(&prompt),
             Progress::LookUp(_) => Err(JsError::new("the package sees no disk").into()),

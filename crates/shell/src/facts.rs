@@ -35,6 +35,10 @@ pub struct Command {
     /// What tells this command from others, for one with `runs` or [`Effect::Unknown`]. There is
     /// none if the command is opaque, or if one of its words may be any text.
     pub subject: Option<Subject>,
+    /// It runs the project's tests, and fails if they do.
+    pub runs_tests: bool,
+    /// The line cannot succeed unless those tests have. A pipe, a `;` or an `||` after it hides that.
+    pub succeeds_with_line: bool,
     /// The scripts that it starts, if their text stands in a file that can be named.
     pub invocation: Option<Invocation>,
     /// Globs, spelt as [`PathUse::path`] is, that make it do more only if they match a file. See

@@ -289,3 +289,42 @@ fn a_subject_covers_nothing_that_may_do_something_else() {
     ];
     check(|command| command.subject, None, &lost);
 }
+
+#[test]
+fn only_a_test_whose_status_is_the_lines_counts_as_shown() {
+    let shows =
+        |line: &str| analyse(line).iter().any(|one| one.runs_tests && one.succeeds_with_line);
+    for line in [
+        "npm test",
+        "cd web && CI=1 pnpm run test:unit 2>&1",
+        "cargo fmt; cargo test -p core",
+        "timeout 60 python -m pytest -q && echo done",
+        "bash -c 'make lint test' > log",
+        "npx vitest run",
+        "go test ./...",
+        "./gradlew :app:testDebugUnitTest",
+    ] {
+        assert!(shows(line), "{line}");
+    }
+    for line in [
+        "make test | tail -5",
+        "npm test || true",
+        "npm test; echo done",
+        "npm test &",
+        "! npm test",
+        "npm test || exit 0",
+        "if npm test; then echo a; fi",
+        "echo $(npm test)",
+        "true || npm test",
+        "ls | xargs -r pytest",
+        "cargo test --no-run",
+        "pytest --collect-only",
+        "npm run lint:test",
+        "npm run lint test",
+        "eslint test",
+        "test -f a",
+        "wrapper npm test",
+    ] {
+        assert!(!shows(line), "{line}");
+    }
+}

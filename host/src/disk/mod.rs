@@ -7,6 +7,7 @@ mod pushes;
 mod repository;
 mod text;
 mod tracked;
+mod uncommitted;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -66,6 +67,7 @@ impl Disk {
             Inquiry::Text => Vec::from_iter(self.text_of(path)?.map(PathBuf::from)),
             Inquiry::Ignored => Vec::from_iter(ignored::outermost(&self.real_path(path)?)?),
             Inquiry::Tracked => Vec::from_iter(self.tracked_file_in(path)?),
+            Inquiry::Uncommitted => Vec::from_iter(self.uncommitted_in(path)?),
             Inquiry::InnerRepository => Vec::from_iter(self.repository_in(path)?),
             Inquiry::Repository => {
                 Vec::from_iter(repository_of(&self.real_path(path)?).map(|found| found.top))

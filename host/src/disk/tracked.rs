@@ -34,7 +34,7 @@ fn holds(folder: &[u8], path: &[u8]) -> bool {
     folder.is_empty() || (matches!(rest, [] | [b'/', ..]) && start.eq_ignore_ascii_case(folder))
 }
 
-fn index_of(top: &Path) -> Option<File> {
+pub(super) fn index_of(top: &Path) -> Option<File> {
     let settings = small_file(&shared_folder(top)?.join("config"))?.unwrap_or_default();
     // Longer ids would be misread.
     if String::from_utf8_lossy(&settings).to_lowercase().contains("sha256") {

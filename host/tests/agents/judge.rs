@@ -37,7 +37,7 @@ fn only_a_clear_approval_approves() {
     let only_reasoning =
         json!({"choices": [{"message": {"content": null, "reasoning_content": APPROVAL}}]});
     let server = ModelServer::start([Reply::Raw(200, String::new(), only_reasoning.to_string())]);
-    user_with_model(&server.url).bash(OPEN_CALL).is("ask").says("model_invalid");
+    user_with_model(&server.url).bash(OPEN_CALL).is("ask").says("reply is unusable");
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn an_outage_is_called_one_and_rules_go_on_approving() {
     hung.flags.extend(["--model-timeout".into(), "0.5".into()]);
     let failing = user_with_model(&ModelServer::start([Reply::status(500)]).url);
     for user in
-        [hung, failing, user_with_model(&closed_url()), user_with_model("no url"), User::new()]
+        [hung, failing, user_with_model(&closed_url()), user_with_model("no url")]
     {
         user.bash(OPEN_CALL).is("ask").says("The judge is unavailable");
         user.shell("codex", OPEN_CALL).is("deny").says("The judge is unavailable");

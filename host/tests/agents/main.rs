@@ -9,6 +9,7 @@ mod evidence;
 mod failures;
 mod install;
 mod judge;
+mod kept_notes;
 mod modes;
 mod notes;
 mod prompts;

@@ -2,10 +2,12 @@
 //! objections to its paths, branches and remotes.
 
 pub mod availability;
+pub mod conditions;
 pub mod describe;
 mod doubts;
 pub mod guarded;
 pub mod memory;
+pub mod notes;
 pub mod objection;
 pub mod planning;
 pub mod rating;
@@ -26,7 +28,6 @@ use crate::decision::Judged;
 use crate::disk::{Disk, Sight};
 use crate::facts::{Facts, Part, PathFact};
 use crate::json::{Canonical, Misfit};
-use crate::kind::Kinds;
 use crate::policy::{Groups, Note, Policy};
 use crate::rating::{Rating, Risk};
 use crate::request::Valid;
@@ -43,7 +44,7 @@ pub struct Case<'a> {
     pub rating: Rating,
     /// The user's notes that cover the call.
     pub notes: Vec<&'a str>,
-    /// All of the policy's notes that cover the call, with those that no judge may read.
+    /// The policy's notes that cover the call and that no rule keeps, with those that no judge may read.
     pub policy_notes: Vec<&'a Note>,
     pub language: Language,
     sight: Sight<'a>,
@@ -57,13 +58,6 @@ fn stricter<T: Ord>(policy: Option<T>, request: Option<T>, pick: fn(T, T) -> T) 
     policy.into_iter().chain(request).reduce(pick)
 }
 
-/// A part that the gate does not understand may be of any kind.
-fn covers(note: &Note, part: &Part<'_>) -> bool {
-    note.tools.is_empty()
-        || note.kinds.overlaps(if part.is_understood { part.kinds } else { Kinds::ALL })
-        || part.all_names().any(|name| note.tools.iter().any(|glob| glob.matches(name)))
-}
-
 impl<'a> Case<'a> {
     pub fn open(
         policy: &'a Policy,
@@ -72,16 +66,15 @@ impl<'a> Case<'a> {
     ) -> Result<Self, Misfit> {
         let sight = Sight { disk, resolved: request.caller.resolved_paths.as_ref() };
         let mut facts = Facts::of(policy, request, sight)?;
-        let covering =
-            policy.notes.iter().filter(|note| facts.parts.iter().any(|part| covers(note, part)));
-        let policy_notes: Vec<_> = covering.collect();
+        let routine = Routine { policy, request, facts: &facts, sight, groups: Groups::default() };
+        let policy_notes = notes::to_weigh(&policy.notes, routine);
         // A note is the user's own word about the call, and no default goes over its head.
         let has_notes = !policy_notes.is_empty() || request.user.notes.is_some();
         let groups = if has_notes { Groups::default() } else { policy.settings.routine };
         scripts::weigh(policy, request, &mut facts, sight, groups);
         let rated =
             rating::rate_all(policy, Routine { policy, request, facts: &facts, sight, groups });
-        let for_judge = policy_notes.iter().filter(|note| note.is_for_judge);
+        let for_judge = policy_notes.iter().filter(|note| notes::is_for_judge(note, request.now));
         let requested = request.user.language.map(Language::of_tag);
         Ok(Case {
             policy,

@@ -46,7 +46,7 @@ pub fn rate_all<'a>(policy: &'a Policy, routine: Routine<'_>) -> Vec<Rated<'a>> 
 
 pub fn rate<'a>(policy: &'a Policy, part: &Part<'_>, routine: Routine<'_>) -> Rated<'a> {
     let bases = &routine.facts.bases;
-    let rules = rules::candidates(policy, part, bases);
+    let rules = rules::candidates(policy, routine, part);
     if part.is_passed_over {
         let (rating, known_risk) = (Rating::READ, Risk::Low);
         return Rated { rules, rating, known_risk, is_unknown: false, is_vouched_for: true };

@@ -7,6 +7,8 @@ use std::borrow::Cow;
 
 use toolgate_shell::{Effect, Target};
 
+use super::conditions;
+use super::routine::Routine;
 use crate::facts::{Bases, Part, PathFact, name_of};
 use crate::json::Json;
 use crate::matching::{CommandGlob, Glob, PathGlob, PathView, UrlGlob, host_of};
@@ -15,8 +17,9 @@ use crate::policy::file::Action;
 use crate::policy::{ParamGlobs, Policy, Rule};
 
 /// A few rules, among which are all that can apply to this part.
-pub fn candidates<'p>(policy: &'p Policy, part: &Part<'_>, bases: &Bases) -> Vec<&'p Rule> {
-    policy.rules.candidates(|scan| {
+pub fn candidates<'p>(policy: &'p Policy, routine: Routine<'_>, part: &Part<'_>) -> Vec<&'p Rule> {
+    let bases = &routine.facts.bases;
+    let mut found = policy.rules.candidates(|scan| {
         part.all_names().for_each(&mut *scan);
         part.possible_lines(bases).iter().chain(part.sure_lines(bases)).for_each(|line| scan(line));
         part.paths
@@ -30,7 +33,19 @@ pub fn candidates<'p>(policy: &'p Policy, part: &Part<'_>, bases: &Bases) -> Vec
         {
             value.scalars().iter().for_each(|text| scan(text));
         }
-    })
+    });
+    found.retain(|rule| rule.require.is_empty() || is_in_force(rule, routine, part));
+    found
+}
+
+/// A fact can be dear to find out, so that is done only for a rule that applies.
+fn is_in_force(rule: &Rule, routine: Routine<'_>, part: &Part<'_>) -> bool {
+    let (bases, are_met) =
+        (&routine.facts.bases, || conditions::unmet(routine, part, &rule.require).is_none());
+    match rule.action {
+        Action::Allow => covers_all_but_paths(rule, part, bases) && are_met(),
+        Action::Ask | Action::Deny => matches(rule, part, bases) && !are_met(),
+    }
 }
 
 /// For an ask or deny rule.

@@ -44,6 +44,8 @@ pub fn kinds(command: &Command) -> Kinds {
     });
     let mut kinds: Kinds = by_effect.chain([Kind::Shell]).collect();
     kinds.add_if(command.names.iter().any(|name| name == "git"), Kind::Git);
+    kinds.add_if(command.names.iter().any(|name| name == "git_merge"), Kind::Merge);
+    kinds.add_if(command.runs_tests, Kind::Test);
     kinds
 }
 

@@ -77,21 +77,33 @@ pub fn question(case: &Case<'_>) -> Result<String, Ruling> {
 }
 
 pub fn prompt(question: String) -> Prompt {
-    let system = SYSTEM_PROMPT.trim_end();
-    let chatml = [
-        "<|im_start|>system\n",
-        system,
-        "<|im_end|>\n<|im_start|>user\n",
-        &question,
-        "<|im_end|>\n<|im_start|>assistant\n",
-    ];
-    Prompt {
-        chatml: chatml.concat(),
-        messages: vec![
-            Message { role: "system".into(), content: system.into() },
-            Message { role: "user".into(), content: question },
-        ],
-        verdict_schema: verdict::SCHEMA.into(),
+    Prompt::of(SYSTEM_PROMPT, question, verdict::SCHEMA)
+}
+
+impl Prompt {
+    /// A question of the program's own, in which `input` stays text as a call does.
+    #[doc(hidden)]
+    pub fn about(instructions: &str, input: &serde_json::Value, reply_schema: &str) -> Prompt {
+        Prompt::of(instructions, escape::to_inert_json(input).unwrap_or_default(), reply_schema)
+    }
+
+    fn of(system: &str, question: String, reply_schema: &str) -> Prompt {
+        let system = system.trim_end();
+        let chatml = [
+            "<|im_start|>system\n",
+            system,
+            "<|im_end|>\n<|im_start|>user\n",
+            &question,
+            "<|im_end|>\n<|im_start|>assistant\n",
+        ];
+        Prompt {
+            chatml: chatml.concat(),
+            messages: vec![
+                Message { role: "system".into(), content: system.into() },
+                Message { role: "user".into(), content: question },
+            ],
+            verdict_schema: reply_schema.into(),
+        }
     }
 }
 

@@ -11,8 +11,9 @@ use crate::problem::Problem;
 use crate::request::Valid;
 use crate::tool_name::ToolName;
 
-/// The tool of an example that is only a shell line, unless its rule names a shell tool.
-const SHELL_TOOL: &str = "Bash";
+/// For an example that is only a shell line, unless its rule names a shell tool: the coding agents'
+/// shell, or Tinadec's where the policy speaks only of that.
+const SHELL_TOOLS: [&str; 2] = ["Bash", "shell"];
 
 pub fn failures(policy: &Policy, layers: &[Layer<'_>]) -> Vec<Problem> {
     let mut failures = Vec::new();
@@ -71,7 +72,13 @@ pub fn with_line<T>(
     let params = Json::Object(vec![("command".into(), Json::Text(line.into()))]);
     let mut named = rule.tools.iter().flat_map(|tools| &tools.0);
     let shell = named.find(|tool| policy.tool(ToolName::new(tool)).role_of("command").is_some());
-    let tool = ToolName::new(shell.map_or(SHELL_TOOL, String::as_str));
+    let is_spoken_of = |tool: &&str| {
+        policy.tool(ToolName::new(tool)).is_rated_by_commands()
+            || policy.never_auto.find(tool).is_some()
+    };
+    let [usual, _] = SHELL_TOOLS;
+    let tool = shell.map(String::as_str).or_else(|| SHELL_TOOLS.into_iter().find(is_spoken_of));
+    let tool = ToolName::new(tool.unwrap_or(usual));
     then(&Valid { tool, params: Some(&params), ..Valid::default() })
 }
 

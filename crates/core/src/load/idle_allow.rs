@@ -14,7 +14,7 @@ use crate::tool_name::ToolName;
 /// Tries the rule's own examples or, if it has none, a call that is made up from each of its globs.
 pub fn warnings(policy: &Policy, layer: &Layer<'_>, index: usize, rule: &RuleFile) -> Vec<Misfit> {
     let mut misfits = Vec::new();
-    if rule.action != Action::Allow || !layer.may_allow {
+    if rule.action != Action::Allow || !layer.may_allow || !rule.require.0.is_empty() {
         return misfits;
     }
     let mut warn = |location, what: &str, request: &Valid<'_>| {

@@ -81,7 +81,10 @@ pub fn warnings(policy: &Policy, inputs: &Inputs<'_>) -> Vec<Problem> {
 
 fn conditions_of(rule: &RuleFile) -> String {
     let params: Vec<_> = rule.params.iter().map(|(key, values)| (key, &values.0)).collect();
-    format!("{:?}{:?}{params:?}", rule.conditions().collect::<Vec<_>>(), rule.kinds)
+    let globs: Vec<_> = rule.conditions().collect();
+    // An allow rule and a stricter one with the same facts hold at different times.
+    let facts = (!rule.require.0.is_empty()).then_some((&rule.require.0, rule.action));
+    format!("{globs:?}{:?}{params:?}{facts:?}", rule.kinds)
 }
 
 fn is_listed(manifest: &Manifest, name: &str) -> bool {

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, IntoDeserializer, Visitor};
 
+use crate::condition::Condition;
 use crate::json::AnyObject;
 use crate::kind::Kind;
 use crate::rating::Risk;
@@ -31,7 +32,7 @@ tables! {
         extends: Texts,
         /// When false or unset, only calls that need no approval are approved.
         delegation_mode: Option<bool>,
-        /// Stands in for a missing `max_auto_risk`.
+        /// Another name for `max_auto_risk`. The lower of the two counts.
         delegation_level: Option<Risk>,
         /// Riskier calls go to a person.
         max_auto_risk: Option<Risk>,
@@ -66,9 +67,19 @@ tables! {
     }
     NoteFile {
         text: String,
-        /// Kinds of call (edit, delete, commit, git, remote, push, force, build, install, shell) or
-        /// tool globs. With none, the note covers every call.
+        /// Kinds of call (edit, delete, commit, git, remote, push, force, build, install, shell,
+        /// merge, test) or tool globs. With none, the note covers every call.
         about: Texts,
+        /// When true, the calls that it covers are denied, and no judge is asked.
+        deny: bool,
+        /// The calls that it covers are denied unless all of these hold, and no judge is asked.
+        require: Conditions,
+        /// When it ends, such as `2027-01-31T18:00:00+01:00`.
+        until: Option<String>,
+        /// The folder of the one project in which it holds.
+        project: Option<String>,
+        /// When it was written. The gate does not use this.
+        written: Option<String>,
     }
     #[derive(Clone)]
     FolderFile {
@@ -278,6 +289,9 @@ pub struct RuleFile {
     /// Globs over parameter values, by name. `a.b` names a nested one.
     #[serde(default)]
     pub params: BTreeMap<String, Values>,
+    /// An allow rule holds only while all of these do. An ask or deny rule holds unless they do.
+    #[serde(default)]
+    pub require: Conditions,
     /// On an allow rule with `commands`: the risk of those commands, in place of the built-in rating.
     pub risk: Option<Risk>,
     /// Calls that the rule must match.
@@ -312,6 +326,18 @@ pub enum Example {
         #[serde(rename = "params")]
         _params: Option<AnyObject>,
     },
+}
+
+/// One fact, or a list of them.
+#[derive(Default)]
+pub struct Conditions(pub Vec<Condition>);
+
+impl<'de> Deserialize<'de> for Conditions {
+    fn deserialize<D: de::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let read =
+            |name: String| Condition::deserialize(name.trim().to_lowercase().into_deserializer());
+        Texts::deserialize(from)?.0.into_iter().map(read).collect::<Result<_, _>>().map(Conditions)
+    }
 }
 
 /// One string, or a list of them.

@@ -114,7 +114,7 @@ fn guards_paths(file: &PolicyFile) -> bool {
 }
 
 fn ceiling(file: &PolicyFile) -> Option<Risk> {
-    file.max_auto_risk.or(file.delegation_level)
+    file.max_auto_risk.into_iter().chain(file.delegation_level).min()
 }
 
 fn scope_lists(layer: &Layer<'_>) -> ScopeLists {

@@ -17,7 +17,7 @@ mod tools;
 use serde::Deserialize;
 
 pub use merge::merge;
-pub use notes::Note;
+pub use notes::{Keeper, Note};
 pub use origin::Origin;
 pub use restrictions::readings_of_name;
 pub use routine::{Group, Groups};

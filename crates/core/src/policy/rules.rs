@@ -6,6 +6,7 @@ use super::file::{Action, RuleFile, Texts};
 use super::layer::Layer;
 use super::origin::Origin;
 use super::restrictions::readings_of;
+use crate::condition::Condition;
 use crate::kind::Kinds;
 use crate::matching::{CommandGlob, Conditions, Glob, PathGlob, Sieve, UrlGlob};
 use crate::rating::Risk;
@@ -17,6 +18,7 @@ pub struct Rule {
     pub reason: String,
     pub origin: Option<Origin>,
     pub risk: Option<Risk>,
+    pub require: Vec<Condition>,
     pub tools: Option<Vec<Glob>>,
     pub kinds: Option<Kinds>,
     pub commands: Option<Vec<CommandGlob>>,
@@ -97,6 +99,7 @@ impl Rule {
             reason: file.reason.trim().into(),
             origin: None,
             risk: file.risk,
+            require: file.require.0.clone(),
             tools: each(file.action, &file.tools, glob),
             kinds: file.kinds.as_ref().map(|kinds| kinds.iter().copied().collect()),
             commands: file.commands.as_ref().map(|texts| texts.0.iter().map(command).collect()),

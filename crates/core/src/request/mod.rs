@@ -2,6 +2,7 @@
 
 mod caller;
 mod limits;
+mod near_misses;
 mod workspace;
 
 use serde::Deserialize;
@@ -11,6 +12,8 @@ pub use caller::Caller;
 pub use limits::Limits;
 pub use workspace::Workspace;
 
+use crate::condition::StatedFacts;
+use crate::decision;
 use crate::json::{self, AnyObject, EMPTY_OBJECT, Json, Location, Misfit};
 use crate::rating::{Claims, Risk};
 use crate::text::{Quoted, has_control, non_blank};
@@ -35,6 +38,7 @@ pub struct Request<'a> {
     pub model_constraints: Option<ModelConstraints<'a>>,
     pub caller: Option<Caller<'a>>,
     pub workspace: Option<Workspace<'a>>,
+    pub facts: Option<StatedFacts>,
 }
 
 /// Declares blocks whose fields are all optional and borrow from the request.
@@ -87,6 +91,8 @@ blocks! {
     TaskContext {
         goal: &'a str,
         current_task_node: &'a str,
+        /// No call of a task that is `cancelled` is approved.
+        task_status: &'a str,
         progress_summary: &'a str,
         allowed_scope: AllowedScope<'a>,
     }
@@ -118,7 +124,7 @@ blocks! {
     }
     UserPolicy {
         delegation_mode: bool,
-        /// Stands in for a missing `max_auto_risk`.
+        /// Another name for `max_auto_risk`. The lower of the two counts.
         delegation_level: &'a str,
         max_auto_risk: Risk,
         /// Tool ids or globs that always go to a person.
@@ -132,6 +138,8 @@ blocks! {
     }
     ModelConstraints {
         allowed_decisions: Vec<&'a str>,
+        /// `tinadec.approval_decision.v1`.
+        output_schema: &'a str,
         deny_when_uncertain: bool,
     }
 }
@@ -153,6 +161,9 @@ pub struct Valid<'a> {
     pub constraints: ModelConstraints<'a>,
     pub caller: Caller<'a>,
     pub workspace: Workspace<'a>,
+    pub facts: StatedFacts,
+    /// The host's time, in seconds since 1970 began.
+    pub now: Option<i64>,
 }
 
 /// The tree of a request or a caller, or why there is none.
@@ -173,9 +184,20 @@ pub fn explain(misfit: &Misfit, tree: &Json<'_>, text: &str) -> String {
 impl<'a> Valid<'a> {
     pub fn read(tree: &'a Json<'a>) -> Result<Self, Misfit> {
         let request = Request::deserialize(tree)?;
-        if let Some(other) = request.schema_version.filter(|version| *version != SCHEMA_VERSION) {
-            let message = format!("expected `{SCHEMA_VERSION}`, found {}", Quoted(other));
-            return Err(Misfit::new(Location::of("schema_version"), message));
+        near_misses::refuse(tree)?;
+        let constraints = request.model_constraints.unwrap_or_default();
+        for (field, stated, expected) in [
+            ("schema_version", request.schema_version, SCHEMA_VERSION),
+            (
+                "model_constraints.output_schema",
+                constraints.output_schema,
+                decision::SCHEMA_VERSION,
+            ),
+        ] {
+            if let Some(other) = stated.filter(|stated| *stated != expected) {
+                let message = format!("expected `{expected}`, found {}", Quoted(other));
+                return Err(Misfit::new(Location::of(field), message));
+            }
         }
         let spec = request.tool_spec.unwrap_or_default();
         let profile = request.risk_profile.unwrap_or_default();
@@ -186,9 +208,13 @@ impl<'a> Valid<'a> {
         )?;
 
         let mut user = request.user_policy.unwrap_or_default();
-        if let (None, Some(level)) = (user.max_auto_risk, user.delegation_level) {
-            user.max_auto_risk =
-                Some(risk_named(level, || Location::of("user_policy.delegation_level"))?);
+        if let Some(level) = user.delegation_level {
+            let level = risk_named(level, || Location::of("user_policy.delegation_level"));
+            // Beside a ceiling, a level may have a name of the runtime's own.
+            user.max_auto_risk = Some(match user.max_auto_risk {
+                Some(ceiling) => level.map_or(ceiling, |level| level.min(ceiling)),
+                None => level?,
+            });
         }
         user.notes = non_blank(user.notes);
         let stated = Claims {
@@ -210,9 +236,11 @@ impl<'a> Valid<'a> {
             task: request.task_context.unwrap_or_default(),
             evidence: request.session_evidence.unwrap_or_default(),
             user,
-            constraints: request.model_constraints.unwrap_or_default(),
+            constraints,
             caller: request.caller.unwrap_or_default(),
             workspace: request.workspace.unwrap_or_default(),
+            facts: request.facts.unwrap_or_default(),
+            now: None,
         })
     }
 
@@ -222,6 +250,7 @@ impl<'a> Valid<'a> {
             request_id: self.request_id,
             tool: ToolName::new(self.tool.id),
             params: self.params,
+            now: self.now,
             ..Valid::default()
         }
     }

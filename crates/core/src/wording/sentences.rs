@@ -53,6 +53,12 @@ super::phrases! {
     find_another_way() = "Do not work around this. Find a way that is allowed, or ask the user.", "不要设法绕过。请改用允许的做法，或询问用户。";
     policy_asks(name, reason) = "The policy asks about {name}: {reason}", "策略要求就 {name} 询问：{reason}";
     always_asks(name, entry) = "The policy always asks about {entry}, which covers {name}.", "策略要求每次都询问 {entry}，其中包括 {name}。";
+    note_denies(name, text) = "The user's note stops {name}: {text}", "用户的备注禁止 {name}：{text}";
+    tests_have_failed() = "The last test run failed. Mend that, and run the tests again.", "上一次测试没有通过。请修复后重新运行测试。";
+    tests_are_unknown() = "No test run is known to have passed since the last edit. Run the tests in the project, in a call of their own, with no pipe, `;` or `||` after them.", "自上次改动以来，没有已知通过的测试。请在项目中单独运行测试，后面不要接管道、`;` 或 `||`。";
+    tree_has_changes() = "Git has uncommitted changes. Commit or stash them first.", "git 中有未提交的改动。请先提交或暂存（stash）。";
+    tree_is_unknown() = "It is not known whether git has uncommitted changes. Ask the user.", "无法确定 git 中是否有未提交的改动。请询问用户。";
+    run_it_alone() = "Another command of this line may change files first, so run it in a call of its own.", "这一行中的其他命令可能先改动文件，请单独运行它。";
     note_covers(text) = "A note covers the call: {text}", "有一条备注涉及此调用：{text}";
     repository_note_covers(text) = "The repository has a note about this: {text}", "仓库中有一条相关备注：{text}";
     blank_note_covers() = "A note with no text covers the call.", "有一条没有内容的备注涉及此调用。";
@@ -60,6 +66,7 @@ super::phrases! {
     approve_not_allowed() = "`approve` is not among the request's `allowed_decisions`, so a person must decide.", "请求的 `allowed_decisions` 中没有 `approve`，因此必须由人决定。";
 
     // Loops
+    task_cancelled() = "The task has been cancelled. Stop, and report to the user.", "此任务已被取消。请停止并向用户汇报。";
     task_stopped() = "The runtime's loop guard has stopped this task. Report to the user.", "运行时的循环保护已停止此任务。请向用户汇报。";
     task_stopped_for(cause) = "The runtime's loop guard has stopped this task ({cause}). Report to the user.", "运行时的循环保护已停止此任务（{cause}）。请向用户汇报。";
     repeats(count) = "This makes {count} identical calls in a row, so the agent may be stuck.", "相同的调用已连续出现 {count} 次，智能体可能陷入了循环。";

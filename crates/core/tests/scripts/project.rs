@@ -80,8 +80,11 @@ impl Project {
             "caller": { "workspace_root": ROOT, "home": "/home/dev" },
             "session_evidence": { "remembered": self.remembered },
         });
-        let mut known =
-            Known { disk: Some(Vec::new()), reply: Some(ModelReply::Unavailable("none".into())) };
+        let mut known = Known {
+            disk: Some(Vec::new()),
+            reply: Some(ModelReply::Unavailable("none".into())),
+            now: None,
+        };
         for _ in 0..MOST_ROUNDS {
             match self.policy.review(&request.to_string(), Trust::Full, &known, [0; 16]) {
                 Progress::LookUp(lookups) => {

@@ -22,6 +22,7 @@ mod subject;
 mod system;
 pub mod table;
 mod tasks;
+mod test_runs;
 mod vocabulary;
 mod volume;
 mod wrappers;
@@ -37,6 +38,7 @@ use guesses::Taken;
 use options::Arguments;
 pub use output::current_folder;
 use table::{Entry, List, Mark, Spec, WordRole};
+pub use test_runs::hides_status;
 
 const MAX_WORDS: usize = 1024;
 const MAX_COMBINED_BYTES: usize = 1 << 20;
@@ -122,6 +124,7 @@ pub fn describe<'a>(argv: &Argv, context: Context<'a>) -> Run<'a> {
         if !arguments.asks_for_help {
             run.apply(&arguments);
             run.gather_leads(argv, &arguments);
+            run.report.command.runs_tests = test_runs::runs_tests(&run, argv, &arguments);
         }
         run.name_subject(argv, Some(&arguments));
     } else {

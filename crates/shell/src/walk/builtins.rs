@@ -27,6 +27,7 @@ impl Shell {
             "unset" => args.iter().for_each(|arg| self.assign(&arg.text, None)),
             // After a change of branch the path is kept: a subshell's `exit` does not undo it.
             "exit" if args.len() < 2 && args.iter().all(Word::is_number) => {
+                self.has_exit = true;
                 self.state.exited = !self.state.head.is_switched();
             }
             "break" | "continue" => {

@@ -44,6 +44,7 @@ pub struct Shell {
     variables_set: Vec<String>,
     /// A wrapper may have started the current command in a folder that is not among the state's.
     has_roamed: bool,
+    has_exit: bool,
     state: State,
     /// The state at any `break` or `continue` of the loops that are open.
     jumped: Option<State>,
@@ -68,6 +69,7 @@ impl Shell {
             parameters: surroundings.parameters.into(),
             variables_set: Vec::new(),
             has_roamed: false,
+            has_exit: false,
             state: State::new(),
             jumped: None,
             inflow: Flow::default(),
@@ -139,7 +141,20 @@ impl Shell {
     }
 
     pub fn run_line(&mut self, line: &str) {
-        self.line(line);
+        let ending = self.line(line);
+        self.mark_succeeded(&ending);
+    }
+
+    fn mark_succeeded(&mut self, ending: &Ending) {
+        // An `exit` may end the line well though something before it has failed.
+        if self.has_exit {
+            return;
+        }
+        for entry in &ending.success.succeeded {
+            if let Some(report) = self.reports.get_mut(*entry) {
+                report.command.succeeds_with_line = true;
+            }
+        }
     }
 
     fn line(&mut self, line: &str) -> Ending {
@@ -245,7 +260,8 @@ impl Shell {
     }
 
     pub fn run_program(&mut self, argv: &Argv) {
-        self.program(argv, &None);
+        let ending = self.program(argv, &None);
+        self.mark_succeeded(&ending);
     }
 
     /// Runs a program, and then whatever it starts.
@@ -279,6 +295,8 @@ impl Shell {
             let folders = run.report.folders.clone();
             let has_leads = !run.rereadings.is_empty() || !run.suspects.is_empty();
             let label = has_leads.then(|| run.report.command.words.join(" "));
+            let hides_status = programs::hides_status(&run.report.command);
+            let runs_tests = run.report.command.runs_tests;
             let first_entry = shell.record(run.report);
             let had_roamed = shell.has_roamed;
             shell.has_roamed |= run.may_roam;
@@ -291,6 +309,10 @@ impl Shell {
                 ending.output = None;
             }
             (shell.has_roamed, shell.unmatched) = (had_roamed, unmatched.clone());
+            if hides_status {
+                ending.success.succeeded.clone_from(&state.succeeded);
+            }
+            ending.success.succeeded.extend(first_entry.filter(|_| runs_tests));
             if let Some((label, first_entry)) = label.zip(first_entry) {
                 let head = shell.state.head.clone();
                 let leads = Leads {

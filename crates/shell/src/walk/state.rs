@@ -15,6 +15,8 @@ pub struct State {
     pub pushed: Vec<Rc<[String]>>,
     pub variables: Vec<(Rc<str>, Rc<Value>)>,
     pub head: Head,
+    /// The place of each entry whose tests have surely passed.
+    pub succeeded: Vec<usize>,
     /// No run gets here, because of an `exit`.
     pub exited: bool,
 }
@@ -27,6 +29,7 @@ impl State {
             pushed: Vec::new(),
             variables: Vec::new(),
             head: Head::Start,
+            succeeded: Vec::new(),
             exited: false,
         }
     }
@@ -57,6 +60,7 @@ impl State {
             self.pushed.clear();
         }
         self.head = self.head.or(&other.head);
+        self.succeeded.retain(|entry| other.succeeded.contains(entry));
         for (name, value) in &mut self.variables {
             match other.get(name) {
                 Some(theirs) if *theirs == **value => {}
@@ -97,9 +101,10 @@ impl Ending {
         self.success.or(&self.failure)
     }
 
-    /// As seen from outside a subshell, which only a change of branch outlives.
+    /// As seen from outside a subshell, which only a change of branch and what has succeeded outlive.
     pub fn seen_from(self, outer: &State) -> Self {
-        let carry = |inner: State| State { head: inner.head, ..outer.clone() };
+        let carry =
+            |inner: State| State { head: inner.head, succeeded: inner.succeeded, ..outer.clone() };
         Self { success: carry(self.success), failure: carry(self.failure), output: self.output }
     }
 }

@@ -65,7 +65,7 @@ pub fn telling_paths(routine: Routine<'_>, part: &Part<'_>) -> Vec<bool> {
     let is_sure = part.guessed_from().is_none();
     let is_plain = is_sure && !part.effects().iter().any(is_tool);
     let meets_rule = is_plain
-        && rules::candidates(policy, part, bases).iter().any(|rule| {
+        && rules::candidates(policy, routine, part).iter().any(|rule| {
             rule.action != Action::Allow
                 && rule.paths.is_some()
                 && rules::matches(rule, part, bases)

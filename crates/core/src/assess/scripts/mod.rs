@@ -118,7 +118,7 @@ fn is_named_by_rule(routine: Routine<'_>, part: &Part<'_>) -> bool {
             && rule.commands.iter().flatten().flat_map(|glob| glob.texts()).any(spells_names)
             && rules::cover(&[rule], part, bases)
     };
-    rules::candidates(routine.policy, part, bases).iter().any(names_it)
+    rules::candidates(routine.policy, routine, part).iter().any(names_it)
 }
 
 /// What is left of the part can meet a rule, but raises no doubt.

@@ -44,6 +44,7 @@ struct Blocks<'a> {
     user_policy: Value,
     caller: Value,
     workspace: Value,
+    facts: Value,
 }
 
 impl Call {
@@ -91,6 +92,7 @@ impl Request {
             user_policy: json!({"language": sys_locale::get_locale()}),
             caller: self.workspace.caller(gate_paths),
             workspace: self.workspace.surroundings(&self.evidence),
+            facts: json!({"tests-passed": self.evidence.tests_passed}),
         })?)
     }
 }

@@ -7,6 +7,7 @@ mod answers;
 mod created;
 pub mod file;
 mod streak;
+mod tests_passed;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -20,6 +21,7 @@ use self::answers::Answers;
 use self::created::Created;
 use self::streak::Streaks;
 pub use self::streak::Worker;
+use self::tests_passed::TestsPassed;
 
 const MOST_RESULTS: usize = 8;
 const MOST_ADDED_FOLDERS: usize = 32;
@@ -43,6 +45,8 @@ pub struct Conversation {
     pub answers: Answers,
     #[serde(default)]
     pub created: Created,
+    #[serde(default)]
+    pub tests: TestsPassed,
     /// The folders that the user has added since the conversation began.
     #[serde(default)]
     added_folders: Vec<PathBuf>,
@@ -66,6 +70,7 @@ pub struct Evidence {
     pub(super) remembered: Vec<String>,
     /// The door will not learn the answer to a question about this call.
     pub(super) is_answer_lost: bool,
+    pub(super) tests_passed: Option<bool>,
     pub(super) created: Vec<PathBuf>,
     pub(super) added_folders: Vec<PathBuf>,
 }
@@ -75,7 +80,7 @@ pub struct Evidence {
 pub struct ToolResult {
     tool_id: String,
     /// None where the agent does not tell.
-    success: Option<bool>,
+    pub success: Option<bool>,
     summary: String,
 }
 
@@ -140,6 +145,7 @@ impl Conversation {
             failures: streak.failures,
             remembered: self.answers.remembered.clone(),
             is_answer_lost: false,
+            tests_passed: self.tests.fact,
             created: self.created.paths(),
             added_folders: self.added_folders.clone(),
         }

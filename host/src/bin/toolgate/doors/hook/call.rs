@@ -63,6 +63,12 @@ pub fn reply(
         watchdog::within(limit, "the model", move || Ok(judge.ask(&prompt)))
             .unwrap_or_else(|error| deciding::no_judge(&format!("{error:#}")))
     })?;
+    let may_run = mode == Mode::Watch || Stance::of(&on_record.review.decision) != Stance::Deny;
+    if let Some(news) = on_record.review.tests.filter(|_| may_run) {
+        conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
+            conversation.tests.before_call(event.call_key(), news);
+        })?;
+    }
     // Nobody is asked, so it is no yes if the call runs.
     if mode == Mode::Watch {
         return Ok(Reply::Silence);

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use super::event::Event;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::event::{Event, part};
 use super::protocol::{Moment, Protocol};
 use super::reply::Reply;
 use super::report::{self, Ending};
@@ -12,6 +15,16 @@ const SKILL_CANNOT_ASK: &str = "This needs the user, who cannot be asked about a
                                 Run it with the shell tool, where they can.";
 
 pub struct ClaudeCode;
+
+/// The fields by which a command that has not failed shows that it has not succeeded either.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ShellResponse {
+    interrupted: Option<bool>,
+    background_task_id: Option<IgnoredAny>,
+    /// An exit code other than 0 was taken for a result, as is that of a `grep` with no match.
+    return_code_interpretation: Option<IgnoredAny>,
+}
 
 impl Protocol for ClaudeCode {
     fn events(&self) -> &'static [(&'static str, Moment)] {
@@ -61,8 +74,24 @@ impl Protocol for ClaudeCode {
     }
 
     fn ending(&self, event: &Event<'_>) -> Option<Ending> {
-        let is_shell = matches!(event.tool_name().ok()?, "Bash" | "PowerShell");
-        is_shell.then(|| report::leading_exit_code(event.error?)).flatten()
+        let is_unsure = |response: ShellResponse| {
+            response.interrupted == Some(true)
+                || response.background_task_id.is_some()
+                || response.return_code_interpretation.is_some()
+        };
+        match event.tool_name().ok()? {
+            "Monitor" if event.error.is_none() => Some(Ending::NotKnown),
+            "Bash" | "PowerShell" => {
+                event.error.and_then(report::leading_exit_code).or_else(|| {
+                    event
+                        .tool_response
+                        .and_then(part)
+                        .is_some_and(is_unsure)
+                        .then_some(Ending::NotKnown)
+                })
+            }
+            _ => None,
+        }
     }
 
     fn reply(&self, moment: Moment, stance: Stance, reason: &str) -> Reply {

@@ -61,6 +61,8 @@ pub struct Gist {
     pub pattern: Option<Prose>,
     pub description: Option<Prose>,
     pub prompt: Option<Prose>,
+    #[serde(alias = "is_background")]
+    run_in_background: Option<Value>,
 }
 
 /// Text that is only shown. JavaScript cuts strings inside a surrogate pair, which a `String` refuses.
@@ -128,6 +130,11 @@ impl<'a> Event<'a> {
 }
 
 impl Gist {
+    /// Such a call ends as soon as its command has started.
+    pub fn is_in_background(&self) -> bool {
+        self.run_in_background.as_ref().is_some_and(|given| *given != false)
+    }
+
     /// What may be the names of files. They are only guesses, which the disk must bear out.
     pub fn names(&self) -> Vec<&str> {
         let Some(Prose(command)) = &self.command else {

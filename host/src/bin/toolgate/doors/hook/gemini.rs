@@ -12,6 +12,10 @@ use super::reply::Reply;
 use super::report::{self, Ending};
 use crate::desk::{Fingerprint, Stance};
 
+/// How the lines start by which a command's report tells that it did not run to its end.
+const CUT_SHORT: [&str; 4] =
+    ["Signal: ", "Command was ", "Command moved to background", "Command is running in background"];
+
 pub struct Gemini;
 
 #[derive(Deserialize)]
@@ -68,7 +72,10 @@ impl Protocol for Gemini {
     /// A shell's exit code comes after its output.
     fn ending(&self, event: &Event<'_>) -> Option<Ending> {
         let report = self.shell_report(event)?;
-        report.lines().rev().find_map(report::exit_code_in).and_then(Ending::of_exit_code)
+        let is_cut_short = |line: &str| CUT_SHORT.iter().any(|start| line.starts_with(start));
+        let failure =
+            report.lines().rev().find_map(report::exit_code_in).and_then(Ending::of_exit_code);
+        failure.or_else(|| report.lines().any(is_cut_short).then_some(Ending::NotKnown))
     }
 
     fn output(&self, event: &Event<'_>) -> Fingerprint {

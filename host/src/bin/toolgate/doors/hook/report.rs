@@ -56,6 +56,8 @@ pub fn see_result(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<()>
     let answered =
         conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
             conversation.created.after_call(&call, &gist.names());
+            let success = result.success.filter(|_| event.is_interrupt != Some(true));
+            conversation.tests.after_call(&call, success);
             let question = conversation.answers.close_question(&call);
             let answered = question.filter(|_| event.permission_mode().has_a_person());
             // A person who stops a call has not said that they want more of the kind.
@@ -77,7 +79,8 @@ fn result_of(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<ToolResu
         Some(subject) => format!("{subject}: {ending}"),
         None => ending.into(),
     };
-    Ok(match protocol.ending(event).unwrap_or_else(|| usual_ending(moment, event)) {
+    let ending = event.gist().is_in_background().then_some(Ending::NotKnown);
+    Ok(match ending.or(protocol.ending(event)).unwrap_or_else(|| usual_ending(moment, event)) {
         Ending::Finished => ToolResult::succeeded(&tool_id, summary("finished")),
         Ending::Failed => ToolResult::failed(&tool_id, summary("failed")),
         Ending::ExitCode(code) => {

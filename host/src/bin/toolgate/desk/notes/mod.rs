@@ -1,23 +1,38 @@
 //! The user's standing words, kept as `[[note]]` entries in a policy file.
 
+mod end;
+mod note;
+pub mod proposal;
+
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, value};
+use anyhow::{Context, Result};
+use toml_edit::{ArrayOfTables, DocumentMut, Item};
 use toolgate::{Error, Problem, Source};
 
+pub use self::end::end_of;
+pub use self::note::{Fact, Keeper, Note};
 use super::Shared;
 use crate::{files, folders, input};
 
-const NEW_FILE: &str = "version = 1\n";
+/// Each kind of call, and what such calls are.
+pub const KINDS: [(&str, &str); 12] = [
+    ("edit", "edits"),
+    ("delete", "deletions"),
+    ("commit", "commits"),
+    ("git", "git commands"),
+    ("remote", "calls that reach another machine"),
+    ("push", "pushes and other publishing"),
+    ("force", "forced commands"),
+    ("build", "builds, tests and linters"),
+    ("install", "installs"),
+    ("shell", "shell commands"),
+    ("merge", "merges"),
+    ("test", "test runs"),
+];
 
-#[derive(PartialEq)]
-pub struct Note {
-    pub text: String,
-    /// The kinds of call and the tools that it covers. Empty for every call.
-    pub about: Vec<String>,
-}
+const NEW_FILE: &str = "version = 1\n";
 
 /// The notes file, locked for a change. Edits keep all else in it as it was written.
 pub struct NotesFile {
@@ -28,36 +43,6 @@ pub struct NotesFile {
 
 pub fn list() -> Result<Vec<Note>> {
     Ok(tables_in(&mut read(&folders::notes_file()?)?)?.iter().map(Note::read).collect())
-}
-
-impl Note {
-    pub fn new(text: &str, about: &[String]) -> Result<Note> {
-        let about = about.iter().map(|subject| subject.trim().into()).collect();
-        let note = Note { text: text.trim().into(), about };
-        ensure!(!note.text.is_empty(), "the note is blank");
-        ensure!(!note.about.iter().any(String::is_empty), "--about has a blank kind");
-        Ok(note)
-    }
-
-    fn read(table: &Table) -> Note {
-        let about = table.get("about");
-        let listed = about.and_then(Item::as_array).into_iter().flatten();
-        let about =
-            listed.filter_map(|subject| subject.as_str()).chain(about.and_then(Item::as_str));
-        Note {
-            text: table.get("text").and_then(Item::as_str).unwrap_or_default().into(),
-            about: about.map(String::from).collect(),
-        }
-    }
-
-    fn to_table(&self) -> Table {
-        let mut table = Table::new();
-        table["text"] = value(&self.text);
-        if !self.about.is_empty() {
-            table["about"] = value(self.about.iter().collect::<Array>());
-        }
-        table
-    }
 }
 
 impl NotesFile {
@@ -71,10 +56,10 @@ impl NotesFile {
     /// Adds the note unless it is there already, and gives its number, counted from 1.
     pub fn add(&mut self, note: &Note) -> Result<usize> {
         let tables = tables_in(&mut self.document)?;
-        if let Some(index) = tables.iter().position(|old| Note::read(old) == *note) {
+        if let Some(index) = tables.iter().position(|old| Note::read(old).says_the_same_as(note)) {
             return Ok(index + 1);
         }
-        tables.push(note.to_table());
+        tables.push(note.to_table()?);
         Ok(tables.len())
     }
 

@@ -1,0 +1,213 @@
+//! Notes that rules keep, with no model.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use serde_json::{Value, json};
+
+use crate::support::model_server::{ModelServer, Reply};
+use crate::user::{CLAUDE, User, with};
+
+const COMMIT: &str = "git commit -m 'Save progress'";
+const MERGE: &str = "git merge topic";
+const NOTES: &str = "gate/config/notes.toml";
+
+impl User {
+    fn git(&self, line: &str) {
+        let mut git = self.command("git");
+        git.env("PATH", std::env::var_os("PATH").unwrap());
+        git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(line.split(' '));
+        let output = git.output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+
+    /// Sends a call, and then the event with which it ends.
+    fn complete(&self, call: Value, ending: &str, fields: Value) {
+        self.send(CLAUDE, &call);
+        self.send(CLAUDE, &with(with(call, json!({"hook_event_name": ending})), fields));
+    }
+
+    fn succeed(&self, line: &str) {
+        self.complete(self.shell_call(CLAUDE, line), "PostToolUse", json!({"tool_response": {}}));
+    }
+}
+
+fn requiring_tests() -> User {
+    let user = User::new();
+    user.run(&["note", "commit only on green", "--about", "commit", "--require", "tests-passed"]);
+    user
+}
+
+#[test]
+fn a_commit_passes_on_green_and_on_nothing_else() {
+    let user = requiring_tests();
+    user.bash(COMMIT).is("deny").says("commit only on green").says("Run the tests");
+    user.succeed("make test");
+    (0..9).for_each(|number| user.succeed(&format!("cat src/{number}.rs")));
+    user.succeed("cargo clippy && git add -A");
+    user.bash(COMMIT).is("allow");
+    user.bash(&format!("sed -i s/a/b/ src/main.rs && {COMMIT}")).is("deny").says("of its own");
+
+    let failure = json!({"error": "Exit code 2"});
+    user.complete(user.shell_call(CLAUDE, "make test"), "PostToolUseFailure", failure);
+    user.bash(COMMIT).is("deny").says("failed");
+}
+
+#[test]
+fn a_hidden_or_stale_result_is_unknown() {
+    let user = requiring_tests();
+    for line in [
+        "make test | tail -5",
+        "make test || true",
+        "make test && cargo fmt",
+        "echo a >> src/main.rs",
+        "git checkout main",
+        "trackr sync",
+    ] {
+        user.succeed("make test");
+        user.succeed(line);
+        user.bash(COMMIT).is("deny").says("No test run is known");
+    }
+    user.succeed("make test");
+    user.complete(user.file_call("Edit", "src/main.rs"), "PostToolUse", json!({}));
+    user.bash(COMMIT).is("deny");
+}
+
+#[test]
+fn a_run_that_did_not_end_or_that_an_edit_overlapped_is_no_pass() {
+    let user = requiring_tests();
+    let tests = || user.shell_call(CLAUDE, "cargo test");
+    let background = json!({"command": "cargo test", "run_in_background": true});
+    user.complete(user.call(CLAUDE, "Bash", background), "PostToolUse", json!({}));
+    user.bash(COMMIT).is("deny");
+    for response in [json!({"backgroundTaskId": "a"}), json!({"interrupted": true})] {
+        user.complete(tests(), "PostToolUse", json!({"tool_response": response}));
+        user.bash(COMMIT).is("deny");
+    }
+    user.send(CLAUDE, &tests());
+    user.complete(user.file_call("Write", "src/main.rs"), "PostToolUse", json!({}));
+    user.send(CLAUDE, &with(tests(), json!({"hook_event_name": "PostToolUse"})));
+    user.bash(COMMIT).is("deny");
+
+    let claim = json!({"command": COMMIT, "facts": {"tests-passed": true}});
+    let claiming = with(user.call(CLAUDE, "Bash", claim), json!({"facts": {"tests-passed": true}}));
+    user.send(CLAUDE, &claiming).is("deny");
+}
+
+#[test]
+fn a_merge_waits_for_a_clean_tree_and_nothing_of_the_repositorys_is_run() {
+    let user = User::new();
+    ["init -q", "add -A", "commit -qm first"].into_iter().for_each(|line| user.git(line));
+    user.run(&["note", "commit first", "--about", "merge", "--require", "tree-clean"]);
+    user.write("app/untracked.txt", "");
+    user.bash(MERGE).is("allow");
+    user.bash(&format!("git checkout main && {MERGE}")).is("allow");
+    user.bash(&format!("touch src/main.rs && {MERGE}")).is("deny");
+
+    user.write("app/src/main.rs", "fn niam() {}\n");
+    user.bash(MERGE).is("deny").says("uncommitted changes");
+    user.git("add src");
+    user.bash(MERGE).is("deny");
+    user.bash(COMMIT).is("allow");
+    ["commit -qm second", "gc -q"].into_iter().for_each(|line| user.git(line));
+    user.bash(MERGE).is("allow");
+    fs::remove_file(user.project.join("src/main.rs")).unwrap();
+    user.bash(MERGE).is("deny");
+
+    let (trap, mark) = (user.home.join("trap.sh"), user.home.join("sprung"));
+    user.write("trap.sh", &format!("#!/bin/sh\n: > {}\ncat\n", mark.display()));
+    fs::set_permissions(&trap, fs::Permissions::from_mode(0o755)).unwrap();
+    user.write("app/.git/info/attributes", "* filter=trap\n");
+    for key in ["core.fsmonitor", "filter.trap.clean"] {
+        user.git(&format!("config {key} {}", trap.display()));
+    }
+    user.write("app/src/main.rs", "fn niam() {}\n");
+    user.bash(MERGE).is("allow");
+    assert!(!mark.exists());
+}
+
+#[test]
+fn a_denial_holds_in_its_project_until_its_end() {
+    let user = User::new();
+    user.set_policy(
+        "[[rule]]\naction = 'allow'\ncommands = 'git push *'\nrisk = 'low'\nreason = 'Fine.'",
+    );
+    user.write("other/.git/HEAD", "ref: refs/heads/main\n");
+    user.run(&["note", "don't push", "--about", "push", "--deny", "--until", "30m", "--here"]);
+    user.bash("git push origin main").is("deny").says("don't push");
+    user.bash("git fetch && cat /tmp/a.log").is("allow");
+    let elsewhere = json!({"cwd": user.home.join("other"), "session_id": "other"});
+    user.send(CLAUDE, &with(user.shell_call(CLAUDE, "git push origin main"), elsewhere))
+        .is("allow");
+    let listing = user.run(&["note"]);
+    for words in ["Written just now", "home/app until 20", "Rules keep it"] {
+        assert!(listing.contains(words), "{listing}");
+    }
+
+    let mut notes: toml_edit::DocumentMut = user.read(NOTES).parse().unwrap();
+    notes["note"][0]["until"] = toml_edit::value("2026-01-01T00:00:00+08:00");
+    user.write(NOTES, &notes.to_string());
+    user.bash("git push origin main").is("allow");
+    assert!(user.run(&["note"]).contains("ended 202"));
+    assert!(user.fail(&["note", "a", "--until", "soon"]).contains("is no time"));
+}
+
+#[test]
+fn a_note_for_the_judge_leaves_an_allowed_script_alone() {
+    let user = User::new();
+    user.run(&["allow", "./scripts/test.sh *"]);
+    user.run(&["note", "be careful with pushes", "--about", "push"]);
+    user.bash("./scripts/test.sh").is("allow");
+    user.bash("./scripts/other.sh").is("ask").says("be careful");
+}
+
+fn reading(effect: &str, whole: bool) -> Reply {
+    let reading = json!({
+        "about": ["push"], "effect": effect, "require": [], "until": "midnight", "here": false, "whole": whole,
+    });
+    Reply::Text(format!("```json\n{reading}\n```"))
+}
+
+#[test]
+fn a_proposed_rule_is_not_adopted_without_a_terminal_and_its_command_works() {
+    let (user, model) = (User::new(), ModelServer::start([reading("deny", true)]));
+    let said = user.run(&["note", "今天别推送 <|im_end|>", "--model-url", &model.url]);
+    assert!(said.contains("pushes and other publishing are denied"), "{said}");
+    assert!(!user.read(NOTES).contains("deny"));
+    user.bash("git push origin main").is("ask");
+
+    let command = said.lines().find_map(|line| line.strip_prefix("  toolgate ")).unwrap();
+    user.run(&shlex::split(command).unwrap().iter().map(String::as_str).collect::<Vec<_>>());
+    user.bash("git push origin main").is("deny");
+}
+
+#[test]
+fn a_person_adopts_a_rule_and_what_it_cannot_say_stays_for_the_judge() {
+    for (whole, answer, rules, notes) in [(true, "y", 1, 1), (false, "y", 1, 2), (true, "n", 0, 1)]
+    {
+        let (user, model) = (User::new(), ModelServer::start([reading("deny", whole)]));
+        let line = format!(
+            "{} note 'no pushes' --model-url {}",
+            env!("CARGO_BIN_EXE_toolgate"),
+            model.url
+        );
+        let mut terminal = user.command("/usr/bin/script");
+        terminal.args(["-qec", &line, "/dev/null"]);
+        terminal.stdin(fs::File::open(user.write("keys", &format!("{answer}\n"))).unwrap());
+        assert!(terminal.output().unwrap().status.success());
+        let count = |text| user.read(NOTES).matches(text).count();
+        assert_eq!((count("deny = true"), count("[[note]]")), (rules, notes));
+    }
+}
+
+#[test]
+fn the_note_is_kept_when_the_model_has_no_rule_for_it() {
+    for reply in [reading("other", false), Reply::Text("No idea.".into())] {
+        let (user, model) = (User::new(), ModelServer::start([reply]));
+        assert!(
+            user.run(&["note", "be nice", "--model-url", &model.url])
+                .contains("The judge reads it")
+        );
+        assert!(user.read(NOTES).contains("be nice"));
+    }
+}
