@@ -15,16 +15,9 @@ const REPOSITORY_POLICY: &str = ".toolgate.toml";
 
 pub fn secrets(case: &Case<'_>, found: &mut Vec<Raised>) {
     let (bases, say) = (&case.facts.bases, case.language);
-    // The last file that calls it secret, unless that file or a later one excepts it.
-    let holder = |view: PathView<'_>| {
-        case.policy.secrets.iter().fold(None, |holder, layer| {
-            let holder = if layer.globs.may_match(view) { Some(layer) } else { holder };
-            holder.filter(|_| !layer.exceptions.excepts(view))
-        })
-    };
     for (part, path) in case.paths() {
         let is_opened = !matches!(path.access, Access::Enter | Access::List);
-        if let Some(layer) = path.views(bases).filter(|_| is_opened).find_map(holder) {
+        if is_opened && let Some(layer) = path.secret_by(case.policy, bases) {
             let raised = object_to(case, part, path, Ground::Secret, |it| say.may_hold_secrets(it));
             found.push(raised.stated_at(layer.origin.as_ref()));
         }

@@ -6,7 +6,7 @@ use crate::disk::{Inquiry, Sight};
 use crate::json::{Location, Misfit};
 use crate::matching::PathView;
 use crate::place::{Place, Unclear, after_home, climbs, is_anchored};
-use crate::policy::Policy;
+use crate::policy::{Policy, Secrets};
 use crate::request::Valid;
 use crate::text::non_blank;
 
@@ -242,7 +242,7 @@ impl Bases {
     }
 
     pub fn is_secret(&self, policy: &Policy, place: &Place) -> bool {
-        is_secret(policy, self.view(place))
+        secret_by(policy, self.view(place)).is_some()
     }
 
     fn view<'p>(&self, place: &'p Place) -> PathView<'p> {
@@ -251,9 +251,11 @@ impl Bases {
     }
 }
 
-fn is_secret(policy: &Policy, view: PathView<'_>) -> bool {
-    policy.secrets.iter().fold(false, |is_secret, layer| {
-        (is_secret || layer.globs.may_match(view)) && !layer.exceptions.excepts(view)
+/// The last file that calls a path secret, unless that file or a later one excepts it.
+fn secret_by<'p>(policy: &'p Policy, view: PathView<'_>) -> Option<&'p Secrets> {
+    policy.secrets.iter().fold(None, |holder, layer| {
+        let holder = if layer.globs.may_match(view) { Some(layer) } else { holder };
+        holder.filter(|_| !layer.exceptions.excepts(view))
     })
 }
 
@@ -301,8 +303,9 @@ impl PathFact<'_> {
             .is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
     }
 
-    pub fn may_be_secret(&self, policy: &Policy, bases: &Bases) -> bool {
-        self.views(bases).any(|view| is_secret(policy, view))
+    /// The list of secrets that may hold it, under any of its names.
+    pub fn secret_by<'p>(&self, policy: &'p Policy, bases: &Bases) -> Option<&'p Secrets> {
+        self.views(bases).find_map(|view| secret_by(policy, view))
     }
 
     pub fn is_written(&self) -> bool {

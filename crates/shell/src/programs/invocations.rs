@@ -84,7 +84,7 @@ pub fn package_script(run: &mut Run, arguments: &Arguments) {
     let (dashes, rest) = rest.split_at(usize::from(rest.first().is_some_and(|word| word.is("--"))));
     let has_dashes = !dashes.is_empty() || (arguments.dashes.is_some() && entry.program() != "npm");
     // bun also takes a file for a name, and pnpm a regular expression.
-    let is_name = !name.text.contains(['/', '.', '*']) && !(is_short && name.is("run"));
+    let is_name = !name.text.contains(['/', '.', '*']);
     let is_plain = arguments.has_only(PLAIN_PACKAGE_FLAGS) && is_name && !has_dashes;
     run.invoke(Runner::Package, std::slice::from_ref(name), rest, is_plain);
 }

@@ -75,7 +75,7 @@ pub fn telling_paths(routine: Routine<'_>, part: &Part<'_>) -> Vec<bool> {
     let is_telling = |path: &PathFact<'_>| {
         let Ok(place) = &path.place else { return false };
         let is_inside = place.is_within(&bases.root);
-        let is_secret = || path.access == Access::Read && path.may_be_secret(policy, bases);
+        let is_secret = || path.access == Access::Read && path.secret_by(policy, bases).is_some();
         meets_rule
             || (is_sure && path.is_written() && !is_inside && !routine.lies_in_scratch(part, path))
             || (is_plain && ((edits && path.is_written() && is_inside) || is_secret()))
