@@ -6,5 +6,7 @@ export type { Prompt } from "../generated/prompt.js";
 export type { Objection } from "../generated/review.js";
 export type { ApprovalRequest, Caller } from "../generated/request.js";
 
-/** `decide` always gives `objections`. It is optional so that a program can make a decision of its own without it. */
-export type Decision = Omit<Review, "objections"> & Partial<Pick<Review, "objections">>;
+type Later = "objections" | "is_grave";
+
+/** `decide` always gives the later fields. They are optional so that a program can make a decision without them. */
+export type Decision = Omit<Review, Later> & Partial<Pick<Review, Later>>;
