@@ -1,3 +1,4 @@
+export { anthropicModel, type AnthropicOptions } from "./anthropic.js";
 export { loadWasm } from "./engine.js";
 export { DeniedError, ModelError, PolicyError } from "./errors.js";
 export { checkPolicy, createGate } from "./gate.js";
