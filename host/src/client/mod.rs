@@ -1,16 +1,21 @@
-//! A client for OpenAI-compatible model servers: llama.cpp, Ollama, vLLM and hosted APIs.
+//! A client for model servers: llama.cpp, Ollama, vLLM, and the APIs of OpenAI's and Anthropic's kind.
 
+mod form;
+mod request;
+mod response;
 mod retry;
-mod wire;
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue};
-use reqwest::{Response, StatusCode, Url};
+use reqwest::header::HeaderMap;
+use reqwest::{Response, Url};
 use tokio::time::{Instant, sleep, timeout_at};
 
+use self::form::LastForm;
+use self::response::{Failure, invalid};
 use crate::{AsyncModel, Error, Model, ModelError, Prompt};
 
 /// The form in which a prompt is sent.
@@ -22,13 +27,15 @@ pub enum ModelApi {
     Chat,
     /// `/completions`, with raw ChatML. Not for Ollama, which wraps it in its template again.
     Completion,
+    /// `/messages`, which is Anthropic's Messages API.
+    Anthropic,
 }
 
 /// Where a model server is, and how to speak to it.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct ModelOptions {
-    /// An OpenAI-style base, ending in `/v1`.
+    /// The API's base, ending in `/v1`.
     pub url: String,
     /// The model's name. A server with one model may need none.
     pub model: Option<String>,
@@ -40,6 +47,9 @@ pub struct ModelOptions {
     pub timeout: Duration,
     /// For the body of a response. The default is 256 KiB.
     pub reply_bytes: usize,
+    /// A folder in which to note the form of request that the server takes, so that the next process
+    /// need not find it again. The default is none.
+    pub cache_dir: Option<PathBuf>,
 }
 
 impl ModelOptions {
@@ -52,6 +62,7 @@ impl ModelOptions {
             api_key: None,
             timeout: Duration::from_secs(60),
             reply_bytes: toolgate_core::Limits::default().reply_bytes,
+            cache_dir: None,
         }
     }
 }
@@ -85,20 +96,10 @@ pub struct ModelClient(Arc<Shared>);
 struct Shared {
     options: ModelOptions,
     endpoint: Url,
-    authorization: Option<HeaderValue>,
+    headers: HeaderMap,
     /// Made on first use: loading the system's certificates takes longer than most decisions.
     http: OnceLock<Result<reqwest::Client, String>>,
-    /// Which of the request's forms the server last took.
-    dialect: wire::LearnedDialect,
-}
-
-/// Why one attempt failed.
-enum Failure {
-    Final(ModelError),
-    /// The server may do better in a moment, and may have said when.
-    Passing(String, Option<Duration>),
-    /// The server refuses something in the request's form.
-    Rejected(String),
+    last_form: LastForm,
 }
 
 impl ModelClient {
@@ -113,20 +114,14 @@ impl ModelClient {
         if !matches!(endpoint.scheme(), "http" | "https") {
             return Err(bad_url(&"it must start with http:// or https://"));
         }
-        let route = if options.api == ModelApi::Chat { "chat/completions" } else { "completions" };
+        let route = request::route(options.api);
         endpoint.set_path(&format!("{}/{route}", endpoint.path().trim_end_matches('/')));
-        let key = options.api_key.as_deref().map(str::trim).filter(|key| !key.is_empty());
-        let header = key.map(|key| HeaderValue::from_str(&format!("Bearer {key}"))).transpose();
-        let mut authorization = header.map_err(|_| {
-            Error::Input("the model's API key holds a character that no header can".into())
-        })?;
-        authorization.iter_mut().for_each(|value| value.set_sensitive(true));
         Ok(ModelClient(Arc::new(Shared {
-            options,
             endpoint,
-            authorization,
+            headers: request::headers(&options)?,
             http: OnceLock::new(),
-            dialect: Default::default(),
+            last_form: LastForm::of(&options),
+            options,
         })))
     }
 
@@ -135,7 +130,14 @@ impl ModelClient {
         let timeout = self.0.options.timeout;
         let deadline = Instant::now() + timeout.min(Duration::from_secs(86_400));
         let late = |_| Err(ModelError::Unavailable(format!("no reply within {timeout:?}")));
-        timeout_at(deadline, self.ask_with_retries(prompt, deadline)).await.unwrap_or_else(late)
+        let asking = timeout_at(deadline, self.ask_with_retries(prompt, deadline));
+        match asking.await.unwrap_or_else(late) {
+            Ok(reply) => Ok(Completion { text: self.without_key(reply.text), ..reply }),
+            Err(ModelError::Invalid(cause)) => Err(ModelError::Invalid(self.without_key(cause))),
+            Err(ModelError::Unavailable(cause)) => {
+                Err(ModelError::Unavailable(self.without_key(cause)))
+            }
+        }
     }
 
     async fn ask_with_retries(
@@ -143,17 +145,23 @@ impl ModelClient {
         prompt: &Prompt,
         deadline: Instant,
     ) -> Result<Completion, ModelError> {
-        let mut dialect = self.0.dialect.get();
+        let Shared { options, last_form, .. } = &*self.0;
+        let mut form = last_form.get();
+        let mut dialects = form.dialect.others(options.api);
         let mut pauses = retry::PAUSES.into_iter();
         loop {
-            match self.attempt(wire::body(&self.0.options, prompt, dialect)).await {
+            match self.attempt(request::body(options, prompt, form)).await {
                 Ok(completion) => {
-                    self.0.dialect.set(dialect);
+                    last_form.set(form);
                     return Ok(completion);
                 }
                 Err(Failure::Final(error)) => return Err(error),
+                Err(Failure::OutOfTokens) if form.has_room_to_think(options.api) => {
+                    return Err(ModelError::Invalid("it is cut off at the token limit".into()));
+                }
+                Err(Failure::OutOfTokens) => form.is_for_thinker = true,
                 Err(Failure::Rejected(cause)) => {
-                    dialect = dialect.plainer().ok_or(ModelError::Unavailable(cause))?
+                    form.dialect = dialects.next().ok_or(ModelError::Unavailable(cause))?
                 }
                 Err(Failure::Passing(cause, asked)) => {
                     let pause = pauses.next().map(|usual| asked.unwrap_or(usual));
@@ -171,38 +179,20 @@ impl ModelClient {
         let http = http
             .as_ref()
             .map_err(|cause| Failure::Final(ModelError::Unavailable(cause.clone())))?;
-        let mut request =
-            http.post(self.0.endpoint.clone()).header(CONTENT_TYPE, "application/json").body(body);
-        if let Some(authorization) = &self.0.authorization {
-            request = request.header(AUTHORIZATION, authorization);
-        }
+        let request = http.post(self.0.endpoint.clone()).headers(self.0.headers.clone()).body(body);
         let response = request.send().await.map_err(|error| {
             Failure::Passing(format!("cannot reach the server: {}", cause_of(error)), None)
         })?;
         let (status, asked_pause) = (response.status(), retry::asked_pause(response.headers()));
         let body = self.read_body(response).await;
         if status.is_success() {
-            let completion =
-                wire::completion(&body?, self.0.options.api).map_err(Failure::Final)?;
-            return Ok(Completion { text: self.without_key(completion.text), ..completion });
+            return response::completion(&body?, self.0.options.api);
         }
-        // A refusal of the key often quotes part of it.
-        let is_about_key = matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN);
-        let detail =
-            body.ok().filter(|_| !is_about_key).and_then(|body| wire::error_message(&body));
-        let cause = self.without_key(format!(
-            "the server answered {status}{}",
-            detail.map(|text| format!(": {text}")).unwrap_or_default()
-        ));
-        Err(match status.as_u16() {
-            400 | 422 => Failure::Rejected(cause),
-            408 | 429 | 500 | 502..=504 => Failure::Passing(cause, asked_pause),
-            _ => Failure::Final(ModelError::Unavailable(cause)),
-        })
+        let body = body.ok().and_then(|body| response::parse(&body));
+        Err(response::failure(status, body.as_ref(), asked_pause))
     }
 
     async fn read_body(&self, mut response: Response) -> Result<Vec<u8>, Failure> {
-        let invalid = |cause| Failure::Final(ModelError::Invalid(cause));
         let limit = self.0.options.reply_bytes;
         let mut body = Vec::new();
         while let Some(chunk) = response
@@ -225,7 +215,8 @@ impl ModelClient {
     }
 }
 
-/// Follows no redirect and uses no proxy for this machine, so that only the given address is contacted.
+/// Follows no redirect. A proxy could read and forge plain HTTP, so one is used only as a tunnel for
+/// HTTPS to another machine.
 fn http_client(endpoint: &Url) -> Result<reqwest::Client, String> {
     // An error means that the program has chosen a provider already.
     #[allow(
@@ -238,7 +229,7 @@ fn http_client(endpoint: &Url) -> Result<reqwest::Client, String> {
         builder = builder.no_proxy();
     }
     if endpoint.scheme() == "http" {
-        builder = builder.tls_certs_only([]);
+        builder = builder.no_proxy().tls_certs_only([]);
     }
     builder.build().map_err(cause_of)
 }
