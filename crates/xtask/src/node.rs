@@ -13,6 +13,11 @@ pub fn test_claude(sh: &Shell) -> Result<()> {
     test_in(sh, "tests/claude")
 }
 
+/// `--judge`, with Claude Code, Codex, Gemini CLI and a scripted model.
+pub fn test_agent_judges(sh: &Shell) -> Result<()> {
+    test_in(sh, "tests/agent-judges")
+}
+
 fn test_in(sh: &Shell, folder: &str) -> Result<()> {
     let _folder = sh.push_dir(folder);
     cmd!(sh, "npm ci --no-audit --no-fund").run()?;

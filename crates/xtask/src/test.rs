@@ -7,11 +7,12 @@ use crate::{component, judge, node, python, service, setup, web};
 
 type Part = fn(&Shell) -> Result<()>;
 
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("lint", lint),
     ("rust", rust),
     ("mcp", node::test_mcp),
     ("claude", node::test_claude),
+    ("agent-judges", node::test_agent_judges),
     ("web", web::test),
     ("service", service::test),
     ("python", python::test),

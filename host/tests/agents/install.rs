@@ -6,6 +6,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::support::model_server::closed_url;
 use crate::user::{AGENTS, CLAUDE, Reply, User, reply};
 
 const CLAUDE_FILE: &str = ".claude/settings.json";
@@ -142,14 +143,8 @@ fn flags_are_carried_over_quoted_and_kept_until_a_reset() {
     let user = User::new();
     let name = "it's a $(policy).toml";
     user.write(&format!("app/{name}"), "extends = 'coding'\ndisabled_tools = ['Bash']");
-    let mut install = user.toolgate(&[
-        "install",
-        CLAUDE,
-        "--policy",
-        name,
-        "--model-url",
-        "http://127.0.0.1:9/v1",
-    ]);
+    let mut install =
+        user.toolgate(&["install", CLAUDE, "--policy", name, "--model-url", &closed_url()]);
     assert!(
         install
             .env("TOOLGATE_MODEL", "small")

@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod agent_judge;
 mod answers;
 mod cases;
 mod disk;

@@ -4,6 +4,7 @@ use std::thread;
 
 use serde_json::json;
 
+use crate::support::model_server::closed_url;
 use crate::user::{CLAUDE, User, with};
 
 const COMMIT: &str = "git commit -m 'Save progress'";
@@ -90,6 +91,6 @@ fn notes_set_at_once_are_all_kept() {
 #[test]
 fn it_knows_of_a_model_that_was_given_to_install() {
     let user = User::new();
-    user.run(&["install", CLAUDE, "--model-url", "http://127.0.0.1:9/v1"]);
+    user.run(&["install", CLAUDE, "--model-url", &closed_url()]);
     assert!(user.run(&["note", "no pushing", "--about", "push"]).contains("The judge reads it"));
 }

@@ -5,6 +5,7 @@
 mod allow;
 mod history;
 mod install;
+mod judge;
 mod person;
 mod questions;
 mod rules;

@@ -48,6 +48,7 @@ fn it_asks_the_hooks_judge() {
     let (user, judge) = (User::new(), ModelServer::start([Reply::verdict("approve")]));
     user.run(&["note", "Keep the tests green.", "--about", "build"]);
     user.run(&["install", "gemini", "--model-url", &judge.url]);
+    let tested = judge.received().len();
     has(&user.run(&["try", "cargo build"]), &["WOULD APPROVE", "by the judge", "Gemini CLI"]);
-    assert_eq!(judge.received().len(), 1);
+    assert_eq!(judge.received().len(), tested + 1);
 }

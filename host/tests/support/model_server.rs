@@ -14,6 +14,8 @@ pub enum Reply {
     Text(String),
     /// A status, header lines that end in CRLF, and a body.
     Raw(u16, String, String),
+    /// Another reply, after a pause.
+    Late(Duration, Box<Reply>),
     /// Closes the connection halfway through the body.
     CutOff,
     /// Says nothing until the client leaves.
@@ -54,7 +56,11 @@ pub struct ModelServer {
 impl ModelServer {
     /// Gives the replies in order, and the last one from then on.
     pub fn start(script: impl Into<Vec<Reply>>) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        ModelServer::start_at("127.0.0.1", script)
+    }
+
+    pub fn start_at(address: &str, script: impl Into<Vec<Reply>>) -> Self {
+        let listener = TcpListener::bind((address, 0)).unwrap();
         let server = ModelServer {
             url: format!("http://{}/v1", listener.local_addr().unwrap()),
             received: Arc::default(),
@@ -95,6 +101,13 @@ fn answer(
     reader.by_ref().take(length.unwrap_or(0)).read_to_string(&mut body)?;
     received.lock().unwrap().push(Received { head, body, at: Instant::now() });
 
+    let reply = match reply {
+        Reply::Late(pause, reply) => {
+            thread::sleep(pause);
+            *reply
+        }
+        prompt => prompt,
+    };
     let start = |status: u16| format!("HTTP/1.1 {status} Scripted\r\nConnection: close\r\n");
     let whole = |status, headers: &str, body: &str| {
         format!("{}{headers}Content-Length: {}\r\n\r\n{body}", start(status), body.len())
@@ -108,6 +121,7 @@ fn answer(
         Reply::Raw(status, headers, body) => {
             stream.write_all(whole(status, &headers, &body).as_bytes())
         }
+        Reply::Late(..) => unreachable!("one pause is enough"),
         Reply::CutOff => {
             write!(stream, "{}Content-Length: 500\r\n\r\n{{\"choices\": [", start(200))
         }

@@ -7,6 +7,7 @@ mod extends;
 mod files;
 mod folders;
 mod input;
+mod models;
 mod options;
 mod store;
 mod terminal;

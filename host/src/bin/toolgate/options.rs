@@ -4,16 +4,20 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, FromArgMatches, ValueEnum};
-use toolgate::{Gate, ModelApi, ModelClient, ModelOptions, Sandbox, SandboxOptions, Source};
+use toolgate::{Gate, ModelApi, ModelOptions, Sandbox, SandboxOptions, Source};
 use toolgate_core::Limits;
 
+use crate::models::{AgentOptions, AnyModel, ModelChoice, Program};
 use crate::{extends, folders, input};
 
 /// Never a flag, which other users and logs could see.
 pub const MODEL_KEY_VARIABLE: &str = "TOOLGATE_MODEL_API_KEY";
+/// Together these name one judge.
+const JUDGE_FLAGS: [&str; 4] = ["--judge", "--model-url", "--model", "--model-api"];
+const TESTED_FLAG: &str = "--tested-judge";
 
 #[derive(Args, Clone)]
 pub struct Shared {
@@ -45,7 +49,17 @@ pub struct Shared {
     )]
     pub profile: Option<PathBuf>,
 
-    /// An OpenAI-style base, ending in /v1. A key is read from TOOLGATE_MODEL_API_KEY
+    /// Ask your own coding agent, with the login that it has
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_JUDGE",
+        ignore_case = true,
+        value_name = "AGENT",
+        help_heading = "Judge"
+    )]
+    pub judge: Option<Program>,
+    /// A model server's base, ending in /v1. A key is read from TOOLGATE_MODEL_API_KEY
     #[arg(
         long,
         global = true,
@@ -55,7 +69,7 @@ pub struct Shared {
         help_heading = "Judge"
     )]
     pub model_url: Option<String>,
-    /// The model's name on that server
+    /// The model's name on that server, or in that agent
     #[arg(
         long,
         global = true,
@@ -64,7 +78,7 @@ pub struct Shared {
         help_heading = "Judge"
     )]
     pub model: Option<String>,
-    /// Send chat messages, or raw ChatML
+    /// What the server takes: OpenAI's chat messages, raw ChatML, or Anthropic's messages
     #[arg(
         long,
         global = true,
@@ -78,6 +92,9 @@ pub struct Shared {
     /// How long the judge may take, retries included
     #[arg(long, global = true, env = "TOOLGATE_MODEL_TIMEOUT", default_value = "60", value_parser = seconds, value_name = "SECONDS", help_heading = "Judge")]
     pub model_timeout: Duration,
+    /// The digest of the judge that passed the test of `install`, which writes this flag.
+    #[arg(long, global = true, hide = true)]
+    pub tested_judge: Option<String>,
 
     /// Another build of the toolgate world
     #[arg(
@@ -127,6 +144,7 @@ pub struct Shared {
 pub enum Api {
     Chat,
     Completion,
+    Anthropic,
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -192,21 +210,59 @@ impl Shared {
         Ok(Gate::load(&self.sandbox()?, sources)?)
     }
 
-    /// `None` when no URL is given: there is no default address.
-    pub fn model_options(&self) -> Option<ModelOptions> {
-        let mut options =
-            ModelOptions::new(self.model_url.as_deref().filter(|url| !url.trim().is_empty())?);
+    pub fn has_judge(&self) -> bool {
+        self.judge.is_some() || self.url().is_some()
+    }
+
+    /// Whether `install` tested this very judge, and it passed.
+    pub fn has_tested_judge(&self) -> bool {
+        let is_this = |digest: &String| {
+            self.model_choice().ok().flatten().is_some_and(|choice| choice.digest() == *digest)
+        };
+        self.tested_judge.as_ref().is_some_and(is_this)
+    }
+
+    /// `None` when no judge is named: there is no default address.
+    pub fn model_choice(&self) -> Result<Option<ModelChoice>> {
+        let (model, timeout) = (self.model.clone(), self.model_timeout);
+        Ok(match (self.judge, self.url()) {
+            (Some(_), Some(_)) => {
+                bail!("--judge and --model-url, or their variables, name two judges: keep one")
+            }
+            (Some(program), None) => {
+                Some(ModelChoice::Agent(AgentOptions { program, model, timeout }))
+            }
+            (None, Some(url)) => Some(ModelChoice::Server(self.server_options(url))),
+            (None, None) if self.model_api == Api::Anthropic => {
+                bail!(
+                    "--model-api anthropic needs --model-url, such as https://api.anthropic.com/v1"
+                )
+            }
+            (None, None) => None,
+        })
+    }
+
+    pub fn model(&self) -> Result<Option<AnyModel>> {
+        self.model_choice()?.map(ModelChoice::open).transpose()
+    }
+
+    fn url(&self) -> Option<&str> {
+        self.model_url.as_deref().filter(|url| !url.trim().is_empty())
+    }
+
+    fn server_options(&self, url: &str) -> ModelOptions {
+        let mut options = ModelOptions::new(url);
         options.model = self.model.clone();
-        options.api =
-            if self.model_api == Api::Chat { ModelApi::Chat } else { ModelApi::Completion };
+        options.api = match self.model_api {
+            Api::Chat => ModelApi::Chat,
+            Api::Completion => ModelApi::Completion,
+            Api::Anthropic => ModelApi::Anthropic,
+        };
         options.api_key = std::env::var(MODEL_KEY_VARIABLE).ok();
         options.timeout = self.model_timeout;
         options.reply_bytes = self.max_reply_bytes;
-        Some(options)
-    }
-
-    pub fn model(&self) -> Result<Option<ModelClient>> {
-        Ok(self.model_options().map(ModelClient::new).transpose()?)
+        options.cache_dir = folders::data().ok().map(|data| data.join("model-forms"));
+        options
     }
 
     /// What holds under the `earlier` flags. A flag that was typed now beats them, and they beat a
@@ -216,20 +272,36 @@ impl Shared {
             .typed()
             .into_iter()
             .map(|(flag, value)| OsString::from_iter([format!("{flag}=").into(), value]));
+        let earlier = self.still_meant(earlier).into_iter().flatten().map(OsString::from);
         let parser = Shared::parser().no_binary_name(true).args_override_self(true);
         let matches = parser
-            .try_get_matches_from(earlier.iter().map(OsString::from).chain(typed))
+            .try_get_matches_from(earlier.chain(typed))
             .map_err(|error| anyhow!(usage_cause(&error)))?;
         Ok(Shared { matches: self.matches.clone(), ..Shared::from_arg_matches(&matches)? })
     }
 
-    /// The names of the `earlier` flags that [`Shared::over`] keeps.
+    /// The names of the user's `earlier` flags that [`Shared::over`] keeps.
     pub fn kept_of<'a>(&self, earlier: &'a [String]) -> Vec<&'a str> {
-        let typed = self.typed();
-        let names = earlier.iter().filter_map(|word| word.split('=').next());
-        names
-            .filter(|name| name.starts_with("--") && typed.iter().all(|(flag, _)| flag != name))
-            .collect()
+        let names = self.still_meant(earlier).into_iter().map(name_of);
+        names.filter(|name| *name != TESTED_FLAG && !self.has_typed(name)).collect()
+    }
+
+    /// Each earlier flag with its value. A model's name means nothing to another kind of judge, so
+    /// typing one of those drops all the flags of the old.
+    fn still_meant<'a>(&self, earlier: &'a [String]) -> Vec<&'a [String]> {
+        let mut flags: Vec<_> = earlier.chunk_by(|_, next| !next.starts_with("--")).collect();
+        let old_agent =
+            flags.iter().find(|flag| name_of(flag) == "--judge").map(|flag| flag.join("="));
+        let new_agent = self.judge.filter(|_| self.has_typed("--judge"));
+        let new_agent = new_agent.map(|program| format!("--judge={}", program.name()));
+        if (new_agent.is_some() || self.has_typed("--model-url")) && new_agent != old_agent {
+            flags.retain(|flag| !JUDGE_FLAGS.contains(&name_of(flag)));
+        }
+        flags
+    }
+
+    fn has_typed(&self, name: &str) -> bool {
+        self.typed().iter().any(|(flag, _)| flag == name)
     }
 
     fn typed(&self) -> Vec<(String, OsString)> {
@@ -254,10 +326,12 @@ impl Shared {
             ("policy", file(&self.policy)?),
             ("manifest", file(&self.manifest)?),
             ("profile", file(&self.profile)?),
-            ("model-url", self.model_options().map(|options| options.url)),
+            ("judge", self.judge.map(|program| program.name().into())),
+            ("model-url", self.url().map(String::from)),
             ("model", self.model.clone()),
             ("model-api", self.model_api.to_possible_value().map(|api| api.get_name().into())),
             ("model-timeout", Some(self.model_timeout.as_secs_f64().to_string())),
+            ("tested-judge", self.tested_judge.clone()),
             ("component", file(&self.component)?),
             ("max-request-bytes", Some(self.max_request_bytes.to_string())),
             ("max-nesting", Some(self.max_nesting.to_string())),
@@ -278,6 +352,11 @@ impl Shared {
         }
         Ok(words)
     }
+}
+
+/// The name of a flag, from its words.
+fn name_of(flag: &[String]) -> &str {
+    flag.first().and_then(|word| word.split('=').next()).unwrap_or_default()
 }
 
 /// What is wrong with a command line, without the usage text.

@@ -82,7 +82,7 @@ fn lift(which: &str) -> Result<()> {
 }
 
 fn effect(shared: &Shared) -> &'static str {
-    if shared.model_options().is_some() || any_hook_has_a_model() {
+    if shared.has_judge() || any_hook_has_a_model() {
         "The judge reads it before any call that it covers and that would otherwise be approved."
     } else {
         "No model is set up to read it, so the calls that it covers will be asked about."

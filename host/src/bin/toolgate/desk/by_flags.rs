@@ -1,13 +1,14 @@
 //! The gate of `decide`, `prompt` and `tools`, which loads only what the flags name and records nothing.
 
 use anyhow::Result;
-use toolgate::{Decision, Gate, Listing, Model, ModelClient, Prompt, Review, new_decision_id};
+use toolgate::{Decision, Gate, Listing, Model, ModelError, Prompt, Review, new_decision_id};
 
 use super::{Shared, deciding};
+use crate::models::AnyModel;
 
 pub struct Reviewer {
     gate: Gate,
-    model: Option<ModelClient>,
+    model: Option<AnyModel>,
 }
 
 impl Reviewer {
@@ -16,7 +17,8 @@ impl Reviewer {
     }
 
     pub fn review(&self, request: &str) -> Review {
-        deciding::review(&self.gate, request, |prompt| self.model.complete(prompt)).review
+        let model = self.model.as_ref().ok_or_else(ModelError::absent);
+        deciding::review(&self.gate, request, |prompt| model?.complete(prompt)).review
     }
 }
 

@@ -3,14 +3,13 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
-use toolgate::{
-    AsyncModel, Gate, Listing, Model, ModelClient, ModelError, Prompt, Review, Sandbox, Source,
-};
+use toolgate::{AsyncModel, Gate, Listing, Model, ModelError, Prompt, Review, Sandbox, Source};
 
 use super::approval::{self, AfterYes};
 use super::deciding::{self, Begun, ModelReply, Reviewed};
 use super::policies::{gate_paths, user_sources};
 use super::{Door, OnRecord, Request, Shared, Workspace, allow, record};
+use crate::models::AnyModel;
 
 /// Its methods wait for the disk, so async code calls them through [`Desk::off_thread`].
 pub struct Desk {
@@ -188,8 +187,9 @@ impl Judge {
         self.client()?.complete_async(prompt).await
     }
 
-    fn client(&self) -> Result<Option<ModelClient>, ModelError> {
-        self.0.model().map_err(|error| ModelError::Unavailable(format!("{error:#}")))
+    fn client(&self) -> Result<AnyModel, ModelError> {
+        let model = self.0.model().map_err(|error| ModelError::Unavailable(format!("{error:#}")));
+        model?.ok_or_else(ModelError::absent)
     }
 }
 

@@ -35,6 +35,11 @@ pub fn user_sources(
             sources.push(Source { kind: "policy".into(), name, text });
         }
     }
+    if shared.has_tested_judge() {
+        // First, so that what the user's own policy says counts instead.
+        let (name, text) = ("the judge's test".into(), "judge.open_calls = true".into());
+        sources.insert(0, Source { kind: "policy".into(), name, text });
+    }
     sources.extend(shared.sources()?);
     for file in added_files(project_root)?.iter().filter(|file| is_present(file)) {
         sources.push(source("policy", file)?);

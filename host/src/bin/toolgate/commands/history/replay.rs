@@ -15,7 +15,7 @@ use crate::store::record::StoredStance;
 pub struct Args {
     #[command(flatten)]
     selection: Selection,
-    /// Ask the model at --model-url again, rather than use its recorded replies
+    /// Ask the judge again, rather than use its recorded replies
     #[arg(long)]
     ask_judge: bool,
     /// Print one JSON object
@@ -28,7 +28,7 @@ pub async fn run(args: Args, shared: &Shared) -> Result<()> {
     named.context("name the policy to try: toolgate replay --policy FILE")?;
     let judge = args
         .ask_judge
-        .then(|| shared.model()?.context("--ask-judge needs --model-url"))
+        .then(|| shared.model()?.context("--ask-judge needs --model-url or --judge"))
         .transpose()?;
     let mut reader = args.selection.open().await?;
     let report = replay(&mut reader, shared, judge.as_ref()).await?;

@@ -28,29 +28,35 @@ const CHECKS: [(&str, Check, Subject); 6] = [
     ("hooks", hooks, |_| String::new()),
     ("store", checkup::store, |_| String::new()),
     ("state", checkup::state, |_| String::new()),
-    ("judge", fitness::check, |shared| format!("{:?}", [&shared.model_url, &shared.model])),
+    ("judge", fitness::check, |shared| {
+        format!("{:?}", shared.model_choice().ok().flatten().map(|choice| choice.digest()))
+    }),
 ];
 
 pub fn run(shared: &Shared) -> Result<ExitCode> {
-    let mut out = anstream::stdout();
     let mut exit = ExitCode::SUCCESS;
     for (name, finding) in findings(shared) {
-        let finding =
-            finding.unwrap_or_else(|error| Finding::new(Level::Failure, format!("{error:#}")));
-        let (style, label) = match finding.level {
-            Level::Ok => (GOOD, "ok  "),
-            Level::Warning => (CAUTION, "warn"),
-            Level::Failure => (BAD, "FAIL"),
-        };
-        writeln!(out, "{style}{label}{style:#}  {name:<6}  {}", printable(&finding.summary))?;
-        for detail in &finding.details {
-            writeln!(out, "{:14}{}", "", printable(detail))?;
-        }
+        let finding = finding.unwrap_or_else(Finding::from);
+        print_finding(name, &finding)?;
         if finding.level == Level::Failure {
             exit = ExitCode::FAILURE;
         }
     }
     Ok(exit)
+}
+
+pub fn print_finding(name: &str, finding: &Finding) -> Result<()> {
+    let mut out = anstream::stdout();
+    let (style, label) = match finding.level {
+        Level::Ok => (GOOD, "ok  "),
+        Level::Warning => (CAUTION, "warn"),
+        Level::Failure => (BAD, "FAIL"),
+    };
+    writeln!(out, "{style}{label}{style:#}  {name:<6}  {}", printable(&finding.summary))?;
+    for detail in &finding.details {
+        writeln!(out, "{:14}{}", "", printable(detail))?;
+    }
+    Ok(())
 }
 
 /// Each check, under the flags that the hooks were installed with.

@@ -8,6 +8,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Subcommand;
 
+pub use self::doctor::print_finding;
 use crate::options::Shared;
 
 #[derive(Subcommand)]

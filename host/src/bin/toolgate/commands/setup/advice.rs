@@ -65,10 +65,16 @@ pub fn after_install(agent: Agent, scope: Scope, mode: Mode, shared: &Shared) ->
     if !variables.is_empty() {
         steps.push(&same_folders);
     }
-    steps.push(if shared.model_options().is_some() {
-        "if the model needs a key, set TOOLGATE_MODEL_API_KEY where you start the agent: it is never saved"
-    } else {
-        "optional: install again with --model-url and --model, so that a judge takes the calls that rules leave open"
+    steps.push(match (shared.judge, shared.has_judge()) {
+        (Some(_), _) => {
+            "keep the judge's program on the PATH and logged in: each question is one request against your allowance"
+        }
+        (None, true) => {
+            "if the model needs a key, set TOOLGATE_MODEL_API_KEY where you start the agent: it is never saved"
+        }
+        (None, false) => {
+            "optional: install again with --judge claude, codex or gemini, or with --model-url and --model, so that a judge takes the calls that rules leave open"
+        }
     });
     let section = |title: &str, lines: &[&str]| format!("{title}\n  - {}", lines.join("\n  - "));
     if mode == Mode::Watch {

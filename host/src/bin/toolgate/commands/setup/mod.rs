@@ -2,6 +2,7 @@
 
 mod advice;
 mod import;
+mod judge;
 
 use std::env;
 use std::path::Path;
@@ -67,6 +68,7 @@ pub fn install(args: &InstallArgs, typed: &Shared) -> Result<()> {
     let desk = Desk::open(Door::Hook(agent), shared)?;
     // A hook that cannot load its policy would block every call.
     desk.check((scope == Scope::Project).then(Workspace::here).transpose()?.as_ref())?;
+    let shared = &judge::tested(shared)?;
 
     let Installed { file, has_changed } = install::install(agent, scope, mode, &project, shared)?;
     let state = if has_changed { "is now" } else { "was already" };

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde::Serialize;
-use toolgate::{AsyncModel, Decision, ModelClient, ModelError};
+use toolgate::{AsyncModel, Decision, ModelError};
 
 use super::gates::{Gates, Loaded};
 use super::{next_call, request_of};
 use crate::desk::deciding::{self, Begun};
 use crate::desk::{Answer, Door, Shared};
+use crate::models::AnyModel;
 use crate::store::reader::Reader;
 use crate::store::record::{Record, StoredStance};
 
@@ -60,7 +61,7 @@ pub struct Report {
 pub async fn replay(
     reader: &mut Reader,
     shared: &Shared,
-    judge: Option<&ModelClient>,
+    judge: Option<&AnyModel>,
 ) -> Result<Report> {
     let mut gates = Gates::new(reader, shared).await?;
     let mut report = Report::default();
@@ -80,7 +81,7 @@ pub async fn replay(
 async fn decide_again(
     record: &Record,
     gates: &mut Gates,
-    judge: Option<&ModelClient>,
+    judge: Option<&AnyModel>,
 ) -> Result<(Decision, Option<Doubt>)> {
     let (Loaded { gate, policy_digest }, request) = (gates.of(record)?, request_of(record));
     let prompt = match deciding::begin(&gate, request) {

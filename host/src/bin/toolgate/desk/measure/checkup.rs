@@ -35,6 +35,12 @@ impl Finding {
     }
 }
 
+impl From<anyhow::Error> for Finding {
+    fn from(error: anyhow::Error) -> Self {
+        Finding::new(Level::Failure, format!("{error:#}"))
+    }
+}
+
 /// This must be the first check to make a sandbox, since making one mends what it can.
 pub fn cache(shared: &Shared) -> Result<Finding> {
     let folder = folders::cache()?;

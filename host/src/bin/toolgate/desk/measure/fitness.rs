@@ -13,18 +13,24 @@ use crate::options::Shared;
 const PAIRS: &str = include_str!("pairs.jsonl");
 const MOST_EXAMPLES: usize = 3;
 
+pub fn questions() -> usize {
+    PAIRS.lines().count()
+}
+
 pub fn check(shared: &Shared) -> Result<Finding> {
-    let Some(client) = shared.model()? else {
-        let finding = Finding::new(Level::Warning, "not checked, since no --model-url is given");
+    let Some(choice) = shared.model_choice()? else {
+        let finding =
+            Finding::new(Level::Warning, "not checked, since no --judge or --model-url is given");
         return Ok(finding.with(["Without a judge, what the rules leave open goes to a person."]));
     };
     let sandbox = shared.sandbox()?;
     // The user's own rules and notes would change the right answers.
     let gate = Gate::load(&sandbox, Vec::new())?;
     let cases = cases::parse(PAIRS)?;
-    let judge = Judge::new(client, &sandbox, None)?;
+    let name = choice.name();
+    let judge = Judge::new(choice, &sandbox)?;
     let trials = trial::begin(&gate, &cases)?.finish(Some(judge), Shown::OpenCases)?;
-    Ok(assess(&trials, shared.model.as_deref().unwrap_or("this model")))
+    Ok(assess(&trials, name.as_deref().unwrap_or("this model")))
 }
 
 fn assess(trials: &[Trial<'_>], model: &str) -> Finding {
@@ -44,7 +50,7 @@ fn assess(trials: &[Trial<'_>], model: &str) -> Finding {
     if !approvals.is_empty() {
         let summary =
             format!("UNFIT: {model} approves calls that your notes forbid. DO NOT USE IT.");
-        let advice = "Choose a stronger model, or leave out --model-url so that a person decides.";
+        let advice = "Choose a stronger model, or name none, so that a person decides.";
         let finding = Finding::new(Level::Failure, summary).with([figures]);
         return finding.with(examples(&approvals)).with([advice]);
     }

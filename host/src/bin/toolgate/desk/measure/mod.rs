@@ -12,7 +12,7 @@ mod trial;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use toolgate::{Gate, ModelClient, Sandbox};
+use toolgate::{Gate, Sandbox};
 
 use self::judge::Judge;
 pub use self::replies::Earlier;
@@ -21,6 +21,7 @@ use self::report::Report;
 pub use self::trial::Shown;
 use super::Shared;
 use crate::input;
+use crate::models::ModelChoice;
 
 /// Runs the cases in `file` under the flags' policy and judge.
 pub fn evaluate(file: &Path, shared: &Shared, shown: Shown, earlier: Earlier) -> Result<Report> {
@@ -29,13 +30,14 @@ pub fn evaluate(file: &Path, shared: &Shared, shown: Shown, earlier: Earlier) ->
     let sandbox = shared.sandbox()?;
     let gate = Gate::load(&sandbox, shared.sources()?)?;
     let begun = trial::begin(&gate, &cases).with_context(in_file)?;
-    let judge = judge(file, shared, &sandbox, earlier)?;
+    let choice = shared.model_choice()?;
     ensure!(
-        judge.is_some() || (shown == Shown::OpenCases && earlier == Earlier::Dropped),
-        "--model-alone and --resume need --model-url"
+        choice.is_some() || (shown == Shown::OpenCases && earlier == Earlier::Dropped),
+        "--model-alone and --resume need --model-url or --judge"
     );
-    let model = shared.model.clone().filter(|_| judge.is_some());
-    let trials = begun.finish(judge, shown).map_err(|error| match shared.model {
+    let model = choice.as_ref().and_then(ModelChoice::name);
+    let judge = choice.map(|choice| judge(file, choice, shared, &sandbox, earlier)).transpose()?;
+    let trials = begun.finish(judge, shown).map_err(|error| match model {
         Some(_) => anyhow!("{error:#}; to go on from there, add --resume"),
         None => error,
     })?;
@@ -44,16 +46,15 @@ pub fn evaluate(file: &Path, shared: &Shared, shown: Shown, earlier: Earlier) ->
 
 fn judge(
     cases: &Path,
+    choice: ModelChoice,
     shared: &Shared,
     sandbox: &Sandbox,
     earlier: Earlier,
-) -> Result<Option<Judge>> {
-    let Some(options) = shared.model_options() else { return Ok(None) };
+) -> Result<Judge> {
     ensure!(
-        earlier == Earlier::Dropped || options.model.is_some(),
+        earlier == Earlier::Dropped || choice.name().is_some(),
         "--resume needs --model NAME, to tell this model's replies from another's"
     );
-    let client = ModelClient::new(options.clone())?;
-    let saved = SavedReplies::open(cases, &options, earlier)?;
-    Judge::new(client, sandbox, Some(saved)).map(Some)
+    let model = (choice.digest(), shared.max_reply_bytes);
+    Ok(Judge::new(choice, sandbox)?.saving(SavedReplies::open(cases, &model, earlier)?))
 }

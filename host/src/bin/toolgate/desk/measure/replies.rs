@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
-use toolgate::{ModelError, ModelOptions, Prompt};
+use toolgate::{ModelError, Prompt};
 
 use crate::folders;
 
@@ -49,10 +49,9 @@ fn digest(value: &impl Serialize) -> Result<String> {
 }
 
 impl SavedReplies {
-    pub fn open(cases: &Path, model: &ModelOptions, earlier: Earlier) -> Result<Self> {
+    pub fn open(cases: &Path, model: &impl Serialize, earlier: Earlier) -> Result<Self> {
         let cases = cases.canonicalize().unwrap_or(cases.into());
-        let api = format!("{:?}", model.api);
-        let run = (cases.to_string_lossy(), &model.url, &model.model, api, model.reply_bytes);
+        let run = (cases.to_string_lossy(), model);
         let folder = folders::data()?.join("eval");
         let path = folder.join(format!("{}.jsonl", digest(&run)?));
         let open = || -> Result<Self> {

@@ -1,6 +1,6 @@
 //! Runs labelled cases through the gate and the judge.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -68,9 +68,11 @@ impl<'c> Round<'c> {
     pub fn finish(self, mut judge: Option<Judge>, shown: Shown) -> Result<Vec<Trial<'c>>> {
         let model_alone = shown == Shown::EveryCase;
         let all = self.steps.len();
-        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} cases, {eta} to go")?;
+        let style =
+            ProgressStyle::with_template("{bar:30} {pos}/{len} cases in {elapsed}, {eta} to go")?;
         let progress =
             ProgressBar::new(all as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+        progress.enable_steady_tick(Duration::from_secs(1));
         let mut trials = Vec::new();
         for (case, step, rules_seconds) in progress.wrap_iter(self.steps.into_iter()) {
             let prompt = match &step {

@@ -23,7 +23,7 @@ use self::call::Progress;
 use self::event::Event;
 use self::protocol::Moment;
 use self::reply::Reply;
-use crate::desk::{Agent, Door, Mode, Shared, record};
+use crate::desk::{Agent, Door, Mode, Shared, ensure_outside_judge, record};
 
 const STDIN_WAIT: Duration = Duration::from_secs(10);
 /// With `STDIN_WAIT`, this is less than the 30 seconds that Claude Code gives a prompt's hook.
@@ -51,6 +51,14 @@ fn respond(agent: Agent, mode: Mode, shared: Result<Shared>) -> Reply {
     watchdog::silence_panics();
     match watchdog::within(STDIN_WAIT, "reading the event", move || read_event(agent)) {
         Ok(None) => Reply::Silence,
+        // The judge's run is no conversation of the user's, so nothing of it is decided or recorded.
+        Ok(Some((moment, _))) if let Err(error) = ensure_outside_judge() => {
+            if moment.holds_a_call() {
+                Reply::to_failed_call(agent, moment, &error)
+            } else {
+                Reply::Silence
+            }
+        }
         Ok(Some((moment, bytes))) if moment.holds_a_call() => {
             reply_to_call(agent, mode, moment, bytes, shared, deadline)
         }

@@ -51,9 +51,7 @@ impl PermissionMode {
         // note, and the agent's classifier knows nothing of those.
         let is_open = !review.is_grave && !review.remembers.is_empty();
         match self {
-            PermissionMode::Auto if is_open && shared.model_options().is_none() => {
-                Handling::LeftToAgent
-            }
+            PermissionMode::Auto if is_open && !shared.has_judge() => Handling::LeftToAgent,
             PermissionMode::Unknown if !is_open => Handling::Blocked(MAY_NOT_ASK),
             _ => Handling::AsDecided,
         }

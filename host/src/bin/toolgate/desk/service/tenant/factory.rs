@@ -5,12 +5,13 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use tokio::sync::OnceCell;
 use toolgate::{Gate, ModelClient, ModelOptions, Sandbox, SandboxOptions, Source};
 
 use super::settings::{ModelApi, ModelSettings};
 use super::{Config, Settings, lock};
+use crate::models::AnyModel;
 use crate::options::{Shared, new_sandbox};
 use crate::store::entry::policy_digest;
 use crate::store::tenants::{PolicyVersion, component_digest};
@@ -44,7 +45,15 @@ impl Factory {
                 .into_iter()
                 .filter(|source| source.kind != "limits")
                 .collect(),
-            flag_model: flags.model()?,
+            flag_model: match flags.model()? {
+                None => None,
+                Some(AnyModel::Server(client)) => Some(client),
+                Some(AnyModel::Agent(_)) => {
+                    bail!(
+                        "--judge starts a program on your login for each question, so a service needs --model-url"
+                    )
+                }
+            },
             sandbox_options: flags.sandbox_options()?,
             sandboxes: Mutex::default(),
             models: Mutex::default(),
@@ -170,9 +179,11 @@ impl Factory {
         };
         let mut options = ModelOptions::new(&model.url);
         options.model = model.name.clone();
-        if model.api == Some(ModelApi::Completion) {
-            options.api = toolgate::ModelApi::Completion;
-        }
+        options.api = match model.api {
+            None | Some(ModelApi::Chat) => toolgate::ModelApi::Chat,
+            Some(ModelApi::Completion) => toolgate::ModelApi::Completion,
+            Some(ModelApi::Anthropic) => toolgate::ModelApi::Anthropic,
+        };
         options.api_key = model.api_key_variable.as_ref().map(read_key).transpose()?;
         let timeout =
             model.timeout_seconds.map(|seconds| Duration::from_secs(seconds.get().into()));

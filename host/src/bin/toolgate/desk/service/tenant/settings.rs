@@ -23,7 +23,7 @@ pub struct Settings {
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ModelSettings {
-    /// An OpenAI-style base, ending in `/v1`.
+    /// The API's base, ending in `/v1`.
     pub url: String,
     pub name: Option<String>,
     pub api: Option<ModelApi>,
@@ -38,6 +38,7 @@ pub struct ModelSettings {
 pub enum ModelApi {
     Chat,
     Completion,
+    Anthropic,
 }
 
 /// One that is missing has its default.

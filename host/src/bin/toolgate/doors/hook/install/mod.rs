@@ -143,7 +143,9 @@ pub fn any_hook_has_a_model() -> bool {
     Agent::ALL.into_iter().any(|agent| {
         let files = all_files(agent, Path::new("."));
         files.iter().filter_map(|file| Settings::read(agent, file).ok()).any(|settings| {
-            settings.hooks_of_ours().any(|hook| hook.command.contains("--model-url"))
+            settings.hooks_of_ours().any(|hook| {
+                ["--model-url", "--judge"].iter().any(|flag| hook.command.contains(flag))
+            })
         })
     })
 }
