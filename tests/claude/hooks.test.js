@@ -16,7 +16,7 @@ const READ_SECRET = bash("cat .env");
 /** @param {{ questions: string[] }} heard @param {number} times */
 function assertAsked({ questions }, times) {
   assert.equal(questions.length, times, questions.join("\n"));
-  questions.forEach((question) => assert.match(question, /^toolgate /));
+  questions.forEach((question) => assert.match(question, /^toolgate: /));
 }
 
 /** @param {string} path */

@@ -55,9 +55,7 @@ fn an_outage_is_called_one_and_rules_go_on_approving() {
     let mut hung = user_with_model(&ModelServer::start([Reply::Hang]).url);
     hung.flags.extend(["--model-timeout".into(), "0.5".into()]);
     let failing = user_with_model(&ModelServer::start([Reply::status(500)]).url);
-    for user in
-        [hung, failing, user_with_model(&closed_url()), user_with_model("no url")]
-    {
+    for user in [hung, failing, user_with_model(&closed_url()), user_with_model("no url")] {
         user.bash(OPEN_CALL).is("ask").says("The judge is unavailable");
         user.shell("codex", OPEN_CALL).is("deny").says("The judge is unavailable");
         user.bash("cargo test").is("allow");

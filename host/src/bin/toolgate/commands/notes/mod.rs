@@ -6,7 +6,7 @@ use std::env;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use jiff::Zoned;
+use jiff::ZonedDateTime;
 
 use super::hooks::Hooks;
 use crate::desk::notes::proposal::{self, Proposal};
@@ -71,7 +71,11 @@ fn add(text: &str, args: &NoteArgs, shared: &Shared) -> Result<()> {
     let project = Project::around(&env::current_dir()?);
     let note = Note {
         keeper: Keeper::new(args.deny, args.require.clone()),
-        until: args.until.as_deref().map(|time| notes::end_of(time, &Zoned::now())).transpose()?,
+        until: args
+            .until
+            .as_deref()
+            .map(|time| notes::end_of(time, &ZonedDateTime::now()))
+            .transpose()?,
         project: args.here.then(|| project.folder().into()),
         ..Note::new(text, &args.about)?
     };

@@ -84,7 +84,7 @@ fn meaning(fact: Fact) -> &'static str {
 }
 
 fn local(time: Timestamp) -> String {
-    time.to_zoned(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }
 
 fn age(time: Timestamp) -> String {

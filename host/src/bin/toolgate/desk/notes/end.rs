@@ -2,12 +2,12 @@
 
 use anyhow::{Context, Result, ensure};
 use jiff::civil::{Date, DateTime, Time};
-use jiff::{Span, Timestamp, Zoned};
+use jiff::{Span, Timestamp, ZonedDateTime};
 
 /// A date alone is the last day on which the note holds. A time alone is the next such time.
-pub fn end_of(text: &str, now: &Zoned) -> Result<Timestamp> {
+pub fn end_of(text: &str, now: &ZonedDateTime) -> Result<Timestamp> {
     let text = text.trim();
-    let local = |time: DateTime| time.to_zoned(now.time_zone().clone()).ok();
+    let local = |time: DateTime| time.to_zoned_datetime(now.time_zone().clone()).ok();
     let after = |day: Date| local(day.tomorrow().ok()?.into());
     let next = |time: Time| {
         let today = local(now.date().to_datetime(time))?;
@@ -19,9 +19,12 @@ pub fn end_of(text: &str, now: &Zoned) -> Result<Timestamp> {
             let in_a_while = || now.checked_add(text.parse::<Span>().ok()?).ok();
             text.parse().ok().and_then(after).or_else(in_a_while)
         }
-        _ => (text.parse::<Timestamp>().ok().map(|time| time.to_zoned(now.time_zone().clone())))
-            .or_else(|| local(text.parse().ok()?))
-            .or_else(|| next(text.parse().ok()?)),
+        _ => (text
+            .parse::<Timestamp>()
+            .ok()
+            .map(|time| time.to_zoned_datetime(now.time_zone().clone())))
+        .or_else(|| local(text.parse().ok()?))
+        .or_else(|| next(text.parse().ok()?)),
     };
     let end = end.with_context(|| {
         format!("`{text}` is no time; write one such as 30m, 2h, midnight, 18:00 or 2027-01-31")
@@ -36,7 +39,7 @@ mod tests {
 
     #[test]
     fn each_way_to_say_it_is_read_in_the_users_zone() {
-        let now: Zoned = "2027-01-30T14:00+01:00[+01:00]".parse().unwrap();
+        let now: ZonedDateTime = "2027-01-30T14:00+01:00[+01:00]".parse().unwrap();
         for (text, end) in [
             ("30m", "2027-01-30T13:30:00Z"),
             ("2 days", "2027-02-01T13:00:00Z"),

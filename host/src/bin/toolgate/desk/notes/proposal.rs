@@ -1,7 +1,7 @@
 //! A model's reading of a sentence as a rule. Only a person adopts it.
 
 use anyhow::{Context, Result, ensure};
-use jiff::Zoned;
+use jiff::ZonedDateTime;
 use serde::Deserialize;
 use serde_json::json;
 use toolgate::{Model, Prompt};
@@ -58,7 +58,7 @@ pub fn propose(note: &Note, project: &Project, model: &impl Model) -> Result<Opt
     let rule = Note {
         about: reading.about,
         keeper,
-        until: until.map(|until| end_of(until, &Zoned::now())).transpose()?,
+        until: until.map(|until| end_of(until, &ZonedDateTime::now())).transpose()?,
         project: reading.here.then(|| project.folder().into()),
         ..note.clone()
     };

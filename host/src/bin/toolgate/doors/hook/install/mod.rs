@@ -138,18 +138,6 @@ pub fn allow_lists(agent: Agent, scope: Scope, project: &Path) -> Vec<AllowList>
     users.into_iter().chain([Scope::Project]).filter_map(read).collect()
 }
 
-/// Whether a model's flags were given to `install`, for the user or for the current folder.
-pub fn any_hook_has_a_model() -> bool {
-    Agent::ALL.into_iter().any(|agent| {
-        let files = all_files(agent, Path::new("."));
-        files.iter().filter_map(|file| Settings::read(agent, file).ok()).any(|settings| {
-            settings.hooks_of_ours().any(|hook| {
-                ["--model-url", "--judge"].iter().any(|flag| hook.command.contains(flag))
-            })
-        })
-    })
-}
-
 fn fault(
     agent: Agent,
     mode: Mode,
