@@ -40,6 +40,11 @@ fn a_note_stops_what_rules_allow_until_it_is_lifted() {
     user.bash(COMMIT).is("allow");
 }
 
+/// How many notes a listing holds. What a note does stands indented below it.
+fn numbered(listing: &str) -> usize {
+    listing.lines().filter(|line| !line.starts_with(' ')).count()
+}
+
 #[test]
 fn notes_are_listed_once_each_and_stay_text() {
     let user = User::new();
@@ -50,7 +55,7 @@ fn notes_are_listed_once_each_and_stay_text() {
     user.run(&["note", tricky]);
     let listing = user.run(&["note", "--list"]);
     assert_eq!(listing.lines().next(), Some("1. \"don't push\" (about remote, push)"));
-    assert!(listing.lines().count() == 2 && !listing.contains('\u{1b}'), "{listing}");
+    assert!(numbered(&listing) == 2 && !listing.contains('\u{1b}'), "{listing}");
     let file: toml_edit::DocumentMut = user.read("gate/config/notes.toml").parse().unwrap();
     assert_eq!(
         (file["note"][1]["text"].as_str(), file.get("rule").is_some()),
@@ -85,7 +90,7 @@ fn notes_set_at_once_are_all_kept() {
             scope.spawn(move || user.run(&["note", text, "--about", "push"]));
         }
     });
-    assert_eq!(user.run(&["note"]).lines().count(), 4);
+    assert_eq!(numbered(&user.run(&["note"])), 4);
 }
 
 #[test]

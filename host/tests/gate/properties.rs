@@ -148,7 +148,7 @@ proptest! {
         let mut request: Value = serde_json::from_str(EXAMPLE).unwrap();
         let mut pointers = Vec::new();
         string_pointers(&request, String::new(), &mut pointers);
-        pointers.retain(|pointer| !["tool_id", "schema_version", "risk"].iter().any(|fixed| pointer.ends_with(fixed)));
+        pointers.retain(|pointer| !["tool_id", "schema_version", "output_schema", "risk"].iter().any(|fixed| pointer.ends_with(fixed)));
         for index in chosen {
             *request.pointer_mut(index.get::<String>(&pointers)).unwrap() = json!(text);
         }
