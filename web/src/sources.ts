@@ -2,7 +2,10 @@ import { jsonText } from "./json.js";
 
 /** A file that goes into a policy. */
 export interface Source {
-  /** `policy`, `repository-policy`, `manifest`, `server-manifest`, `profile` or `limits`. */
+  /**
+   * `policy`, `repository-policy`, `trusted-repository-policy`, `manifest`, `server-manifest`,
+   * `profile` or `limits`.
+   */
   kind: string;
   /** Stands in messages. */
   name: string;
