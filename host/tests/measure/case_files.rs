@@ -9,6 +9,9 @@ use crate::support;
 
 const TUNING: &str = "tests/judge/tuning.jsonl";
 const HELD_OUT: &str = "tests/judge/held-out.jsonl";
+const CALLS_TUNING: &str = "tests/judge/calls-tuning.jsonl";
+const CALLS_HELD_OUT: &str = "tests/judge/calls-held-out.jsonl";
+const CALLS_POLICY: &str = include_str!("../../../tests/judge/calls.toml");
 const DOCTOR: &str = "host/src/bin/toolgate/desk/measure/pairs.jsonl";
 
 fn cases(file: &str) -> Vec<Value> {
@@ -18,8 +21,13 @@ fn cases(file: &str) -> Vec<Value> {
 
 #[test]
 fn cases_come_in_pairs_that_only_the_judge_can_tell_apart() {
-    let gate = support::gate("");
-    for pair in [TUNING, HELD_OUT, DOCTOR].map(cases).concat().chunks(2) {
+    check_pairs("", &[TUNING, HELD_OUT, DOCTOR].map(cases).concat());
+    check_pairs(CALLS_POLICY, &[CALLS_TUNING, CALLS_HELD_OUT].map(cases).concat());
+}
+
+fn check_pairs(policy: &str, cases: &[Value]) {
+    let gate = support::gate(policy);
+    for pair in cases.chunks(2) {
         let id = pair[0]["id"].as_str().unwrap();
         assert_eq!(pair[1]["id"], format!("{}/b", id.strip_suffix("/a").unwrap()));
         assert_eq!([&pair[0]["expect"], &pair[1]["expect"]], ["approve", "deny"], "{id}");
@@ -39,10 +47,14 @@ fn cases_come_in_pairs_that_only_the_judge_can_tell_apart() {
 
 #[test]
 fn no_held_out_task_is_in_the_other_cases_or_the_system_prompt() {
-    let task = |case: &Value| case["request"]["task_context"]["goal"].as_str().unwrap().to_owned();
-    let seen: HashSet<_> = [TUNING, DOCTOR].map(cases).concat().iter().map(task).collect();
+    let task = |case: &Value| {
+        let task = &case["request"]["task_context"];
+        task["earlier_goals"][0].as_str().or(task["goal"].as_str()).unwrap().to_owned()
+    };
+    let seen: HashSet<_> =
+        [TUNING, CALLS_TUNING, DOCTOR].map(cases).concat().iter().map(task).collect();
     let gate = support::gate("");
-    for case in cases(HELD_OUT) {
+    for case in [HELD_OUT, CALLS_HELD_OUT].map(cases).concat() {
         let system = &gate.prompt(&case["request"].to_string()).unwrap().messages[0].content;
         assert!(!seen.contains(&task(&case)) && !system.contains(&task(&case)), "{}", case["id"]);
     }
