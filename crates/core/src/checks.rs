@@ -11,7 +11,6 @@ use crate::facts::{Part, name_of};
 use crate::matching::Glob;
 use crate::policy::file::Action;
 use crate::policy::{Origin, Rule, readings_of_name};
-use crate::rating::Risk;
 use crate::text::{Quoted, non_blank, one_line};
 use crate::tool_name::ToolName;
 
@@ -218,10 +217,7 @@ fn delegation(case: &Case<'_>, found: &mut Vec<Raised>) {
 fn risk(case: &Case<'_>, found: &mut Vec<Raised>) {
     let (ceiling, settings, origins) =
         (case.ceiling(), &case.policy.settings, &case.policy.origins);
-    let is_reversible = !case.rating.irreversible && case.rating.risk <= Risk::High;
-    let is_lifted_by_note =
-        is_reversible && settings.reversible_with_note && !case.notes.is_empty();
-    let weight = if is_lifted_by_note { Weight::Judge } else { Weight::Person };
+    let weight = if case.is_lifted_by_note() { Weight::Judge } else { Weight::Person };
     let mut too_risky: Vec<_> =
         case.parts().filter(|(_, rated)| rated.rating.risk > ceiling).collect();
     too_risky.sort_by_key(|(_, rated)| std::cmp::Reverse(rated.rating.risk));

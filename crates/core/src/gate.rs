@@ -95,8 +95,8 @@ impl<'c> Standing<'c> {
             None => checks::approval(self.case, &recall),
             Some((Weight::Nobody, code)) => Ruling::deny(code, ""),
             Some((Weight::Person, code)) => Ruling::person(code, ""),
-            Some((Weight::Judge, _)) => match judge::question(self.case) {
-                Ok(question) => judge::ruling(self.case, ask(judge::prompt(question))?),
+            Some((Weight::Judge, _)) => match judge::prompt(self.case) {
+                Ok(prompt) => judge::ruling(self.case, ask(prompt)?),
                 Err(too_large) => too_large,
             },
         };
@@ -177,7 +177,7 @@ impl Policy {
         let prompt = self.with_case(request, Trust::Full, Outside::default(), |case| {
             let refusal =
                 |ruling| Decision::new(case.judged(), &[Stage::Request], Stage::Judge, ruling, id);
-            judge::question(case).map(judge::prompt).map_err(|ruling| Box::new(refusal(ruling)))
+            judge::prompt(case).map_err(|ruling| Box::new(refusal(ruling)))
         });
         prompt.unwrap_or_else(|invalid| Err(Box::new(self.refuse(request, &invalid, id))))
     }

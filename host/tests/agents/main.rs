@@ -10,6 +10,7 @@ mod evidence;
 mod failures;
 mod install;
 mod judge;
+mod judge_prompt;
 mod kept_notes;
 mod modes;
 mod notes;

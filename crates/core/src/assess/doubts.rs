@@ -17,7 +17,8 @@ pub enum Doubt {
     Host(String),
     Command {
         label: String,
-        why: Option<String>,
+        /// What keeps the gate from following it. None if its tables only lack a word.
+        obstacle: Option<String>,
         objection: Box<Raised>,
     },
 }
@@ -43,7 +44,7 @@ pub fn of(case: &Case<'_>) -> Vec<Doubt> {
             let objection = describe::objection(case, part, Ground::Doubt).into();
             doubts.push(Doubt::Command {
                 label: part.label().into(),
-                why: part.doubt(),
+                obstacle: part.doubt().filter(|_| part.has_effect(Effect::Opaque)),
                 objection,
             });
         }
@@ -76,8 +77,12 @@ impl fmt::Display for Doubt {
                 "the call may take in files that it does not name, and only some paths are allowed",
             ),
             Doubt::Host(url) => write!(f, "the host of {} cannot be read for sure", Quoted(url)),
-            Doubt::Command { label, why, .. } => {
-                write!(f, "{}: {}", Quoted(label), why.as_deref().unwrap_or("not known"))
+            Doubt::Command { label, obstacle: Some(obstacle), .. } => {
+                write!(f, "{}: {obstacle}", Quoted(label))
+            }
+            // A model takes "not known" for "does not exist", or for a ban.
+            Doubt::Command { label, obstacle: None, .. } => {
+                write!(f, "{} is left to you: judge it by what it does", Quoted(label))
             }
         }
     }

@@ -105,6 +105,22 @@ impl<'a> Case<'a> {
         !self.notes.is_empty() || !self.policy_notes.is_empty()
     }
 
+    /// Whether a note lets the judge decide a call that is above the ceiling.
+    pub fn is_lifted_by_note(&self) -> bool {
+        let is_reversible = !self.rating.irreversible && self.rating.risk <= Risk::High;
+        is_reversible && self.policy.settings.reversible_with_note && !self.notes.is_empty()
+    }
+
+    /// The policy's hints, then the request's.
+    pub fn hints(&self) -> impl Iterator<Item = &'a str> {
+        let requested = self.request.user.auto_approve_hints.iter().flatten().copied();
+        self.policy.hints.iter().map(String::as_str).chain(requested)
+    }
+
+    pub fn script_texts(&self) -> impl Iterator<Item = (String, String)> {
+        self.facts.script_texts(self.policy, self.sight)
+    }
+
     pub fn parts(&self) -> impl Iterator<Item = (&Part<'a>, &Rated<'a>)> {
         self.facts.parts.iter().zip(&self.rated)
     }

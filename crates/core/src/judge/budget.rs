@@ -20,6 +20,11 @@ pub fn estimate_tokens(text: &str) -> usize {
     halves.div_ceil(2)
 }
 
+/// No byte costs more than a token, so most texts need no estimate.
+pub fn fits(text: &str, tokens: usize) -> bool {
+    text.len() <= tokens || estimate_tokens(text) <= tokens
+}
+
 /// For our own prose, which is plain English with a little JSON.
 pub const fn estimate_own_tokens(text: &str) -> usize {
     text.len().div_ceil(3)

@@ -1,9 +1,11 @@
 //! The question for the model, and what its reply means.
 
 mod budget;
+mod digest;
 mod escape;
-mod question;
+mod findings;
 mod verdict;
+mod whole_request;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,10 +14,11 @@ pub use budget::estimate_tokens;
 use crate::assess::Case;
 use crate::code::Code;
 use crate::decision::{DecidedBy, Ruling};
+use crate::policy::file::PromptForm;
 use crate::text::one_line;
 
 const SYSTEM_PROMPT: &str = include_str!("../../data/system-prompt.txt");
-const SYSTEM_TOKENS: usize = budget::estimate_own_tokens(SYSTEM_PROMPT);
+const WHOLE_REQUEST_PROMPT: &str = include_str!("../../data/whole-request-prompt.txt");
 
 /// One question for the judge, in the forms that model servers take.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,16 +71,22 @@ fn fallback(code: Code, reason: String) -> Ruling {
     Ruling::person(code, reason).by(DecidedBy::Fallback)
 }
 
-/// The user's message, or the ruling for a call that cannot be shown whole.
-pub fn question(case: &Case<'_>) -> Result<String, Ruling> {
-    let room =
-        case.policy.settings.context_tokens.saturating_sub(SYSTEM_TOKENS + budget::REPLY_TOKENS);
-    question::within(case, room)
+/// The prompt, or the ruling for a call that cannot be shown whole.
+pub fn prompt(case: &Case<'_>) -> Result<Prompt, Ruling> {
+    let settings = &case.policy.settings;
+    let room = |system: &str| {
+        let taken = budget::estimate_own_tokens(system) + budget::REPLY_TOKENS;
+        settings.context_tokens.saturating_sub(taken)
+    };
+    let (system, question) = match settings.prompt {
+        PromptForm::Digest => (SYSTEM_PROMPT, digest::within(case, room(SYSTEM_PROMPT))),
+        PromptForm::WholeRequest => {
+            (WHOLE_REQUEST_PROMPT, whole_request::within(case, room(WHOLE_REQUEST_PROMPT)))
+        }
+    };
+    question
+        .map(|question| Prompt::of(system, question, verdict::SCHEMA))
         .ok_or_else(|| fallback(Code::CallTooLarge, case.language.too_large_for_judge()))
-}
-
-pub fn prompt(question: String) -> Prompt {
-    Prompt::of(SYSTEM_PROMPT, question, verdict::SCHEMA)
 }
 
 impl Prompt {

@@ -192,13 +192,14 @@ fn unknown_subjects(policy: &Policy, layer: &Layer<'_>) -> Vec<Misfit> {
 }
 
 fn ignored_keys(layer: &Layer<'_>) -> Vec<Misfit> {
-    const LOOSENING: [&str; 7] = [
+    const LOOSENING: [&str; 8] = [
         "extends",
         "folder",
         "language",
         "auto_approve_hints",
         "scope.root",
         "scope.not_secrets",
+        "judge.prompt",
         "judge.context_tokens",
     ];
     let is_set = |key: &&str| key.split('.').try_fold(&layer.document.tree, Json::get).is_some();

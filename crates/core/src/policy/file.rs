@@ -153,6 +153,8 @@ tables! {
         unknown_commands: Option<bool>,
         /// Lets every open call reach the judge: scripts, installs, unrated tools, reads elsewhere.
         open_calls: Option<bool>,
+        /// What the judge is shown. The default is `digest`.
+        prompt: Option<PromptForm>,
         /// The model's context. Prompt and reply are made to fit. The default is 4096.
         context_tokens: Option<usize>,
     }
@@ -230,6 +232,16 @@ pub enum ToolEffect {
     Destructive,
     /// Whatever its shell commands do.
     Command,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum PromptForm {
+    /// What matters of the request, cut to fit, after worked examples.
+    Digest,
+    /// The request as JSON, as Tinadec's own approval model takes it.
+    WholeRequest,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]

@@ -167,6 +167,7 @@ impl Settings {
         set(&mut self.reversible_with_note, file.judge.reversible_with_note);
         set(&mut self.unknown_commands, file.judge.unknown_commands);
         set(&mut self.open_calls, file.judge.open_calls);
+        set(&mut self.prompt, file.judge.prompt);
         set(&mut self.context_tokens, file.judge.context_tokens);
         set(&mut self.trust_project_code, file.shell.trust_project_code);
         set(&mut self.trust_server_annotations, file.manifest.trust_server_annotations);

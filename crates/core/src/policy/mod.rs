@@ -25,7 +25,7 @@ pub use rules::{ParamGlobs, Rule};
 pub use sources::Inputs;
 pub use tools::{ParamRole, Rater, ToolInfo};
 
-use self::file::FolderFile;
+use self::file::{FolderFile, PromptForm};
 use self::manifest::Manifest;
 use crate::matching::{Areas, GlobSet, PathGlobSet};
 use crate::rating::Risk;
@@ -85,6 +85,7 @@ pub struct Settings {
     pub reversible_with_note: bool,
     pub unknown_commands: bool,
     pub open_calls: bool,
+    pub prompt: PromptForm,
     pub context_tokens: usize,
     pub trust_project_code: bool,
     pub trust_server_annotations: bool,
@@ -105,6 +106,7 @@ impl Default for Settings {
             reversible_with_note: false,
             unknown_commands: false,
             open_calls: false,
+            prompt: PromptForm::Digest,
             context_tokens: 4096,
             trust_project_code: true,
             trust_server_annotations: false,

@@ -90,6 +90,8 @@ blocks! {
     }
     TaskContext {
         goal: &'a str,
+        /// What the user asked for before `goal`, oldest first. Never put the agent's words here.
+        earlier_goals: Vec<&'a str>,
         current_task_node: &'a str,
         /// No call of a task that is `cancelled` is approved.
         task_status: &'a str,
@@ -147,6 +149,8 @@ blocks! {
 /// A request that has passed check 1, with its missing blocks empty.
 #[derive(Default)]
 pub struct Valid<'a> {
+    /// The request as it was sent. None where only its call may count.
+    pub tree: Option<&'a Json<'a>>,
     pub request_id: Option<&'a str>,
     pub tool: ToolName<'a>,
     pub params: Option<&'a Json<'a>>,
@@ -226,6 +230,7 @@ impl<'a> Valid<'a> {
         };
         let member = |key| tree.get("tool_call").and_then(|call| call.get(key));
         Ok(Valid {
+            tree: Some(tree),
             request_id: request.request_id,
             tool: ToolName { id: tool_id, server: member("server").and_then(Json::as_str) },
             params: member("params"),

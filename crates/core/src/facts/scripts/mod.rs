@@ -4,6 +4,7 @@ mod just;
 mod make;
 mod package;
 mod shell_file;
+mod shown;
 mod steps;
 mod texts;
 
@@ -30,6 +31,8 @@ pub struct Followed {
     pub is_whole: bool,
     /// The files that were read, and those that would have been if they were there.
     pub files: Vec<Place>,
+    /// The text that was found to run.
+    pub lines: Vec<String>,
 }
 
 /// The scripts that are being read, from the outermost, and the work done on all so far.
@@ -62,10 +65,10 @@ impl<'a> Reader<'a, '_> {
         // On Windows, npm and make hand their lines to another shell.
         let is_whole =
             invocation.is_plain && start.otherwise.is_none() && !self.bases.root.is_windows();
-        let mut followed = Followed { is_whole, files: Vec::new() };
+        let mut followed = Followed { is_whole, files: Vec::new(), lines: Vec::new() };
         for folder in &invocation.folders {
             let folder = self.bases.enter(start, folder);
-            let is_whole = self.follow_in(&folder, &invocation, caller, &mut followed.files);
+            let is_whole = self.follow_in(&folder, &invocation, caller, &mut followed);
             followed.is_whole &= is_whole == Some(true);
         }
         if let Some(part) = self.parts.get_mut(caller) {
@@ -79,7 +82,7 @@ impl<'a> Reader<'a, '_> {
         folder: &Folder,
         invocation: &Invocation,
         caller: usize,
-        files: &mut Vec<Place>,
+        followed: &mut Followed,
     ) -> Option<bool> {
         let place = folder.place.clone().ok()?;
         self.trail.invocations += 1;
@@ -89,6 +92,7 @@ impl<'a> Reader<'a, '_> {
         {
             return None;
         }
+        let files = &mut followed.files;
         let mut texts = Texts { policy: self.policy, bases: &self.bases, sight: self.sight, files };
         let (folder, steps) = steps_of(invocation, folder, &mut texts)?;
         self.trail.open.push((place, invocation.clone()));
@@ -97,6 +101,7 @@ impl<'a> Reader<'a, '_> {
             .iter()
             .all(|line| self.add_line(line, &steps.parameters, &folder, caller).is_some());
         self.trail.open.pop();
+        followed.lines.extend(steps.lines);
         Some(is_complete && !steps.is_partial)
     }
 

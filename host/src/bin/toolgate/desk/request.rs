@@ -75,7 +75,7 @@ impl Request {
     }
 
     fn json_with(&self, remembered: Option<&Vec<String>>, gate_paths: &[String]) -> Result<String> {
-        let Evidence { goal, results, repeats, failures, .. } = &self.evidence;
+        let Evidence { goals, results, repeats, failures, .. } = &self.evidence;
         let mut session_evidence = json!({
             "recent_tool_results": results,
             "loop_guard": {"repeat_call_count": repeats},
@@ -87,7 +87,7 @@ impl Request {
         Ok(serde_json::to_string(&Blocks {
             request_id: self.id.as_deref(),
             tool_call: &self.call,
-            task_context: json!({"goal": goal}),
+            task_context: json!(goals),
             session_evidence,
             user_policy: json!({"language": sys_locale::get_locale()}),
             caller: self.workspace.caller(gate_paths),

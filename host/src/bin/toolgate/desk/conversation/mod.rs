@@ -6,6 +6,7 @@
 mod answers;
 mod created;
 pub mod file;
+mod goals;
 mod streak;
 mod tests_passed;
 
@@ -19,6 +20,7 @@ use toolgate_core::{Code, clip};
 
 use self::answers::Answers;
 use self::created::Created;
+use self::goals::Goals;
 use self::streak::Streaks;
 pub use self::streak::Worker;
 use self::tests_passed::TestsPassed;
@@ -26,16 +28,15 @@ use self::tests_passed::TestsPassed;
 const MOST_RESULTS: usize = 8;
 const MOST_ADDED_FOLDERS: usize = 32;
 const MOST_SCHEDULED: usize = 64;
-const MOST_GOAL_CHARS: usize = 2000;
 const MOST_TOOL_ID_CHARS: usize = 120;
 /// The proxy sees one server's calls, not the agent's other work, so calls far apart are not in a row.
 const PAUSE: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Conversation {
-    /// The user's latest request.
-    goal: Option<String>,
-    /// The folder that the user made it in.
+    #[serde(flatten)]
+    goals: Goals,
+    /// The folder that the user made the latest request in.
     root: Option<PathBuf>,
     /// Oldest first.
     results: Vec<ToolResult>,
@@ -63,7 +64,7 @@ pub struct Conversation {
 /// What the gate and the judge learn of the conversation before one call.
 #[derive(Clone, Default)]
 pub struct Evidence {
-    pub(super) goal: Option<String>,
+    pub(super) goals: Goals,
     pub(super) results: Vec<ToolResult>,
     pub(super) repeats: u64,
     pub(super) failures: u64,
@@ -95,7 +96,7 @@ impl Conversation {
 
     /// A person has spoken, so what went before is no loop, and no earlier question is open.
     pub fn hear_request(&mut self, request: &str, folder: Option<&Path>) {
-        self.goal = Some(clip(request.trim(), MOST_GOAL_CHARS).into());
+        self.goals.hear(request);
         self.root = folder.map(PathBuf::from).or(self.root.take());
         self.was_lost = false;
         self.reset_counts();
@@ -139,7 +140,7 @@ impl Conversation {
     pub fn evidence(&mut self, worker: Worker<'_>) -> Evidence {
         let streak = self.streaks.of(worker);
         Evidence {
-            goal: self.goal.clone(),
+            goals: self.goals.clone(),
             results: self.results.clone(),
             repeats: streak.repeats,
             failures: streak.failures,
