@@ -37,7 +37,9 @@ export async function throughPackage({ entry, cases }: { entry: string; cases: C
     const review = await gate.decide(request, { tightenOnly: trust === "tighten-only" });
     const { objections = [] } = review;
     const added = ["objections", "remembers", "is_grave", "tests"];
-    const decision = Object.fromEntries(Object.entries(review).filter(([key]) => !added.includes(key))) as unknown as Decision;
+    const decision = Object.fromEntries(
+      Object.entries(review).filter(([key]) => !added.includes(key)),
+    ) as unknown as Decision;
     try {
       answers.push({ decision, objections, chatml: gate.prompt(request).chatml });
     } catch (error) {
