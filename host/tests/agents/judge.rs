@@ -51,6 +51,14 @@ fn the_judge_settles_open_calls_in_auto_mode_and_its_approval_is_not_remembered(
 }
 
 #[test]
+fn in_auto_mode_an_open_call_that_the_judge_is_not_shown_is_left_to_the_agent() {
+    let user = user_with_model(&closed_url());
+    let auto = |line| with(user.shell_call(CLAUDE, line), json!({"permission_mode": "auto"}));
+    user.send(CLAUDE, &auto("npm run dev")).is("silence");
+    user.send(CLAUDE, &auto(OPEN_CALL)).is("ask").says("The judge is unavailable");
+}
+
+#[test]
 fn an_outage_is_called_one_and_rules_go_on_approving() {
     let mut hung = user_with_model(&ModelServer::start([Reply::Hang]).url);
     hung.flags.extend(["--model-timeout".into(), "0.5".into()]);
