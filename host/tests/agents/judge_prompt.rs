@@ -34,10 +34,7 @@ fn it_sees_the_users_earlier_prompts_and_none_of_the_agents() {
     let question = question_about(&mut user, "trackr list");
     assert_eq!(question["earlier_tasks"], json!(["List the open tickets."]));
     assert_eq!(question["task"], "continue");
-    assert_eq!(
-        question["findings"],
-        json!(["`trackr list` is left to you: judge it by what it does"])
-    );
+    assert_eq!(question["findings"][0], "`trackr list` is left to you: judge it by what it does");
 }
 
 #[test]

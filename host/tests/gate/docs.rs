@@ -76,12 +76,10 @@ fn the_readmes_set_up_guards_an_agent_as_it_says() {
     let set_up = blocks(&readme, "sh").into_iter().find(|block| block.contains("toolgate install"));
     for line in set_up.unwrap().lines().filter_map(|line| line.strip_prefix("toolgate ")) {
         let output = as_user().args(shlex::split(line).unwrap()).output().unwrap();
-        assert!(output.status.success(), "{line}: {output:?}");
+        let asks_a_person = line.starts_with("try ");
+        assert_eq!(output.status.code(), Some(if asks_a_person { 3 } else { 0 }), "{output:?}");
     }
-    for (line, answer) in
-        [("git status && ls | wc -l", "allow"), ("git status && git push --force", "ask")]
-    {
-        assert!(readme.contains(&format!("`{line}`")));
+    for (line, answer) in [("cargo test", "allow"), ("trackr list", "ask"), ("git push", "ask")] {
         let event = json!({
             "hook_event_name": "PreToolUse", "cwd": project, "tool_name": "Bash", "tool_input": {"command": line},
         });

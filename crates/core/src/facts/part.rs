@@ -36,6 +36,8 @@ pub struct Part<'a> {
     pub(super) gap: Option<Gap>,
     /// The file that its command starts, if a path names the program.
     pub(super) program: Vec<PathFact<'a>>,
+    /// For a judge to read. It stays when the part is passed over and loses its paths.
+    pub(super) script_file: Option<Place>,
     pub(super) possible_lines: OnceCell<Vec<String>>,
     pub(super) sure_lines: OnceCell<Vec<String>>,
     pub kinds: Kinds,
@@ -76,6 +78,7 @@ impl<'a> Part<'a> {
             command_param: None,
             gap: None,
             program: Vec::new(),
+            script_file: None,
             possible_lines: OnceCell::new(),
             sure_lines: OnceCell::new(),
             kinds: Kinds::default(),

@@ -9,7 +9,7 @@ use super::files::Files;
 use super::gap::Gap;
 use super::git::Repositories;
 use super::params::Params;
-use super::scripts::Trail;
+use super::scripts::{Trail, script_file};
 use super::shell::{self, Started};
 use super::{Bases, Part};
 use crate::disk::Sight;
@@ -225,6 +225,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         for program in shell::program_files(&command, &uses) {
             self.bases.add_places(folder, mention_of(&program), self.sight, &mut part.program);
         }
+        part.script_file = script_file(&part, &command);
         part.kinds = shell::kinds(&command);
         let is_unclear =
             |effect: &Effect| matches!(effect, Effect::Unknown | Effect::Opaque | Effect::RunsCode);

@@ -10,6 +10,7 @@ mod texts;
 
 use toolgate_shell::{Effect, Invocation, Runner};
 
+pub use self::shown::script_file;
 use self::steps::Steps;
 use self::texts::{Text, Texts};
 use super::Part;

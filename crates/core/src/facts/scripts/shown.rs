@@ -1,10 +1,11 @@
 //! The text of the scripts that a call runs, for a judge to read.
 
-use toolgate_shell::{Access, Runs};
+use toolgate_shell::{Access, Command, Runs};
 
 use super::texts::{Text, Texts};
 use crate::disk::Sight;
 use crate::facts::{Facts, Part, PathFact};
+use crate::place::Place;
 use crate::policy::Policy;
 
 /// Of the files that a command names, only such a one is taken for its script. The rest may be data.
@@ -20,7 +21,7 @@ impl Facts<'_> {
         sight: Sight<'s>,
     ) -> impl Iterator<Item = (String, String)> + 's {
         let text_of_file = move |part: &Part<'_>| {
-            let place = script_file(part)?.place.as_ref().ok()?.to_string();
+            let place = part.script_file.as_ref()?.to_string();
             let mut texts = Texts { policy, bases: &self.bases, sight, files: &mut Vec::new() };
             match texts.first(&self.bases.top, &[&place]) {
                 Text::Found(text) => Some(text.to_owned()),
@@ -36,11 +37,11 @@ impl Facts<'_> {
 }
 
 /// The file of a script in a language that the gate does not follow.
-fn script_file<'p, 'a>(part: &'p Part<'a>) -> Option<&'p PathFact<'a>> {
-    part.command.as_ref().filter(|command| command.runs == Some(Runs::Script))?;
+pub fn script_file(part: &Part<'_>, command: &Command) -> Option<Place> {
     let is_code = |path: &&PathFact<'_>| {
         matches!(path.access, Access::Read | Access::MayWrite)
             && CODE_ENDINGS.iter().any(|ending| path.written.ends_with(ending))
     };
-    part.program.first().or_else(|| part.paths.iter().find(is_code))
+    let file = part.program.first().or_else(|| part.paths.iter().find(is_code))?;
+    file.place.clone().ok().filter(|_| command.runs == Some(Runs::Script))
 }
