@@ -152,7 +152,7 @@ fn list(here: &Path) -> Result<()> {
     for reach in Reach::all_at(Some(here)) {
         let entries = reach.entries()?;
         if entries.is_empty() {
-            anstream::println!("You have allowed nothing {}.", place(&reach));
+            anstream::println!("No rule of yours holds {}.", place(&reach));
         } else {
             anstream::println!(
                 "Allowed {} ({}):",
