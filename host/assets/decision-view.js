@@ -133,7 +133,6 @@ function outcome(decision, language) {
   // A reason sets what it quotes in backticks.
   const parts = decision.reason.split(/`([^`]+)`/).map((part, at) => (at % 2 ? element("code", "", part) : part));
   const reason = element("p", "reason", ...parts);
-  reason.lang = "en";
   const facts = [`by ${decision.decided_by}`, `${decision.risk} risk`].map((key) => word(key, language));
   return element(
     "div",

@@ -175,7 +175,7 @@ impl Instance {
         result
     }
 
-    /// The `review` interface's one function. `None` if the component has no such interface.
+    /// The `review` interface's `advance`. `None` if the component has no such interface.
     pub fn advance(
         &mut self,
         request: &str,

@@ -40,6 +40,14 @@ impl review::Guest for Component {
         );
         serde_json::to_string(&progress).map_err(|error| error.to_string())
     }
+
+    fn covers(shown: String, now: String) -> Result<bool, String> {
+        let read = |name: &str, text: &str| {
+            serde_json::from_str::<toolgate_core::Review>(text)
+                .map_err(|error| format!("{name}: {error}"))
+        };
+        Ok(read("shown", &shown)?.covers(&read("now", &now)?))
+    }
 }
 
 impl Guest for Component {

@@ -1,9 +1,7 @@
 //! The way through, from a request's text to a decision.
 
-use serde::Deserialize;
-
 use crate::assess::Case;
-use crate::assess::availability::{self, Listing};
+use crate::assess::availability::{self, ListedTool, Listing};
 use crate::assess::conditions;
 use crate::assess::memory::Recall;
 use crate::assess::objection::{self, Raised, Weight};
@@ -208,10 +206,19 @@ impl Policy {
 
     /// The listing for the JSON of a `caller` block.
     pub fn tools(&self, caller: &str) -> Result<Listing, String> {
-        let tree = request::parse(caller, &self.limits)?;
-        let block = Caller::deserialize(&tree)
-            .map_err(|misfit| request::explain(&misfit, &tree, caller))?;
-        Ok(availability::listing(self, &block))
+        self.with_caller(caller, |caller| availability::listing(self, caller))
+    }
+
+    /// One tool as that listing would show it, even if nothing lists it.
+    pub fn listed_tool(&self, name: &str, caller: &str) -> Result<ListedTool, String> {
+        self.with_caller(caller, |caller| availability::listed(self, name, caller))
+    }
+
+    fn with_caller<T>(&self, text: &str, then: impl FnOnce(&Caller<'_>) -> T) -> Result<T, String> {
+        let tree = request::parse(text, &self.limits)?;
+        let caller =
+            Caller::read(&tree).map_err(|misfit| request::explain(&misfit, &tree, text))?;
+        Ok(then(&caller))
     }
 
     fn with_case<T>(

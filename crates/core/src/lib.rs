@@ -21,6 +21,7 @@ mod disk;
 mod exchange;
 mod facts;
 mod gate;
+pub mod history;
 mod json;
 mod judge;
 mod kind;

@@ -38,6 +38,13 @@ fn errors_name_the_line_and_the_remedy() {
         ("policy", "never_auto = [1]".into(), "never_auto[0]: expected a string"),
         ("policy", "loop_guard.max_identical_calls = 99999999999999999999".into(), "policy:1:"),
         ("policy", "a = 1\nnotes = 'cut".into(), "policy:2: not valid TOML"),
+        (
+            "policy",
+            "[scope]\nbranches = ['a' # ]\n\n[[rule]]\nreason = ']'".into(),
+            "policy:2: not valid TOML: a bracket that opens here is never closed",
+        ),
+        ("policy", "a = {\n\nb = 1\nc = 2".into(), "policy:1: not valid TOML: a bracket"),
+        ("policy", "a = ?\nb = [\n".into(), "policy:1: not valid TOML"),
         ("policy", "version = 2\nnew_key = 1".into(), "format 2 is not known"),
         ("policy", "scope.root = 'app'".into(), "absolute"),
         ("policy", "scope.secrets = '../x'".into(), "must not be blank or hold `..`"),

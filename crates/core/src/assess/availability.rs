@@ -85,9 +85,9 @@ pub fn refusal(
     }
     if !call.writes {
         None
-    } else if caller.has_shared_read() && call.dry_run != Some(true) {
+    } else if caller.has_shared_read(&policy.settings.levels) && call.dry_run != Some(true) {
         refuse(Code::ToolSharedReadWriteForbidden, say.share_is_for_reading(id))
-    } else if let Some(ban) = caller.write_ban() {
+    } else if let Some(ban) = caller.write_ban(&policy.settings.levels) {
         refuse(Code::ToolWriteForbidden, say.writing_is_banned(id, ban))
     } else if policy.settings.write_protocol && !call.has_idempotency_key {
         refuse(Code::ToolIdempotencyKeyRequired, say.needs_idempotency_key(id))
@@ -139,7 +139,7 @@ pub fn listing(policy: &Policy, caller: &Caller<'_>) -> Listing {
     Listing { tools: names.into_iter().map(|name| listed(policy, name, caller)).collect() }
 }
 
-fn listed(policy: &Policy, name: &str, caller: &Caller<'_>) -> ListedTool {
+pub fn listed(policy: &Policy, name: &str, caller: &Caller<'_>) -> ListedTool {
     let tool = policy.tool(ToolName::new(name));
     let rating = tool.said(Claims::default());
     let (call, say) = (Use::well_formed(rating), policy.settings.language.unwrap_or_default());

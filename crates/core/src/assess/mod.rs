@@ -26,7 +26,7 @@ use self::rating::Rated;
 use self::routine::Routine;
 use crate::decision::Judged;
 use crate::disk::{Disk, Sight};
-use crate::facts::{Facts, Part, PathFact};
+use crate::facts::{Facts, HAS_ANALYSIS, Part, PathFact};
 use crate::json::{Canonical, Misfit};
 use crate::policy::{Groups, Note, Policy};
 use crate::rating::{Rating, Risk};
@@ -71,7 +71,9 @@ impl<'a> Case<'a> {
         // A note is the user's own word about the call, and no default goes over its head.
         let has_notes = !policy_notes.is_empty() || request.user.notes.is_some();
         let groups = if has_notes { Groups::default() } else { policy.settings.routine };
-        scripts::weigh(policy, request, &mut facts, sight, groups);
+        if HAS_ANALYSIS {
+            scripts::weigh(policy, request, &mut facts, sight, groups);
+        }
         let rated =
             rating::rate_all(policy, Routine { policy, request, facts: &facts, sight, groups });
         let for_judge = policy_notes.iter().filter(|note| notes::is_for_judge(note, request.now));

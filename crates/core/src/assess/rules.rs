@@ -9,7 +9,7 @@ use toolgate_shell::{Effect, Target};
 
 use super::conditions;
 use super::routine::Routine;
-use crate::facts::{Bases, Part, PathFact, name_of};
+use crate::facts::{Bases, HAS_ANALYSIS, Part, PathFact, name_of};
 use crate::json::Json;
 use crate::matching::{CommandGlob, Glob, PathGlob, PathView, UrlGlob, host_of};
 use crate::place::{climbs, is_anchored};
@@ -113,11 +113,12 @@ pub fn cover(rules: &[&Rule], part: &Part<'_>, bases: &Bases) -> bool {
 pub fn spells_out(rule: &Rule, part: &Part<'_>, bases: &Bases, effects: &[Effect]) -> bool {
     let naming = rule.commands.iter().flatten().filter(|glob| names_command(glob, part, bases));
     let has_all = |found: &[Effect]| effects.iter().all(|effect| found.contains(effect));
-    naming.flat_map(CommandGlob::texts).any(|glob| {
-        let example = glob.replace(['*', '?'], "x");
-        let words: Vec<_> = example.split(' ').collect();
-        toolgate_shell::analyse_argv(&words).iter().any(|command| has_all(&command.effects))
-    })
+    HAS_ANALYSIS
+        && naming.flat_map(CommandGlob::texts).any(|glob| {
+            let example = glob.replace(['*', '?'], "x");
+            let words: Vec<_> = example.split(' ').collect();
+            toolgate_shell::analyse_argv(&words).iter().any(|command| has_all(&command.effects))
+        })
 }
 
 fn covers_all_but_paths(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {

@@ -18,6 +18,7 @@ mod usual;
 
 pub use bases::{Bases, PathFact, escape_glob};
 pub use part::{Part, name_of};
+pub use shell::HAS_ANALYSIS;
 
 use crate::disk::Sight;
 use crate::json::Misfit;
@@ -36,7 +37,7 @@ impl<'a> Facts<'a> {
         let tool = policy.tool(request.tool);
         let bases = Bases::new(policy, request, sight)?;
         let mut reader = reader::Reader::new(policy, request, bases, sight);
-        reader.read_call(request.tool, &tool, request.params());
+        reader.read_call(request.tool, &tool, request.params())?;
         let (bases, mut parts) = reader.finish();
         links::add_aliases(policy, &bases, sight, &mut parts);
         links::add_twins(&request.workspace, &bases, &mut parts);

@@ -10,10 +10,10 @@ use super::gap::Gap;
 use super::git::Repositories;
 use super::params::Params;
 use super::scripts::{Trail, script_file};
-use super::shell::{self, Started};
+use super::shell::{self, HAS_ANALYSIS, Started};
 use super::{Bases, Part};
 use crate::disk::Sight;
-use crate::json::{EMPTY_OBJECT, Json};
+use crate::json::{EMPTY_OBJECT, Json, Location, Misfit};
 use crate::kind::Kind;
 use crate::place::Unclear;
 use crate::policy::file::Implicit;
@@ -55,7 +55,12 @@ impl<'a, 'r> Reader<'a, 'r> {
         (self.bases, self.parts)
     }
 
-    pub fn read_call(&mut self, name: ToolName<'a>, tool: &ToolInfo<'_>, json: &'a Json<'a>) {
+    pub fn read_call(
+        &mut self,
+        name: ToolName<'a>,
+        tool: &ToolInfo<'_>,
+        json: &'a Json<'a>,
+    ) -> Result<(), Misfit> {
         let (params, said) = (Params::of(tool, json), tool.said(self.requested));
         let mut part = Part { said: Some(said), ..Part::new(name, json) };
         let folder = self.read_folders(tool, &params, &mut part);
@@ -75,6 +80,11 @@ impl<'a, 'r> Reader<'a, 'r> {
             || tool.has_role(ParamRole::Program)
             || tool.is_rated_by_commands();
         if runs_commands {
+            // No person may overrule this, since a deny rule could not see the command either.
+            if !HAS_ANALYSIS {
+                let cause = "it runs a command, and this build of toolgate reads none";
+                return Err(Misfit::new(Location::of("tool_call"), cause));
+            }
             commands.extend(shell::commands_in(tool, &params, &folder, &self.bases, self.sight));
             part.command_param = params.with(ParamRole::Command).next().map(|param| param.name);
             part.is_wrapper = part.touched_paths().next().is_none() && !commands.is_empty();
@@ -96,7 +106,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         for started in commands {
             self.add_command(Part::new(name, json), started, &folder);
         }
-        self.read_inner_calls(name, json, &params, &folder);
+        self.read_inner_calls(name, json, &params, &folder)
     }
 
     fn read_inner_calls(
@@ -105,7 +115,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         json: &'a Json<'a>,
         params: &Params<'a>,
         folder: &Folder,
-    ) {
+    ) -> Result<(), Misfit> {
         let arguments =
             params.with(ParamRole::Arguments).next().map_or(&EMPTY_OBJECT, |param| param.value);
         for (_, inner_id) in params.texts(ParamRole::InnerTool) {
@@ -113,7 +123,7 @@ impl<'a, 'r> Reader<'a, 'r> {
                 (Cow::Borrowed(inner_id), Json::Object(_)) if self.depth < MOST_DISPATCHES => {
                     let inner = ToolName::new(inner_id.trim());
                     self.depth += 1;
-                    self.read_call(inner, &self.policy.tool(inner), arguments);
+                    self.read_call(inner, &self.policy.tool(inner), arguments)?;
                     self.depth -= 1;
                 }
                 (inner_id, _) => {
@@ -123,6 +133,7 @@ impl<'a, 'r> Reader<'a, 'r> {
                 }
             }
         }
+        Ok(())
     }
 
     fn repositories(&self) -> Repositories<'_> {
@@ -236,7 +247,9 @@ impl<'a, 'r> Reader<'a, 'r> {
         part.urls = std::mem::take(&mut command.urls);
         self.read_git(&mut part, &command, &uses, folder);
         self.parts.push(Part { command: Some(command), command_param: param, gap, ..part });
-        self.follow_scripts(folder);
+        if HAS_ANALYSIS {
+            self.follow_scripts(folder);
+        }
     }
 
     fn read_git(&self, part: &mut Part<'a>, command: &Command, uses: &[PathUse], start: &Folder) {

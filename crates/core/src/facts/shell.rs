@@ -14,6 +14,9 @@ use crate::kind::{Kind, Kinds};
 use crate::policy::file::ShellKind;
 use crate::policy::{ParamRole, ToolInfo};
 
+/// Every way into the analysis tests this first, so that a build without it can leave its code out.
+pub const HAS_ANALYSIS: bool = cfg!(feature = "shell");
+
 /// A command that a call runs.
 pub struct Started<'a> {
     /// The parameter that holds it.

@@ -20,7 +20,7 @@ pub fn failures(policy: &Policy, layers: &[Layer<'_>]) -> Vec<Problem> {
     for layer in layers {
         for (index, rule) in layer.file.rule.iter().enumerate() {
             for_each_example(policy, layer, index, rule, |location, must_match, request| {
-                if applies(policy, &Rule::new(rule), request) != must_match {
+                if applies(policy, &Rule::new(rule), request) == Some(!must_match) {
                     let message = if must_match {
                         "the rule does not match this example"
                     } else {
@@ -90,15 +90,14 @@ fn node_at<'t>(tree: &'t Json<'t>, location: &Location) -> Option<&'t Json<'t>> 
     })
 }
 
-fn applies(policy: &Policy, rule: &Rule, request: &Valid<'_>) -> bool {
-    let Ok(Facts { parts, bases, .. }) = Facts::of(policy, request, Sight::default()) else {
-        return false;
-    };
-    match rule.action {
+/// None for a call that this build refuses whatever the rules say.
+fn applies(policy: &Policy, rule: &Rule, request: &Valid<'_>) -> Option<bool> {
+    let Facts { parts, bases, .. } = Facts::of(policy, request, Sight::default()).ok()?;
+    Some(match rule.action {
         Action::Allow => parts
             .iter()
             .filter(|part| !part.is_wrapper && part.guessed_from().is_none())
             .all(|part| rules::cover(&[rule], part, &bases)),
         Action::Ask | Action::Deny => parts.iter().any(|part| rules::matches(rule, part, &bases)),
-    }
+    })
 }

@@ -192,10 +192,11 @@ fn unknown_subjects(policy: &Policy, layer: &Layer<'_>) -> Vec<Misfit> {
 }
 
 fn ignored_keys(layer: &Layer<'_>) -> Vec<Misfit> {
-    const LOOSENING: [&str; 8] = [
+    const LOOSENING: [&str; 9] = [
         "extends",
         "folder",
         "language",
+        "levels",
         "auto_approve_hints",
         "scope.root",
         "scope.not_secrets",

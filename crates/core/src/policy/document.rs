@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use toml_parser::lexer::TokenKind;
 
 use crate::json::{Json, Location, Misfit, Segment};
 use crate::problem::Problem;
@@ -30,12 +31,17 @@ impl<'a> Document<'a> {
                 Ok(Document { name, tree, lines, text, positions: OnceCell::new() })
             }
             Err(error) => {
-                let line = error.span().and_then(|span| line_at(&line_ends(text), span.start));
-                Err(Problem::error(
-                    name,
-                    line,
-                    format_args!("not valid TOML: {}", error.message().trim()),
-                ))
+                let noticed = error.span().map(|span| span.start);
+                let (offset, cause) = match unclosed_bracket(text) {
+                    Some(opened)
+                        if noticed.is_some_and(|noticed| is_later_line(text, opened, noticed)) =>
+                    {
+                        (Some(opened), "a bracket that opens here is never closed")
+                    }
+                    _ => (noticed, error.message().trim()),
+                };
+                let line = offset.and_then(|offset| line_at(&line_ends(text), offset));
+                Err(Problem::error(name, line, format_args!("not valid TOML: {cause}")))
             }
         }
     }
@@ -64,6 +70,25 @@ impl<'a> Document<'a> {
         }
         line_at(line_ends, found?.span().start)
     }
+}
+
+/// The offset of the first one. A list may span lines, so the parser stumbles only further down.
+fn unclosed_bracket(text: &str) -> Option<usize> {
+    let mut open = Vec::new();
+    for token in toml_parser::Source::new(text).lex() {
+        match token.kind() {
+            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => {
+                open.push(token.span().start())
+            }
+            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => drop(open.pop()),
+            _ => {}
+        }
+    }
+    open.first().copied()
+}
+
+fn is_later_line(text: &str, earlier: usize, later: usize) -> bool {
+    text.get(earlier..later).is_some_and(|between| between.contains('\n'))
 }
 
 fn lines_of(top: &DeTable<'_>, line_ends: &[usize]) -> BTreeMap<String, Vec<u32>> {

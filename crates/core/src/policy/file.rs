@@ -60,6 +60,7 @@ tables! {
         judge: JudgeFile,
         shell: ShellFile,
         manifest: ManifestFile,
+        levels: LevelsFile,
         /// What each tool does, by its id or a glob.
         tools: BTreeMap<String, ToolFile>,
         /// Deny beats ask and ask beats allow, in any order.
@@ -167,6 +168,13 @@ tables! {
         trust_server_annotations: Option<bool>,
         /// Whether every write needs an `idempotency_key` and an explicit `dry_run`, as in mnote.
         write_protocol: Option<bool>,
+    }
+    /// The names of a caller's permission levels. A caller of any other level may only read.
+    LevelsFile {
+        /// May write. The default is `read_write`.
+        write: Option<Texts>,
+        /// May read, and try a write as a dry run. The default is `shared_read`.
+        shared_read: Option<Texts>,
     }
     ToolFile {
         description: Option<String>,

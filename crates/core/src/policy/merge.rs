@@ -172,6 +172,9 @@ impl Settings {
         set(&mut self.trust_project_code, file.shell.trust_project_code);
         set(&mut self.trust_server_annotations, file.manifest.trust_server_annotations);
         set(&mut self.write_protocol, file.manifest.write_protocol);
+        let names = |texts: &Option<Texts>| texts.as_ref().map(|texts| texts.0.clone());
+        set(&mut self.levels.write, names(&file.levels.write));
+        set(&mut self.levels.shared_read, names(&file.levels.shared_read));
         set(&mut self.remember_answers, file.remember_answers);
         set(&mut self.language, file.language.map(Some));
         self.routine = self.routine.overlaid(&file.routine);

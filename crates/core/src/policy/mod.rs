@@ -29,7 +29,7 @@ use self::file::{FolderFile, PromptForm};
 use self::manifest::Manifest;
 use crate::matching::{Areas, GlobSet, PathGlobSet};
 use crate::rating::Risk;
-use crate::request::Limits;
+use crate::request::{Levels, Limits};
 use crate::wording::Language;
 
 /// A file that goes into a policy. `wit/gate.wit` lists the kinds.
@@ -90,6 +90,7 @@ pub struct Settings {
     pub trust_project_code: bool,
     pub trust_server_annotations: bool,
     pub write_protocol: bool,
+    pub levels: Levels,
     pub remember_answers: bool,
     pub routine: Groups,
     pub language: Option<Language>,
@@ -111,6 +112,7 @@ impl Default for Settings {
             trust_project_code: true,
             trust_server_annotations: false,
             write_protocol: false,
+            levels: Levels::default(),
             remember_answers: true,
             routine: Groups::default(),
             language: None,

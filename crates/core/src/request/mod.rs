@@ -8,13 +8,13 @@ mod workspace;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-pub use caller::Caller;
+pub use caller::{Caller, Levels};
 pub use limits::Limits;
 pub use workspace::Workspace;
 
 use crate::condition::StatedFacts;
 use crate::decision;
-use crate::json::{self, AnyObject, EMPTY_OBJECT, Json, Location, Misfit};
+use crate::json::{self, AnyObject, EMPTY_OBJECT, Json, Location, Misfit, Segment};
 use crate::rating::{Claims, Risk};
 use crate::text::{Quoted, has_control, non_blank};
 use crate::tool_name::ToolName;
@@ -189,6 +189,9 @@ impl<'a> Valid<'a> {
     pub fn read(tree: &'a Json<'a>) -> Result<Self, Misfit> {
         let request = Request::deserialize(tree)?;
         near_misses::refuse(tree)?;
+        tree.get("caller")
+            .map_or(Ok(()), caller::refuse_scope_without_level)
+            .map_err(|misfit| misfit.inside(Segment::Key("caller".into())))?;
         let constraints = request.model_constraints.unwrap_or_default();
         for (field, stated, expected) in [
             ("schema_version", request.schema_version, SCHEMA_VERSION),

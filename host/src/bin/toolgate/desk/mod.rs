@@ -32,10 +32,11 @@ mod workspace;
 mod worktrees;
 
 pub use toolgate::{Decision, Listing, Review};
+pub use toolgate_core::history::{Fingerprint, History, ToolResult, Worker};
 pub use toolgate_core::{Code, Stance, clip};
 
 pub use self::agents::Agent;
-pub use self::conversation::{Conversation, Evidence, Fingerprint, ToolResult, Worker};
+pub use self::conversation::{Conversation, Evidence};
 pub use self::door::{Door, Mode};
 pub use self::local::Desk;
 pub use self::project::Project;

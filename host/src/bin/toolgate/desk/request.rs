@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use toolgate::Gate;
+use toolgate_core::history;
 
 use super::{Evidence, Workspace, deciding};
 
@@ -39,12 +40,11 @@ pub struct Request {
 struct Blocks<'a> {
     request_id: Option<&'a str>,
     tool_call: &'a Call,
-    task_context: Value,
-    session_evidence: Value,
+    #[serde(flatten)]
+    history: &'a history::Evidence,
     user_policy: Value,
     caller: Value,
     workspace: Value,
-    facts: Value,
 }
 
 impl Call {
@@ -57,16 +57,20 @@ impl Call {
 impl Request {
     /// The request as the gate reads it, with the branch that is checked out at this moment.
     pub fn to_json(&self, gate_paths: &[String]) -> Result<String> {
-        let Evidence { remembered, is_answer_lost, .. } = &self.evidence;
-        self.json_with((!is_answer_lost).then_some(remembered), gate_paths)
+        match &self.evidence {
+            Evidence { history, is_answer_lost: true, .. } => {
+                self.json_with(&history.clone().without_answers(), gate_paths)
+            }
+            Evidence { history, .. } => self.json_with(history, gate_paths),
+        }
     }
 
     /// The same, for this gate. Its question promises a memory whenever a request lists earlier
     /// answers, so where no new one can be kept they are listed only if they spare the question.
     pub(super) fn to_json_for(&self, gate: &Gate, gate_paths: &[String]) -> Result<String> {
-        let Evidence { remembered, is_answer_lost, .. } = &self.evidence;
-        if *is_answer_lost && !remembered.is_empty() {
-            let json = self.json_with(Some(remembered), gate_paths)?;
+        let Evidence { history, is_answer_lost, .. } = &self.evidence;
+        if *is_answer_lost && history.has_answers() {
+            let json = self.json_with(history, gate_paths)?;
             if deciding::by_rules(gate, &json).decision.is_approved() {
                 return Ok(json);
             }
@@ -74,25 +78,14 @@ impl Request {
         self.to_json(gate_paths)
     }
 
-    fn json_with(&self, remembered: Option<&Vec<String>>, gate_paths: &[String]) -> Result<String> {
-        let Evidence { goals, results, repeats, failures, .. } = &self.evidence;
-        let mut session_evidence = json!({
-            "recent_tool_results": results,
-            "loop_guard": {"repeat_call_count": repeats},
-            "consecutive_failures": failures,
-        });
-        if let Some(keys) = remembered {
-            session_evidence["remembered"] = json!(keys);
-        }
+    fn json_with(&self, history: &history::Evidence, gate_paths: &[String]) -> Result<String> {
         Ok(serde_json::to_string(&Blocks {
             request_id: self.id.as_deref(),
             tool_call: &self.call,
-            task_context: json!(goals),
-            session_evidence,
+            history,
             user_policy: json!({"language": sys_locale::get_locale()}),
             caller: self.workspace.caller(gate_paths),
             workspace: self.workspace.surroundings(&self.evidence),
-            facts: json!({"tests-passed": self.evidence.tests_passed}),
         })?)
     }
 }

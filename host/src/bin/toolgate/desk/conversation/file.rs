@@ -34,7 +34,7 @@ pub fn update<T>(
     let Some(id) = id else { return Ok(change(&mut Conversation::default())) };
     let folder = folder()?;
     // The id is the agent's text, so it is no file name.
-    let path = folder.join(format!("{}-{}.json", agent.id(), Fingerprint::of(&[id]).0));
+    let path = folder.join(format!("{}-{}.json", agent.id(), Fingerprint::of(&[id]).as_str()));
     update_file(&folder, &path, change).with_context(|| format!("cannot update {}", path.display()))
 }
 

@@ -66,7 +66,7 @@ pub fn reply(
     let may_run = mode == Mode::Watch || Stance::of(&on_record.review.decision) != Stance::Deny;
     if let Some(news) = on_record.review.tests.filter(|_| may_run) {
         conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
-            conversation.tests.before_call(event.call_key(), news);
+            conversation.history.tests.before_call(event.call_key(), news);
         })?;
     }
     // Nobody is asked, so it is no yes if the call runs.
@@ -81,7 +81,7 @@ pub fn reply(
     }
     if Stance::of(decision) == Stance::Ask && learns_the_answer(agent, moment, event) {
         conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
-            conversation.answers.open_question(event.call_key(), event.input_key(), &on_record);
+            conversation.open_questions.open(event.call_key(), event.input_key(), &on_record);
         })?;
     }
     let (is_asked, asked) = (Stance::of(decision) == Stance::Ask, on_record.clone());
@@ -106,11 +106,11 @@ fn request(agent: Agent, moment: Moment, event: &Event<'_>, call: &Call) -> Resu
         conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
             // A permission request is about a call that has been counted.
             if moment != Moment::Permission {
-                conversation.see_call(worker, event.identity());
+                conversation.history.see_call(worker, event.identity());
                 conversation.created.before_call(event.call_key(), cwd, &gist.names());
             }
             // If the call runs now, that is no yes to an earlier question about it.
-            conversation.answers.close_question(&event.call_key());
+            conversation.open_questions.close(&event.call_key());
             if let Some(prompt) = protocol.scheduled_prompt(event) {
                 conversation.see_scheduled(&prompt);
             }

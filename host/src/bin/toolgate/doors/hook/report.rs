@@ -57,14 +57,14 @@ pub fn see_result(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<()>
         conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
             conversation.created.after_call(&call, &gist.names());
             let success = result.success.filter(|_| event.is_interrupt != Some(true));
-            conversation.tests.after_call(&call, success);
-            let question = conversation.answers.close_question(&call);
+            conversation.history.tests.after_call(&call, success);
+            let question = conversation.open_questions.close(&call);
             let answered = question.filter(|_| event.permission_mode().has_a_person());
             // A person who stops a call has not said that they want more of the kind.
             if event.is_interrupt != Some(true) {
-                conversation.see_result(event.worker(), &event.identity(), output, result);
+                conversation.history.see_result(event.worker(), &event.identity(), output, result);
                 if let Some(question) = &answered {
-                    conversation.answers.see_run_after(question, &event.input_key());
+                    conversation.history.remember(question.keys_after_run(&event.input_key()));
                 }
             }
             answered

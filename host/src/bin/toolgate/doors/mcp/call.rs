@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Instant;
 
+use jiff::Timestamp;
 use rmcp::model::{ErrorData, RequestId};
 use serde_json::{Value, json};
 use tokio::time::timeout;
@@ -18,7 +19,7 @@ use super::question::{self, Occasion, TIME_TO_ANSWER};
 use super::relay::Relay;
 use crate::desk::{
     Answer, Call, Code, Decision, Evidence, Fingerprint, OnRecord, Request, Review, Stance,
-    ToolResult, record,
+    ToolResult, Worker, record,
 };
 
 /// The key of the gate's question in `inputRequests`.
@@ -113,8 +114,9 @@ impl OpenCall<'_> {
     }
 
     async fn start(&self) -> Result<Next, Stop> {
-        let now = Instant::now();
-        let evidence = self.relay.conversation.borrow_mut().evidence_before(&self.fingerprint, now);
+        self.relay.history.borrow_mut().see_time(Timestamp::now().as_second());
+        let evidence =
+            Evidence::from(self.relay.history.borrow().evidence_before(&self.fingerprint));
         let evidence =
             if self.terms.can_ask { evidence } else { evidence.with_no_answer_to_come() };
         self.decide(evidence, Input::default()).await
@@ -181,11 +183,9 @@ impl OpenCall<'_> {
         match answer {
             Answer::No => Err(standing.refused(" The user was asked and said no.")),
             Answer::Yes => {
-                self.relay.conversation.borrow_mut().reset_counts();
                 let next = self.review_again(standing).await?;
                 if let Next::Forward(Standing { on_record, .. }) = &next {
-                    let keys = &on_record.review.remembers;
-                    self.relay.conversation.borrow_mut().answers.remember(keys);
+                    self.relay.history.borrow_mut().see_yes(&on_record.review);
                 }
                 Ok(next)
             }
@@ -227,8 +227,10 @@ impl OpenCall<'_> {
     }
 
     fn ran(&self, output: &Body, result: ToolResult) {
-        let (call, output) = (self.fingerprint.clone(), Fingerprint::of(&[output.text()]));
-        self.relay.conversation.borrow_mut().see_run(call, output, result, Instant::now());
+        let (output, now) = (Fingerprint::of(&[output.text()]), Timestamp::now().as_second());
+        let mut history = self.relay.history.borrow_mut();
+        history.see_call(Worker::Main, self.fingerprint.clone());
+        history.see_end(&self.fingerprint, output, result, now);
     }
 
     async fn tools(&self) -> Result<Rc<ToolList>, Stop> {
@@ -276,7 +278,7 @@ impl OpenCall<'_> {
                 format!("toolgate refused this call ({}): {error:#}", Code::InternalError.as_str())
             }
             Stop::Refused(decision, hint) => {
-                self.relay.conversation.borrow_mut().see_refusal(&self.params.name, &decision);
+                self.relay.history.borrow_mut().see_refusal(&self.params.name, &decision);
                 refusal(&decision, hint)
             }
         };

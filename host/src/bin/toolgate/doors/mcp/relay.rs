@@ -19,7 +19,7 @@ use super::peer::{CANCELLED, Peer};
 use super::progress::{PROGRESS, Progress};
 use super::protocol::Terms;
 use super::rounds::Rounds;
-use crate::desk::{Conversation, Desk, Workspace};
+use crate::desk::{Desk, History, Workspace};
 
 const TOOLS_CHANGED: &str = "notifications/tools/list_changed";
 /// Past this a request is refused. To wait for room would keep out the answers that make room.
@@ -31,7 +31,7 @@ pub struct Relay {
     pub desk: Arc<Desk>,
     pub workspace: Workspace,
     pub catalog: Catalog,
-    pub conversation: RefCell<Conversation>,
+    pub history: RefCell<History>,
     pub progress: Progress,
     pub rounds: RefCell<Rounds<Waiting>>,
     /// What `initialize` settled.
@@ -55,7 +55,7 @@ impl Relay {
             desk: Arc::new(desk),
             workspace,
             catalog,
-            conversation: RefCell::default(),
+            history: RefCell::default(),
             progress: Progress::default(),
             rounds: RefCell::default(),
             agreed: RefCell::default(),

@@ -9,6 +9,7 @@ const MOST_SUBAGENTS: usize = 32;
 /// Who in a conversation makes a call. Subagents work side by side, so each has runs of its own.
 #[derive(Clone, Copy)]
 pub enum Worker<'a> {
+    /// The agent that the user talks to.
     Main,
     /// With the agent's id for it.
     Subagent(&'a str),
@@ -35,14 +36,19 @@ pub struct Streak {
 }
 
 impl Streaks {
-    pub fn of(&mut self, worker: Worker<'_>) -> &mut Streak {
-        let Worker::Subagent(id) = worker else { return &mut self.main };
+    pub fn of(&self, worker: Worker<'_>) -> Streak {
+        let Worker::Subagent(id) = worker else { return self.main.clone() };
         let id = Fingerprint::of(&[id]);
-        let known = self.subagents.iter().position(|(other, _)| *other == id);
-        let entry = known.map_or((id, Streak::default()), |index| self.subagents.remove(index));
-        push_recent(&mut self.subagents, entry, MOST_SUBAGENTS);
-        let last = self.subagents.len() - 1;
-        &mut self.subagents[last].1
+        let known = self.subagents.iter().find(|(other, _)| *other == id);
+        known.map(|(_, streak)| streak.clone()).unwrap_or_default()
+    }
+
+    pub fn change(&mut self, worker: Worker<'_>, change: impl FnOnce(&mut Streak)) {
+        let Worker::Subagent(id) = worker else { return change(&mut self.main) };
+        let (id, mut streak) = (Fingerprint::of(&[id]), self.of(worker));
+        change(&mut streak);
+        self.subagents.retain(|(other, _)| *other != id);
+        push_recent(&mut self.subagents, (id, streak), MOST_SUBAGENTS);
     }
 }
 

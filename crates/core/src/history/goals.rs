@@ -1,7 +1,8 @@
 //! What the user has asked for in a conversation. The latest request is often only "continue".
 
 use serde::{Deserialize, Serialize};
-use toolgate_core::clip;
+
+use crate::text::clip;
 
 const MOST_CHARS: usize = 2000;
 const MOST_EARLIER: usize = 6;
