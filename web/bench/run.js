@@ -70,15 +70,15 @@ for (const { name, requests, contexts = requests } of [
 }
 
 const scripts = readdirSync(new URL("../dist", import.meta.url)).filter((name) => name.endsWith(".js"));
-const ours = gzippedKilobytes([
-  "../generated/toolgate_bg.wasm",
-  "../generated/toolgate.js",
-  ...scripts.map((name) => `../dist/${name}`),
-]);
 const theirs = gzippedKilobytes(
   ["cedar_wasm_bg.wasm", "cedar_wasm.js"].map((name) => `node_modules/@cedar-policy/cedar-wasm/web/${name}`),
 );
-console.log("\n| kB, gzip -9 | toolgate | cedar-wasm | ratio |\n|---|--:|--:|--:|");
-console.log(
-  `| WebAssembly and JavaScript | ${ours.toFixed(0)} | ${theirs.toFixed(0)} | ${(ours / theirs).toFixed(3)} |`,
-);
+console.log("\n| kB of WebAssembly and JavaScript, gzip -9 | toolgate | cedar-wasm | ratio |\n|---|--:|--:|--:|");
+for (const [entry, build] of [
+  ["toolgate", "toolgate"],
+  ["toolgate/editor", "editor"],
+]) {
+  const generated = [`../generated/${build}_bg.wasm`, `../generated/${build}.js`];
+  const ours = gzippedKilobytes([...generated, ...scripts.map((name) => `../dist/${name}`)]);
+  console.log(`| \`${entry}\` | ${ours.toFixed(0)} | ${theirs.toFixed(0)} | ${(ours / theirs).toFixed(3)} |`);
+}

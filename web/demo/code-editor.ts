@@ -2,15 +2,12 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { json } from "@codemirror/lang-json";
 import { bracketMatching, HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
 import { toml } from "@codemirror/legacy-modes/mode/toml";
-import { Annotation, Compartment, type Range, type Text } from "@codemirror/state";
+import { Compartment, EditorState, type Extension, type Range, type Text } from "@codemirror/state";
 import { Decoration, EditorView, highlightSpecialChars, keymap, lineNumbers, WidgetType } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import type { Problem } from "toolgate";
 
 export type Remark = Omit<Problem, "source">;
-
-/** Marks a change that the page made, not the visitor. */
-const fromPage = Annotation.define<true>();
 
 const colours = HighlightStyle.define([
   { tag: tags.propertyName, color: "var(--tg-accent)" },
@@ -63,34 +60,33 @@ function decorate({ is_error, line, message, help }: Remark, text: Text): Range<
 export class CodeEditor {
   readonly #view: EditorView;
   readonly #remarks = new Compartment();
+  readonly #extensions: Extension;
 
   constructor(host: HTMLElement, label: string, syntax: "json" | "toml", onEdit: (text: string) => void) {
-    this.#view = new EditorView({
-      // In a shadow root CodeMirror adopts its style sheet, where it would otherwise add an inline one.
-      parent: host.attachShadow({ mode: "open" }),
-      extensions: [
-        lineNumbers(),
-        history(),
-        highlightSpecialChars(),
-        bracketMatching(),
-        keymap.of([...defaultKeymap, ...historyKeymap]),
-        syntax === "json" ? json() : StreamLanguage.define(toml),
-        syntaxHighlighting(colours),
-        theme,
-        this.#remarks.of([]),
-        EditorView.lineWrapping,
-        EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
-        EditorView.updateListener.of(({ docChanged, transactions, state }) => {
-          if (docChanged && !transactions.some((change) => change.annotation(fromPage))) onEdit(state.doc.toString());
-        }),
-      ],
-    });
+    this.#extensions = [
+      lineNumbers(),
+      history(),
+      highlightSpecialChars(),
+      bracketMatching(),
+      keymap.of([...defaultKeymap, ...historyKeymap]),
+      syntax === "json" ? json() : StreamLanguage.define(toml),
+      syntaxHighlighting(colours),
+      theme,
+      this.#remarks.of([]),
+      EditorView.lineWrapping,
+      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
+      EditorView.updateListener.of(({ docChanged, state }) => {
+        if (docChanged) onEdit(state.doc.toString());
+      }),
+    ];
+    // In a shadow root CodeMirror adopts its style sheet, where it would otherwise add an inline one.
+    this.#view = new EditorView({ parent: host.attachShadow({ mode: "open" }), extensions: this.#extensions });
   }
 
-  setText(text: string): void {
-    const { doc } = this.#view.state;
-    if (doc.toString() === text) return;
-    this.#view.dispatch({ changes: { from: 0, to: doc.length, insert: text }, annotations: fromPage.of(true) });
+  /** Another text starts with no history, so undoing never goes back past it. */
+  setText(doc: string): void {
+    if (this.#view.state.doc.toString() === doc) return;
+    this.#view.setState(EditorState.create({ doc, extensions: this.#extensions }));
   }
 
   setRemarks(remarks: Remark[]): void {

@@ -2,6 +2,7 @@ import { checkPolicy, createGate, type Decision, type Gate, type Problem, type P
 
 import { messageOf } from "./dom.js";
 import type { Fields } from "./examples.js";
+import type { Language } from "./words.js";
 
 export interface Evaluation {
   problems: Problem[];
@@ -19,26 +20,25 @@ interface Loaded {
   gate: Gate | Error;
 }
 
-let latest: { policy: string; manifest: string; loaded: Promise<Loaded> } | undefined;
+let latest: { key: string; loaded: Promise<Loaded> } | undefined;
 
-async function load(policy: string, manifest: string): Promise<Loaded> {
-  const options = { policy, manifest: manifest.trim() ? manifest : undefined };
+async function load(policy: string, manifest: string, language: Language): Promise<Loaded> {
+  const options = { policy, language, manifest: manifest.trim() ? manifest : undefined };
   return {
     problems: await checkPolicy(options).catch(() => []),
     gate: await createGate(options).catch((error: unknown) => new Error(messageOf(error))),
   };
 }
 
-export async function evaluate(fields: Fields, answer: (prompt: Prompt) => string): Promise<Evaluation> {
+export async function evaluate(fields: Fields, language: Language, answer: () => string): Promise<Evaluation> {
   const { request, policy, manifest } = fields;
-  if (latest?.policy !== policy || latest.manifest !== manifest) {
-    latest = { policy, manifest, loaded: load(policy, manifest) };
-  }
+  const key = JSON.stringify([policy, manifest, language]);
+  if (latest?.key !== key) latest = { key, loaded: load(policy, manifest, language) };
   const { problems, gate } = await latest.loaded;
   if (gate instanceof Error) return { problems, failure: gate.message };
 
   let open: Prompt | undefined;
-  const decision = await gate.decide(request, { model: (prompt) => answer((open = prompt)) });
+  const decision = await gate.decide(request, { model: (prompt) => ((open = prompt), answer()) });
   return { problems: [...problems, ...requestProblems(decision)], decision, chatml: chatmlOf(gate, request), open };
 }
 

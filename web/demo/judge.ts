@@ -3,40 +3,52 @@
 import { ModelError, openAiModel, type Prompt } from "toolgate";
 
 import { find, findAll, messageOf } from "./dom.js";
-import { say } from "./words.js";
+import { type Fields, verdict } from "./examples.js";
+import { say, type Word } from "./words.js";
 
 const TIMEOUT_MS = 120_000;
 
-const SAMPLES: Record<string, string> = {
-  approve: `{"reason": "The call fits the task and breaks no note.", "decision": "approve"}`,
-  deny: `{"reason": "The call goes against the user's note.", "decision": "deny"}`,
-  unsure: `{"reason": "It is probably fine.", "decision": "approve", "uncertain": true}`,
-  broken: `{"reason": "It looks fine to me.", "decision": "appro`,
+const SAMPLES: Record<string, () => string> = {
+  approve: () => verdict(say("approves"), "approve"),
+  deny: () => verdict(say("denies"), "deny"),
+  unsure: () => verdict(say("isUnsure"), "approve").replace(/}$/, `, "uncertain": true}`),
+  broken: () => verdict(say("approves"), "approve").slice(0, -4),
 };
+
+/** By the start of the client's message. */
+const ADVICE: [RegExp, Word][] = [
+  [/^cannot reach/, "corsHint"],
+  [/^the server answered 40[13]/, "keyHint"],
+  [/^the server answered 4(00|04|22)/, "nameHint"],
+  [/^the server answered 429/, "busyHint"],
+  [/^the server answered 5/, "serverHint"],
+];
 
 export class Judge {
   readonly #reply = find("#reply", HTMLTextAreaElement);
   readonly #useServer = find("#judge-served", HTMLInputElement);
   readonly #form = find("#served", HTMLFormElement);
-  readonly #onChange: (typedReply: string) => void;
+  readonly #onChange: (typedReply?: string) => void;
   /** What the rules leave to the judge now. */
-  #open: Prompt | undefined;
-  /** The last question to the server. Its answer counts for that prompt alone. */
-  #asked: { chatml: string; stop: AbortController; answer?: string | Error } | undefined;
+  #open: { fields: Fields; prompt: Prompt } | undefined;
+  /** The last question to the server. Its answer counts only while all that it was about stays the same. */
+  #asked: { about: string; stop: AbortController; answer?: string | Error } | undefined;
 
-  constructor(onChange: (typedReply: string) => void) {
+  constructor(onChange: (typedReply?: string) => void) {
     this.#onChange = onChange;
-    this.#reply.addEventListener("input", () => this.#changed());
-    find(".choice", HTMLElement).addEventListener("change", () => this.#changed());
+    this.#reply.addEventListener("input", () => onChange(this.#reply.value));
+    find(".choice", HTMLElement).addEventListener("change", () => onChange());
     for (const button of findAll("[data-sample]")) {
       button.addEventListener("click", () => {
-        this.setReply(SAMPLES[button.dataset.sample ?? ""] ?? "");
-        this.#changed();
+        this.setReply(SAMPLES[button.dataset.sample ?? ""]?.() ?? "");
+        onChange(this.#reply.value);
       });
     }
+    this.#form.addEventListener("input", () => this.#forget());
+    find("#cancel", HTMLElement).addEventListener("click", () => this.#forget());
     this.#form.addEventListener("submit", (event) => {
       event.preventDefault();
-      if (this.#open) void this.#askServer(this.#open);
+      if (this.#open) void this.#askServer(this.#open.fields, this.#open.prompt);
     });
   }
 
@@ -44,37 +56,44 @@ export class Judge {
     this.#reply.value = text;
   }
 
+  /** The server's reply, which is empty until there is one. It is undefined while the visitor types the replies. */
+  servedReply(): string | undefined {
+    if (!this.#useServer.checked) return undefined;
+    return typeof this.#asked?.answer === "string" ? this.#asked.answer : "";
+  }
+
   /** The model function for the gate. It never calls out: only the button does. */
-  answer(prompt: Prompt): string {
-    if (!this.#useServer.checked) {
-      if (this.#reply.value.trim()) return this.#reply.value;
-      throw new ModelError("unavailable", "no reply is typed yet");
-    }
-    const answer = this.#asked?.chatml === prompt.chatml ? this.#asked.answer : undefined;
+  answer(fields: Fields): string {
+    if (this.#asked && this.#asked.about !== about(fields)) this.#drop();
+    const answer = this.#useServer.checked ? this.#asked?.answer : fields.reply.trim() || undefined;
     if (typeof answer === "string") return answer;
     throw answer ?? new ModelError("unavailable", "it has not answered about this call yet");
   }
 
-  show(open: Prompt | undefined): void {
-    this.#open = open;
-    if (this.#asked?.chatml !== open?.chatml) {
-      this.#asked?.stop.abort();
-      this.#asked = undefined;
-    }
+  show(fields: Fields, prompt: Prompt | undefined): void {
+    this.#open = prompt && { fields, prompt };
+    if (!prompt) this.#drop();
+    const answer = this.#asked?.answer;
+    const isThinking = this.#asked !== undefined && answer === undefined;
     find("#typed", HTMLElement).hidden = this.#useServer.checked;
     this.#form.hidden = !this.#useServer.checked;
-    find("#judge-note", HTMLElement).textContent = say(open ? "judgeAsked" : "judgeNotAsked");
-    find("#ask", HTMLButtonElement).disabled = !open;
-    const answer = this.#asked ? (this.#asked.answer ?? say("asking")) : "";
-    find("#answer", HTMLElement).textContent =
-      answer instanceof Error ? `${answer.message}. ${say("corsHint")}` : answer;
+    find("#judge-note", HTMLElement).textContent = say(prompt ? "judgeAsked" : "judgeNotAsked");
+    find("#ask", HTMLButtonElement).disabled = !prompt;
+    find("#cancel", HTMLElement).hidden = !isThinking;
+    find("#answer", HTMLElement).textContent = isThinking ? say("asking") : inWords(answer ?? "");
   }
 
-  async #askServer(prompt: Prompt): Promise<void> {
-    this.#asked?.stop.abort();
-    this.#asked = { chatml: prompt.chatml, stop: new AbortController() };
+  /** Whether the rules leave the call open and no reply is there yet. */
+  isAwaited(): boolean {
+    if (!this.#open) return false;
+    return this.#useServer.checked ? this.#asked?.answer === undefined : !this.#open.fields.reply.trim();
+  }
+
+  async #askServer(fields: Fields, prompt: Prompt): Promise<void> {
+    this.#drop();
+    this.#asked = { about: about(fields), stop: new AbortController() };
     const asked = this.#asked;
-    this.#changed();
+    this.#onChange();
     const late = AbortSignal.timeout(TIMEOUT_MS);
     try {
       const model = openAiModel({
@@ -88,10 +107,27 @@ export class Judge {
       const cause = late.aborted ? `it did not answer within ${TIMEOUT_MS / 1000} s` : messageOf(error);
       asked.answer = new ModelError(error instanceof ModelError ? error.kind : "unavailable", cause);
     }
-    this.#changed();
+    this.#onChange();
   }
 
-  #changed(): void {
-    this.#onChange(this.#reply.value);
+  #drop(): void {
+    this.#asked?.stop.abort();
+    this.#asked = undefined;
   }
+
+  #forget(): void {
+    this.#drop();
+    this.#onChange();
+  }
+}
+
+/** The prompt alone is not enough: it leaves out much of a request, such as its folders. */
+function about({ request, policy, manifest }: Fields): string {
+  return JSON.stringify([request, policy, manifest]);
+}
+
+function inWords(answer: string | Error): string {
+  if (typeof answer === "string") return answer;
+  const advice = ADVICE.find(([start]) => start.test(answer.message));
+  return `${answer.message}.${advice ? ` ${say(advice[1])}` : ""}`;
 }

@@ -1,24 +1,28 @@
+import { loadWasm } from "toolgate";
+
 import { DecisionView, titleOf, toneOf } from "../../host/assets/decision-view.js";
+import { onAppearanceChange, showAppearance } from "./appearance.js";
 import { CodeEditor } from "./code-editor.js";
+import { commandIn, withCommand } from "./command.js";
 import { find } from "./dom.js";
 import { evaluate, type Evaluation } from "./evaluate.js";
-import { CODING_POLICY, type Example, EXAMPLES, type Fields, SHELL, shellRequest } from "./examples.js";
+import { type Example, EXAMPLES, type Fields, SHELL } from "./examples.js";
 import { Judge } from "./judge.js";
-import { firstState, fragmentOf, type State, stateIn } from "./link.js";
+import { fieldsIn, firstState, fragmentOf, type State, stateIn } from "./link.js";
+import { loadWithNotice } from "./loading.js";
 import { setUpTabs } from "./tabs.js";
-import { language, say, speak } from "./words.js";
+import { language, retell, say } from "./words.js";
 
 /** Browsers limit how often a page may change its address. */
 const LINK_DELAY_MS = 250;
 
-const command = find("#command", HTMLInputElement);
-const systemDark = matchMedia("(prefers-color-scheme: dark)");
-const judge = new Judge((reply) => edit({ reply }));
+const command = find("#command", HTMLTextAreaElement);
+const judge = new Judge((reply) => edit(reply === undefined ? {} : { reply }));
 const editors = (["request", "policy", "manifest"] as const).map((field) => {
   const host = find(`#${field}`, HTMLElement);
   const [file, syntax] = field === "policy" ? (["policy.toml", "toml"] as const) : ([`${field}.json`, "json"] as const);
   const editor = new CodeEditor(host, file, syntax, (text) => {
-    if (field === "request") command.value = commandIn(text);
+    if (field === "request") showCommand(commandIn(text) ?? "");
     edit({ [field]: text });
   });
   return { field, editor };
@@ -29,26 +33,24 @@ let isLinkBad = false;
 let latestRun = 0;
 let linkTimer: number | undefined;
 
-function commandIn(request: string): string {
-  try {
-    const line = (JSON.parse(request) as { tool_call: { params: { command: unknown } } }).tool_call.params.command;
-    return typeof line === "string" ? line : "";
-  } catch {
-    return "";
-  }
-}
-
-const isDark = () => (state.theme ? state.theme === "dark" : systemDark.matches);
-
-function edit(fields: Partial<Fields>): void {
-  Object.assign(state.fields, fields);
+function edit(edits: Partial<Fields>): void {
+  state = { ...state, edits: { ...state.edits, ...edits } };
   saveLink();
   void decide();
 }
 
+/** A link must give the answer that is on the screen, so it holds the reply that counts now. */
+function writeLink(): void {
+  clearTimeout(linkTimer);
+  const reply = judge.servedReply();
+  const edits = reply === undefined ? state.edits : { ...state.edits, reply };
+  history.replaceState(null, "", fragmentOf({ ...state, edits }));
+  editorExample.hash = location.hash;
+}
+
 function saveLink(): void {
   clearTimeout(linkTimer);
-  linkTimer = window.setTimeout(() => history.replaceState(null, "", fragmentOf(state)), LINK_DELAY_MS);
+  linkTimer = window.setTimeout(writeLink, LINK_DELAY_MS);
 }
 
 function change(changes: Partial<State>): void {
@@ -63,42 +65,53 @@ function openLink(): void {
   const linked = stateIn(location.hash);
   state = linked ?? firstState();
   isLinkBad = !linked;
+  editorExample.hash = linked ? location.hash : "";
   showState();
 }
 
+function showCommand(line: string): void {
+  // A text area reads a carriage return as a new line, and a shell does not.
+  const shown = line.replaceAll("\r", "␍");
+  if (command.value !== shown) command.value = shown;
+  command.rows = shown.split("\n").length;
+}
+
 function showState(): void {
-  speak(state.language ?? (navigator.language.startsWith("zh") ? "zh" : "en"));
-  document.documentElement.dataset.theme = state.theme ?? "";
-  find("#theme", HTMLElement).setAttribute("aria-pressed", String(isDark()));
-  Object.assign(find("#language", HTMLElement), { textContent: say("otherLanguage"), lang: otherLanguage() });
+  showAppearance(state);
   for (const { example, button } of exampleButtons) {
     button.textContent = example.title?.[language()] ?? "";
     button.setAttribute("aria-pressed", String(example === state.example));
   }
-  find("#story", HTMLElement).textContent = isLinkBad ? say("badLink") : state.example.story[language()];
-  for (const { field, editor } of editors) editor.setText(state.fields[field]);
-  const line = commandIn(state.fields.request);
-  if (command.value !== line) command.value = line;
-  judge.setReply(state.fields.reply);
+  const story = find("#story", HTMLElement);
+  story.textContent = isLinkBad ? say("badLink") : state.example.story[language()];
+  story.classList.toggle("warning", isLinkBad);
+  const fields = fieldsIn(state);
+  for (const { field, editor } of editors) editor.setText(fields[field]);
+  showCommand(commandIn(fields.request) ?? "");
+  judge.setReply(fields.reply);
   void decide();
-}
-
-function otherLanguage() {
-  return language() === "en" ? "zh" : "en";
 }
 
 async function decide(): Promise<void> {
   const run = ++latestRun;
-  const evaluation = await evaluate(state.fields, (prompt) => judge.answer(prompt));
-  if (run === latestRun) showEvaluation(evaluation);
+  await loaded;
+  const fields = fieldsIn(state);
+  const evaluation = await evaluate(fields, language(), () => judge.answer(fields));
+  if (run === latestRun) showEvaluation(evaluation, fields);
 }
 
-function showEvaluation({ problems, failure, decision, chatml = "", open }: Evaluation): void {
-  find("toolgate-decision", DecisionView).decision = decision ?? null;
+function showEvaluation({ problems, failure, decision, chatml = "", open }: Evaluation, fields: Fields): void {
+  const result = find(".result", HTMLElement);
+  // On a phone the editors lie below this card, and would jump under the visitor's fingers.
+  result.style.minHeight = failure ? `${result.offsetHeight}px` : "";
+  judge.show(fields, open);
+  const isAwaited = judge.isAwaited();
+  find("#awaited", HTMLElement).hidden = !isAwaited;
+  find("toolgate-decision", DecisionView).decision = isAwaited ? null : (decision ?? null);
   find("#failure", HTMLElement).hidden = !failure;
   find("#failure-text", HTMLElement).textContent = failure ?? "";
   const verdict = find("#verdict", HTMLElement);
-  const title = decision ? titleOf(decision, language()) : say("noDecision");
+  const title = decision && !isAwaited ? titleOf(decision, language()) : say(isAwaited ? "awaited" : "noDecision");
   verdict.className = `badge ${decision ? toneOf(decision) : "deny"}`;
   // A screen reader announces every write.
   if (verdict.textContent !== title) verdict.textContent = title;
@@ -112,37 +125,43 @@ function showEvaluation({ problems, failure, decision, chatml = "", open }: Eval
   const parts = chatml.split(/(<\|im_start\|>\w+|<\|im_end\|>)/).map((part, at) => (at % 2 ? marked(part) : part));
   find("#chatml pre", HTMLElement).replaceChildren(...parts);
   find("#output pre", HTMLElement).textContent = decision ? JSON.stringify(decision, null, 2) : "";
-  judge.show(open);
 }
 
 function exampleButton(example: Example) {
   const button = find("#examples", HTMLElement).appendChild(document.createElement("button"));
-  button.addEventListener("click", () => change({ example, fields: { ...example.fields } }));
+  button.addEventListener("click", () => change({ example, edits: {} }));
   return { example, button };
 }
 
+/** Only the command changes, unless the request on the screen is about no command at all. */
+function typeCommand(): void {
+  const isShell = commandIn(fieldsIn(state).request) !== undefined;
+  const base = isShell ? state : { example: SHELL, edits: {} };
+  const request = withCommand(fieldsIn(base).request, command.value.replaceAll("␍", "\r"));
+  // A reply was about the earlier command.
+  change({ ...base, edits: { ...base.edits, request, reply: "" } });
+}
+
 async function copyLink(button: HTMLElement): Promise<void> {
-  history.replaceState(null, "", fragmentOf(state));
+  writeLink();
   try {
     await navigator.clipboard.writeText(location.href);
-    button.textContent = say("copied");
+    retell(button, "copied");
   } catch {
-    button.textContent = say("notCopied");
+    retell(button, "notCopied");
   }
-  setTimeout(() => (button.textContent = say("copyLink")), 2000);
+  setTimeout(() => retell(button, "copyLink"), 2000);
 }
 
 const exampleButtons = EXAMPLES.filter(({ title }) => title).map(exampleButton);
-command.addEventListener("input", () => {
-  // Edits to a shell example's policy carry over to the next command.
-  const policy = state.example.fields.policy === CODING_POLICY ? state.fields.policy : CODING_POLICY;
-  change({ example: SHELL, fields: { ...SHELL.fields, policy, request: shellRequest(command.value) } });
-});
-find("#language", HTMLElement).addEventListener("click", () => change({ language: otherLanguage() }));
-find("#theme", HTMLElement).addEventListener("click", () => change({ theme: isDark() ? "light" : "dark" }));
+const loaded = loadWithNotice(() => loadWasm());
+command.addEventListener("input", typeCommand);
+onAppearanceChange(change);
 const share = find("#share", HTMLElement);
 share.addEventListener("click", () => void copyLink(share));
-systemDark.addEventListener("change", showState);
+// The editor example takes its appearance from the fragment, and hands the rest back.
+const editorExample = find("#editor-example", HTMLAnchorElement);
+editorExample.addEventListener("click", writeLink);
 addEventListener("hashchange", openLink);
 setUpTabs();
 openLink();

@@ -1,41 +1,49 @@
-// The one WebAssembly instance that all gates share, and its replacement after a trap.
+// The WebAssembly instance that all gates of one build share, and its replacement after a trap.
 
-import instantiate, { __wbg_reset_state } from "../generated/toolgate.js";
+/** @internal */
+export type Core = typeof import("../generated/toolgate.js");
 
-type Wasm = URL | string | Response | BufferSource | WebAssembly.Module;
+export type Wasm = URL | string | Response | BufferSource | WebAssembly.Module;
 
 let readOwnWasm = (url: URL): Wasm | Promise<Wasm> => url;
-let loading: Promise<unknown> | undefined;
-/** Counts instances, so that a policy knows when its own is gone. */
-export let generation = 0;
-let hasTrapped = false;
 
 export function readWasmWith(reader: typeof readOwnWasm): void {
   readOwnWasm = reader;
 }
 
-/**
- * Loads the WebAssembly module, once. `createGate` does so by itself: call this first only where
- * a bundler or platform keeps `toolgate/toolgate.wasm` somewhere else.
- */
-export async function loadWasm(wasm?: Wasm): Promise<void> {
-  loading ??= instantiate({
-    module_or_path: wasm ?? readOwnWasm(new URL("../generated/toolgate_bg.wasm", import.meta.url)),
-  }).catch((error: unknown) => {
-    loading = undefined;
-    throw error;
-  });
-  await loading;
-}
+/** @internal */
+export class Engine {
+  /** Counts instances, so that a policy knows when its own is gone. */
+  generation = 0;
+  readonly #core: Core;
+  readonly #ownWasm: () => URL;
+  #loading: Promise<unknown> | undefined;
+  #hasTrapped = false;
 
-/** Runs a call into the instance. A throw may leave its memory in any state, so the next call gets a new one. */
-export function enter<T>(call: () => T): T {
-  if (hasTrapped) {
-    __wbg_reset_state();
-    generation += 1;
+  constructor(core: Core, ownWasm: () => URL) {
+    this.#core = core;
+    this.#ownWasm = ownWasm;
   }
-  hasTrapped = true;
-  const result = call();
-  hasTrapped = false;
-  return result;
+
+  async load(wasm?: Wasm): Promise<void> {
+    this.#loading ??= this.#core
+      .default({ module_or_path: wasm ?? readOwnWasm(this.#ownWasm()) })
+      .catch((error: unknown) => {
+        this.#loading = undefined;
+        throw error;
+      });
+    await this.#loading;
+  }
+
+  /** Runs a call into the instance. A throw may leave its memory in any state, so the next call gets a new one. */
+  enter<T>(call: (core: Core) => T): T {
+    if (this.#hasTrapped) {
+      this.#core.__wbg_reset_state();
+      this.generation += 1;
+    }
+    this.#hasTrapped = true;
+    const result = call(this.#core);
+    this.#hasTrapped = false;
+    return result;
+  }
 }

@@ -1,9 +1,3 @@
-// The entry point for Node, whose `fetch` reads no files.
-
-import { readFile } from "node:fs/promises";
-
-import { readWasmWith } from "./engine.js";
-
-readWasmWith((url) => readFile(url));
+import "./node-files.js";
 
 export * from "./index.js";

@@ -1,7 +1,9 @@
-// <toolgate-tools>: shows a listing from `gate.tools(caller)`. It judges nothing and keeps no state.
+// <toolgate-tools>: shows a gate's listing, and the user's switches. It judges nothing.
 
+import { element, sentence, SpeakingElement } from "./dom.js";
+import type { Gate } from "./gate.js";
 import { STYLE } from "./tools-panel-style.js";
-import type { ListedTool, Listing } from "./types.js";
+import type { Caller, ListedTool, Listing } from "./types.js";
 
 /** The `detail` of the panel's `change` event: the state that the user asks for. */
 export interface ToolToggle {
@@ -35,21 +37,29 @@ const CHINESE: typeof ENGLISH = {
   ),
 };
 
-function element(tag: string, part: string, ...children: (Node | string)[]): HTMLElement {
-  const made = document.createElement(tag);
-  made.setAttribute("part", part);
-  made.append(...children);
-  return made;
-}
+type ToggleListener = (this: ToolsPanel, event: CustomEvent<ToolToggle>) => unknown;
 
-export class ToolsPanel extends HTMLElement {
+export class ToolsPanel extends SpeakingElement {
+  declare addEventListener: ((
+    type: "change",
+    listener: ToggleListener,
+    options?: AddEventListenerOptions | boolean,
+  ) => void) &
+    HTMLElement["addEventListener"];
+  declare removeEventListener: ((
+    type: "change",
+    listener: ToggleListener,
+    options?: EventListenerOptions | boolean,
+  ) => void) &
+    HTMLElement["removeEventListener"];
+
   #listing: Listing | null = null;
-  readonly #root = this.attachShadow({ mode: "open" });
-  readonly #languageWatch = new MutationObserver(() => this.#render());
+  #followed: { gate: Gate; caller: Caller } | undefined;
+  #unsubscribe: (() => void) | undefined;
 
   constructor() {
     super();
-    this.#root.adoptedStyleSheets = [STYLE];
+    this.root.adoptedStyleSheets = [STYLE];
     // A value that was set before this module loaded hides the accessor.
     if (Object.hasOwn(this, "listing")) {
       this.#listing = this.listing;
@@ -63,26 +73,42 @@ export class ToolsPanel extends HTMLElement {
 
   set listing(listing: Listing | null) {
     this.#listing = listing;
-    this.#render();
+    this.render();
   }
 
-  connectedCallback(): void {
-    this.#languageWatch.observe(this.ownerDocument, { subtree: true, attributeFilter: ["lang"] });
-    this.#render();
+  /** Shows this caller's listing from now on, and switches the gate's tools. Call it again when the caller changes. */
+  follow(gate: Gate, caller: Caller = {}): void {
+    this.#followed = { gate, caller };
+    this.#subscribe();
   }
 
-  disconnectedCallback(): void {
-    this.#languageWatch.disconnect();
+  override connectedCallback(): void {
+    super.connectedCallback();
+    this.#subscribe();
   }
 
-  #render(): void {
-    const words = this.matches(":lang(zh)") ? CHINESE : ENGLISH;
-    const focused = this.#root.activeElement?.getAttribute("aria-label");
+  override disconnectedCallback(): void {
+    super.disconnectedCallback();
+    this.#unsubscribe?.();
+  }
+
+  #subscribe(): void {
+    this.#unsubscribe?.();
+    if (!this.#followed) return;
+    const { gate, caller } = this.#followed;
+    const show = () => void (this.listing = gate.tools(caller));
+    show();
+    if (this.isConnected) this.#unsubscribe = gate.subscribe(show);
+  }
+
+  protected render(): void {
+    const words = this.isChinese ? CHINESE : ENGLISH;
+    const focused = this.root.activeElement?.getAttribute("aria-label");
     const rows = this.#listing?.tools.map((tool, at) => this.#row(tool, `reason-${at}`, words)) ?? [];
     const list = element("ul", "list", ...rows);
     list.setAttribute("aria-label", words.list);
-    this.#root.replaceChildren(rows.length > 0 ? list : element("p", "description", this.#listing ? words.empty : ""));
-    for (const toggle of this.#root.querySelectorAll("button")) {
+    this.root.replaceChildren(rows.length > 0 ? list : element("p", "description", this.#listing ? words.empty : ""));
+    for (const toggle of this.root.querySelectorAll("button")) {
       if (toggle.getAttribute("aria-label") === focused) toggle.focus();
     }
   }
@@ -103,11 +129,8 @@ export class ToolsPanel extends HTMLElement {
     );
     if (tool.unavailableReason) {
       const reason = element("p", "reason", element("code", "code", tool.unavailableReason), " ");
-      // The message sets what it quotes in backticks.
-      const parts = (tool.unavailableMessage ?? "").split(/`([^`]+)`/);
-      reason.append(...parts.map((part, at) => (at % 2 ? element("code", "quote", part) : part)));
+      reason.append(...sentence(tool.unavailableMessage ?? ""));
       reason.id = reasonId;
-      reason.lang = "en";
       toggle.setAttribute("aria-describedby", reasonId);
       row.append(reason);
     }
@@ -123,6 +146,7 @@ export class ToolsPanel extends HTMLElement {
     toggle.setAttribute("aria-pressed", String(isOn));
     toggle.addEventListener("click", () => {
       const detail: ToolToggle = { name, enabled: !isOn };
+      this.#followed?.gate.switchTool(name, detail.enabled);
       this.dispatchEvent(new CustomEvent("change", { detail, bubbles: true, composed: true }));
     });
     return toggle;

@@ -1,3 +1,4 @@
+import type { ApprovalRequest } from "../generated/request.js";
 import type { Review } from "../generated/review.js";
 
 export type { ListedTool, Listing } from "../generated/listing.js";
@@ -5,6 +6,9 @@ export type { Problem } from "../generated/problem.js";
 export type { Prompt } from "../generated/prompt.js";
 export type { Objection } from "../generated/review.js";
 export type { ApprovalRequest, Caller } from "../generated/request.js";
+
+/** A request without its call. */
+export type Context = Omit<ApprovalRequest, "tool_call">;
 
 type Later = "objections" | "is_grave";
 

@@ -12,7 +12,7 @@ import { expect, test } from "./support/fixtures.js";
 const PACKAGE = "/node_modules/toolgate";
 const cases = readCases();
 
-function expectNativeBytes(answers: Answer[]): void {
+function expectNativeBytes(answers: Answer[], natives = cases): void {
   const bytes = ({ decision, objections, chatml }: Answer) => {
     const decision_id = decision.decision_id.replace(/[0-9a-f]/g, "0");
     return JSON.stringify([
@@ -21,14 +21,28 @@ function expectNativeBytes(answers: Answer[]): void {
       chatml,
     ]);
   };
-  expect(answers).toHaveLength(cases.length);
+  expect(answers).toHaveLength(natives.length);
   const given = answers.map(bytes);
-  cases.forEach((native, at) => expect.soft(given[at], native.name).toBe(bytes(native)));
+  natives.forEach((native, at) => expect.soft(given[at], native.name).toBe(bytes(native)));
 }
 
 test("Node", async ({ consumer }) => {
   const entry = pathToFileURL(join(consumer, PACKAGE, "dist/node.js")).href;
   expectNativeBytes(await throughPackage({ entry, cases }));
+});
+
+test("the editor's build denies each call that runs a command, and decides the rest alike", async ({ consumer }) => {
+  const entry = pathToFileURL(join(consumer, PACKAGE, "dist/editor-node.js")).href;
+  const answers = await throughPackage({ entry, cases });
+  const isCovered = answers.map(({ decision }) => !decision.reason.includes("this build of toolgate reads none"));
+  const covered = <T>(all: T[]) => all.filter((_, at) => isCovered[at]);
+  expectNativeBytes(covered(answers), covered(cases));
+  expect(covered(cases).length).toBeGreaterThan(300);
+  for (const [at, { decision }] of answers.entries()) {
+    if (cases[at]?.request.includes('"tool_id":"Bash"') || !isCovered[at]) {
+      expect.soft(decision, cases[at]?.name).toMatchObject({ code: "invalid_request", needs_human: false });
+    }
+  }
 });
 
 test("Chromium, with no bundler", async ({ consumer, page, serveFolder }) => {

@@ -1,6 +1,6 @@
-import type { Page } from "@playwright/test";
 import { createGate } from "toolgate";
 
+import { button, code, command, edit } from "./support/demo.js";
 import {
   APPROVAL,
   EXAMPLE,
@@ -11,19 +11,17 @@ import {
   test,
 } from "./support/fixtures.js";
 
-const code = (page: Page) => page.locator("toolgate-decision .code");
-const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
-const command = (page: Page) => page.locator("#command");
-
-async function edit(page: Page, file: "request" | "policy" | "manifest", text: string): Promise<void> {
-  await page.locator(`#tab-${file}`).click();
-  await page.locator(`#${file} .cm-content`).press("ControlOrMeta+a");
-  await page.keyboard.insertText(text);
-}
-
 test.beforeEach(async ({ page, site }) => {
-  await page.goto(site);
+  await page.goto(`${site}/#v=1&example=merge`);
   await expect(code(page)).toHaveText("model_denied");
+});
+
+test("it opens on a command, a note and the answer in plain words", async ({ page, site }) => {
+  await page.goto(site);
+  await expect(command(page)).toHaveValue("npm test && git push");
+  await expect(page.locator("toolgate-decision .outcome")).toHaveText(/Denied.*git push.*Don't push today/);
+  await command(page).fill("npm test");
+  await expect(page.locator("#verdict")).toHaveText("Approved");
 });
 
 test("each example stops at the check that it is about", async ({ page }) => {
@@ -109,7 +107,7 @@ test("a model server is asked on demand, and a link carries the state but not th
   await button(page, "Ask the model").click();
   await expect(code(page)).toHaveText("model_approved");
   await command(page).fill("frobnicate 再见");
-  await expect(code(page)).toHaveText("model_unavailable");
+  await expect(page.locator("#verdict")).toHaveText("No answer yet");
   expect(keys).toEqual(["Bearer sk-secret"]);
 
   await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
@@ -127,7 +125,7 @@ test("a model server is asked on demand, and a link carries the state but not th
 test("a damaged link says so", async ({ page, site }) => {
   await page.goto(`${site}/#v=9&%zz`);
   await expect(page.locator("#story")).toContainText("damaged");
-  await expect(code(page)).toHaveText("model_denied");
+  await expect(code(page)).toHaveText("hard_deny");
 });
 
 test("hostile text stays text in every field", async ({ page, site }) => {

@@ -20,39 +20,70 @@ test.describe("in the editor example", () => {
     }
   });
 
-  test("a tool that is switched off stays in view, and the guard refuses it", async ({ page }) => {
+  test("a switch changes the panel, the offer to the model and an earlier guard together", async ({ page }) => {
     const toggle = page.getByRole("button", { name: "note.append" });
     await toggle.press("Space");
     await expect(toggle).toHaveAttribute("aria-pressed", "false");
     await expect(toggle).toBeFocused();
     await expect(row(page, "note.append")).toContainText("tool_disabled");
+    await expect(page.locator("#offered")).toHaveText("note.read, note.clear");
     await page.getByRole("button", { name: "Add a line" }).click();
-    await expect(page.locator("toolgate-decision .code")).toHaveText("tool_disabled");
+    await expect(page.locator("#refusal")).toContainText("note.append is disabled");
     await expect(page.locator("#note")).not.toHaveValue(/venue/);
 
     await toggle.press("Enter");
     await expect(toggle).toHaveAttribute("aria-pressed", "true");
+    await expect(page.locator("#offered")).toContainText("note.append");
     await page.getByRole("button", { name: "Add a line" }).click();
     await expect(page.locator("#note")).toHaveValue(/venue/);
   });
 
   test("a share for reading stops writes in panel and guard alike", async ({ page }) => {
+    await expect(row(page, "note.append")).toBeVisible();
     await page.getByLabel("Access").selectOption("shared_read");
     await expect(row(page, "note.append")).toContainText("tool_shared_read_write_forbidden");
     await page.getByRole("button", { name: "Add a line" }).click();
-    await expect(page.locator("toolgate-decision .code")).toHaveText("tool_shared_read_write_forbidden");
+    await expect(page.locator("#refusal")).toContainText("this share is for reading");
     await page.getByRole("button", { name: "Read", exact: true }).click();
-    await expect(page.locator("#result")).toHaveText(/Read \d+ characters/);
+    await expect(page.locator("#result")).toHaveText("Read the note.");
   });
 
-  test("erasing waits for the person", async ({ page }) => {
-    await expect(row(page, "note.clear")).toBeVisible();
-    page.once("dialog", (dialog) => void dialog.dismiss());
-    await page.getByRole("button", { name: "Erase all" }).click();
-    await expect(page.locator("#result")).toHaveText("note.clear did not run.");
-    page.once("dialog", (dialog) => void dialog.accept());
-    await page.getByRole("button", { name: "Erase all" }).click();
+  test("erasing waits for the person, who can answer by keyboard", async ({ page }) => {
+    const [erase, question] = [page.getByRole("button", { name: "Erase all" }), page.getByRole("alertdialog")];
+    await erase.click();
+    await expect(question).toHaveText(/Erase all of the note.*undone.*only this call\.noteLaunch party/);
+    await expect(question).not.toContainText(/`|max_auto_risk/);
+    await page.keyboard.press("Escape");
+    await expect(page.locator("#result")).toContainText("You said no");
+    await expect(erase).toBeFocused();
+
+    await page.keyboard.press("Enter");
+    await expect(page.getByRole("button", { name: "Allow" })).toBeEnabled();
+    for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
     await expect(page.locator("#note")).toHaveValue("");
+    await expect(page.locator("#result")).toHaveText("Erased the note.");
+    await expect(question).toHaveCount(0);
+  });
+
+  test("a question fits a phone, in Chinese and in either theme", async ({ page }) => {
+    await page.setViewportSize({ width: 320, height: 640 });
+    await expect(row(page, "note.append")).toBeVisible();
+    await page.getByRole("button", { name: "中文" }).click();
+    await page.getByRole("button", { name: "全部清空" }).click();
+    await expect(page.getByRole("alertdialog")).toHaveText(/允许助手.*清空整篇笔记.*同意只对这一次调用有效/);
+    await expect(page.getByRole("button", { name: "允许" })).toBeEnabled();
+    await expect(page.getByRole("button", { name: "允许" })).toBeInViewport();
+    for (const colorScheme of ["light", "dark"] as const) {
+      await page.emulateMedia({ colorScheme });
+      await expectAccessible(page);
+    }
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
+  });
+
+  test("its buttons work where a page has no `randomUUID`, as over plain HTTP", async ({ page }) => {
+    await page.evaluate(() => Reflect.deleteProperty(Crypto.prototype, "randomUUID"));
+    await page.getByRole("button", { name: "Add a line" }).click();
+    await expect(page.locator("#note")).toHaveValue(/venue/);
   });
 });
 

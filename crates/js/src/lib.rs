@@ -1,5 +1,7 @@
 //! The core for JavaScript. This only converts values: `web/src` holds the package's API.
 
+mod history;
+
 use std::cell::RefCell;
 
 use serde::Serialize;
@@ -53,7 +55,7 @@ impl Loaded {
     }
 
     fn advance(&self, request: &str, trust: Trust, reply: Option<ModelReply>) -> Converted {
-        let known = Known { disk: None, reply, now: Some((now() / 1000.0) as i64) };
+        let known = Known { disk: None, reply, now: Some(seconds_now()) };
         match self.0.review(request, trust, &known, new_id()?) {
             Progress::Review(review) => plain(&review),
             Progress::Judge(prompt) => plain(&prompt),
@@ -72,6 +74,11 @@ impl Loaded {
     /// The listing, or a string that says what is wrong with the caller.
     pub fn tools(&self, caller: &str) -> Converted {
         self.0.tools(caller).map_or_else(|cause| Ok(cause.into()), |listing| plain(&listing))
+    }
+
+    /// One tool, or such a string.
+    pub fn tool(&self, name: &str, caller: &str) -> Converted {
+        self.0.listed_tool(name, caller).map_or_else(|cause| Ok(cause.into()), |tool| plain(&tool))
     }
 }
 
@@ -94,6 +101,10 @@ pub fn invalid_request(request: &str, cause: &str) -> Converted {
 #[wasm_bindgen(js_name = internalError)]
 pub fn internal_error(request: &str, cause: &str) -> Converted {
     plain(&Review::from(Decision::internal_error(request.as_bytes(), cause, new_id()?)))
+}
+
+fn seconds_now() -> i64 {
+    (now() / 1000.0) as i64
 }
 
 fn plain(value: &impl Serialize) -> Converted {

@@ -4,9 +4,15 @@ use anyhow::Result;
 use wasm_bindgen_cli_support::Bindgen;
 use xshell::{Shell, cmd};
 
-use crate::{component, setup};
+use crate::{cases, component, setup};
 
 const WASM: &str = "target/wasm32-unknown-unknown/web/toolgate_js.wasm";
+/// The editor's build gives up some speed for size. The profile stays, so both share their dependencies.
+const SMALLEST: [&str; 3] = [
+    "--no-default-features",
+    "--config=profile.web.package.toolgate-core.opt-level='z'",
+    "--config=profile.web.package.toolgate-js.opt-level='z'",
+];
 
 /// Leaves `web/` as a package that npm can pack.
 pub fn build(sh: &Shell) -> Result<()> {
@@ -27,12 +33,7 @@ pub fn build(sh: &Shell) -> Result<()> {
 pub fn test(sh: &Shell) -> Result<()> {
     build(sh)?;
     npm_run(sh, "lint")?;
-    let cases = cmd!(
-        sh,
-        "cargo run --quiet --locked --package toolgate-core --all-features --example cases"
-    )
-    .read()?;
-    sh.write_file("target/cases.jsonl", cases)?;
+    cases::write(sh)?;
     let _browser = sh.push_env("CHROMIUM", setup::chromium(sh)?);
     npm_run(sh, "test")
 }
@@ -42,6 +43,14 @@ pub fn pack(sh: &Shell) -> Result<()> {
     let dist = sh.create_dir("target/dist")?;
     let _web = sh.push_dir("web");
     Ok(cmd!(sh, "npm pack --loglevel warn --pack-destination {dist}").run()?)
+}
+
+/// Runs the manual's samples with the packed tarball, which the tests install outside the checkout.
+pub fn verify(sh: &Shell) -> Result<()> {
+    build(sh)?;
+    let _browser = sh.push_env("CHROMIUM", setup::chromium(sh)?);
+    let _web = sh.push_dir("web");
+    Ok(cmd!(sh, "npx playwright test samples").run()?)
 }
 
 /// Serves the demo on loopback until it is stopped.
@@ -63,17 +72,18 @@ fn build_library(sh: &Shell) -> Result<()> {
     // A file of an earlier build must not be packed.
     sh.remove_path("web/generated")?;
     sh.remove_path("web/dist")?;
-    build_wasm(sh)?;
+    build_wasm(sh, "toolgate", &[])?;
+    build_wasm(sh, "editor", &SMALLEST)?;
     npm_run(sh, "build")
 }
 
-fn build_wasm(sh: &Shell) -> Result<()> {
-    cmd!(sh, "cargo build --locked --package toolgate-js --profile web --target wasm32-unknown-unknown --target-dir target")
+fn build_wasm(sh: &Shell, name: &str, flags: &[&str]) -> Result<()> {
+    cmd!(sh, "cargo build --locked --package toolgate-js --profile web {flags...} --target wasm32-unknown-unknown --target-dir target")
         .env("RUSTC", setup::wasm_rustc(sh)?)
         .run()?;
     Bindgen::new()
         .input_path(sh.current_dir().join(WASM))
-        .out_name("toolgate")
+        .out_name(name)
         .web(true)?
         .typescript(true)
         .omit_default_module_path(true)

@@ -1,0 +1,92 @@
+// The Vercel AI SDK, versions 6 and 7.
+
+import type { ModelMessage, Tool, ToolSet } from "ai";
+
+import type { Conversation } from "../conversation.js";
+import type { Gate } from "../gate.js";
+import type { End } from "../session.js";
+import { adapt, type AdapterOptions } from "./adapter.js";
+
+export type { AdapterOptions };
+
+/**
+ * The same tools, each behind the gate. A call that needs a person pauses with a `tool-approval-request`,
+ * and a denied one fails with the reason. The model is offered only the tools that are enabled at each step.
+ */
+export function guardTools<Tools extends ToolSet>(
+  gate: Gate | Conversation,
+  tools: Tools,
+  options?: AdapterOptions,
+): Tools {
+  const { calls, admit, callOf, isOffered } = adapt(gate, options);
+
+  function guarded(name: string, tool: Tool<unknown, unknown>): Tool<unknown, unknown> {
+    const { execute, needsApproval: own = false } = tool;
+    if (!execute) throw new TypeError(`the tool "${name}" has no execute function, so the gate could not stop it`);
+    return {
+      ...tool,
+      async needsApproval(input, step) {
+        // The SDK asks again after a yes, and the question that was shown must stand.
+        if (hasYes(step)) return true;
+        const { decision, needs_human } = await calls.review(step.toolCallId, callOf(name, input));
+        if (decision !== "approve") return needs_human;
+        return typeof own === "function" ? own(input, step) : own;
+      },
+      execute(input, step) {
+        step.abortSignal?.throwIfAborted();
+        const end = admit(step.toolCallId, callOf(name, input), hasYes(step));
+        return watched(() => execute.call(tool, input, step), end);
+      },
+    };
+  }
+
+  const all = Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, guarded(name, tool as Tool<unknown, unknown>)]));
+  // A tool that is not offered can still be looked up, so that a call of it gets the gate's reason.
+  return new Proxy(all, {
+    getOwnPropertyDescriptor(target, name) {
+      const property = Object.getOwnPropertyDescriptor(target, name);
+      return property && { ...property, enumerable: isOffered(String(name)) };
+    },
+  }) as Tools;
+}
+
+/** The SDK takes answers from the last message alone. One that has its result belongs to an earlier call. */
+function hasYes({ toolCallId, messages }: { toolCallId: string; messages: ModelMessage[] }): boolean {
+  const last = messages.at(-1);
+  if (last?.role !== "tool") return false;
+  if (last.content.some((part) => part.type === "tool-result" && part.toolCallId === toolCallId)) return false;
+  const asked = messages
+    .flatMap(({ role, content }) => (role === "assistant" && typeof content !== "string" ? content : []))
+    .flatMap((part) =>
+      part.type === "tool-approval-request" && part.toolCallId === toolCallId ? part.approvalId : [],
+    );
+  return last.content.some(
+    (part) => part.type === "tool-approval-response" && part.approved && asked.includes(part.approvalId),
+  );
+}
+
+/** A stream must be returned at once, and not in a promise. */
+function watched(run: () => unknown, end: End): unknown {
+  const fail = (error: unknown) => {
+    end(error, false);
+    throw error;
+  };
+  try {
+    const result = run();
+    if (Symbol.asyncIterator in Object(result)) return watchedStream(result as AsyncIterable<unknown>, end);
+    return Promise.resolve(result).then((output) => (end(output), output), fail);
+  } catch (error) {
+    return fail(error);
+  }
+}
+
+async function* watchedStream(outputs: AsyncIterable<unknown>, end: End): AsyncIterable<unknown> {
+  let last: unknown;
+  try {
+    for await (last of outputs) yield last;
+  } catch (error) {
+    end(error, false);
+    throw error;
+  }
+  end(last);
+}

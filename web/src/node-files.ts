@@ -1,0 +1,7 @@
+// Node's `fetch` reads no files.
+
+import { readFile } from "node:fs/promises";
+
+import { readWasmWith } from "./engine.js";
+
+readWasmWith((url) => readFile(url));
