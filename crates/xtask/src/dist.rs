@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
-use crate::{component, setup, web};
+use crate::{component, python, setup, web};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const LIBRARIES: [&str; 2] = ["toolgate-shell", "toolgate-core"];
@@ -18,8 +18,9 @@ pub fn run(sh: &Shell, args: &[String]) -> Result<()> {
     package_crates(sh)?;
     cmd!(sh, "cargo build --release --locked --package {PROGRAM} --target-dir target").run()?;
     web::pack(sh)?;
+    python::pack(sh)?;
     println!(
-        "The program is target/release/{PROGRAM}. The crates and the npm tarball are in target/dist."
+        "The program is target/release/{PROGRAM}. The crates, the npm tarball and the wheel are in target/dist."
     );
     Ok(())
 }
@@ -50,8 +51,14 @@ fn package_crates(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
-/// Both installs share `target`, so that the dependencies are built once.
 pub fn verify(sh: &Shell) -> Result<()> {
+    web::verify(sh)?;
+    python::verify(sh, sh.create_temp_dir()?.path())?;
+    verify_program(sh)
+}
+
+/// Both installs share `target`, so that the dependencies are built once.
+fn verify_program(sh: &Shell) -> Result<()> {
     package_crates(sh)?;
     let (checkout, rustc, outside) =
         (sh.current_dir(), setup::wasm_rustc(sh)?, sh.create_temp_dir()?);

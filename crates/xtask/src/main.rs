@@ -1,6 +1,7 @@
 //! Set-up, build, test, bench and dist. Each task installs what it needs.
 
 mod bench;
+mod cases;
 mod component;
 mod dist;
 mod judge;
@@ -24,7 +25,7 @@ usage: cargo xtask TASK
   demo              serve the browser demo
   component         build target/toolgate.wasm
   bench [PART…]     run the benchmarks
-  dist              build the program, the crates and the npm tarball
+  dist              build the program, the crates, the npm tarball and the wheel
   verify-dist       install those outside the checkout, and try them";
 
 fn main() -> Result<()> {

@@ -1,32 +1,58 @@
-//! Checks and runs the Python example.
+//! The Python package, in `python/`.
 
-use anyhow::{Result, ensure};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
 use xshell::{Shell, cmd};
 
-const EXPECTED: [&str; 3] = [
-    "ls | wc -l: approve (no_approval_needed)",
-    "git push --force: ask (risk_too_high)",
-    "frobnicate --all: ask (model_unavailable)",
-];
+use crate::{cases, component};
+
+const WHEEL: &str = concat!("toolgate-", env!("CARGO_PKG_VERSION"), "-py3-none-any.whl");
+
+/// Leaves the wheel in `target/dist`.
+pub fn pack(sh: &Shell) -> Result<PathBuf> {
+    sh.copy_file(component::build(sh)?, "python/toolgate/gate.wasm")?;
+    sh.copy_file("docs/python.md", "python/README.md")?;
+    for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
+        sh.copy_file(licence, "python")?;
+    }
+    let (python, dist) = (venv(sh, Path::new("target/venv"))?, sh.create_dir("target/dist")?);
+    cmd!(sh, "{python} -m pip wheel --quiet --no-deps --wheel-dir {dist} ./python").run()?;
+    Ok(dist.join(WHEEL))
+}
 
 pub fn test(sh: &Shell) -> Result<()> {
-    let target = sh.current_dir().join("target");
-    let (venv, component) = (target.join("venv"), target.join("toolgate.wasm"));
-    let python = venv.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" });
-    let _folder = sh.push_dir("examples/python");
-    cmd!(sh, "python3 -m venv {venv}").run()?;
-    cmd!(sh, "{python} -m pip install --quiet --requirement requirements-dev.txt").run()?;
-
+    let python = install(sh, Path::new("target/venv"))?;
+    cases::write(sh)?;
+    let _folder = sh.push_dir("python");
     cmd!(sh, "{python} -m ruff check --no-cache").run()?;
     cmd!(sh, "{python} -m ruff format --check --no-cache").run()?;
-    cmd!(sh, "{python} -m mypy --strict --cache-dir {target}/mypy embed.py").run()?;
+    cmd!(sh, "{python} -m mypy --cache-dir ../target/venv/mypy toolgate").run()?;
+    pytest(sh, &python, Path::new("tests"))
+}
 
-    let output = cmd!(sh, "{python} embed.py {component}").read()?;
-    let answers = output.lines().filter(|line| !line.starts_with(' '));
-    // The example's own words show that the component called the judge.
-    ensure!(
-        answers.eq(EXPECTED) && output.contains("this example has no model"),
-        "the example printed:\n{output}"
-    );
-    Ok(())
+/// Runs the manual's samples with the wheel, in a new environment in this folder.
+pub fn verify(sh: &Shell, outside: &Path) -> Result<()> {
+    pytest(sh, &install(sh, &outside.join("venv"))?, Path::new("python/tests/test_docs.py"))
+}
+
+/// `-P` keeps the current folder off the path, so that the tests import the installed wheel.
+fn pytest(sh: &Shell, python: &Path, tests: &Path) -> Result<()> {
+    Ok(cmd!(sh, "{python} -P -m pytest --quiet -p no:cacheprovider {tests}").run()?)
+}
+
+fn install(sh: &Shell, folder: &Path) -> Result<PathBuf> {
+    let (wheel, python) = (pack(sh)?, venv(sh, folder)?);
+    cmd!(sh, "{python} -m pip install --quiet --requirement python/requirements-dev.txt").run()?;
+    cmd!(sh, "{python} -m pip install --quiet --force-reinstall --no-deps {wheel}").run()?;
+    Ok(python)
+}
+
+/// The interpreter of a virtual environment.
+fn venv(sh: &Shell, folder: &Path) -> Result<PathBuf> {
+    let folder = sh.current_dir().join(folder);
+    if !folder.join("pyvenv.cfg").exists() {
+        cmd!(sh, "python3 -m venv {folder}").run()?;
+    }
+    Ok(folder.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" }))
 }

@@ -1,37 +1,56 @@
 //! Every check that CI runs.
 
-use anyhow::{Result, bail};
+use std::panic::resume_unwind;
+use std::thread;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
 
 use crate::{component, judge, node, python, service, setup, web};
 
 type Part = fn(&Shell) -> Result<()>;
 
-const PARTS: [(&str, Part); 10] = [
-    ("lint", lint),
-    ("rust", rust),
-    ("mcp", node::test_mcp),
-    ("claude", node::test_claude),
-    ("agent-judges", node::test_agent_judges),
-    ("web", web::test),
-    ("service", service::test),
-    ("python", python::test),
-    ("judge", judge::test),
-    ("lint-tools", lint_tools),
+/// These keep every core busy.
+const FIRST: [(&str, Part); 3] = [("lint", lint), ("rust", rust), ("lint-tools", lint_tools)];
+/// These mostly wait or use one core, so the two lists run side by side. Only the second needs Chromium.
+const SIDE_BY_SIDE: [&[(&str, Part)]; 2] = [
+    &[
+        ("judge", judge::test),
+        ("mcp", node::test_mcp),
+        ("claude", node::test_claude),
+        ("agent-judges", node::test_agent_judges),
+    ],
+    &[("web", web::test), ("service", service::test), ("python", python::test)],
 ];
 
 pub fn run(sh: &Shell, chosen: &[String]) -> Result<()> {
-    let names = PARTS.map(|(name, _)| name);
+    let all = FIRST.iter().chain(SIDE_BY_SIDE.into_iter().flatten());
+    let names: Vec<_> = all.map(|(name, _)| *name).collect();
     if let Some(unknown) = chosen.iter().find(|name| !names.contains(&name.as_str())) {
         bail!("there is no part `{unknown}`; use any of: {}", names.join(", "));
     }
     component::program(sh)?;
-    for (name, part) in PARTS
-        .into_iter()
-        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|one| one == name))
-    {
-        eprintln!("\n== {name}");
-        part(sh)?;
+    run_in_turn(sh, &FIRST, chosen)?;
+    thread::scope(|scope| {
+        let lanes = SIDE_BY_SIDE.map(|parts| {
+            let sh = sh.clone();
+            scope.spawn(move || run_in_turn(&sh, parts, chosen))
+        });
+        lanes
+            .into_iter()
+            .try_for_each(|lane| lane.join().unwrap_or_else(|cause| resume_unwind(cause)))
+    })
+}
+
+fn run_in_turn(sh: &Shell, parts: &[(&str, Part)], chosen: &[String]) -> Result<()> {
+    for (name, part) in parts {
+        if chosen.is_empty() || chosen.iter().any(|one| one == name) {
+            eprintln!("\n== {name}");
+            let start = Instant::now();
+            part(sh).with_context(|| format!("the part `{name}` failed"))?;
+            eprintln!("== {name} passed in {} s", start.elapsed().as_secs());
+        }
     }
     Ok(())
 }

@@ -1,0 +1,7 @@
+"""Approves AI agents' tool calls on the user's behalf, with toolgate's component in a sandbox."""
+
+from ._gate import Gate
+from ._model import Model, Prompt
+from ._values import Decision, Objection, PolicyError, Problem, Source
+
+__all__ = ["Decision", "Gate", "Model", "Objection", "PolicyError", "Problem", "Prompt", "Source"]
