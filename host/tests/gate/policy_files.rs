@@ -44,7 +44,7 @@ fn errors_name_the_line_and_the_remedy() {
             "policy:2: not valid TOML: a bracket that opens here is never closed",
         ),
         ("policy", "a = {\n\nb = 1\nc = 2".into(), "policy:1: not valid TOML: a bracket"),
-        ("policy", "a = ?\nb = [\n".into(), "policy:1: not valid TOML"),
+        ("policy", "a = 1\nb\nc = [\n".into(), "policy:2: not valid TOML: key with no value"),
         ("policy", "version = 2\nnew_key = 1".into(), "format 2 is not known"),
         ("policy", "scope.root = 'app'".into(), "absolute"),
         ("policy", "scope.secrets = '../x'".into(), "must not be blank or hold `..`"),

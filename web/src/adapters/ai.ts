@@ -40,7 +40,9 @@ export function guardTools<Tools extends ToolSet>(
     };
   }
 
-  const all = Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, guarded(name, tool as Tool<unknown, unknown>)]));
+  const all = Object.fromEntries(
+    Object.entries(tools).map(([name, tool]) => [name, guarded(name, tool as Tool<unknown, unknown>)]),
+  );
   // A tool that is not offered can still be looked up, so that a call of it gets the gate's reason.
   return new Proxy(all, {
     getOwnPropertyDescriptor(target, name) {
