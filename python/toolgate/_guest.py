@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import Any
 
@@ -61,7 +61,7 @@ class Guest:
     """A loaded policy that outlives an instance which traps. Threads take turns at it."""
 
     def __init__(self, sources: Sequence[Source], memory_bytes: int, fuel: int) -> None:
-        self._load = lambda: _Loaded(sources, memory_bytes, fuel)
+        self._load = partial(_Loaded, sources, memory_bytes, fuel)
         self._fuel = fuel
         self._lock = threading.Lock()
         self._loaded: _Loaded | None = self._load()

@@ -24,6 +24,13 @@ fn target<'v>(document: &'v Value, node: &'v Value) -> &'v Value {
     }
 }
 
+/// A ban on further keys may be lifted, since all that was accepted still is.
+fn binds(key: &str, value: &Value) -> bool {
+    let is_prose = PROSE.contains(&key) && value.is_string();
+    let is_ban = key == "additionalProperties" && *value == false;
+    !is_prose && !is_ban
+}
+
 impl Documents {
     /// The places where `new` no longer says what `old` did.
     fn losses(&self, old: &Value, new: &Value, place: &str) -> Vec<String> {
@@ -33,8 +40,7 @@ impl Documents {
         }
         match (target(&self.old, old), target(&self.new, new)) {
             (Value::Object(old), new @ Value::Object(_)) => {
-                let is_prose = |key: &str, value: &Value| PROSE.contains(&key) && value.is_string();
-                let binding = old.iter().filter(|(key, value)| !is_prose(key, value));
+                let binding = old.iter().filter(|(key, value)| binds(key, value));
                 binding
                     .flat_map(|(key, old)| self.losses(old, &new[key], &format!("{place}/{key}")))
                     .collect()
