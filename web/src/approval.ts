@@ -56,14 +56,20 @@ export class ApprovalPrompt extends SpeakingElement {
   /** Pass it to a guard as its `confirm`. It gives false if the call is aborted, or if the element is off the page. */
   readonly confirm = (decision: Decision, params: object, question?: Partial<Question>): Promise<boolean> =>
     new Promise((resolve) => {
-      if (!this.isConnected || question?.signal?.aborted) return resolve(false);
+      if (!this.isConnected || question?.signal?.aborted) {
+        resolve(false);
+        return;
+      }
       const textOf = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value ?? null, null, 2));
       const shown = Object.entries(params).map(([name, value]): [string, string] => [name, textOf(value)]);
       const asked = { ...question, reason: decision.reason, params: shown, resolve };
       question?.signal?.addEventListener("abort", () => this.#answer(asked, false));
-      if (this.#queue.push(asked) > 1) return this.#showWaiting();
-      this.#focusBefore = this.ownerDocument.activeElement;
-      this.render();
+      if (this.#queue.push(asked) > 1) {
+        this.#showWaiting();
+      } else {
+        this.#focusBefore = this.ownerDocument.activeElement;
+        this.render();
+      }
     });
 
   override disconnectedCallback(): void {
@@ -75,7 +81,10 @@ export class ApprovalPrompt extends SpeakingElement {
     const wasShown = asked === this.#queue[0];
     this.#queue = this.#queue.filter((other) => other !== asked);
     asked.resolve(isAllowed);
-    if (!wasShown) return this.#showWaiting();
+    if (!wasShown) {
+      this.#showWaiting();
+      return;
+    }
     const hadFocus = this.root.activeElement !== null;
     this.render();
     if (hadFocus && this.#queue.length === 0 && this.#focusBefore instanceof HTMLElement) this.#focusBefore.focus();
@@ -92,7 +101,10 @@ export class ApprovalPrompt extends SpeakingElement {
 
   protected render(): void {
     const [asked, words] = [this.#queue[0], this.#words];
-    if (!asked) return this.root.replaceChildren();
+    if (!asked) {
+      this.root.replaceChildren();
+      return;
+    }
     const covers = asked.keepsAnswers ? [] : [" ", words.onlyThisCall];
     const box = element(
       "div",

@@ -9,6 +9,8 @@ import { type Files, inOrder } from "./sources.js";
 import type { Caller, Decision, ListedTool, Prompt } from "./types.js";
 
 const NOT_ASKED = new ModelError("unavailable", "it is not asked at this step");
+const UNSETTLED = new ModelError("unavailable", "the policy changed each time that it was asked");
+const MOST_ASKED = 3;
 
 export interface Judging {
   model: Model | undefined;
@@ -38,14 +40,16 @@ export class Decider {
 
   async decide(request: string, signal?: AbortSignal, model = this.judging.model, tightenOnly = false) {
     try {
-      for (;;) {
-        const asked = this.policy;
-        const step = this.#begin(request, tightenOnly);
+      let step = this.#begin(request, tightenOnly);
+      for (let asked = 0; asked < MOST_ASKED; asked += 1) {
         if ("decision" in step) return step;
+        const [{ chatml }, policy] = [step, this.policy];
         const reply = await ask(model, step, this.judging.timeoutMs, signal);
         // A reply is no verdict on a note that came while the model thought.
-        if (this.policy === asked) return this.#finish(request, tightenOnly, reply);
+        if (this.policy !== policy) step = this.#begin(request, tightenOnly);
+        if ("chatml" in step && step.chatml === chatml) return this.#finish(request, tightenOnly, reply);
       }
+      return this.#finish(request, tightenOnly, UNSETTLED);
     } catch (error) {
       return this.#failure(request, messageOf(error));
     }

@@ -59,6 +59,15 @@ test("an update replaces only what it names, and a bad one changes nothing", asy
   expect(gate.tools().tools).toMatchObject([{ status: "disabled" }]);
 });
 
+test("a policy that changes during each question to the model ends with a person", async () => {
+  let asked = 0;
+  const gate = await notesGate({
+    model: () => (gate.update({ policy: `notes = "Note ${++asked}."${POLICY}` }), APPROVAL),
+  });
+  const decision = await gate.decide({ tool_call: { tool_id: "post", params: {} } });
+  expect([decision.code, decision.needs_human, asked]).toEqual(["model_unavailable", true, 3]);
+});
+
 test("a change while a person or the model thinks still counts", async () => {
   const prompts: string[] = [];
   const gate = await notesGate({

@@ -62,7 +62,7 @@ export function withGate(gate: Gate | Conversation, options: Options = {}, adapt
     } else if (event.hook_event_name === "PostToolUseFailure") {
       underWay.get(event.tool_use_id)?.end?.(event.error, false);
     }
-    if ("tool_use_id" in event) underWay.delete(event.tool_use_id ?? "");
+    if ("tool_use_id" in event) underWay.delete(event.tool_use_id);
   }
 
   const hook: HookCallback = async (event, _id, { signal }) => {
