@@ -38,7 +38,7 @@ test("a switch reaches the listing, the listeners and every earlier guard at onc
 });
 
 test("switches are saved, whatever a tool's name holds, and lift no one else's ban", async () => {
-  const names = ["a: [b", `"\\'`, "笔记\n# x", "null", "😀\u2028"];
+  const names = ["a: [b", `"\\'`, "笔记\n# x", "null", "😀\u2028y"];
   const manifest = { tools: [...names, "kept", "banned"].map((name) => ({ name })) };
   const options = { manifest, profile: "mnote: {tools: {disabled: [banned]}}" };
   const gate = await notesGate(options);

@@ -30,7 +30,7 @@ async function compiled(folder: string, page: string, forBrowser: boolean, libra
 }
 
 async function expectPrinted(folder: string, printed: unknown[]): Promise<void> {
-  const { stdout } = await run(process.execPath, ["samples.js"], { cwd: folder });
+  const { stdout } = await run(process.execPath, ["samples.js"], { cwd: folder, env: { NO_COLOR: "1" } });
   expect(stdout.trim().split("\n")).toEqual(printed);
 }
 
