@@ -1,14 +1,18 @@
 // What passes through, and what must not.
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { LAX, NOTES, runs, Setup, signal, STATELESS, TRUSTING, VERSIONS, YES } from "./support/gate.js";
 
 const ECHO_IS_SAFE = '[tools.echo]\neffect = "read"\n';
 
-for (const version of VERSIONS) {
-  describe(version, () => {
+for (const [version, isRemote] of VERSIONS.flatMap((version) => /** @type {const} */ ([[version, false], [version, true]]))) {
+  /** @param {Setup} setup @param {Parameters<Setup["connect"]>[1]} options */
+  const connect = async (setup, options) => setup.connect(isRemote ? await setup.serveRemotely() : NOTES, options);
+
+  describe(`${version}${isRemote ? " over HTTP" : ""}`, () => {
     test("instructions, resources, prompts and completion", async (t) => {
-      const client = await new Setup(t).connect(NOTES, { version });
+      const client = await connect(new Setup(t), { version });
       assert.equal(client.getInstructions(), "Keeps notes.");
       const [{ uri }] = (await client.listResources()).resources;
       assert.deepEqual((await client.readResource({ uri })).contents, [{ uri: "note://first", text: "第一" }]);
@@ -21,7 +25,7 @@ for (const version of VERSIONS) {
 
     test("logging, progress and cancellation", async (t) => {
       const setup = new Setup(t, TRUSTING);
-      const client = await setup.connect(NOTES, { version });
+      const client = await connect(setup, { version });
       const [logged, progressed, abort] = [signal(), signal(), new AbortController()];
       client.setNotificationHandler("notifications/message", ({ params }) => logged.fire(params.data));
       if (version !== STATELESS) await client.setLoggingLevel("info");
@@ -34,6 +38,8 @@ for (const version of VERSIONS) {
       assert.deepEqual(await progressed.fired, { progress: 1, total: 2 });
       abort.abort();
       await assert.rejects(call);
+      // Over HTTP, the next call could overtake the cancellation.
+      while (!setup.ran().includes("cancelled")) await setTimeout(20);
       await runs(client, "clock");
       assert.deepEqual(setup.ran(), ["wait", "cancelled", "clock"]);
     });
@@ -44,7 +50,7 @@ for (const version of VERSIONS) {
       const person = { action: /** @type {const} */ ("accept"), content: { name: "Dev" } };
       const sample = /** @type {const} */ ({ model: "m", role: "assistant", content: { type: "text", text: "Hello" } });
       const roots = { roots: [{ uri: "file:///project" }] };
-      const client = await new Setup(t).connect(NOTES, {
+      const client = await connect(new Setup(t), {
         version,
         capabilities: { sampling: {}, roots: {} },
         answer: (message) => (questions.push(message.split(":")[0]), message.startsWith("toolgate") ? YES : person),

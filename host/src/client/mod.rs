@@ -1,5 +1,6 @@
 //! A client for model servers: llama.cpp, Ollama, vLLM, and the APIs of OpenAI's and Anthropic's kind.
 
+mod connection;
 mod form;
 mod request;
 mod response;
@@ -14,6 +15,7 @@ use reqwest::header::HeaderMap;
 use reqwest::{Response, Url};
 use tokio::time::{Instant, sleep, timeout_at};
 
+use self::connection::{cause_of, http_client};
 use self::form::LastForm;
 use self::response::{Failure, invalid};
 use crate::{AsyncModel, Error, Model, ModelError, Prompt};
@@ -175,7 +177,8 @@ impl ModelClient {
     }
 
     async fn attempt(&self, body: String) -> Result<Completion, Failure> {
-        let http = self.0.http.get_or_init(|| http_client(&self.0.endpoint));
+        let http =
+            self.0.http.get_or_init(|| http_client(&self.0.endpoint).build().map_err(cause_of));
         let http = http
             .as_ref()
             .map_err(|cause| Failure::Final(ModelError::Unavailable(cause.clone())))?;
@@ -213,33 +216,6 @@ impl ModelClient {
         let key = self.0.options.api_key.as_deref().map(str::trim).filter(|key| key.len() >= 8);
         key.into_iter().fold(text, |text, key| text.replace(key, "[key]"))
     }
-}
-
-/// Follows no redirect. A proxy could read and forge plain HTTP, so one is used only as a tunnel for
-/// HTTPS to another machine.
-fn http_client(endpoint: &Url) -> Result<reqwest::Client, String> {
-    // An error means that the program has chosen a provider already.
-    #[allow(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, but builds with no more than a C compiler"
-    )]
-    rustls::crypto::ring::default_provider().install_default().ok();
-    let mut builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-    if matches!(endpoint.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
-        builder = builder.no_proxy();
-    }
-    if endpoint.scheme() == "http" {
-        builder = builder.no_proxy().tls_certs_only([]);
-    }
-    builder.build().map_err(cause_of)
-}
-
-/// The innermost cause. The outer ones quote the URL, which may hold a key.
-fn cause_of(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let chain =
-        std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-    chain.last().map(ToString::to_string).unwrap_or_default()
 }
 
 impl AsyncModel for ModelClient {

@@ -2,7 +2,6 @@
 // and writes each call that reaches it to the file that JOURNAL names.
 import { appendFileSync } from "node:fs";
 import { acceptedContent, inputRequired, Server } from "@modelcontextprotocol/server";
-import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
 /** @import { CallToolResult, InputRequiredResult, ServerContext, ToolAnnotations } from "@modelcontextprotocol/server" */
 /** @typedef {CallToolResult | InputRequiredResult} Result */
@@ -69,7 +68,7 @@ const tools = {
   },
 };
 
-serveStdio(() => {
+export function notesServer() {
   const capabilities = { tools: { listChanged: true }, resources: {}, prompts: {}, completions: {}, logging: {} };
   const server = new Server({ name: "notes", version: "1.0.0" }, { capabilities, instructions: "Keeps notes." });
   server.setRequestHandler("tools/list", ({ params }) => {
@@ -93,4 +92,4 @@ serveStdio(() => {
   }));
   server.setRequestHandler("completion/complete", ({ params }) => ({ completion: { values: [`${params.argument.value}rst`] } }));
   return server;
-});
+}

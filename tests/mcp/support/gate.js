@@ -19,7 +19,7 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const TARGET = here("../../../target");
 const CACHE = join(TARGET, "tmp/compiled");
 const TOOLGATE = join(TARGET, "debug/toolgate");
-export const NOTES = [process.execPath, here("../servers/notes.js")];
+export const NOTES = [process.execPath, here("../servers/stdio.js")];
 export const LAX = [process.execPath, here("../servers/lax.js")];
 export const RAW = [process.execPath, here("../servers/raw.js")];
 export const FILESYSTEM = [process.execPath, here("../node_modules/@modelcontextprotocol/server-filesystem/dist/index.js")];
@@ -30,6 +30,9 @@ export const TRUSTING = "[manifest]\ntrust_server_annotations = true\n";
 export const ALL_READ = '[tools."*"]\neffect = "read"\n';
 /** @type {ElicitResult} */
 export const YES = { action: "accept", content: { approve: true } };
+
+/** @param {string[]} server A command, or flags that start with `--url`. */
+const mcp = (server) => ["mcp", ...(server[0] === "--url" ? [] : ["--"]), ...server];
 
 export class Setup {
   /** @type {(() => unknown)[]} */
@@ -55,7 +58,7 @@ export class Setup {
     writeFileSync(this.journalFile, "");
     if (policy !== undefined) this.setPolicy(policy);
     t.after(async () => {
-      await Promise.all(this.#running.map((stop) => stop()));
+      for (const stop of this.#running.toReversed()) await stop();
       rmSync(this.folder, { recursive: true });
     });
   }
@@ -108,15 +111,24 @@ export class Setup {
     );
     if (answer) client.setRequestHandler("elicitation/create", ({ params }, { mcpReq }) => answer(params.message, mcpReq.signal));
     this.#running.push(() => client.close());
-    const args = ["mcp", "--", ...server];
+    const args = mcp(server);
     await client.connect(new StdioClientTransport({ command: TOOLGATE, args, env: this.env, cwd: this.project }));
     if (version) assert.equal(client.getNegotiatedProtocolVersion(), version);
     return client;
   }
 
+  /** Starts the notes server over HTTP, and gives the flags that name it. */
+  async serveRemotely() {
+    const server = spawn(process.execPath, [here("../servers/http.js")], { env: this.env, stdio: ["ignore", "pipe", "inherit"] });
+    const ended = once(server, "close");
+    this.#running.push(() => (server.kill(), ended));
+    const [url] = await once(createInterface(server.stdout), "line");
+    return ["--url", url];
+  }
+
   /** The gate's own pipes, for what the official client would never send. @param {string[]} server */
   spawn(server) {
-    const gate = spawn(TOOLGATE, ["mcp", "--", ...server], { env: this.env, cwd: this.project });
+    const gate = spawn(TOOLGATE, mcp(server), { env: this.env, cwd: this.project });
     const lines = createInterface({ input: gate.stdout })[Symbol.asyncIterator]();
     let [stderr, lastId] = ["", 0];
     gate.stderr.on("data", (chunk) => (stderr += chunk));

@@ -1,6 +1,8 @@
 //! The `toolgate` program. Each command translates to a request and back: the component decides.
 
 mod commands;
+#[path = "../../client/connection.rs"]
+mod connection;
 mod desk;
 mod doors;
 mod extends;

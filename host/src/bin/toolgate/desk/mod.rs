@@ -43,6 +43,7 @@ pub use self::project::Project;
 pub use self::record::OnRecord;
 pub use self::request::{Call, Request};
 pub use self::workspace::Workspace;
+pub use crate::connection::{cause_of, http_client};
 pub use crate::files::{is_present, replace as replace_file};
 pub use crate::models::ensure_outside_judge;
 pub use crate::options::{Shared, path_word};

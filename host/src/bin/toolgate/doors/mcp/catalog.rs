@@ -38,13 +38,15 @@ struct Tool {
 pub struct Catalog {
     /// For all the pages of one list.
     time_limit: Duration,
+    /// The longest that a list is kept.
+    lifetime: Duration,
     latest: RefCell<Option<Rc<ToolList>>>,
     changes: Cell<u64>,
 }
 
 impl Catalog {
-    pub fn new(time_limit: Duration) -> Self {
-        Catalog { time_limit, latest: RefCell::default(), changes: Cell::default() }
+    pub fn new(time_limit: Duration, lifetime: Duration) -> Self {
+        Catalog { time_limit, lifetime, latest: RefCell::default(), changes: Cell::default() }
     }
 
     pub fn has_changed(&self) {
@@ -79,7 +81,7 @@ impl Catalog {
 
     async fn all_pages(&self, server: &Peer, terms: &Terms) -> Result<ToolList, Reply> {
         let (asked_at, changes_seen) = (Instant::now(), self.changes.get());
-        let (mut tools, mut bytes, mut fresh_for) = (Vec::new(), 0, Duration::MAX);
+        let (mut tools, mut bytes, mut fresh_for) = (Vec::new(), 0, self.lifetime);
         let mut params = Body::of(&terms.params());
         for _ in 0..MAX_PAGES {
             let page = match server.request(Invocation::new("tools/list", &params)).await {

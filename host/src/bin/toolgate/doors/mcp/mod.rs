@@ -12,14 +12,15 @@ mod outbox;
 mod outline;
 mod params;
 mod peer;
+mod process;
 mod progress;
 mod protocol;
 mod question;
 mod relay;
+mod remote;
 mod rounds;
 mod server;
 
-use std::ffi::OsString;
 use std::pin::pin;
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -31,17 +32,21 @@ use tokio::time::timeout;
 use self::catalog::Catalog;
 use self::inbox::Inbox;
 use self::relay::Relay;
-use crate::desk::{Desk, Door, Shared, Workspace};
+pub use self::remote::Endpoint;
+use self::server::Fault;
+pub use self::server::Target;
+use crate::desk::{Desk, Door, Shared, Workspace, printable};
 
 /// How long each step of a shutdown may take.
 const GRACE: Duration = Duration::from_secs(5);
 
 /// Starts the server, and stands before it until it or the client ends.
-pub fn run(command_line: &[OsString], list_timeout: Duration, shared: &Shared) -> Result<ExitCode> {
+pub fn run(target: &Target, list_timeout: Duration, shared: &Shared) -> Result<ExitCode> {
     let (desk, workspace) = (Desk::open(Door::Mcp, shared)?, Workspace::of_server()?);
     desk.check(Some(&workspace))?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let serving = serve(command_line, desk, workspace, Catalog::new(list_timeout));
+    let catalog = Catalog::new(list_timeout, target.list_lifetime());
+    let serving = serve(target, desk, workspace, catalog);
     let status = tokio::task::LocalSet::new().block_on(&runtime, serving);
     // A read of standard input cannot be interrupted.
     runtime.shutdown_background();
@@ -49,13 +54,13 @@ pub fn run(command_line: &[OsString], list_timeout: Duration, shared: &Shared) -
 }
 
 async fn serve(
-    command_line: &[OsString],
+    target: &Target,
     desk: Desk,
     workspace: Workspace,
     catalog: Catalog,
 ) -> Result<ExitCode> {
     let mut stop_signal = pin!(stop_signal()?);
-    let (process, mut server) = server::start(command_line)?;
+    let (running, mut server) = target.start()?;
     let mut client = peer::connect("client", tokio::io::stdin(), tokio::io::stdout());
     let relay = Relay::new(client.peer, server.peer, desk, workspace, catalog);
 
@@ -67,7 +72,7 @@ async fn serve(
     relay.server.has_ended();
     relay.server.outbox.close();
     relay.client.has_ended();
-    let status = process.stop(patience).await?;
+    let fault = running.stop(patience).await?;
     timeout(GRACE, relay.until_idle()).await.ok();
     relay.client.outbox.close();
     if server_left {
@@ -80,11 +85,9 @@ async fn serve(
         timeout(GRACE, client.writer).await.ok();
     }
 
-    if server_left && !status.success() {
-        eprintln!("toolgate: the server ended ({status})");
-        return Ok(ExitCode::from(
-            status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1),
-        ));
+    if let Some(Fault { cause, status }) = fault.filter(|_| server_left) {
+        eprintln!("toolgate: {}", printable(&cause));
+        return Ok(ExitCode::from(status));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,62 +1,70 @@
-//! The server's process.
+//! The server behind the gate: a process that the gate starts, or one that it reaches over HTTP.
 
 use std::ffi::OsString;
-use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
-use rmcp::transport::child_process::process_wrap::tokio::{
-    self as wrap, ChildWrapper, CommandWrap,
-};
+use anyhow::Result;
+use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use super::peer::{self, Connection};
+use super::peer::Connection;
+use super::process::{self, Process, TIME_TO_END};
+use super::remote::{self, Endpoint};
 
-/// Clients give the gate itself about two seconds between its SIGTERM and its SIGKILL.
-const TIME_TO_END: Duration = Duration::from_secs(1);
-
-pub struct Process(Box<dyn ChildWrapper>);
-
-pub fn start(command_line: &[OsString]) -> Result<(Process, Connection)> {
-    let (program, arguments) =
-        command_line.split_first().context("name the server's command after `--`")?;
-    let mut command = CommandWrap::with_new(program, |command| {
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
-        // Among them is the model's API key. Windows takes a variable's name in any letter case.
-        for (name, _) in std::env::vars_os() {
-            if name.to_ascii_uppercase().as_encoded_bytes().starts_with(b"TOOLGATE_") {
-                command.env_remove(name);
-            }
-        }
-    });
-    // Launchers such as npx start the real server as their child.
-    #[cfg(unix)]
-    command.wrap(wrap::ProcessGroup::leader());
-    #[cfg(windows)]
-    command.wrap(wrap::JobObject);
-
-    let mut child = command
-        .spawn()
-        .with_context(|| format!("cannot start the server `{}`", program.display()))?;
-    let (from, to) =
-        child.stdout().take().zip(child.stdin().take()).context("the server has no pipes")?;
-    Ok((Process(child), peer::connect("server", from, to)))
+pub enum Target {
+    Command(Vec<OsString>),
+    Remote(Endpoint),
 }
 
-impl Process {
+pub enum Server {
+    Process(Process),
+    Remote(JoinHandle<Result<()>>),
+}
+
+/// A bad end of the server's.
+pub struct Fault {
+    pub cause: String,
+    pub status: u8,
+}
+
+impl Target {
+    pub fn start(&self) -> Result<(Server, Connection)> {
+        match self {
+            Target::Command(line) => {
+                process::start(line).map(|(process, pipes)| (Server::Process(process), pipes))
+            }
+            Target::Remote(endpoint) => {
+                remote::connect(endpoint).map(|(task, pipes)| (Server::Remote(task), pipes))
+            }
+        }
+    }
+
+    /// How long a list of its tools may be relied on.
+    pub fn list_lifetime(&self) -> Duration {
+        match self {
+            Target::Command(_) => Duration::MAX,
+            Target::Remote(_) => remote::LIST_LIFETIME,
+        }
+    }
+}
+
+impl Server {
     /// Gives the server `patience` to end by itself, then ends it.
-    pub async fn stop(mut self, patience: Duration) -> Result<ExitStatus> {
-        if let Ok(status) = timeout(patience, self.0.wait()).await {
-            return Ok(status?);
-        }
-        #[cfg(unix)]
-        self.0.signal(tokio::signal::unix::SignalKind::terminate().as_raw_value()).ok();
-        let ended = timeout(TIME_TO_END, self.0.wait()).await;
-        // It fails when no process is left.
-        self.0.start_kill().ok();
-        match ended {
-            Ok(status) => Ok(status?),
-            Err(_) => Ok(self.0.wait().await?),
-        }
+    pub async fn stop(self, patience: Duration) -> Result<Option<Fault>> {
+        Ok(match self {
+            Server::Process(process) => {
+                let ended = process.stop(patience).await?;
+                (!ended.success()).then(|| Fault {
+                    cause: format!("the server ended ({ended})"),
+                    status: ended.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1),
+                })
+            }
+            Server::Remote(task) => match timeout(patience + TIME_TO_END, task).await {
+                Ok(ended) => {
+                    ended?.err().map(|error| Fault { cause: error.to_string(), status: 1 })
+                }
+                Err(_) => None,
+            },
+        })
     }
 }

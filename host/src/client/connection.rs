@@ -1,0 +1,31 @@
+//! How toolgate reaches another server. The program includes this file too, since it is no part of
+//! the library's API.
+
+use reqwest::{ClientBuilder, Url};
+
+/// Follows no redirect. A proxy could read and forge plain HTTP, so one is used only as a tunnel for
+/// HTTPS to another machine.
+pub fn http_client(endpoint: &Url) -> ClientBuilder {
+    // An error means that the program has chosen a provider already.
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, but builds with no more than a C compiler"
+    )]
+    rustls::crypto::ring::default_provider().install_default().ok();
+    let mut builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
+    if matches!(endpoint.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
+        builder = builder.no_proxy();
+    }
+    if endpoint.scheme() == "http" {
+        builder = builder.no_proxy().tls_certs_only([]);
+    }
+    builder
+}
+
+/// The innermost cause. The outer ones quote the URL, which may hold a key.
+pub fn cause_of(error: reqwest::Error) -> String {
+    let error = error.without_url();
+    let chain =
+        std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
+    chain.last().map(ToString::to_string).unwrap_or_default()
+}
