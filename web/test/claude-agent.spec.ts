@@ -7,7 +7,7 @@ import { type CanUseTool, query } from "@anthropic-ai/claude-agent-sdk";
 import { type Conversation, createGate } from "toolgate";
 import { type AdapterOptions, withGate } from "toolgate/claude-agent";
 
-import { ScriptedModel } from "../../tests/claude/support/model.js";
+import { ScriptedModel } from "../../tests/hooks/support/messages-model.js";
 import { expect, test } from "./support/fixtures.js";
 
 const policy = `extends = "coding"\nrule = [{ action = "deny", commands = "tally wipe", reason = "The tally stays." }]`;

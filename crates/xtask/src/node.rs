@@ -8,9 +8,9 @@ pub fn test_mcp(sh: &Shell) -> Result<()> {
     test_in(sh, "tests/mcp")
 }
 
-/// The hooks, with Claude Code and a scripted model.
-pub fn test_claude(sh: &Shell) -> Result<()> {
-    test_in(sh, "tests/claude")
+/// The hooks, with Claude Code, Copilot CLI and a scripted model.
+pub fn test_hooks(sh: &Shell) -> Result<()> {
+    test_in(sh, "tests/hooks")
 }
 
 /// `--judge`, with Claude Code, Codex, Gemini CLI and a scripted model.

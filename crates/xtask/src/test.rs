@@ -18,7 +18,7 @@ const SIDE_BY_SIDE: [&[(&str, Part)]; 2] = [
     &[
         ("judge", judge::test),
         ("mcp", node::test_mcp),
-        ("claude", node::test_claude),
+        ("hooks", node::test_hooks),
         ("agent-judges", node::test_agent_judges),
     ],
     &[("web", web::test), ("service", service::test), ("python", python::test)],

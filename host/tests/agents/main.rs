@@ -5,6 +5,8 @@
 mod agent_judge;
 mod answers;
 mod cases;
+mod copilot;
+mod cursor;
 mod disk;
 mod evidence;
 mod failures;

@@ -23,7 +23,7 @@ pub struct User {
 /// What an agent makes of a hook's output.
 #[derive(Debug)]
 pub struct Reply {
-    /// `allow`, `ask`, `deny` or `silence`.
+    /// `allow`, `ask`, `deny`, `no opinion` or `silence`.
     pub verdict: String,
     pub reason: String,
     pub json: Value,
@@ -192,19 +192,22 @@ impl Reply {
             return Reply { verdict: "silence".into(), reason: String::new(), json: Value::Null };
         }
         let json: Value = serde_json::from_slice(&output.stdout).unwrap();
-        let first = |pointers: [&str; 3]| {
+        let first = |pointers: [&str; 4]| {
             pointers.iter().find_map(|at| json.pointer(at)?.as_str()).map(String::from)
         };
         let verdict = first([
             "/hookSpecificOutput/permissionDecision",
             "/hookSpecificOutput/decision/behavior",
             "/decision",
+            "/permission",
         ]);
         let reason = first([
             "/hookSpecificOutput/permissionDecisionReason",
             "/hookSpecificOutput/decision/message",
             "/reason",
+            "/user_message",
         ]);
+        let verdict = verdict.or((json == json!({})).then(|| "no opinion".into()));
         Reply { verdict: verdict.unwrap(), reason: reason.unwrap_or_default(), json }
     }
 

@@ -26,7 +26,7 @@ impl AgentFolders {
             Agent::ClaudeCode => {
                 (plans_directory(project, &users), &users["permissions"]["additionalDirectories"])
             }
-            Agent::Codex => (None, &Value::Null),
+            Agent::Codex | Agent::Cursor | Agent::Copilot => (None, &Value::Null),
             Agent::Gemini => (None, &users["context"]["includeDirectories"]),
         };
         // A project's settings add none, since a cloned repository can bring any of those files.

@@ -10,10 +10,13 @@ pub enum Agent {
     ClaudeCode,
     Codex,
     Gemini,
+    Cursor,
+    Copilot,
 }
 
 impl Agent {
-    pub const ALL: [Agent; 3] = [Agent::ClaudeCode, Agent::Codex, Agent::Gemini];
+    pub const ALL: [Agent; 5] =
+        [Agent::ClaudeCode, Agent::Codex, Agent::Gemini, Agent::Cursor, Agent::Copilot];
 
     /// Its name on the command line.
     pub fn id(self) -> &'static str {
@@ -21,6 +24,8 @@ impl Agent {
             Agent::ClaudeCode => "claude-code",
             Agent::Codex => "codex",
             Agent::Gemini => "gemini",
+            Agent::Cursor => "cursor",
+            Agent::Copilot => "copilot",
         }
     }
 
@@ -29,6 +34,8 @@ impl Agent {
             Agent::ClaudeCode => "Claude Code",
             Agent::Codex => "Codex",
             Agent::Gemini => "Gemini CLI",
+            Agent::Cursor => "Cursor",
+            Agent::Copilot => "Copilot CLI",
         }
     }
 
@@ -36,8 +43,9 @@ impl Agent {
     pub fn project_folder(self) -> Option<PathBuf> {
         match self {
             Agent::ClaudeCode => folder_in("CLAUDE_PROJECT_DIR"),
-            Agent::Codex => None,
+            Agent::Codex | Agent::Copilot => None,
             Agent::Gemini => folder_in("GEMINI_PROJECT_DIR"),
+            Agent::Cursor => folder_in("CURSOR_PROJECT_DIR"),
         }
     }
 
@@ -45,17 +53,17 @@ impl Agent {
     pub fn plans_folder(self) -> Option<PathBuf> {
         match self {
             Agent::ClaudeCode => Some(self.user_folder()?.join("plans")),
-            Agent::Codex => None,
+            Agent::Codex | Agent::Cursor | Agent::Copilot => None,
             Agent::Gemini => folder_in("GEMINI_PLANS_DIR"),
         }
     }
 
     /// The settings that hold for all of the user's projects.
     pub fn user_settings(self) -> Option<PathBuf> {
-        Some(self.user_folder()?.join(if self == Agent::Codex {
-            "hooks.json"
-        } else {
-            "settings.json"
+        Some(self.user_folder()?.join(match self {
+            Agent::ClaudeCode | Agent::Gemini => "settings.json",
+            Agent::Codex | Agent::Cursor => "hooks.json",
+            Agent::Copilot => "hooks/toolgate.json",
         }))
     }
 
@@ -66,6 +74,8 @@ impl Agent {
             Agent::ClaudeCode => (".claude", &["settings.local.json", "settings.json"]),
             Agent::Codex => (".codex", &["hooks.json"]),
             Agent::Gemini => (".gemini", &["settings.json"]),
+            Agent::Cursor => (".cursor", &["hooks.json"]),
+            Agent::Copilot => (".github", &["hooks/toolgate.json", "copilot/settings.json"]),
         };
         files.iter().map(|file| project.join(folder).join(file)).collect()
     }
@@ -80,6 +90,10 @@ impl Agent {
             }
             Agent::Gemini => {
                 Some(folder_in("GEMINI_CLI_HOME").or_else(env::home_dir)?.join(".gemini"))
+            }
+            Agent::Cursor => Some(env::home_dir()?.join(".cursor")),
+            Agent::Copilot => {
+                folder_in("COPILOT_HOME").or_else(|| Some(env::home_dir()?.join(".copilot")))
             }
         }
     }

@@ -9,8 +9,9 @@ use super::{Agent, Call, Evidence, Request, Workspace};
 pub fn of_command(agent: Agent, line: &str) -> Result<Request> {
     let tool = match agent {
         Agent::Gemini => "run_shell_command",
-        Agent::Codex if cfg!(windows) => "PowerShell",
-        Agent::ClaudeCode | Agent::Codex => "Bash",
+        Agent::ClaudeCode => "Bash",
+        _ if cfg!(windows) => "PowerShell",
+        _ => "Bash",
     };
     let mut request = of_tool(tool, &json!({"command": line}), Workspace::here()?.of_agent(agent))?;
     // Before a call, a Codex hook can ask nobody.

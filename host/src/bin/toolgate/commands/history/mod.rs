@@ -43,7 +43,7 @@ struct Selection {
     /// Only decisions with this code, such as never_auto
     #[arg(long)]
     code: Option<String>,
-    /// Only calls through this door: http, mcp, claude-code, codex or gemini, or such as codex-watch
+    /// Only calls through this door: http, mcp, an agent such as codex, or such as codex-watch
     #[arg(long)]
     door: Option<String>,
     /// From this time on: today, yesterday, a span such as 2h or 7d, a date, or an RFC 3339 time

@@ -48,11 +48,39 @@ const GEMINI: Advice = Advice {
     steps: &["start Gemini CLI again; /hooks shows the hooks"],
 };
 
+const CURSOR: Advice = Advice {
+    can: &[
+        "ask you about the shell commands that it does not approve, and refuse what your policy denies",
+    ],
+    cannot: &[
+        "ask you about any other call: one that needs you is blocked until you allow it with `toolgate allow`",
+        "skip Cursor's own prompts: to be asked less, let Cursor run more by itself",
+        "tell whether tests have passed",
+    ],
+    steps: &[
+        "start Cursor again, and check that a command such as `git push --dry-run` asks you: these hooks have not been tried with Cursor itself",
+    ],
+};
+
+const COPILOT: Advice = Advice {
+    can: &[
+        "approve routine commands without a prompt, ask you about the rest, and refuse what your policy denies",
+    ],
+    cannot: &[
+        "skip Copilot's own prompts for other tools: to be asked less, start it with --allow-all-tools",
+        "ask you in a headless run (copilot -p), where a call that needs you is blocked",
+        "run where Copilot's settings have `disableAllHooks`",
+    ],
+    steps: &["start Copilot CLI again"],
+};
+
 pub fn after_install(agent: Agent, scope: Scope, mode: Mode, shared: &Shared) -> String {
     let advice = match agent {
         Agent::ClaudeCode => CLAUDE_CODE,
         Agent::Codex => CODEX,
         Agent::Gemini => GEMINI,
+        Agent::Cursor => CURSOR,
+        Agent::Copilot => COPILOT,
     };
     let mut steps = advice.steps.to_vec();
     if scope == Scope::Project {

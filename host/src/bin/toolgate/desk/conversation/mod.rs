@@ -6,6 +6,7 @@
 mod created;
 pub mod file;
 mod questions;
+mod shell;
 
 use std::path::{Path, PathBuf};
 
@@ -14,6 +15,8 @@ use toolgate_core::history::{self, Fingerprint, History, Worker, push_recent};
 
 use self::created::Created;
 use self::questions::Questions;
+pub use self::shell::FolderUnknown;
+use self::shell::KeptShell;
 
 const MOST_ADDED_FOLDERS: usize = 32;
 const MOST_SCHEDULED: usize = 64;
@@ -28,6 +31,8 @@ pub struct Conversation {
     pub open_questions: Questions,
     #[serde(default)]
     pub created: Created,
+    #[serde(default)]
+    pub shell: KeptShell,
     /// The folders that the user has added since the conversation began.
     #[serde(default)]
     added_folders: Vec<PathBuf>,
@@ -51,7 +56,7 @@ pub struct Evidence {
 
 impl Conversation {
     fn after_loss() -> Conversation {
-        Conversation { was_lost: true, ..Conversation::default() }
+        Conversation { was_lost: true, shell: KeptShell::lost(), ..Conversation::default() }
     }
 
     /// A person has spoken, so no earlier question is open.

@@ -1,6 +1,6 @@
 //! A call that waits for its reply: event → request → review → reply.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
@@ -13,8 +13,8 @@ use super::reply::Reply;
 use super::watchdog;
 use crate::desk::record::STORE_WAIT;
 use crate::desk::{
-    Agent, Call, Desk, Mode, Request, Shared, Stance, Workspace, allow, conversation, deciding,
-    policies, root,
+    Agent, Call, Conversation, Desk, Mode, Request, Shared, Stance, Workspace, allow, conversation,
+    deciding, policies, root,
 };
 
 /// This is kept back from the judge, so that even a late one ends in a recorded decision.
@@ -48,7 +48,7 @@ pub fn reply(
 ) -> Result<Reply> {
     let protocol = protocol::of(agent);
     if protocol.is_no_call(moment, event) {
-        return Ok(Reply::Silence);
+        return Ok(protocol.no_opinion());
     }
     let call = Call {
         tool_id: protocol.tool_id(event)?,
@@ -114,7 +114,7 @@ fn request(agent: Agent, moment: Moment, event: &Event<'_>, call: &Call) -> Resu
             if let Some(prompt) = protocol.scheduled_prompt(event) {
                 conversation.see_scheduled(&prompt);
             }
-            (root::of_call(agent, cwd, conversation), conversation.evidence(worker))
+            (root_of(agent, event, cwd, conversation), conversation.evidence(worker))
         })?;
     if !learns_the_answer(agent, moment, event) {
         evidence = evidence.with_no_answer_to_come();
@@ -126,4 +126,18 @@ fn request(agent: Agent, moment: Moment, event: &Event<'_>, call: &Call) -> Resu
     }
     let (id, call) = (event.tool_use_id.clone(), call.clone());
     Ok(Request { id, call, workspace, evidence, server_tools: None })
+}
+
+/// Fails if it cannot be told where the call runs.
+fn root_of(
+    agent: Agent,
+    event: &Event<'_>,
+    cwd: &Path,
+    conversation: &mut Conversation,
+) -> Result<PathBuf> {
+    let root = root::of_call(agent, cwd, conversation)?;
+    if let (Some(shell), Some(line)) = (&event.kept_shell, event.gist().command) {
+        conversation.shell.before_command(&line.0, shell.is_folder_named.then(|| cwd == root))?;
+    }
+    Ok(root)
 }

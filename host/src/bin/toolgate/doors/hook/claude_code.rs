@@ -2,8 +2,10 @@
 
 use std::time::Duration;
 
+use anyhow::Result;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use super::event::{Event, part};
 use super::protocol::{Moment, Protocol};
@@ -42,8 +44,13 @@ impl Protocol for ClaudeCode {
         Duration::from_secs(600)
     }
 
-    fn failure_setting(&self) -> Option<(&'static str, &'static str)> {
-        Some(("onFailure", "block"))
+    fn failure_setting(&self) -> Option<(&'static str, Value)> {
+        Some(("onFailure", "block".into()))
+    }
+
+    /// Its `Bash` is bash on Windows too.
+    fn tool_id(&self, event: &Event<'_>) -> Result<String> {
+        event.tool_name().map(String::from)
     }
 
     /// The event has the server's name as it was configured. In a tool's name, and so in a policy,

@@ -2,17 +2,14 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::event::Event;
-use super::protocol::{Moment, Protocol};
+use super::protocol::{Moment, Protocol, SHELL};
 use super::reply::Reply;
 use super::report::{self, Ending};
 use crate::desk::Stance;
 
-/// Codex calls its shell so on every system.
-const SHELL: &str = "Bash";
 const CANNOT_ASK: &str = "This needs the user, whom a Codex hook cannot ask. Do not work around it: \
                           tell them, so that they can run it or allow it in their toolgate policy.";
 
@@ -30,13 +27,6 @@ impl Protocol for Codex {
 
     fn patience(&self) -> Duration {
         Duration::from_secs(600)
-    }
-
-    fn tool_id(&self, event: &Event<'_>) -> Result<String> {
-        let is_on_windows =
-            cfg!(windows) || event.cwd.as_deref().is_some_and(|cwd| !cwd.starts_with('/'));
-        let name = event.tool_name()?;
-        Ok(if name == SHELL && is_on_windows { "PowerShell" } else { name }.into())
     }
 
     /// Codex shows a running command's wish for the network as that command. To approve the command

@@ -1,18 +1,15 @@
-//! What an agent sends to its hook.
+//! What an agent sends to its hook, in Claude Code's terms. Other agents' events are translated.
 
 use std::fmt;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::Deserialize;
-use serde::de::{self, Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde::de::{self, Deserializer, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::modes::PermissionMode;
 use crate::desk::{Fingerprint, Worker};
-
-/// This is far above the limit on a request, since an event may also hold a tool's whole output.
-pub const MOST_BYTES: usize = 64 << 20;
 
 #[derive(Deserialize)]
 pub struct Event<'a> {
@@ -23,7 +20,7 @@ pub struct Event<'a> {
     permission_mode: Option<String>,
     pub tool_use_id: Option<String>,
     tool_name: Option<String>,
-    /// Gemini CLI sends this with an MCP tool.
+    /// An MCP tool whose name does not tell its server.
     pub mcp_context: Option<McpContext>,
     /// Claude Code sends this with an MCP tool.
     pub mcp_server: Option<McpServer>,
@@ -40,6 +37,20 @@ pub struct Event<'a> {
     pub source: Option<String>,
     /// The folder that the user has added.
     pub directory: Option<String>,
+    /// Set for a command in a shell that outlasts it.
+    pub kept_shell: Option<KeptShell>,
+    /// The agent sends its own hook another event before this call runs.
+    #[serde(default)]
+    pub has_second_event: bool,
+    /// It came to the hook of another agent than the one that sent it.
+    #[serde(skip)]
+    pub is_borrowed: bool,
+}
+
+#[derive(Deserialize)]
+pub struct KeptShell {
+    /// Without that, `cwd` is only where the shell began.
+    pub is_folder_named: bool,
 }
 
 #[derive(Deserialize)]
@@ -70,15 +81,25 @@ pub struct Prose(pub String);
 
 impl<'a> Event<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
-        ensure!(
-            bytes.len() <= MOST_BYTES,
-            "the event is larger than the limit of {MOST_BYTES} bytes"
-        );
         serde_json::from_slice(bytes).context("the event cannot be read")
     }
 
     pub fn tool_name(&self) -> Result<&str> {
         self.tool_name.as_deref().context("the event has no `tool_name`")
+    }
+
+    /// The tool's name as policies spell it.
+    pub fn tool_id(&self) -> Result<String> {
+        match &self.mcp_context {
+            Some(McpContext { server_name, tool_name }) => {
+                Ok(format!("mcp__{server_name}__{tool_name}"))
+            }
+            None => self.tool_name().map(String::from),
+        }
+    }
+
+    pub fn is_on_windows(&self) -> bool {
+        cfg!(windows) || self.cwd.as_deref().is_some_and(|cwd| !cwd.starts_with('/'))
     }
 
     pub fn permission_mode(&self) -> PermissionMode {
@@ -153,40 +174,6 @@ impl Gist {
 /// A part of an event, if it has the expected shape.
 pub fn part<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Option<T> {
     serde_json::from_str(raw.get()).ok()
-}
-
-/// Reads no further than `hook_event_name`: how to reply to a broken or oversized event depends on it.
-pub fn name_in(bytes: &[u8]) -> Result<String> {
-    struct FindName<'a>(&'a mut Option<String>);
-
-    impl<'de> Visitor<'de> for FindName<'_> {
-        type Value = ();
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a JSON object")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
-            while let Some(key) = fields.next_key::<String>()? {
-                if key == "hook_event_name" {
-                    *self.0 = fields.next_value()?;
-                    break;
-                }
-                fields.next_value::<IgnoredAny>()?;
-            }
-            Ok(())
-        }
-    }
-
-    let mut name = None;
-    let reading = serde_json::Deserializer::from_slice(bytes).deserialize_map(FindName(&mut name));
-    if name.is_none() {
-        reading.context("the event cannot be read")?;
-    }
-    // An unknown name gets no reply, so a garbled one must not pass for it.
-    let is_word =
-        |name: &String| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric());
-    name.filter(is_word).context("the event has no valid `hook_event_name`")
 }
 
 impl<'de> Deserialize<'de> for Prose {

@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::event::{Event, McpContext, Prose, part};
+use super::event::{Event, Prose, part};
 use super::protocol::{Moment, Protocol};
 use super::reply::Reply;
 use super::report::{self, Ending};
@@ -50,19 +49,6 @@ impl Protocol for Gemini {
     /// Gemini CLI counts in milliseconds.
     fn timeout_setting(&self) -> u64 {
         self.patience().as_secs() * 1000
-    }
-
-    fn tool_id(&self, event: &Event<'_>) -> Result<String> {
-        match &event.mcp_context {
-            Some(McpContext { server_name, tool_name }) => {
-                Ok(format!("mcp__{server_name}__{tool_name}"))
-            }
-            None => event.tool_name().map(String::from),
-        }
-    }
-
-    fn server(&self, event: &Event<'_>) -> Option<String> {
-        event.mcp_context.as_ref().map(|context| context.server_name.clone())
     }
 
     fn can_ask(&self, _moment: Moment) -> bool {

@@ -3,7 +3,11 @@
 mod call;
 mod claude_code;
 mod codex;
+mod copilot;
+mod cursor;
+mod delivery;
 mod event;
+mod fields;
 mod gemini;
 pub mod install;
 mod modes;
@@ -12,15 +16,15 @@ mod reply;
 mod report;
 mod watchdog;
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 
 use self::call::Progress;
-use self::event::Event;
+use self::delivery::Delivery;
 use self::protocol::Moment;
 use self::reply::Reply;
 use crate::desk::{Agent, Door, Mode, Shared, ensure_outside_judge, record};
@@ -49,21 +53,21 @@ fn respond(agent: Agent, mode: Mode, shared: Result<Shared>) -> Reply {
         return Reply::to_unreadable_event(&error);
     }
     watchdog::silence_panics();
-    match watchdog::within(STDIN_WAIT, "reading the event", move || read_event(agent)) {
+    match watchdog::within(STDIN_WAIT, "reading the event", move || Delivery::from_stdin(agent)) {
         Ok(None) => Reply::Silence,
         // The judge's run is no conversation of the user's, so nothing of it is decided or recorded.
-        Ok(Some((moment, _))) if let Err(error) = ensure_outside_judge() => {
+        Ok(Some(Delivery { agent, moment, .. })) if let Err(error) = ensure_outside_judge() => {
             if moment.holds_a_call() {
                 Reply::to_failed_call(agent, moment, &error)
             } else {
                 Reply::Silence
             }
         }
-        Ok(Some((moment, bytes))) if moment.holds_a_call() => {
-            reply_to_call(agent, mode, moment, bytes, shared, deadline)
+        Ok(Some(delivery)) if delivery.moment.holds_a_call() => {
+            reply_to_call(delivery, mode, shared, deadline)
         }
-        Ok(Some((moment, bytes))) => {
-            take_report(agent, moment, bytes);
+        Ok(Some(delivery)) => {
+            take_report(delivery);
             Reply::Silence
         }
         Err(error) => {
@@ -74,17 +78,17 @@ fn respond(agent: Agent, mode: Mode, shared: Result<Shared>) -> Reply {
 }
 
 fn reply_to_call(
-    agent: Agent,
+    delivery: Delivery,
     mode: Mode,
-    moment: Moment,
-    bytes: Vec<u8>,
     shared: Result<Shared>,
     deadline: Instant,
 ) -> Reply {
+    let Delivery { agent, moment, .. } = delivery;
     let (progress, flags) = (Arc::new(Progress::default()), shared.as_ref().ok().cloned());
     let (noted, limit) = (progress.clone(), deadline.saturating_duration_since(Instant::now()));
     let reply = watchdog::within(limit, "the hook", move || {
-        call::reply(agent, mode, moment, &Event::parse(&bytes)?, shared, deadline, &noted)
+        delivery
+            .with_event(|event| call::reply(agent, mode, moment, event, shared, deadline, &noted))
     });
     reply.unwrap_or_else(|error| {
         record_failure(mode.door(agent), &error, move || progress.to_json(flags.as_ref()));
@@ -93,12 +97,14 @@ fn reply_to_call(
 }
 
 /// A failure here is passed over, because any output could reach the model or drop the user's prompt.
-fn take_report(agent: Agent, moment: Moment, bytes: Vec<u8>) {
-    let _ = watchdog::within(REPORT_TIME, "the hook", move || match moment {
-        Moment::Prompt => report::hear_prompt(agent, &Event::parse(&bytes)?),
-        Moment::FolderAdded => report::see_added_folder(agent, &Event::parse(&bytes)?),
-        _ => report::see_result(agent, moment, &Event::parse(&bytes)?),
-    });
+fn take_report(delivery: Delivery) {
+    let Delivery { agent, moment, .. } = delivery;
+    let take = move |event: &event::Event<'_>| match moment {
+        Moment::Prompt => report::hear_prompt(agent, event),
+        Moment::FolderAdded => report::see_added_folder(agent, event),
+        _ => report::see_result(agent, moment, event),
+    };
+    let _ = watchdog::within(REPORT_TIME, "the hook", move || delivery.with_event(take));
 }
 
 /// The call is blocked whether or not this works, and the store may be the very thing that hangs.
@@ -111,33 +117,4 @@ fn record_failure(
     let _ = watchdog::within(record::STORE_WAIT, "the record", move || {
         record::failure(door, &request(), &error)
     });
-}
-
-/// None for an event that the hook has no part in.
-fn read_event(agent: Agent) -> Result<Option<(Moment, Vec<u8>)>> {
-    let mut stdin = io::stdin().lock();
-    let mut bytes = Vec::new();
-    stdin
-        .by_ref()
-        .take(event::MOST_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)
-        .context("stdin cannot be read")?;
-    if bytes.len() > event::MOST_BYTES {
-        // To Codex, a hook that stops reading has failed, whatever it replies.
-        io::copy(&mut stdin, &mut io::sink()).context("stdin cannot be read")?;
-    } else if bytes.starts_with("\u{feff}".as_bytes()) {
-        bytes.drain(..3);
-    }
-    let name = event::name_in(&bytes)?;
-    let moment = protocol::of(agent).moment_of(&name);
-    let is_its_call =
-        |other: &Agent| protocol::of(*other).moment_of(&name) == Some(Moment::BeforeCall);
-    if let (None, Some(other)) = (moment, Agent::ALL.into_iter().find(is_its_call)) {
-        bail!(
-            "the hook is set up for {}, but `{name}` is an event of {}",
-            agent.title(),
-            other.title()
-        );
-    }
-    Ok(moment.map(|moment| (moment, bytes)))
 }

@@ -1,7 +1,7 @@
 //! The agent's permission mode, and what becomes of a question in it.
 //!
 //! Claude Code puts a hook's question to the person in every mode that is named here, as the tests
-//! in `tests/claude` find.
+//! in `tests/hooks` find.
 
 use crate::desk::{Code, Review, Shared, Stance};
 

@@ -1,21 +1,40 @@
 //! What differs between the agents' hooks. Each agent has a file that fills this in.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use anyhow::Result;
+use serde_json::Value;
 
 use super::claude_code::ClaudeCode;
 use super::codex::Codex;
+use super::copilot::Copilot;
+use super::cursor::Cursor;
+use super::delivery::Heading;
 use super::event::Event;
 use super::gemini::Gemini;
 use super::reply::Reply;
 use super::report::Ending;
 use crate::desk::{Agent, Fingerprint, Stance};
 
+/// The shell tool, as policies know it.
+pub const SHELL: &str = "Bash";
+
+/// How a settings file lists the hooks of an event.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// In groups, each with a `matcher`.
+    Grouped,
+    /// One after another, in a file that states its `version`.
+    Flat,
+}
+
 /// When a hook fires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Moment {
     BeforeCall,
+    /// For an agent that has an event of its own for this.
+    BeforeShellCommand,
     /// A skill is about to run a shell command of its own, about which nobody can be asked.
     BeforeSkillCommand,
     /// The agent is about to ask the person about a call.
@@ -31,7 +50,7 @@ pub trait Protocol: Sync {
     /// The events that the hook acts on.
     fn events(&self) -> &'static [(&'static str, Moment)];
 
-    /// How long the agent waits for a hook by default.
+    /// How long the agent waits for a hook that `install` has written.
     fn patience(&self) -> Duration;
 
     /// The same, as a hook's `timeout` in the agent's settings.
@@ -39,24 +58,43 @@ pub trait Protocol: Sync {
         self.patience().as_secs()
     }
 
+    fn layout(&self) -> Layout {
+        Layout::Grouped
+    }
+
     /// The key and value of a hook's setting that stops the call if the hook hangs or cannot start.
-    fn failure_setting(&self) -> Option<(&'static str, &'static str)> {
+    fn failure_setting(&self) -> Option<(&'static str, Value)> {
         None
     }
 
-    /// The tool's name as policies spell it.
+    fn event_name<'a>(&self, heading: &'a Heading) -> Option<&'a str> {
+        heading.valid_name()
+    }
+
+    /// The event with the fields of an [`Event`], and with its tool as policies know it.
+    fn translate<'a>(&self, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
+        Ok(Cow::Borrowed(bytes))
+    }
+
+    /// The tool's name as policies spell it. On Windows, what most agents call `Bash` is not bash.
     fn tool_id(&self, event: &Event<'_>) -> Result<String> {
-        event.tool_name().map(String::from)
+        let id = event.tool_id()?;
+        Ok(if id == SHELL && event.is_on_windows() { "PowerShell".into() } else { id })
     }
 
     /// The MCP server that has the tool, if the event names it.
-    fn server(&self, _event: &Event<'_>) -> Option<String> {
-        None
+    fn server(&self, event: &Event<'_>) -> Option<String> {
+        event.mcp_context.as_ref().map(|context| context.server_name.clone())
     }
 
-    /// Whether an event that looks like a call is about something else, which the gate cannot review.
+    /// Whether an event that looks like a call is about something else, or is not the one to review.
     fn is_no_call(&self, _moment: Moment, _event: &Event<'_>) -> bool {
         false
+    }
+
+    /// The reply to such an event.
+    fn no_opinion(&self) -> Reply {
+        Reply::Silence
     }
 
     /// Whether a question at this moment goes to a person.
@@ -70,6 +108,11 @@ pub trait Protocol: Sync {
     /// The text that a call schedules to come back to the agent as a prompt.
     fn scheduled_prompt(&self, _event: &Event<'_>) -> Option<String> {
         None
+    }
+
+    /// Whether the report of a call shows that it ran, and so that the person said yes.
+    fn has_run(&self, _event: &Event<'_>) -> bool {
+        true
     }
 
     /// How a call ended, where the agent has a way of its own to say so.
@@ -94,12 +137,15 @@ pub fn of(agent: Agent) -> &'static dyn Protocol {
         Agent::ClaudeCode => &ClaudeCode,
         Agent::Codex => &Codex,
         Agent::Gemini => &Gemini,
+        Agent::Cursor => &Cursor,
+        Agent::Copilot => &Copilot,
     }
 }
 
 impl Moment {
     /// Whether a call waits for the hook's reply.
     pub fn holds_a_call(self) -> bool {
-        matches!(self, Moment::BeforeCall | Moment::BeforeSkillCommand | Moment::Permission)
+        use Moment::{BeforeCall, BeforeShellCommand, BeforeSkillCommand, Permission};
+        matches!(self, BeforeCall | BeforeShellCommand | BeforeSkillCommand | Permission)
     }
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 
 use super::protocol::{self, Moment};
+use crate::desk::conversation::FolderUnknown;
 use crate::desk::{Agent, Decision, Mode, Stance, printable};
 
 /// With text on stderr, this stops a call in every agent. Other codes let it go on.
@@ -83,6 +84,9 @@ fn reason_of(decision: &Decision) -> String {
 }
 
 fn failure(error: &anyhow::Error) -> String {
+    if let Some(way_on) = error.downcast_ref::<FolderUnknown>() {
+        return format!("toolgate: {way_on}");
+    }
     let cause = format!("{error:#}").split_whitespace().collect::<Vec<_>>().join(" ");
     let cause = printable(cause.trim_end_matches('.'));
     format!(

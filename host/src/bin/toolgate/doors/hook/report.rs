@@ -59,7 +59,9 @@ pub fn see_result(agent: Agent, moment: Moment, event: &Event<'_>) -> Result<()>
             let success = result.success.filter(|_| event.is_interrupt != Some(true));
             conversation.history.tests.after_call(&call, success);
             let question = conversation.open_questions.close(&call);
-            let answered = question.filter(|_| event.permission_mode().has_a_person());
+            let is_yes =
+                event.permission_mode().has_a_person() && protocol::of(agent).has_run(event);
+            let answered = question.filter(|_| is_yes);
             // A person who stops a call has not said that they want more of the kind.
             if event.is_interrupt != Some(true) {
                 conversation.history.see_result(event.worker(), &event.identity(), output, result);

@@ -43,8 +43,9 @@ fn windows_line(agent: Agent, words: &[String]) -> Result<String> {
         Ok(if is_plain { word.clone() } else { format!("\"{word}\"") })
     };
     let line = words.iter().map(quote).collect::<Result<Vec<_>>>()?.join(" ");
-    // Gemini CLI uses PowerShell, which takes a quoted program for a mere string.
-    Ok(if agent == Agent::Gemini && line.starts_with('"') { format!("& {line}") } else { line })
+    // PowerShell takes a quoted program for a mere string.
+    let uses_powershell = matches!(agent, Agent::Gemini | Agent::Cursor | Agent::Copilot);
+    Ok(if uses_powershell && line.starts_with('"') { format!("& {line}") } else { line })
 }
 
 /// The program, if the line runs toolgate's hook for this agent and nothing else, from wherever and

@@ -3,6 +3,7 @@
 mod command;
 mod settings;
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -106,6 +107,13 @@ pub fn installations(agent: Agent, project: &Path) -> Result<Vec<Installation>> 
     Ok(installations)
 }
 
+/// Whether the agent, where it works now, has all of its own hooks.
+pub fn is_whole(agent: Agent) -> bool {
+    let project = agent.project_folder().or_else(|| env::current_dir().ok());
+    let found = project.and_then(|project| installations(agent, &project).ok());
+    found.into_iter().flatten().any(|installation| installation.faults.is_empty())
+}
+
 fn installation(agent: Agent, settings: &Settings, file: &Path) -> Option<Installation> {
     // Each agent's first event is the one before a call.
     let (mode, words) = command::flags_in(&settings.hooks_of_ours().next()?.command, agent);
@@ -153,7 +161,7 @@ fn fault(
     let must_block = mode == Mode::Guard && moment.holds_a_call();
     let (key, value) = protocol::of(agent).failure_setting().filter(|_| must_block)?;
     (hook.fields[key] != value).then(|| {
-        format!("the hook for `{event}` lacks `\"{key}\": \"{value}\"`, so a call runs if it hangs")
+        format!("the hook for `{event}` lacks `\"{key}\": {value}`, so a call runs if it hangs")
     })
 }
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::command::program_in;
 use crate::desk::{Agent, Mode, is_present, replace_file};
-use crate::doors::hook::protocol::{self, Moment};
+use crate::doors::hook::protocol::{self, Layout, Moment};
 
 const BOM: &str = "\u{feff}";
 
@@ -42,9 +42,9 @@ pub struct Hook {
     pub fields: Value,
 }
 
-/// One of toolgate's hooks, and the matcher group that holds it.
+/// One of toolgate's hooks, and the matcher group that holds it, if the agent has those.
 struct Entry {
-    group: CstObject,
+    group: Option<CstObject>,
     hook: CstObject,
     command: String,
 }
@@ -109,33 +109,37 @@ impl Settings {
             entries.iter().position(Entry::sees_every_tool).map(|index| entries.remove(index));
         entries.into_iter().for_each(Entry::remove);
         let protocol = protocol::of(self.agent);
-        let timeout = protocol.timeout_setting();
-        let mut fields: Vec<(String, CstInputValue)> = vec![
-            ("type".into(), "command".into()),
-            ("command".into(), command.into()),
-            ("timeout".into(), timeout.into()),
+        let mut fields = vec![
+            ("type", Value::from("command")),
+            ("command", command.into()),
+            ("timeout", protocol.timeout_setting().into()),
         ];
-        let mut wanted =
-            serde_json::json!({"type": "command", "command": command, "timeout": timeout});
         // On any other event, it would let a failing hook drop the user's prompt.
         let must_block = mode == Mode::Guard && moment.holds_a_call();
-        if let Some((key, value)) = protocol.failure_setting().filter(|_| must_block) {
-            fields.push((key.into(), value.into()));
-            wanted[key] = value.into();
-        }
+        fields.extend(protocol.failure_setting().filter(|_| must_block));
+        let written = fields.iter().map(|(key, value)| (key.to_string(), input_of(value)));
+        let hook = CstInputValue::Object(written.collect());
         match kept {
-            Some(entry) if entry.hook.to_serde_value() == Some(wanted) => {}
-            Some(entry) => drop(entry.hook.replace_with(CstInputValue::Object(fields))),
-            None => {
-                let hooks = CstInputValue::Array(vec![CstInputValue::Object(fields)]);
-                let groups = self
-                    .tree
-                    .object_value_or_set()
-                    .object_value_or_set("hooks")
-                    .array_value_or_set(event);
-                groups.append(CstInputValue::Object(vec![("hooks".into(), hooks)]));
-            }
+            Some(entry) if entry.hook.to_serde_value() == Some(Value::from_iter(fields)) => {}
+            Some(entry) => drop(entry.hook.replace_with(hook)),
+            None => self.append(event, hook),
         }
+    }
+
+    fn append(&self, event: &str, hook: CstInputValue) {
+        let top = self.tree.object_value_or_set();
+        let entry = match self.layout() {
+            Layout::Grouped => {
+                CstInputValue::Object(vec![("hooks".into(), CstInputValue::Array(vec![hook]))])
+            }
+            Layout::Flat => {
+                if top.get("version").is_none() {
+                    top.append("version", 1_u64.into());
+                }
+                hook
+            }
+        };
+        top.object_value_or_set("hooks").array_value_or_set(event).append(entry);
     }
 
     /// Removes toolgate's hooks, and the containers that this leaves empty.
@@ -150,9 +154,9 @@ impl Settings {
             if event.value().is_some_and(|groups| is_empty(&groups)) {
                 event.remove();
             }
-            if let Some(emptied) =
-                top.get("hooks").filter(|hooks| hooks.value().is_some_and(|all| is_empty(&all)))
-            {
+            // A flat file is not valid without it.
+            let all = top.get("hooks").filter(|_| self.layout() == Layout::Grouped);
+            if let Some(emptied) = all.filter(|all| all.value().is_some_and(|all| is_empty(&all))) {
                 emptied.remove();
             }
         }
@@ -173,34 +177,50 @@ impl Settings {
         self.tree.object_value()?.object_value("hooks")
     }
 
+    fn layout(&self) -> Layout {
+        protocol::of(self.agent).layout()
+    }
+
     fn entries(&self, event: &str) -> Vec<Entry> {
-        let mut entries = Vec::new();
-        for group in objects_in(self.hooks().and_then(|hooks| hooks.array_value(event))) {
-            for hook in objects_in(group.array_value("hooks")) {
-                let command = value_at(&hook, "command")
-                    .and_then(|command| command.as_str().map(String::from));
-                if let Some(command) =
-                    command.filter(|command| program_in(command, self.agent).is_some())
-                {
-                    entries.push(Entry { group: group.clone(), hook, command });
-                }
-            }
-        }
-        entries
+        let listed = objects_in(self.hooks().and_then(|hooks| hooks.array_value(event)));
+        let hooks_in = |group: CstObject| {
+            objects_in(group.array_value("hooks")).map(move |hook| (Some(group.clone()), hook))
+        };
+        let all: Vec<_> = match self.layout() {
+            Layout::Grouped => listed.flat_map(hooks_in).collect(),
+            Layout::Flat => listed.map(|hook| (None, hook)).collect(),
+        };
+        let ours = |(group, hook)| {
+            let command = value_at(&hook, "command")?.as_str()?.to_owned();
+            program_in(&command, self.agent).map(|_| Entry { group, hook, command })
+        };
+        all.into_iter().filter_map(ours).collect()
     }
 }
 
 impl Entry {
     fn sees_every_tool(&self) -> bool {
-        value_at(&self.group, "matcher")
+        value_at(self.group.as_ref().unwrap_or(&self.hook), "matcher")
             .is_none_or(|matcher| matches!(matcher.as_str(), Some("" | "*" | ".*")))
     }
 
     fn remove(self) {
         self.hook.remove();
-        if self.group.array_value("hooks").is_some_and(|hooks| hooks.elements().is_empty()) {
-            self.group.remove();
+        let is_emptied = |group: &CstObject| {
+            group.array_value("hooks").is_some_and(|hooks| hooks.elements().is_empty())
+        };
+        if let Some(group) = self.group.filter(is_emptied) {
+            group.remove();
         }
+    }
+}
+
+/// A hook's settings are texts, numbers and switches.
+fn input_of(value: &Value) -> CstInputValue {
+    match value {
+        Value::String(text) => text.as_str().into(),
+        Value::Bool(switch) => (*switch).into(),
+        number => CstInputValue::Number(number.to_string()),
     }
 }
 

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 
-import { ScriptedModel } from "./model.js";
+import { ScriptedModel } from "./messages-model.js";
 
 const FLAGS = ["--print", "--verbose", "--input-format=stream-json", "--output-format=stream-json"];
 
@@ -36,7 +36,7 @@ export async function converse(test, user, { mode = "default", person = "present
   /**
    * Sends a prompt, at which the model makes these calls. Gives the questions that reached the
    * person, each of which gets `answer`, and what the model was told of each call.
-   * @param {import("./model.js").ToolUse[]} calls
+   * @param {import("./messages-model.js").ToolUse[]} calls
    * @param {"yes" | "no"} answer
    */
   return async function prompt(calls, answer) {

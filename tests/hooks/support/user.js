@@ -8,6 +8,7 @@ import path from "node:path";
 const here = import.meta.dirname;
 const PROGRAMS = {
   claude: path.join(here, "../node_modules/.bin/claude"),
+  copilot: path.join(here, `../node_modules/@github/copilot-${process.platform}-${process.arch}/copilot`),
   toolgate: path.join(here, "../../../target/debug/toolgate"),
 };
 /** Claude Code has no `bypassPermissions` mode for root, so root runs it as `nobody`. */
@@ -22,7 +23,7 @@ commands = "tally wipe"
 reason = "The tally stays."
 `;
 
-const top = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "toolgate-claude-")));
+const top = fs.realpathSync(fs.mkdtempSync(path.join(tmpdir(), "toolgate-hooks-")));
 process.on("exit", () => fs.rmSync(top, { recursive: true }));
 own(top);
 // The checkout may lie where that account cannot reach.
@@ -54,13 +55,18 @@ export class User {
     DISABLE_AUTOUPDATER: "1",
     DISABLE_ERROR_REPORTING: "1",
     DISABLE_TELEMETRY: "1",
+    COPILOT_AUTO_UPDATE: "false",
+    COPILOT_OFFLINE: "true",
+    // Copilot CLI unpacks itself here, once.
+    XDG_CACHE_HOME: path.join(top, "unpacked"),
   };
 
   /**
    * The project is a repository with one commit, whose remote is a folder beside it.
    * @param {object} [settings] Claude Code's settings, before toolgate is installed in them.
+   * @param {string[]} [install] What `toolgate install` is given.
    */
-  constructor(settings = {}) {
+  constructor(settings = {}, install = ["claude-code"]) {
     this.write(".claude/settings.json", JSON.stringify(settings));
     this.write(".config/toolgate/policy.toml", POLICY);
     this.write("app/README.md", "");
@@ -70,7 +76,7 @@ export class User {
     this.run("git", "commit", "--allow-empty", "--message=Start");
     this.run("git", "init", "--bare", "../remote.git");
     this.run("git", "remote", "add", "origin", "../remote.git");
-    this.run("toolgate", "install", "claude-code");
+    this.run("toolgate", "install", ...install);
   }
 
   /** Writes a file under the home folder. @param {string} name @param {string} text */
@@ -95,6 +101,12 @@ export class User {
   /** The branches that have reached the remote. */
   pushed() {
     return fs.readdirSync(path.join(this.home, "remote.git/refs/heads")).sort();
+  }
+
+  /** The store's records, oldest first. @returns {any[]} */
+  records() {
+    const lines = this.run("toolgate", "log", "--json").trim().split("\n");
+    return lines.map((line) => JSON.parse(line)).sort((a, b) => (a.id < b.id ? -1 : 1));
   }
 
   /** @param {string} program @param {string[]} words */

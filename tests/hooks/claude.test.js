@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { describe, test } from "node:test";
 
-import { bash, converse } from "./support/conversation.js";
+import { bash, converse } from "./support/claude.js";
 import { User } from "./support/user.js";
 
 const MODES = ["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
