@@ -37,10 +37,7 @@ fn only_the_built_in_server_is_split_from_its_tool() {
     for tool in ["github-mcp-server-get_issue", "notes-delete-list"] {
         send(&user, json!({"toolName": tool, "toolArgs": {}}));
     }
-    assert_eq!(
-        user.recorded("tool"),
-        ["mcp__github-mcp-server__get_issue", "notes-delete-list"]
-    );
+    assert_eq!(user.recorded("tool"), ["mcp__github-mcp-server__get_issue", "notes-delete-list"]);
 }
 
 #[test]

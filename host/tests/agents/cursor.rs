@@ -25,7 +25,9 @@ fn tool_at(user: &User, hook: &str, name: &str, input: Value) -> Reply {
     send_to(user, hook, "preToolUse", call)
 }
 
+/// An empty `folder` names none.
 fn shell_in(user: &User, folder: &str, line: &str) -> Reply {
+    let folder = if folder.is_empty() { "".into() } else { user.project.join(folder) };
     tool_at(user, CURSOR, "Shell", json!({"command": line, "cwd": folder})).is("no opinion");
     send_to(user, CURSOR, "beforeShellExecution", json!({"command": line, "cwd": folder}))
 }
@@ -131,6 +133,24 @@ fn a_shell_that_may_have_moved_must_name_its_folder() {
         shell(&user, "touch config").is("deny").says("working_directory");
         shell_in(&user, "src", "touch config").is("allow");
         shell_in(&user, ".git", "touch config").is_stopped();
+    }
+}
+
+#[test]
+fn a_folder_or_a_file_to_delete_needs_its_full_path() {
+    let user = User::new();
+    for path in ["~/src", "file:///etc", "src"] {
+        let command = json!({"command": "touch x", "cwd": path});
+        send_to(&user, CURSOR, "beforeShellExecution", command).is("deny").says("full path");
+        tool_at(&user, CURSOR, "Delete", json!({"file_path": path})).is("deny").says("full path");
+    }
+}
+
+#[test]
+fn a_file_is_not_taken_for_the_projects_however_it_is_spelled() {
+    let user = User::new();
+    for path in ["~/notes.txt", "file:///etc/motd", "../notes.txt"] {
+        tool_at(&user, CURSOR, "Write", json!({"file_path": path, "content": ""})).is("deny");
     }
 }
 

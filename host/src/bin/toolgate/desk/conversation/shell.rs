@@ -1,7 +1,5 @@
 //! A shell that stays in the folder where a command left it, and does not say which that is.
 
-use std::fmt;
-
 use serde::{Deserialize, Serialize};
 
 const MOVING_WORDS: [&str; 5] = ["cd", "pushd", "popd", "source", "eval"];
@@ -12,8 +10,16 @@ pub struct KeptShell {
 }
 
 /// The agent can mend this by itself.
-#[derive(Debug)]
-pub struct FolderUnknown;
+#[derive(Debug, thiserror::Error)]
+pub enum FolderUnknown {
+    #[error(
+        "An earlier command may have moved the shell, so this one's folder is not known. Run it \
+         again with its `working_directory`, and give that with each command from now on."
+    )]
+    ShellMoved,
+    #[error("It is not known where this path starts. Make the call again with a full path.")]
+    PartialPath,
+}
 
 impl KeptShell {
     pub(super) fn lost() -> KeptShell {
@@ -27,7 +33,7 @@ impl KeptShell {
         is_at_root: Option<bool>,
     ) -> Result<(), FolderUnknown> {
         if is_at_root.is_none() && self.may_have_moved {
-            return Err(FolderUnknown);
+            return Err(FolderUnknown::ShellMoved);
         }
         self.may_have_moved |= is_at_root == Some(false) || may_move(line);
         Ok(())
@@ -44,14 +50,3 @@ fn may_move(line: &str) -> bool {
     };
     unquoted.contains(['$', '`', '{']) || unquoted.split(|c| ";&|()<>\n".contains(c)).any(moves)
 }
-
-impl fmt::Display for FolderUnknown {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(
-            "An earlier command may have moved the shell, so this one's folder is not known. Run it \
-             again with its `working_directory`, and give that with each command from now on.",
-        )
-    }
-}
-
-impl std::error::Error for FolderUnknown {}

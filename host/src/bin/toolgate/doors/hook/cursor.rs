@@ -1,7 +1,7 @@
 //! Cursor's hooks.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -14,6 +14,7 @@ use super::protocol::{Layout, Moment, Protocol, SHELL};
 use super::reply::Reply;
 use super::report::Ending;
 use crate::desk::Stance;
+use crate::desk::conversation::FolderUnknown;
 
 const ANY_TOOL: &str = "preToolUse";
 const SHELL_COMMAND: &str = "beforeShellExecution";
@@ -73,9 +74,10 @@ impl Protocol for Cursor {
         event.unwrap_json("tool_response");
         name_the_tool(&mut event)?;
         translate_the_call(&mut event)?;
-        let root = event.get::<Vec<PathBuf>>("workspace_roots").into_iter().flatten().next();
-        let (root, named) = (root.unwrap_or_default(), event.text("cwd"));
-        event.set("cwd", &named.map_or(root.clone(), |named| root.join(named)))?;
+        if event.text("cwd").is_none() {
+            let roots: Vec<String> = event.get("workspace_roots").unwrap_or_default();
+            event.set("cwd", &roots.first())?;
+        }
         event.to_bytes().map(Cow::Owned)
     }
 
@@ -152,8 +154,8 @@ fn translate_the_call(event: &mut Fields) -> Result<()> {
             if let Some(folder) = folder {
                 event.set("cwd", &folder)?;
             }
-            let is_named = event.text("cwd").is_some();
-            event.set("kept_shell", &json!({"is_folder_named": is_named}))?;
+            let named = event.text("cwd").map(full_path).transpose()?;
+            event.set("kept_shell", &json!({"is_folder_named": named.is_some()}))?;
             let command = input.take("command");
             input = Fields::default();
             input.set("command", &command)?;
@@ -162,7 +164,7 @@ fn translate_the_call(event: &mut Fields) -> Result<()> {
         "Delete" => {
             let file = input.text("file_path").context("the call has no `file_path`")?;
             input = Fields::default();
-            input.set("command", &shlex::try_join(["rm", "--", &file])?)?;
+            input.set("command", &shlex::try_join(["rm", "--", &full_path(file)?])?)?;
             known_as = SHELL;
         }
         "List" | "Grep" => input.rename("file_path", "path"),
@@ -170,4 +172,9 @@ fn translate_the_call(event: &mut Fields) -> Result<()> {
     }
     event.set("tool_name", &known_as)?;
     event.set("tool_input", &input)
+}
+
+/// Cursor reads `~` and `file:` in a path, and does not start each relative one at the same folder.
+fn full_path(path: String) -> Result<String, FolderUnknown> {
+    if Path::new(&path).is_absolute() { Ok(path) } else { Err(FolderUnknown::PartialPath) }
 }
