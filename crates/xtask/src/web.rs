@@ -63,7 +63,8 @@ pub fn demo(sh: &Shell) -> Result<()> {
 pub fn bench(sh: &Shell) -> Result<()> {
     build_library(sh)?;
     install(sh, "web/bench")?;
-    Ok(cmd!(sh, "node web/bench/run.js").run()?)
+    // Node 20 crashes when it deoptimises an inlined call of cedar-wasm's, which returns a reference.
+    Ok(cmd!(sh, "node --no-turbo-inline-js-wasm-calls web/bench/run.js").run()?)
 }
 
 /// All but the component, which takes minutes and which the demo does not need.
