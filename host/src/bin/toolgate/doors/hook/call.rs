@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use super::event::Event;
+use super::event::{Event, Gist};
 use super::modes::{Handling, PermissionMode};
 use super::protocol::{self, Moment};
 use super::reply::Reply;
@@ -114,7 +114,7 @@ fn request(agent: Agent, moment: Moment, event: &Event<'_>, call: &Call) -> Resu
             if let Some(prompt) = protocol.scheduled_prompt(event) {
                 conversation.see_scheduled(&prompt);
             }
-            (root_of(agent, event, cwd, conversation), conversation.evidence(worker))
+            (root_of(agent, event, &gist, cwd, conversation), conversation.evidence(worker))
         })?;
     if !learns_the_answer(agent, moment, event) {
         evidence = evidence.with_no_answer_to_come();
@@ -132,11 +132,12 @@ fn request(agent: Agent, moment: Moment, event: &Event<'_>, call: &Call) -> Resu
 fn root_of(
     agent: Agent,
     event: &Event<'_>,
+    gist: &Gist,
     cwd: &Path,
     conversation: &mut Conversation,
 ) -> Result<PathBuf> {
     let root = root::of_call(agent, cwd, conversation)?;
-    if let (Some(shell), Some(line)) = (&event.kept_shell, event.gist().command) {
+    if let (Some(shell), Some(line)) = (&event.kept_shell, &gist.command) {
         conversation.shell.before_command(&line.0, shell.is_folder_named.then(|| cwd == root))?;
     }
     Ok(root)

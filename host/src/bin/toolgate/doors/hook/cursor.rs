@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::event::{Event, Prose, part};
@@ -26,8 +26,9 @@ const CANNOT_ASK: &str = "This needs the user, whom this hook of Cursor's cannot
                           shell commands.";
 
 /// Cursor's tools, by the names that policies know.
-const TOOLS: [(&str, &str); 5] = [
+const TOOLS: [(&str, &str); 6] = [
     ("Shell", SHELL),
+    ("Delete", SHELL),
     ("List", "LS"),
     ("ReadLints", "LSP"),
     ("Fetch", "WebFetch"),
@@ -35,6 +36,11 @@ const TOOLS: [(&str, &str); 5] = [
 ];
 
 pub struct Cursor;
+
+#[derive(Serialize)]
+struct ShellInput<T> {
+    command: T,
+}
 
 #[derive(Deserialize)]
 struct ShellOutput {
@@ -124,10 +130,8 @@ fn name_the_tool(event: &mut Fields) -> Result<()> {
     let name = event.text("hook_event_name").unwrap_or_default();
     if name.eq_ignore_ascii_case(SHELL_COMMAND) {
         let command = event.take("command").context("the event has no `command`")?;
-        let mut input = Fields::default();
-        input.set("command", &command)?;
         event.set("tool_name", &"Shell")?;
-        event.set("tool_input", &input)?;
+        event.set("tool_input", &ShellInput { command })?;
     } else if name.eq_ignore_ascii_case(MCP_CALL) {
         let tool = event.text("tool_name").context("the event has no `tool_name`")?;
         event.set("tool_name", &format!("{MCP_PREFIX}{tool}"))?;
@@ -146,7 +150,9 @@ fn translate_the_call(event: &mut Fields) -> Result<()> {
     else {
         return Ok(());
     };
-    let mut known_as = TOOLS.iter().find(|(own, _)| *own == tool).map_or(&*tool, |names| names.1);
+    if let Some((_, known_as)) = TOOLS.iter().find(|(own, _)| *own == tool) {
+        event.set("tool_name", known_as)?;
+    }
     match &*tool {
         // The events around one command must agree, and not all have its id or its time-out.
         "Shell" => {
@@ -156,22 +162,20 @@ fn translate_the_call(event: &mut Fields) -> Result<()> {
             }
             let named = event.text("cwd").map(full_path).transpose()?;
             event.set("kept_shell", &json!({"is_folder_named": named.is_some()}))?;
-            let command = input.take("command");
-            input = Fields::default();
-            input.set("command", &command)?;
             event.take("tool_use_id");
+            event.set("tool_input", &ShellInput { command: input.take("command") })
         }
         "Delete" => {
             let file = input.text("file_path").context("the call has no `file_path`")?;
-            input = Fields::default();
-            input.set("command", &shlex::try_join(["rm", "--", &full_path(file)?])?)?;
-            known_as = SHELL;
+            let command = shlex::try_join(["rm", "--", &full_path(file)?])?;
+            event.set("tool_input", &ShellInput { command })
         }
-        "List" | "Grep" => input.rename("file_path", "path"),
-        _ => return event.set("tool_name", &known_as),
+        "List" | "Grep" => {
+            input.rename("file_path", "path");
+            event.set("tool_input", &input)
+        }
+        _ => Ok(()),
     }
-    event.set("tool_name", &known_as)?;
-    event.set("tool_input", &input)
 }
 
 /// Cursor reads `~` and `file:` in a path, and does not start each relative one at the same folder.

@@ -7,7 +7,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
 
-#[derive(Default, Deserialize, Serialize)]
+use super::event::part;
+
+#[derive(Deserialize, Serialize)]
 pub struct Fields(BTreeMap<String, Box<RawValue>>);
 
 impl Fields {
@@ -17,7 +19,7 @@ impl Fields {
 
     /// None if it is missing, or has another type.
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
-        serde_json::from_str(self.0.get(key)?.get()).ok()
+        part(self.0.get(key)?)
     }
 
     /// None for an empty text too.

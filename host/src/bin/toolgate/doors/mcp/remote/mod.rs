@@ -10,18 +10,20 @@ use anyhow::{Result, bail};
 use futures_util::StreamExt;
 use futures_util::future::LocalBoxFuture;
 use futures_util::stream::FuturesUnordered;
-use rmcp::model::{ClientJsonRpcMessage, ErrorData, GetMeta, JsonRpcMessage, RequestId};
-use rmcp::model::{ClientRequest, ServerJsonRpcMessage};
+use rmcp::model::{
+    ClientJsonRpcMessage, ClientRequest, ErrorData, GetMeta, JsonRpcMessage, RequestId,
+    ServerJsonRpcMessage,
+};
 use rmcp::transport::common::client_side_sse::ExponentialBackoff;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig as Config;
 use rmcp::transport::{StreamableHttpClientTransport, Transport};
-use serde::Deserialize;
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::task::JoinHandle;
 
 use self::client::{Client, Failure};
 pub use self::endpoint::Endpoint;
+use super::message::Message;
 use super::peer::{self, Connection};
 
 /// A remote server's word that its tools have changed can be lost with a stream or a session.
@@ -113,28 +115,18 @@ impl Bridge {
 
     /// The SDK reads less than the relay lets through, such as half a surrogate pair.
     async fn read(&mut self, line: &str) -> Option<ClientJsonRpcMessage> {
-        #[derive(Deserialize)]
-        struct Request {
-            id: RequestId,
-            #[serde(rename = "method")]
-            _method: String,
-        }
-
         let error = match serde_json::from_str(line) {
             Ok(message) => return Some(message),
             Err(error) => error,
         };
-        let Request { id, .. } = serde_json::from_str(line).ok()?;
+        let Ok(Message::Request(id, _)) = Message::from_line(line.as_bytes()) else { return None };
         let cause = format!("toolgate cannot send this request over HTTP: {error}");
         self.pass(&JsonRpcMessage::error(ErrorData::invalid_request(cause, None), Some(id))).await;
         None
     }
 
     fn send(&mut self, message: ClientJsonRpcMessage) -> LocalBoxFuture<'static, Sent> {
-        let id = match &message {
-            JsonRpcMessage::Request(request) => Some(request.id.clone()),
-            _ => None,
-        };
+        let id = client::request_id(&message);
         let sending = self.http.send(message);
         Box::pin(async move { (id, sending.await) })
     }
