@@ -1,9 +1,9 @@
 // The gate's use of a model, against a scripted one.
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
+import { close, listen } from "../hooks/support/loopback.js";
 import { NOTES, refused, runs, Setup, signal, STATELESS, TRUSTING, VERSIONS } from "./support/gate.js";
 
 const KEY = "a-key-for-the-model-only";
@@ -21,11 +21,10 @@ async function withModel(t, verdict, options) {
     response.setHeader("content-type", "application/json");
     response.end(JSON.stringify({ choices: [{ message: { content }, finish_reason: "stop" }] }));
   });
-  await once(model.listen(0, "127.0.0.1"), "listening");
-  t.after(() => model.close().closeAllConnections());
-  const { port } = /** @type {import("node:net").AddressInfo} */ (model.address());
+  const address = await listen(model);
+  t.after(() => close(model));
   const setup = new Setup(t, `delegation_mode = true\nmax_auto_risk = "medium"\n${TRUSTING}`);
-  Object.assign(setup.env, { TOOLGATE_MODEL_URL: `http://127.0.0.1:${port}/v1`, TOOLGATE_MODEL: "m", TOOLGATE_MODEL_API_KEY: KEY });
+  Object.assign(setup.env, { TOOLGATE_MODEL_URL: `${address}/v1`, TOOLGATE_MODEL: "m", TOOLGATE_MODEL_API_KEY: KEY });
   return { setup, asked, client: await setup.connect(NOTES, options) };
 }
 

@@ -39,7 +39,7 @@ for (const [version, isRemote] of VERSIONS.flatMap((version) => /** @type {const
       abort.abort();
       await assert.rejects(call);
       // Over HTTP, the next call could overtake the cancellation.
-      while (!setup.ran().includes("cancelled")) await setTimeout(20);
+      while (isRemote && !setup.ran().includes("cancelled")) await setTimeout(20);
       await runs(client, "clock");
       assert.deepEqual(setup.ran(), ["wait", "cancelled", "clock"]);
     });

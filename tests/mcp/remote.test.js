@@ -1,9 +1,9 @@
 // `--url`: the official server over HTTP, and a scripted one for faults.
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { test } from "node:test";
+import { close, listen } from "../hooks/support/loopback.js";
 import { ALL_READ, listed, refused, runs, Setup, STATELESS, TRUSTING, VERSIONS, YES } from "./support/gate.js";
 
 /** @import { ServerResponse } from "node:http" */
@@ -36,12 +36,11 @@ async function scripted(t, onCall = (response, id) => send(response, { id, resul
     else if (id !== undefined) send(response, { id, result: results[method] ?? {} });
     else response.writeHead(request.method === "GET" ? 405 : 202).end();
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const stop = () => (server.close(), server.closeAllConnections());
+  const address = await listen(server);
+  const stop = () => close(server);
   t.after(stop);
-  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
   const calls = () => requests.filter(({ method }) => method === "tools/call");
-  return { flags: ["--url", `http://127.0.0.1:${port}/mcp?key=in-the-address`], requests, calls, results, stop };
+  return { flags: ["--url", `${address}/mcp?key=in-the-address`], requests, calls, results, stop };
 }
 
 for (const version of VERSIONS) {
@@ -119,6 +118,14 @@ test("a tool with a hint of the wrong type spoils no other", async (t) => {
   const server = await scripted(t);
   server.results["tools/list"] = { tools: [TOOL, { ...TOOL, name: "odd", annotations: { readOnlyHint: "yes" } }] };
   assert.deepEqual(await listed(await new Setup(t, ALL_READ).connect(server.flags)), ["echo"]);
+});
+
+test("a request that the SDK cannot read gets an error, and is not sent", async (t) => {
+  const server = await scripted(t);
+  const gate = new Setup(t, ALL_READ).spawn(server.flags);
+  const { id, error } = await gate.request("resources/read", { uri: "note://\ud800" });
+  assert.deepEqual([id, error.code, server.requests], [1, -32600, []]);
+  assert.match(error.message, /cannot send this request over HTTP/);
 });
 
 test("a server that cannot be reached fails the handshake, and the gate with it", async (t) => {

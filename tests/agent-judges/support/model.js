@@ -1,9 +1,9 @@
 // A model server on loopback that answers as it is told to.
 
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 
+import { close, listen } from "../../hooks/support/loopback.js";
 import { APIS } from "./apis.js";
 
 /** @typedef {import("./apis.js").Turn | "hang" | "refuse the login"} Act */
@@ -32,14 +32,11 @@ export class ScriptedModel {
   });
 
   /** Gives its address. */
-  async start() {
-    await once(this.#server.listen(0, "127.0.0.1"), "listening");
-    const { port } = /** @type {import("node:net").AddressInfo} */ (this.#server.address());
-    return `http://127.0.0.1:${port}`;
+  start() {
+    return listen(this.#server);
   }
 
   stop() {
-    this.#server.close();
-    this.#server.closeAllConnections();
+    close(this.#server);
   }
 }

@@ -6,6 +6,8 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
 
+import { close, listen } from "./loopback.js";
+
 /** @typedef {{ name: string, input: object, answer?: "yes" | "no" }} Step */
 
 /** After this the screen is shown, to tell what Copilot was waiting for. */
@@ -41,9 +43,7 @@ export async function work(user, steps, { person = "absent", model = "scripted" 
     response.writeHead(200, { "content-type": "text/event-stream" }).end(streamOf(step, made));
     if (isTurn && !step && person === "present") copilot.kill();
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-  const variables = { COPILOT_PROVIDER_BASE_URL: `http://127.0.0.1:${port}/v1`, COPILOT_MODEL: model, TERM: "xterm" };
+  const variables = { COPILOT_PROVIDER_BASE_URL: `${await listen(server)}/v1`, COPILOT_MODEL: model, TERM: "xterm" };
 
   // With --yolo, nothing but a hook stops a call.
   const onTerminal = "stty cols 200 rows 50; exec copilot --yolo --screen-reader -i Go";
@@ -64,8 +64,7 @@ export async function work(user, steps, { person = "absent", model = "scripted" 
   await once(copilot, "close");
   clearTimeout(patience);
   clearInterval(pressing);
-  server.close();
-  server.closeAllConnections();
+  close(server);
   assert.equal(results.length, steps.length, screen);
   return { results, screen };
 }

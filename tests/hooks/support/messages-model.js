@@ -1,8 +1,9 @@
 // A model server on loopback that speaks as much of the Messages API as Claude Code needs.
 
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+
+import { close, listen } from "./loopback.js";
 
 /** @typedef {{ name: string, input: object }} ToolUse */
 
@@ -22,15 +23,12 @@ export class ScriptedModel {
   });
 
   /** Gives its address. */
-  async start() {
-    await once(this.#server.listen(0, "127.0.0.1"), "listening");
-    const { port } = /** @type {import("node:net").AddressInfo} */ (this.#server.address());
-    return `http://127.0.0.1:${port}`;
+  start() {
+    return listen(this.#server);
   }
 
   stop() {
-    this.#server.close();
-    this.#server.closeAllConnections();
+    close(this.#server);
   }
 
   /** @param {any} body */

@@ -2,6 +2,7 @@
 import { createServer } from "node:http";
 import { toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, isLegacyRequest, WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/server";
+import { listen } from "../../hooks/support/loopback.js";
 import { notesServer } from "./notes.js";
 
 const stateless = createMcpHandler(notesServer, { legacy: "reject" });
@@ -22,6 +23,4 @@ async function fetch(request) {
   return session.handleRequest(request);
 }
 
-const server = createServer(toNodeHandler({ fetch })).listen(0, "127.0.0.1", () => {
-  console.log(`http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}/mcp`);
-});
+console.log(`${await listen(createServer(toNodeHandler({ fetch })))}/mcp`);
