@@ -3,8 +3,8 @@ import { jsonText } from "./json.js";
 /** A file that goes into a policy. */
 export interface Source {
   /**
-   * `policy`, `repository-policy`, `trusted-repository-policy`, `manifest`, `server-manifest`,
-   * `profile` or `limits`.
+   * `policy`, `tightening-policy`, `repository-policy`, `trusted-repository-policy`, `manifest`,
+   * `server-manifest`, `profile` or `limits`.
    */
   kind: string;
   /** Stands in messages. */

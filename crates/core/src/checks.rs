@@ -128,7 +128,8 @@ fn matching_rules(case: &Case<'_>, action: Action, found: &mut Vec<Raised>) {
             let unmet = conditions::unmet(case.routine(), part, &rule.require);
             let remedy =
                 unmet.map(|unmet| notes::way_to_meet(unmet, say)).or(raised.remedy.clone());
-            Raised { remedy, ..raised }.stated_at(rule.origin.as_ref())
+            Raised { remedy, is_for_inbox: rule.is_for_inbox, ..raised }
+                .stated_at(rule.origin.as_ref())
         }));
     }
 }

@@ -12,6 +12,7 @@ use crate::exchange::{Known, Progress};
 use crate::json::without_lone_surrogates;
 use crate::judge::{self, ModelError, Prompt};
 use crate::policy::Policy;
+use crate::policy::file::Inbox;
 use crate::report::{FactsReport, TouchedPath};
 use crate::request::{self, Caller, Valid};
 use crate::review::Review;
@@ -70,7 +71,13 @@ impl<'c> Standing<'c> {
 
     /// Joins the standings of a call with and without its author's claims. The stricter decides. On a
     /// tie that is the bare one, so the agent's notes reach no judge that could loosen it.
-    fn with_claims(self, claimed: Standing<'c>) -> Self {
+    fn with_claims(mut self, claimed: Standing<'c>) -> Self {
+        if self.weight() > claimed.weight() {
+            let unheeded = self.case.language.claims_are_not_trusted();
+            for raised in &mut self.checked.objections {
+                raised.remedy = Some(unheeded.clone());
+            }
+        }
         let judged = Judged { risk: claimed.judged.risk.max(self.judged.risk), ..claimed.judged };
         let (mut strict, other) =
             if claimed.weight() > self.weight() { (claimed, self) } else { (self, claimed) };
@@ -88,6 +95,11 @@ impl<'c> Standing<'c> {
     ) -> Result<Review, Stop> {
         let Checked { objections, stage, recall } = self.checked;
         let is_grave = objections.iter().any(Raised::is_grave);
+        let is_for_inbox = match self.case.policy.settings.inbox {
+            Inbox::All => true,
+            Inbox::Grave if is_grave => true,
+            Inbox::Grave | Inbox::Rules => objections.iter().any(|raised| raised.is_for_inbox),
+        };
         let listed = objection::listed(objections, self.case.language);
         let mut ruling = match listed.first().map(|first| (first.weight, first.code)) {
             None => checks::approval(self.case, &recall),
@@ -108,6 +120,7 @@ impl<'c> Standing<'c> {
             objections: listed.into_iter().map(Into::into).collect(),
             remembers: if is_asked { recall.keys(self.case) } else { Vec::new() },
             is_grave,
+            is_for_inbox: is_for_inbox && is_asked,
             tests: conditions::test_news(self.case.routine()),
         })
     }

@@ -38,6 +38,9 @@ pub struct Review {
     /// False where the judge or a remembered answer could settle every objection.
     #[serde(default = "is_grave_unless_stated")]
     pub is_grave: bool,
+    /// The policy wants the question answered in a service's inbox, and not by whoever runs the agent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_for_inbox: bool,
     /// What becomes of the fact `tests-passed` when the call runs. If this is left out, nothing does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tests: Option<TestNews>,
@@ -99,6 +102,7 @@ impl From<Decision> for Review {
             decision,
             objections,
             remembers: Vec::new(),
+            is_for_inbox: false,
             tests: None,
         }
     }

@@ -13,13 +13,17 @@ pub fn http_client(endpoint: &Url) -> ClientBuilder {
     )]
     rustls::crypto::ring::default_provider().install_default().ok();
     let mut builder = reqwest::Client::builder().redirect(reqwest::redirect::Policy::none());
-    if matches!(endpoint.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")) {
+    if is_loopback(endpoint) {
         builder = builder.no_proxy();
     }
     if endpoint.scheme() == "http" {
         builder = builder.no_proxy().tls_certs_only([]);
     }
     builder
+}
+
+pub fn is_loopback(endpoint: &Url) -> bool {
+    matches!(endpoint.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
 }
 
 /// The innermost cause. The outer ones quote the URL, which may hold a key.

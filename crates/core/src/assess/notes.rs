@@ -7,6 +7,7 @@ use super::{Case, describe, rules};
 use crate::condition::Condition;
 use crate::facts::Part;
 use crate::place::Place;
+use crate::policy::layer::Author;
 use crate::policy::{Keeper, Note};
 use crate::text::one_line;
 use crate::wording::Language;
@@ -68,7 +69,7 @@ pub fn objections(case: &Case<'_>, found: &mut Vec<Raised>) {
     for note in &case.policy_notes {
         let message = match one_line(&note.text, 500) {
             blank if blank.is_empty() => say.blank_note_covers(),
-            text if note.keeper == Keeper::Person => say.repository_note_covers(text),
+            text if note.author == Author::Repository => say.repository_note_covers(text),
             text => say.note_covers(text),
         };
         let weight =

@@ -67,6 +67,8 @@ pub struct Raised {
     pub origin: Option<Origin>,
     /// The remembered answers that together lift it. With none, no such answer does.
     pub grants: Vec<Grant>,
+    /// Its rule sends the question to the service's inbox.
+    pub is_for_inbox: bool,
 }
 
 impl Raised {
@@ -115,6 +117,7 @@ impl Ground {
             remedy: None,
             origin: None,
             grants: Vec::new(),
+            is_for_inbox: false,
         }
     }
 }

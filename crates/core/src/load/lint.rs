@@ -50,7 +50,7 @@ pub fn warnings(policy: &Policy, inputs: &Inputs<'_>) -> Vec<Problem> {
                 absent.map(|name| not_in_manifest(manifest, Location::of("disabled_tools"), name)),
             );
         }
-        if layer.author == Author::Repository {
+        if layer.author.only_tightens() {
             misfits.extend(ignored_keys(layer));
         }
         found.extend(misfits.iter().map(|misfit| layer.document.problem(misfit)));
@@ -207,9 +207,11 @@ fn ignored_keys(layer: &Layer<'_>) -> Vec<Misfit> {
     let is_ignored = |rule: &RuleFile| rule.action == Action::Allow && !layer.may_allow;
     let allows = layer.file.rule.iter().enumerate().filter(|(_, rule)| is_ignored(rule));
     let keys = LOOSENING.into_iter().filter(is_set).map(Location::of);
+    let message = match layer.author {
+        Author::Repository => "ignored, since a repository's policy can only tighten",
+        _ => "ignored, since this file can only tighten the service's policy",
+    };
     keys.chain(allows.map(|(index, _)| Location::of("rule").index(index)))
-        .map(|location| {
-            Misfit::new(location, "ignored, since a repository's policy can only tighten")
-        })
+        .map(|location| Misfit::new(location, message))
         .collect()
 }

@@ -48,6 +48,8 @@ tables! {
         disabled_tools: Texts,
         /// Whether a person's yes to an open call holds for the rest of the conversation. The default is true.
         remember_answers: Option<bool>,
+        /// Which questions a laptop sends to the service's inbox, though someone is at its keyboard.
+        inbox: Option<Inbox>,
         /// The language of reasons. The default is the request's, or else English.
         language: Option<Language>,
         /// Folders that calls may use besides those of `scope.paths`.
@@ -224,6 +226,19 @@ tables! {
     }
 }
 
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Inbox {
+    /// Only those of an ask rule that sets `inbox`. This is the default.
+    #[default]
+    Rules,
+    /// Those, and each that neither a judge nor a remembered answer could settle.
+    Grave,
+    /// Every question.
+    All,
+}
+
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
@@ -314,6 +329,9 @@ pub struct RuleFile {
     pub require: Conditions,
     /// On an allow rule with `commands`: the risk of those commands, in place of the built-in rating.
     pub risk: Option<Risk>,
+    /// On an ask rule: a laptop sends the question to the service's inbox.
+    #[serde(default)]
+    pub inbox: bool,
     /// Calls that the rule must match.
     #[serde(default, rename = "match")]
     pub must_match: Vec<Example>,

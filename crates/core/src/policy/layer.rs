@@ -24,15 +24,23 @@ pub const PRESETS: [(&str, &str); 3] = [
 pub enum Author {
     BuiltIn,
     Operator,
+    /// The user of a laptop that a service's policy governs.
+    Member,
     /// Anyone who can write to the repository, the agent included.
     Repository,
+}
+
+impl Author {
+    pub fn only_tightens(self) -> bool {
+        matches!(self, Author::Member | Author::Repository)
+    }
 }
 
 pub struct Layer<'a> {
     pub document: Document<'a>,
     pub file: PolicyFile,
     pub author: Author,
-    /// False for a repository's file, until the user trusts it.
+    /// False for a file that can only tighten, unless it is a repository's and the user trusts it.
     pub may_allow: bool,
 }
 
@@ -51,7 +59,7 @@ impl<'a> Layer<'a> {
             .map_err(|misfit| vec![document.problem(&misfit)])?;
         let errors: Vec<_> =
             errors_in(&file).iter().map(|misfit| document.problem(misfit)).collect();
-        let may_allow = author != Author::Repository;
+        let may_allow = !author.only_tightens();
         if errors.is_empty() {
             Ok(Layer { document, file, author, may_allow })
         } else {
@@ -149,6 +157,12 @@ fn rule_error(rule: &RuleFile, location: impl Fn() -> Location) -> Option<Misfit
             "only an allow rule with `commands` can set a risk",
         );
         return Some(misfit.with_help("set a tool's risk under [tools.NAME]"));
+    }
+    if rule.inbox && rule.action != Action::Ask {
+        return Some(Misfit::new(
+            location().key("inbox"),
+            "only an ask rule has a question to send",
+        ));
     }
     bad_path_glob(rule.paths.as_ref()?, || location().key("paths"))
 }

@@ -21,7 +21,7 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
     let (mut scopes, mut repository_ceiling) = (Vec::new(), None);
     for layer @ Layer { file, author, .. } in layers {
         let lists = scope_lists(layer);
-        if *author == Author::Repository {
+        if author.only_tightens() {
             settings.tighten(file);
             repository_ceiling = repository_ceiling.into_iter().chain(ceiling(file)).min();
             scopes.push(lists);
@@ -142,8 +142,7 @@ fn protected_by(layer: &Layer<'_>) -> Option<Protected> {
 
 fn secrets_of(layer @ Layer { file, author, .. }: &Layer<'_>) -> Option<Secrets> {
     let globs = &file.scope.secrets.0;
-    let exceptions =
-        if *author == Author::Repository { &[] } else { file.scope.not_secrets.0.as_slice() };
+    let exceptions = if author.only_tightens() { &[] } else { file.scope.not_secrets.0.as_slice() };
     let has_any = !globs.is_empty() || !exceptions.is_empty();
     has_any.then(|| Secrets {
         globs: path_globs(globs),
@@ -176,6 +175,7 @@ impl Settings {
         set(&mut self.levels.write, names(&file.levels.write));
         set(&mut self.levels.shared_read, names(&file.levels.shared_read));
         set(&mut self.remember_answers, file.remember_answers);
+        set(&mut self.inbox, file.inbox);
         set(&mut self.language, file.language.map(Some));
         self.routine = self.routine.overlaid(&file.routine);
     }
@@ -200,6 +200,7 @@ impl Settings {
         self.trust_server_annotations &= file.manifest.trust_server_annotations.unwrap_or(true);
         self.write_protocol |= file.manifest.write_protocol.unwrap_or(false);
         self.remember_answers &= file.remember_answers.unwrap_or(true);
+        self.inbox = self.inbox.max(file.inbox.unwrap_or_default());
         self.routine = self.routine.tightened(&file.routine);
     }
 }

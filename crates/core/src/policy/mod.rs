@@ -25,7 +25,7 @@ pub use rules::{ParamGlobs, Rule};
 pub use sources::Inputs;
 pub use tools::{ParamRole, Rater, ToolInfo};
 
-use self::file::{FolderFile, PromptForm};
+use self::file::{FolderFile, Inbox, PromptForm};
 use self::manifest::Manifest;
 use crate::matching::{Areas, GlobSet, PathGlobSet};
 use crate::rating::Risk;
@@ -36,8 +36,8 @@ use crate::wording::Language;
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Source {
-    /// `policy`, `repository-policy`, `trusted-repository-policy`, `manifest`, `server-manifest`,
-    /// `profile` or `limits`.
+    /// `policy`, `tightening-policy`, `repository-policy`, `trusted-repository-policy`, `manifest`,
+    /// `server-manifest`, `profile` or `limits`.
     pub kind: String,
     /// What errors and warnings call this source, such as its path.
     pub name: String,
@@ -92,6 +92,7 @@ pub struct Settings {
     pub write_protocol: bool,
     pub levels: Levels,
     pub remember_answers: bool,
+    pub inbox: Inbox,
     pub routine: Groups,
     pub language: Option<Language>,
 }
@@ -114,6 +115,7 @@ impl Default for Settings {
             write_protocol: false,
             levels: Levels::default(),
             remember_answers: true,
+            inbox: Inbox::default(),
             routine: Groups::default(),
             language: None,
         }

@@ -16,6 +16,7 @@ pub struct Note {
     /// Empty for a `[[note]]` whose text was left out.
     pub text: String,
     pub keeper: Keeper,
+    pub author: Author,
     /// In seconds since 1970 began.
     pub until: Option<i64>,
     pub project: Option<String>,
@@ -28,7 +29,7 @@ pub struct Note {
 #[derive(Clone, PartialEq)]
 pub enum Keeper {
     Judge,
-    /// It has no text, or it is a repository's and could talk the judge into an approval.
+    /// It has no text, or its file can only tighten and it could talk the judge into an approval.
     Person,
     /// Its calls are denied.
     Denial,
@@ -56,7 +57,7 @@ impl Note {
             Keeper::Denial
         } else if !file.require.0.is_empty() {
             Keeper::Conditions(file.require.0.clone())
-        } else if author == Author::Repository || file.text.trim().is_empty() {
+        } else if author.only_tightens() || file.text.trim().is_empty() {
             Keeper::Person
         } else {
             Keeper::Judge
@@ -64,6 +65,7 @@ impl Note {
         Note {
             text: file.text.trim().into(),
             keeper,
+            author,
             until: file.until.as_deref().and_then(seconds_at),
             project: file.project.clone(),
             kinds: KINDS

@@ -15,8 +15,9 @@ use crate::text::digest_of;
 
 /// serde_json stops at 128 whatever we ask of it.
 const MOST_NESTING: usize = 120;
-const SOURCE_KINDS: [&str; 7] = [
+const SOURCE_KINDS: [&str; 8] = [
     "policy",
+    "tightening-policy",
     "repository-policy",
     "trusted-repository-policy",
     "manifest",
@@ -50,8 +51,8 @@ impl<'a> Inputs<'a> {
         inputs.layers.push(Layer::read("built-in", parameters, Author::BuiltIn)?);
         let errors: Vec<_> =
             sources.iter().filter_map(|source| inputs.add(source).err()).flatten().collect();
-        // A repository's files come last, so that nothing overrides what they tighten.
-        inputs.layers.sort_by_key(|layer| layer.author == Author::Repository);
+        // These come last, so that nothing overrides what they tighten.
+        inputs.layers.sort_by_key(|layer| layer.author.only_tightens());
         if errors.is_empty() { Ok(inputs) } else { Err(errors) }
     }
 
@@ -59,6 +60,7 @@ impl<'a> Inputs<'a> {
         let one = |problem| vec![problem];
         match kind.as_str() {
             "policy" => self.add_policy(name, text)?,
+            "tightening-policy" => self.layers.push(Layer::read(name, text, Author::Member)?),
             "repository-policy" => self.layers.push(Layer::read(name, text, Author::Repository)?),
             "trusted-repository-policy" => {
                 let layer = Layer::read(name, text, Author::Repository)?;

@@ -111,7 +111,7 @@ impl Tools {
         let mut raised = BTreeMap::<String, Claims>::new();
         for layer in layers {
             for (key, tool) in &layer.file.tools {
-                if layer.author == Author::Repository {
+                if layer.author.only_tightens() {
                     let claims = raised.entry(key.clone()).or_default();
                     *claims = claims.stricter(claims_of(tool));
                 } else {

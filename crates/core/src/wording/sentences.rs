@@ -63,6 +63,7 @@ super::phrases! {
     repository_note_covers(text) = "The repository has a note about this: {text}", "仓库中有一条相关备注：{text}";
     blank_note_covers() = "A note with no text covers the call.", "有一条没有内容的备注涉及此调用。";
     not_delegated() = "Approval is not delegated, so a person must decide.", "批准权未委托，因此必须由人决定。";
+    claims_are_not_trusted() = "The request is the agent's own, so what it claims, such as the project's root, was not trusted. Set that in the policy, or have the agent's runtime send the request.", "此请求出自智能体本身，因此其中的声明（例如项目根目录）未被采信。请在策略中设置，或改由智能体的运行时发送请求。";
     approve_not_allowed() = "`approve` is not among the request's `allowed_decisions`, so a person must decide.", "请求的 `allowed_decisions` 中没有 `approve`，因此必须由人决定。";
 
     // Loops

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 const HOME_VARIABLE: &str = "TOOLGATE_HOME";
+pub const DATABASE_VARIABLE: &str = "TOOLGATE_DATABASE";
 const CACHE_VARIABLE: &str = "TOOLGATE_CACHE_DIR";
 
 fn variable(name: &str) -> Option<PathBuf> {
@@ -57,6 +58,23 @@ pub fn allowed() -> Result<PathBuf> {
     Ok(config()?.join("allowed"))
 }
 
+/// The folder of the keys that `toolgate install --server` keeps.
+pub fn service_keys() -> Result<PathBuf> {
+    Ok(config()?.join("service-keys"))
+}
+
 pub fn store_file() -> Result<PathBuf> {
     Ok(data()?.join("store.db"))
+}
+
+/// What to tell a user who has named a database, which no door on their own machine writes to.
+pub fn unheeded_database() -> Option<String> {
+    let (named, own) = (variable(DATABASE_VARIABLE)?, store_file().ok()?);
+    (std::path::absolute(named).ok()? != own).then(|| {
+        format!(
+            "{DATABASE_VARIABLE} is for the service and for reading a log. Hooks and the MCP gate \
+             write to {}. To reach a service's log and inbox, give them --server.",
+            own.display()
+        )
+    })
 }

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use commands::{agents, decide, listing, mcp, measure, policy, service};
+use commands::{admin, agents, decide, listing, mcp, measure, policy, service};
 use options::Shared;
 
 /// For bad input or usage, as clap has it.
@@ -53,6 +53,8 @@ enum Command {
     Mcp(mcp::Command),
     #[command(flatten)]
     Service(service::Command),
+    /// Manage a service at --server: its tenants, keys, policies and approvals
+    Admin(admin::Args),
     #[command(flatten)]
     Measure(measure::Command),
     /// Print a completion script for a shell
@@ -77,6 +79,17 @@ fn parse() -> Result<Cli, clap::Error> {
 }
 
 fn run(command: Command, shared: &Shared) -> anyhow::Result<ExitCode> {
+    let reaches_a_service = matches!(
+        command,
+        Command::Agents(_)
+            | Command::Mcp(_)
+            | Command::Admin(_)
+            | Command::Measure(measure::Command::Doctor)
+    );
+    anyhow::ensure!(
+        reaches_a_service || !shared.has_typed("--server"),
+        "this command calls no service: --server is for `install`, `hook`, `mcp`, `try`, `doctor` and `admin`"
+    );
     match command {
         Command::Decide(args) => decide::decide(&args, shared),
         Command::Prompt(args) => decide::prompt(&args, shared),
@@ -85,6 +98,7 @@ fn run(command: Command, shared: &Shared) -> anyhow::Result<ExitCode> {
         Command::Agents(command) => agents::run(command, shared),
         Command::Mcp(command) => mcp::run(command, shared),
         Command::Service(command) => service::run(command, shared),
+        Command::Admin(args) => admin::run(args, shared).map(|()| ExitCode::SUCCESS),
         Command::Measure(command) => measure::run(command, shared),
         Command::Completions { shell } => {
             let mut script = Vec::new();

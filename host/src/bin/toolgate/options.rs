@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, FromArgMatches, ValueEnum};
+use reqwest::Url;
 use toolgate::{Gate, ModelApi, ModelOptions, Sandbox, SandboxOptions, Source};
 use toolgate_core::Limits;
 
@@ -15,6 +16,7 @@ use crate::{extends, folders, input};
 
 /// Never a flag, which other users and logs could see.
 pub const MODEL_KEY_VARIABLE: &str = "TOOLGATE_MODEL_API_KEY";
+pub const SERVER_KEY_VARIABLE: &str = "TOOLGATE_SERVER_KEY";
 /// Together these name one judge.
 const JUDGE_FLAGS: [&str; 4] = ["--judge", "--model-url", "--model", "--model-api"];
 const TESTED_FLAG: &str = "--tested-judge";
@@ -48,6 +50,10 @@ pub struct Shared {
         help_heading = "Policy"
     )]
     pub profile: Option<PathBuf>,
+
+    /// The service whose policy, judge, log and inbox to use. Its key is read from TOOLGATE_SERVER_KEY
+    #[arg(long, global = true, env = "TOOLGATE_SERVER", hide_env_values = true, value_parser = service_address, value_name = "URL", help_heading = "Policy")]
+    pub server: Option<String>,
 
     /// Ask your own coding agent, with the login that it has
     #[arg(
@@ -150,6 +156,17 @@ pub enum Api {
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
+/// One spelling for each address, with no slash at its end.
+pub fn service_address(text: &str) -> Result<String, &'static str> {
+    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or("expected an address that starts with https:// or http://")?;
+    let has_login = !url.username().is_empty() || url.password().is_some();
+    if has_login || url.query().is_some() || url.fragment().is_some() {
+        return Err("expected an address with no login, query or fragment");
+    }
+    Ok(url.as_str().trim_end_matches('/').into())
 }
 
 /// A file that is named but cannot be read is an error, never an empty source.
@@ -287,20 +304,21 @@ impl Shared {
     }
 
     /// Each earlier flag with its value. A model's name means nothing to another kind of judge, so
-    /// typing one of those drops all the flags of the old.
+    /// typing one of those drops all the flags of the old. So does a service, which has its own.
     fn still_meant<'a>(&self, earlier: &'a [String]) -> Vec<&'a [String]> {
         let mut flags: Vec<_> = earlier.chunk_by(|_, next| !next.starts_with("--")).collect();
         let old_agent =
             flags.iter().find(|flag| name_of(flag) == "--judge").map(|flag| flag.join("="));
         let new_agent = self.judge.filter(|_| self.has_typed("--judge"));
         let new_agent = new_agent.map(|program| format!("--judge={}", program.name()));
-        if (new_agent.is_some() || self.has_typed("--model-url")) && new_agent != old_agent {
+        let is_new = new_agent.is_some() || self.has_typed("--model-url");
+        if self.server.is_some() || (is_new && new_agent != old_agent) {
             flags.retain(|flag| !JUDGE_FLAGS.contains(&name_of(flag)));
         }
         flags
     }
 
-    fn has_typed(&self, name: &str) -> bool {
+    pub fn has_typed(&self, name: &str) -> bool {
         self.typed().iter().any(|(flag, _)| flag == name)
     }
 
@@ -326,6 +344,7 @@ impl Shared {
             ("policy", file(&self.policy)?),
             ("manifest", file(&self.manifest)?),
             ("profile", file(&self.profile)?),
+            ("server", self.server.clone()),
             ("judge", self.judge.map(|program| program.name().into())),
             ("model-url", self.url().map(String::from)),
             ("model", self.model.clone()),

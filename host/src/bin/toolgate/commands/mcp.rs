@@ -19,25 +19,25 @@ pub enum Command {
         #[arg(long, env = "TOOLGATE_LIST_TIMEOUT", default_value = "45", value_parser = seconds, value_name = "SECONDS")]
         list_timeout: Duration,
         /// The address of a server that speaks Streamable HTTP, in place of a command
-        #[arg(long, conflicts_with = "server")]
+        #[arg(long, conflicts_with = "line")]
         url: Option<String>,
         /// Send the token that this environment variable holds, as `Authorization: Bearer`
-        #[arg(long, conflicts_with = "server", value_name = "VARIABLE")]
+        #[arg(long, conflicts_with = "line", value_name = "VARIABLE")]
         bearer: Option<String>,
         /// Send a header whose value this environment variable holds. It may be repeated
-        #[arg(long, conflicts_with = "server", value_name = "NAME=VARIABLE")]
+        #[arg(long, conflicts_with = "line", value_name = "NAME=VARIABLE")]
         header: Vec<String>,
         /// The command that starts the server, which speaks on its standard input and output
         #[arg(last = true, required_unless_present = "url", value_name = "COMMAND")]
-        server: Vec<OsString>,
+        line: Vec<OsString>,
     },
 }
 
 pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
-    let Command::Mcp { list_timeout, url, bearer, header, server } = command;
+    let Command::Mcp { list_timeout, url, bearer, header, line } = command;
     let target = match url {
         Some(url) => Target::Remote(Endpoint::new(&url, &header, bearer.as_deref())?),
-        None => Target::Command(server),
+        None => Target::Command(line),
     };
     mcp::run(&target, list_timeout, shared)
 }

@@ -1,11 +1,14 @@
 //! The command line: flags in, text out.
 
+pub mod admin;
 pub mod agents;
 mod allow;
+mod backup;
 pub mod decide;
 mod history;
 mod hooks;
 pub mod listing;
+mod logging;
 pub mod mcp;
 pub mod measure;
 mod notes;

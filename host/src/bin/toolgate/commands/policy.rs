@@ -117,7 +117,11 @@ fn check(file: Option<PathBuf>, shared: &Shared) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn write_problem(out: &mut impl Write, problem: &Problem, sources: &[Source]) -> io::Result<()> {
+pub(super) fn write_problem(
+    out: &mut impl Write,
+    problem: &Problem,
+    sources: &[Source],
+) -> io::Result<()> {
     let (style, level) = if problem.is_error { (BAD, "error") } else { (CAUTION, "warning") };
     let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
     writeln!(

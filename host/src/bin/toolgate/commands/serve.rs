@@ -6,11 +6,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::logging::Logging;
 use super::service::Database;
 use crate::desk::service::{Service, StoredDefault};
 use crate::doors::http::Server;
-use crate::options::Shared;
+use crate::options::{Shared, service_address};
 use crate::store::{DEFAULT_RETENTION_DAYS, RETENTION_VARIABLE};
+
+const HOW_TO_SIGN_IN: &str = "Sign in with a key that you have. If the operator's is lost, start the \
+                              service with a new one in TOOLGATE_API_KEY.";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,11 +28,17 @@ pub struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     retention_days: u32,
     /// How many tenants' gates stay in memory; the others load when they are called
-    #[arg(long, env = "TOOLGATE_LOADED_TENANTS", default_value = "750", value_name = "N")]
+    #[arg(long, env = "TOOLGATE_LOADED_TENANTS", default_value = "400", value_name = "N")]
     loaded_tenants: NonZeroUsize,
+    /// Where people reach the pages, for the links in webhooks [default: the address that is served]
+    #[arg(long, env = "TOOLGATE_PUBLIC_URL", value_parser = service_address, value_name = "URL")]
+    public_url: Option<String>,
+    #[command(flatten)]
+    logging: Logging,
 }
 
 pub async fn run(args: Args, shared: &Shared) -> Result<()> {
+    let _log = args.logging.start();
     let store = args.database.location()?;
     let service = Arc::new(Service::open(&store, shared, args.loaded_tenants).await?);
     if let Some(stored) = service.stored_default_policy().await? {
@@ -46,11 +56,14 @@ pub async fn run(args: Args, shared: &Shared) -> Result<()> {
     let server = Server::bind(service.clone(), &args.listen).await?;
     let stop = stop_signal()?;
     // This comes last, so that a start that fails does not use up the one showing of the key.
-    if let Some(secret) = service.provide_operator_key().await? {
-        writeln!(io::stdout(), "Operator key (shown only this once): {secret}")?;
+    match service.provide_operator_key().await? {
+        Some(secret) => writeln!(io::stdout(), "Operator key (shown only this once): {secret}")?,
+        None => writeln!(io::stderr(), "{HOW_TO_SIGN_IN}")?,
     }
-    writeln!(io::stdout(), "Listening on http://{}", server.address()?)?;
-    service.start_chores(args.retention_days);
+    let address = format!("http://{}", server.address()?);
+    writeln!(io::stdout(), "Listening on {address}")?;
+    tracing::info!(version = env!("CARGO_PKG_VERSION"), address, "started");
+    service.start_chores(args.retention_days, args.public_url.unwrap_or(address).into());
     server.run(stop).await
 }
 

@@ -1,4 +1,4 @@
-//! `toolgate serve`, and the commands that read the audit log.
+//! `toolgate serve`, and the commands that work straight on its store.
 
 use std::io::ErrorKind;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::{history, serve};
+use super::{backup, history, serve};
 use crate::folders;
 use crate::options::Shared;
 
@@ -23,12 +23,16 @@ pub enum Command {
     Replay(history::replay::Args),
     /// Propose allow rules for the calls that people keep approving
     Suggest(history::suggest::Args),
+    /// Copy a store into one file, while it is in use
+    Backup(backup::Args),
+    /// Make a new store from a backup
+    Restore(backup::Args),
 }
 
 #[derive(clap::Args)]
 pub struct Database {
     /// A SQLite file or a postgres:// URL [default: the local store, which hooks write to]
-    #[arg(long, env = "TOOLGATE_DATABASE", hide_env_values = true, value_name = "PATH|URL")]
+    #[arg(long, env = folders::DATABASE_VARIABLE, hide_env_values = true, value_name = "PATH|URL")]
     pub database: Option<PathBuf>,
 }
 
@@ -46,6 +50,8 @@ pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
         Command::Why(args) => runtime.block_on(history::why::run(args)),
         Command::Replay(args) => runtime.block_on(history::replay::run(args, shared)),
         Command::Suggest(args) => runtime.block_on(history::suggest::run(args, shared)),
+        Command::Backup(args) => runtime.block_on(backup::back_up(args)),
+        Command::Restore(args) => runtime.block_on(backup::restore(args)),
     };
     // A search that nobody waits for any more must not hold up the exit.
     runtime.shutdown_background();

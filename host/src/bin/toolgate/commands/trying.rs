@@ -35,6 +35,12 @@ pub fn run(args: &TryArgs, shared: &Shared) -> Result<ExitCode> {
         let out = &mut anstream::stdout();
         let headline = match (Stance::of(&review.decision), hooks.agent) {
             (Stance::Approve, _) => "WOULD APPROVE",
+            (Stance::Ask, agent)
+                if hooks.shared.server.is_some()
+                    && (review.is_for_inbox || agent == Agent::Codex) =>
+            {
+                "WOULD ASK IN THE SERVICE'S INBOX"
+            }
             (Stance::Ask, Agent::Codex) => "WOULD BLOCK, since a Codex hook cannot ask you",
             (Stance::Ask, _) => "WOULD ASK YOU",
             (Stance::Deny, _) => "WOULD DENY",

@@ -3,13 +3,16 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
-use toolgate::{AsyncModel, Gate, Listing, Model, ModelError, Prompt, Review, Sandbox, Source};
+use toolgate::{Gate, Listing, Prompt, Review, Sandbox, Source};
 
 use super::approval::{self, AfterYes};
 use super::deciding::{self, Begun, ModelReply, Reviewed};
-use super::policies::{gate_paths, user_sources};
-use super::{Door, OnRecord, Request, Shared, Workspace, allow, record};
-use crate::models::AnyModel;
+use super::judge::Judge;
+use super::laptop::{Link, Terms, is_headless};
+use super::policies::{gate_paths, sources_under};
+use super::record::SENDING_TIME;
+use super::{Door, OnRecord, Request, Shared, Stance, Workspace, allow, record};
+use crate::store::local::Recorded;
 
 /// Its methods wait for the disk, so async code calls them through [`Desk::off_thread`].
 pub struct Desk {
@@ -17,6 +20,8 @@ pub struct Desk {
     shared: Shared,
     sandbox: Sandbox,
     gate_paths: Vec<String>,
+    /// The service that the user has joined.
+    link: Option<Link>,
     /// The gate is loaded again only when one of its sources has changed.
     loaded: Mutex<Option<Arc<Loaded>>>,
 }
@@ -30,17 +35,16 @@ struct Loaded {
 struct Prepared {
     json: String,
     loaded: Arc<Loaded>,
+    terms: Option<Terms>,
+    can_ask: bool,
 }
 
 /// How far the rules got with a request.
 enum Stage {
     Recorded(Box<OnRecord>),
     /// The judge must be shown this.
-    Open(Prompt),
+    Open(Box<Judge>, Prompt),
 }
-
-/// The user's model. Its client is set up at the first question, since most calls never reach it.
-pub struct Judge(Shared);
 
 impl Desk {
     pub fn open(door: Door, shared: &Shared) -> Result<Desk> {
@@ -49,6 +53,7 @@ impl Desk {
             shared: shared.clone(),
             sandbox: shared.sandbox()?,
             gate_paths: gate_paths(shared)?,
+            link: shared.server.as_deref().map(Link::open).transpose()?,
             loaded: Mutex::default(),
         })
     }
@@ -60,10 +65,19 @@ impl Desk {
         self.load(workspace, None).map(drop)
     }
 
+    pub(super) fn link(&self) -> Option<&Link> {
+        self.link.as_ref()
+    }
+
+    /// Whether a question that a door cannot ask has somewhere to go.
+    pub fn has_inbox(&self) -> bool {
+        self.link.is_some()
+    }
+
     /// An MCP server's tools, with whether each may be used here.
     pub fn listing(&self, workspace: &Workspace, server_tools: &str) -> Result<Listing> {
         let caller = workspace.caller(&self.gate_paths).to_string();
-        Ok(self.load(Some(workspace), Some(server_tools))?.gate.tools(&caller)?)
+        Ok(self.load(Some(workspace), Some(server_tools))?.0.gate.tools(&caller)?)
     }
 
     /// Reviews a request and records that. `ask` is called only if the rules leave the call open,
@@ -75,24 +89,26 @@ impl Desk {
     ) -> Result<OnRecord> {
         match self.begin(request)? {
             Stage::Recorded(on_record) => Ok(*on_record),
-            Stage::Open(prompt) => self.finish(request, &prompt, ask(self.judge(), prompt.clone())),
+            Stage::Open(judge, prompt) => {
+                self.finish(request, &prompt, ask(*judge, prompt.clone()))
+            }
         }
     }
 
     /// The review that [`Desk::decide`] would give. It is not recorded, so no door may act on it.
     pub fn preview(&self, request: &Request) -> Result<Review> {
-        let Prepared { json, loaded, .. } = self.prepare(request)?;
-        Ok(deciding::review(&loaded.gate, &json, |prompt| self.judge().ask(prompt)).review)
+        let prepared @ Prepared { json, loaded, .. } = &self.prepare(request)?;
+        Ok(deciding::review(&loaded.gate, json, |prompt| self.judge(prepared).ask(prompt)).review)
     }
 
     /// [`Desk::decide`] for async code. Dropping the future stops the question to the judge.
     pub async fn decide_async(self: &Arc<Self>, request: Arc<Request>) -> Result<OnRecord> {
         let first = request.clone();
-        let prompt = match self.off_thread(move |desk| desk.begin(&first)).await? {
+        let (judge, prompt) = match self.off_thread(move |desk| desk.begin(&first)).await? {
             Stage::Recorded(on_record) => return Ok(*on_record),
-            Stage::Open(prompt) => prompt,
+            Stage::Open(judge, prompt) => (judge, prompt),
         };
-        let reply = self.judge().ask_async(&prompt).await;
+        let reply = judge.ask_async(&prompt).await;
         self.off_thread(move |desk| desk.finish(&request, &prompt, reply)).await
     }
 
@@ -107,17 +123,19 @@ impl Desk {
         }
     }
 
-    /// How to make a yes to this question permanent. `toolgate allow` cannot learn the flags of a
-    /// door that is not installed, so there is none for a policy that comes from them.
+    /// How to make a yes to this question permanent. Under a service, only its admin can. And
+    /// `toolgate allow` cannot learn the flags of a door that is not installed.
     pub fn advice(&self, asked: &OnRecord) -> Option<String> {
         let Shared { policy, manifest, profile, component, .. } = &self.shared;
         let is_usual_policy = [policy, manifest, profile, component].iter().all(|f| f.is_none());
-        is_usual_policy.then(|| allow::advice(self.door, &self.shared, asked))?
+        let would_work = self.link.is_none() && (is_usual_policy || self.door != Door::Mcp);
+        would_work.then(|| allow::advice(self.door, &self.shared, asked))?
     }
 
     /// Records that a call was refused because one of the methods above failed.
-    pub fn record_failure(&self, request: &Request, error: &anyhow::Error) -> Result<OnRecord> {
-        record::failure(self.door, &request.to_json(&self.gate_paths)?, error)
+    pub fn record_failure(&self, request: &Request, error: &anyhow::Error) -> Result<()> {
+        let service = self.shared.server.as_deref();
+        record::failure(self.door, service, &request.to_json(&self.gate_paths)?, error)
     }
 
     /// Runs `work` on a thread that may wait.
@@ -133,7 +151,7 @@ impl Desk {
         let prepared = self.prepare(request)?;
         Ok(match deciding::begin(&prepared.loaded.gate, &prepared.json) {
             Begun::Settled(reviewed) => Stage::Recorded(self.record(&prepared, *reviewed)?.into()),
-            Begun::Open(prompt) => Stage::Open(prompt),
+            Begun::Open(prompt) => Stage::Open(self.judge(&prepared).into(), prompt),
         })
     }
 
@@ -143,53 +161,76 @@ impl Desk {
         self.record(&prepared, reviewed)
     }
 
-    fn judge(&self) -> Judge {
-        Judge(self.shared.clone())
+    /// Under a service, a judge of the user's own could approve what the tenant's would not.
+    fn judge(&self, prepared: &Prepared) -> Judge {
+        match (&self.link, &prepared.terms) {
+            (Some(link), Some(terms)) if terms.policy.has_judge => Judge::Tenants(link.clone()),
+            (None, _) if self.shared.has_judge() => Judge::Own(self.shared.clone().into()),
+            _ => Judge::Absent,
+        }
     }
 
-    fn record(&self, prepared: &Prepared, reviewed: Reviewed) -> Result<OnRecord> {
-        record::review(self.door, &prepared.json, &prepared.loaded.sources, reviewed)
+    fn record(
+        &self,
+        prepared: &Prepared,
+        Reviewed { review, model_reply }: Reviewed,
+    ) -> Result<OnRecord> {
+        let joined = self.link.as_ref().zip(prepared.terms.as_ref());
+        let destination = joined.map(|(link, terms)| link.destination(&terms.policy));
+        let is_for_inbox = joined.is_some()
+            && !matches!(self.door, Door::Watch(_))
+            && Stance::of(&review.decision) == Stance::Ask
+            && (review.is_for_inbox || !prepared.can_ask || is_headless());
+        let id = record::write(&Recorded {
+            door: &self.door.name(),
+            request: &prepared.json,
+            review: &review,
+            sources: &prepared.loaded.sources,
+            model_reply: model_reply.as_deref(),
+            policy_version: joined.map(|(_, terms)| terms.policy.version),
+            destination: destination.as_ref(),
+            is_for_inbox,
+        })?;
+        let notice = joined.zip(destination).and_then(|((link, terms), to)| {
+            terms.outage.clone().or_else(|| {
+                let cause = link.send_records(&to, SENDING_TIME).err()?;
+                Some(format!(
+                    "The records cannot be sent to {} ({cause:#}), and are kept.",
+                    to.service
+                ))
+            })
+        });
+        let has_judge = !matches!(self.judge(prepared), Judge::Absent);
+        Ok(OnRecord { id, review, is_for_inbox, has_judge, notice })
     }
 
     fn prepare(&self, request: &Request) -> Result<Prepared> {
-        let loaded = self.load(Some(&request.workspace), request.server_tools.as_deref())?;
-        Ok(Prepared { json: request.to_json_for(&loaded.gate, &self.gate_paths)?, loaded })
+        let (loaded, terms) =
+            self.load(Some(&request.workspace), request.server_tools.as_deref())?;
+        let json = request.to_json_for(&loaded.gate, &self.gate_paths)?;
+        Ok(Prepared { json, loaded, terms, can_ask: request.can_ask })
     }
 
-    /// The files are read each time, so that a new note or rule counts at once.
+    /// The files are read and the service is asked each time, so that a new note or rule counts at once.
     fn load(
         &self,
         workspace: Option<&Workspace>,
         server_tools: Option<&str>,
-    ) -> Result<Arc<Loaded>> {
-        let default_policy = self.door.default_policy();
-        let mut sources =
-            user_sources(&self.shared, default_policy, workspace.map(Workspace::project))?;
-        if let (Some(text), None) = (server_tools, &self.shared.manifest) {
-            let name = "the server's tool list".into();
-            sources.push(Source { kind: "server-manifest".into(), name, text: text.into() });
-        }
+    ) -> Result<(Arc<Loaded>, Option<Terms>)> {
+        let terms = self.link.as_ref().map(Link::terms).transpose()?;
+        let sources = sources_under(
+            terms.as_ref().map(|terms| &terms.policy),
+            &self.shared,
+            self.door.default_policy(),
+            workspace.map(Workspace::project),
+            server_tools,
+        )?;
         let mut kept = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(loaded) = kept.as_ref().filter(|loaded| are_same(&loaded.sources, &sources)) {
-            return Ok(loaded.clone());
+            return Ok((loaded.clone(), terms));
         }
         let gate = Gate::load(&self.sandbox, sources.clone())?.resolving_links();
-        Ok(kept.insert(Arc::new(Loaded { sources, gate })).clone())
-    }
-}
-
-impl Judge {
-    pub fn ask(&self, prompt: &Prompt) -> ModelReply {
-        self.client()?.complete(prompt)
-    }
-
-    async fn ask_async(&self, prompt: &Prompt) -> ModelReply {
-        self.client()?.complete_async(prompt).await
-    }
-
-    fn client(&self) -> Result<AnyModel, ModelError> {
-        let model = self.0.model().map_err(|error| ModelError::Unavailable(format!("{error:#}")));
-        model?.ok_or_else(ModelError::absent)
+        Ok((kept.insert(Arc::new(Loaded { sources, gate })).clone(), terms))
     }
 }
 

@@ -7,6 +7,8 @@ use anyhow::{Context, Result, ensure};
 use toolgate::Source;
 
 use super::allow::Reach;
+use super::laptop::{Link, key};
+use super::service::LaptopPolicy;
 use super::worktrees::{claude_project_of, main_checkout_of};
 use super::{Agent, team};
 use crate::files::is_present;
@@ -17,10 +19,68 @@ use crate::{extends, folders};
 pub const DEFAULT_POLICY: &str = "extends = \"coding\"\n";
 pub const REPOSITORY_POLICY: &str = ".toolgate.toml";
 
+/// The user's policy, under the one that was last fetched from their service if they have joined one.
+pub fn user_sources(
+    shared: &Shared,
+    default_policy: &str,
+    project_root: Option<&Path>,
+) -> Result<Vec<Source>> {
+    let tenants = shared.server.as_deref().map(|address| Link::open(address)?.kept_policy());
+    sources_under(tenants.transpose()?.as_ref(), shared, default_policy, project_root, None)
+}
+
+/// `server_tools` is the list of the MCP server that the door stands in front of.
+pub(super) fn sources_under(
+    tenants: Option<&LaptopPolicy>,
+    shared: &Shared,
+    default_policy: &str,
+    project_root: Option<&Path>,
+    server_tools: Option<&str>,
+) -> Result<Vec<Source>> {
+    ensure!(
+        tenants.is_none() || shared.component.is_none(),
+        "--component would replace the gate that runs the service's policy: leave it out"
+    );
+    let mut own = own_sources(shared, tenants.map_or(default_policy, |_| ""), project_root)?;
+    if let (Some(text), None) = (server_tools, &shared.manifest) {
+        let name = "the server's tool list".into();
+        own.push(Source { kind: "server-manifest".into(), name, text: text.into() });
+    }
+    let sources = match tenants {
+        Some(policy) => tightening(policy, own),
+        None => own,
+    };
+    Ok(sources.into_iter().chain(key::guard()?).collect())
+}
+
+/// The tenant's sources, and the user's own as kinds that can loosen nothing.
+fn tightening(tenants: &LaptopPolicy, own: Vec<Source>) -> Vec<Source> {
+    let lists_tools = tenants.sources.iter().any(|source| source.kind.ends_with("manifest"));
+    let tighten = |source: Source| {
+        let kind = match source.kind.as_str() {
+            "policy" if source.text.is_empty() => return None,
+            "policy" => "tightening-policy",
+            "trusted-repository-policy" => "repository-policy",
+            // A second list would add tools to the tenant's.
+            "manifest" | "server-manifest" if lists_tools => return None,
+            "manifest" => "server-manifest",
+            restricting => restricting,
+        };
+        Some(Source { kind: kind.into(), ..source })
+    };
+    tenants
+        .sources
+        .iter()
+        .cloned()
+        .map(Source::from)
+        .chain(own.into_iter().filter_map(tighten))
+        .collect()
+}
+
 /// `--policy`, or else the user's policy file, or else `default_policy`; what the other flags name;
 /// the user's notes, and what they have allowed; and the project's own policy, which can only tighten
 /// unless they trust it.
-pub fn user_sources(
+fn own_sources(
     shared: &Shared,
     default_policy: &str,
     project_root: Option<&Path>,

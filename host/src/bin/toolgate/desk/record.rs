@@ -3,15 +3,18 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use toolgate::{Decision, Review, Source, new_decision_id};
+use toolgate::{Decision, Review, new_decision_id};
 
-use super::deciding::Reviewed;
+use super::laptop::Link;
 use super::{Answer, Door};
 use crate::folders;
 use crate::store::local::{LocalStore, Recorded};
+use crate::store::outbox::Destination;
 
 /// How long a write waits for another process to finish its own.
 pub const STORE_WAIT: Duration = Duration::from_secs(5);
+/// How long a call waits while earlier records go to the service. The next call sends more.
+pub(super) const SENDING_TIME: Duration = Duration::from_secs(1);
 
 /// A review that is in the store. A door acts on no other.
 #[derive(Clone)]
@@ -19,39 +22,72 @@ pub struct OnRecord {
     /// The record's id, by which a person's answer finds it.
     pub id: String,
     pub review: Review,
+    /// It is a question for [`Desk::through_inbox`](super::Desk::through_inbox).
+    pub is_for_inbox: bool,
+    pub has_judge: bool,
+    /// What the user must be told of their service.
+    pub notice: Option<String>,
 }
 
-pub(super) fn review(
-    door: Door,
-    request: &str,
-    sources: &[Source],
-    Reviewed { review, model_reply }: Reviewed,
-) -> Result<OnRecord> {
-    let model_reply = model_reply.as_deref();
-    let door = &door.name();
-    let recorded = Recorded { door, request, review: &review, sources, model_reply };
-    let id = open_store().and_then(|store| store.record(&recorded));
-    Ok(OnRecord { id: id.context("the decision cannot be recorded")?, review })
+/// Gives the record's id.
+pub(super) fn write(recorded: &Recorded<'_>) -> Result<String> {
+    let id = open_store().and_then(|mut store| store.record(recorded));
+    id.context("the decision cannot be recorded")
 }
 
 /// Notes a person's answer on the record of its question.
 pub fn answer(record_id: &str, answer: Answer) -> Result<()> {
-    open_store()?.answer(record_id, answer).context("the answer cannot be recorded")
+    let mut store = open_store()?;
+    store.answer(record_id, answer).context("the answer cannot be recorded")?;
+    if let Some(service) = store.service_of(record_id)? {
+        try_sending(&service);
+    }
+    Ok(())
 }
 
 /// Records that a door refused a call because it could get no review of it. `request` is empty if
 /// the door could not even read the call.
-pub fn failure(door: Door, request: &str, error: &anyhow::Error) -> Result<OnRecord> {
+pub fn failure(
+    door: Door,
+    service: Option<&str>,
+    request: &str,
+    error: &anyhow::Error,
+) -> Result<()> {
     let cause = format!("{error:#}");
     let refusal = Decision {
         needs_human: false,
         reason: format!("The gate failed, so the call was blocked: {cause}."),
         ..Decision::internal_error(request.as_bytes(), &cause, new_decision_id())
     };
-    review(door, request, &[], Review::from(refusal).into())
+    let destination = service.map(|service| Destination {
+        service: service.into(),
+        tenant: Link::open(service)
+            .and_then(|link| link.kept_policy())
+            .ok()
+            .map(|kept| kept.tenant),
+    });
+    write(&Recorded {
+        door: &door.name(),
+        request,
+        review: &refusal.into(),
+        sources: &[],
+        model_reply: None,
+        policy_version: None,
+        destination: destination.as_ref(),
+        is_for_inbox: false,
+    })?;
+    service.into_iter().for_each(try_sending);
+    Ok(())
+}
+
+/// What cannot be sent now goes with the next call, which also tells the user of the trouble.
+fn try_sending(service: &str) {
+    let send =
+        |link: Link| link.send_records(&link.destination(&link.kept_policy()?), SENDING_TIME);
+    Link::open(service).and_then(send).ok();
 }
 
 /// It is opened for each write, so that a store which was moved or deleted takes no record with it.
-fn open_store() -> Result<LocalStore> {
+pub(super) fn open_store() -> Result<LocalStore> {
     LocalStore::open(&folders::store_file()?, STORE_WAIT)
 }

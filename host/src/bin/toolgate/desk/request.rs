@@ -34,6 +34,8 @@ pub struct Request {
     pub evidence: Evidence,
     /// The `tools/list` result of the MCP server that the door stands in front of.
     pub server_tools: Option<Arc<str>>,
+    /// The door can put a question about this call to a person.
+    pub can_ask: bool,
 }
 
 #[derive(Serialize)]

@@ -28,5 +28,6 @@ pub fn of_tool(tool_id: &str, params: &Value, workspace: Workspace) -> Result<Re
         workspace,
         evidence: Evidence::default(),
         server_tools: None,
+        can_ask: true,
     })
 }

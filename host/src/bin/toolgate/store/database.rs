@@ -15,7 +15,7 @@ use super::sql::{Commit, Row, Statement, sql};
 use super::sqlite;
 use super::watch::Watch;
 
-const SQLITE_WAIT: Duration = Duration::from_secs(5);
+pub(super) const SQLITE_WAIT: Duration = Duration::from_secs(5);
 const SQLITE_READERS: usize = 8;
 const LONG_LOG_PAGES: i64 = 8192;
 
@@ -35,18 +35,21 @@ struct Sqlite {
     readers: Arc<Semaphore>,
 }
 
+/// None for the path of a SQLite file.
+pub(super) fn postgres_url(location: &Path) -> Result<Option<&str>> {
+    let url = location.to_str().filter(|text| text.contains("://"));
+    ensure!(
+        url.is_none_or(|url| url.starts_with("postgres")),
+        "the database must be a file's path or a postgres:// URL"
+    );
+    Ok(url)
+}
+
 impl Store {
     /// `location` is a `postgres://` URL or the path of a SQLite file.
     pub async fn open(location: &Path) -> Result<Self> {
-        let database = match location.to_str().and_then(|url| Some((url, url.split_once("://")?.0)))
-        {
-            Some((url, scheme)) => {
-                ensure!(
-                    scheme.starts_with("postgres"),
-                    "the database must be a file's path or a postgres:// URL"
-                );
-                Database::Postgres(Postgres::connect(url).await?)
-            }
+        let database = match postgres_url(location)? {
+            Some(url) => Database::Postgres(Postgres::open(url).await?),
             None => {
                 let writer = sqlite::open(location, SQLITE_WAIT)?;
                 // Only if `tidy` falls far behind does a commit do its work.

@@ -25,7 +25,7 @@ stored_enum! {
     }
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Clone, Serialize, JsonSchema)]
 pub struct Key {
     pub id: String,
     #[serde(skip)]

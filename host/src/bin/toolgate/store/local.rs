@@ -8,14 +8,14 @@ use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 use toolgate::{Review, Source};
 
-use super::approvals::Answer;
-use super::audit::pruning;
-use super::entry::{Entry, Prepared, policy_digest, trial_write};
+use super::approvals::{Answer, SignedAnswer};
+use super::audit::deleting;
+use super::entry::{Entry, Part, Prepared, policy_digest, trial_write};
 use super::fault::explain;
-use super::record::Status;
-use super::sql::{Commit, Statement, sql};
+use super::outbox::{self, Destination, IS_OWED};
+use super::sql::{Commit, Row, Statement};
 use super::time::Time;
-use super::{DEFAULT_RETENTION_DAYS, DEFAULT_TENANT, HTTP_DOOR, RETENTION_VARIABLE, sqlite};
+use super::{DEFAULT_RETENTION_DAYS, DEFAULT_TENANT, RETENTION_VARIABLE, WATCH_SUFFIX, sqlite};
 
 /// A process that finds the store closed reads the whole write-ahead log, and one that folds the log
 /// in waits for the disk. At this size, few do the second and the first stays cheap.
@@ -31,6 +31,11 @@ pub struct Recorded<'a> {
     pub review: &'a Review,
     pub sources: &'a [Source],
     pub model_reply: Option<&'a str>,
+    /// The version of the service's policy that held.
+    pub policy_version: Option<i64>,
+    pub destination: Option<&'a Destination>,
+    /// It goes there as a question for the inbox, and not with the other records.
+    pub is_for_inbox: bool,
 }
 
 pub struct LocalStore {
@@ -57,7 +62,7 @@ impl LocalStore {
 
     /// Stores the review with its secrets masked, and gives the record's id. If this fails, the call
     /// must not be approved.
-    pub fn record(&self, recorded: &Recorded<'_>) -> Result<String> {
+    pub fn record(&mut self, recorded: &Recorded<'_>) -> Result<String> {
         let entry = Entry {
             tenant: DEFAULT_TENANT,
             door: recorded.door,
@@ -65,55 +70,67 @@ impl LocalStore {
             tighten_only: false,
             request: recorded.request,
             review: recorded.review,
-            policy_version: None,
+            policy_version: recorded.policy_version,
             policy_digest: &policy_digest(recorded.sources),
             model_reply: recorded.model_reply,
-            approval_expires_at: None,
+            part: if recorded.is_for_inbox { Part::BoundForInbox } else { Part::None },
+            report: None,
         };
-        let Prepared { id, insert } = entry.prepare()?;
-        self.write(&insert)?;
+        let Prepared { id, mut statements, .. } = entry.prepare()?;
+        let is_due = !recorded.is_for_inbox;
+        statements.extend(recorded.destination.map(|to| outbox::adding(&id, to, is_due)));
+        self.write(&statements)?;
         if self.connection.last_insert_rowid() % RECORDS_BETWEEN_PRUNINGS == 0 {
             // The decision is stored, whatever becomes of this; the next pruning makes up for it.
-            let cutoff = Time::days_ago(self.retention_days);
-            self.write(&pruning(DEFAULT_TENANT, recorded.door, cutoff)).ok();
+            self.write(&[self.pruning(recorded.door)]).ok();
         }
         Ok(id)
     }
 
-    /// Notes what a person said to the question in the record `id`. Only the first answer counts.
-    pub fn answer(&self, id: &str, answer: Answer) -> Result<()> {
-        // The call runs at once, so a yes is used up as it is given.
-        let status = match answer {
-            Answer::Yes => Status::Used,
-            Answer::No => Status::Denied,
-        };
-        let update = sql!(
-            "UPDATE records SET status = $3, answered_at = $4, answered_by = door
-             WHERE tenant = $1 AND id = $2 AND door <> $5 AND outcome = 'asked' AND status IS NULL",
-            DEFAULT_TENANT,
-            id,
-            status.as_str(),
-            Time::now(),
-            HTTP_DOOR,
-        );
-        self.write(&update)
+    /// No door prunes another's records, since each has a retention setting of its own. A hook prunes
+    /// what it recorded while it only watched, too.
+    fn pruning(&self, door: &str) -> Statement {
+        let condition =
+            format!("id < $3 AND door IN ($4, $5) AND key_id IS NULL AND NOT {IS_OWED}");
+        let cutoff = Time::days_ago(self.retention_days).first_id();
+        let mut delete = deleting(DEFAULT_TENANT, &condition, cutoff);
+        delete.values.extend([door.into(), format!("{door}{WATCH_SUFFIX}").into()]);
+        delete
+    }
+
+    /// Notes what the person at the keyboard said to the question in the record `id`.
+    pub fn answer(&mut self, id: &str, answer: Answer) -> Result<()> {
+        self.write(&[noting(id, answer, None), outbox::renewing(id)])
+    }
+
+    /// The same for an answer from a service's inbox, which that service knows already.
+    pub fn answer_from_inbox(&mut self, id: &str, signed: &SignedAnswer<'_>) -> Result<()> {
+        self.write(&[noting(id, signed.answer, Some(signed))])
     }
 
     /// Fails if the store is damaged anywhere, or if a decision could not be stored at this moment.
     pub fn check(mut self) -> Result<()> {
         sqlite::check_whole(&self.connection, &self.path)?;
-        let written = sqlite::transact(&mut self.connection, &trial_write()?, Commit::Always);
-        written.map(drop).map_err(|error| self.write_failure(error))
+        self.write(&trial_write()?)
     }
 
-    fn write(&self, statement: &Statement) -> Result<()> {
-        let written = sqlite::execute(&self.connection, statement);
-        written.map(drop).map_err(|error| self.write_failure(error))
+    /// All of the statements or none.
+    pub(super) fn write(&mut self, statements: &[Statement]) -> Result<()> {
+        let written = sqlite::transact(&mut self.connection, statements, Commit::Always);
+        written
+            .map(drop)
+            .map_err(|error| explain(error, &self.path).context("cannot write to the store"))
     }
 
-    fn write_failure(&self, error: anyhow::Error) -> anyhow::Error {
-        explain(error, &self.path).context("cannot write to the store")
+    pub(super) fn read(&self, select: &Statement) -> Result<Vec<Row>> {
+        sqlite::query(&self.connection, select).map_err(|error| explain(error, &self.path))
     }
+}
+
+fn noting(id: &str, answer: Answer, signed: Option<&SignedAnswer<'_>>) -> Statement {
+    let mut update = answer.noting(DEFAULT_TENANT, Time::now(), signed);
+    update.push_with(" AND id = ? AND key_id IS NULL", id);
+    update
 }
 
 #[cfg(test)]
@@ -122,10 +139,26 @@ mod tests {
 
     use super::*;
 
-    fn record(store: &LocalStore, request: &str) -> String {
+    fn record(store: &mut LocalStore, request: &str) -> String {
+        record_for(store, request, None)
+    }
+
+    fn record_for(
+        store: &mut LocalStore,
+        request: &str,
+        destination: Option<&Destination>,
+    ) -> String {
         let review = Decision::internal_error(request.as_bytes(), "a test", [0; 16]).into();
-        let recorded =
-            Recorded { door: "mcp", request, review: &review, sources: &[], model_reply: None };
+        let recorded = Recorded {
+            door: "mcp",
+            request,
+            review: &review,
+            sources: &[],
+            model_reply: None,
+            policy_version: None,
+            destination,
+            is_for_inbox: false,
+        };
         store.record(&recorded).unwrap()
     }
 
@@ -143,7 +176,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         std::thread::scope(|scope| {
             for _ in 0..8 {
-                scope.spawn(|| (0..25).for_each(|_| drop(record(&open(&folder), "{}"))));
+                scope.spawn(|| (0..25).for_each(|_| drop(record(&mut open(&folder), "{}"))));
             }
         });
         assert_eq!(count(&open(&folder), "door = 'mcp'"), 200);
@@ -154,7 +187,7 @@ mod tests {
     fn its_files_are_private_and_the_log_stays_short() {
         use std::os::unix::fs::PermissionsExt;
         let folder = tempfile::tempdir().unwrap();
-        (0..300).for_each(|_| drop(record(&open(&folder), "{}")));
+        (0..300).for_each(|_| drop(record(&mut open(&folder), "{}")));
         let _held = open(&folder);
         for name in ["store.db", "store.db-wal", "store.db-shm"] {
             let file = folder.path().join("new").join(name).metadata().unwrap();
@@ -166,12 +199,12 @@ mod tests {
     #[test]
     fn a_door_prunes_its_own_old_records_and_no_other_doors() {
         let folder = tempfile::tempdir().unwrap();
-        let store = open(&folder);
-        (0..3).for_each(|_| drop(record(&store, "{}")));
+        let mut store = open(&folder);
+        (0..3).for_each(|_| drop(record(&mut store, "{}")));
         let age = "UPDATE records SET id = '00' || rowid;
             UPDATE records SET door = 'http' WHERE rowid = 1; UPDATE records SET door = 'codex' WHERE rowid = 2";
         store.connection.execute_batch(age).unwrap();
-        (0..RECORDS_BETWEEN_PRUNINGS).for_each(|_| drop(record(&store, "{}")));
+        (0..RECORDS_BETWEEN_PRUNINGS).for_each(|_| drop(record(&mut store, "{}")));
         assert_eq!(
             (count(&store, "door = 'mcp'"), count(&store, "door <> 'mcp'")),
             (RECORDS_BETWEEN_PRUNINGS, 2)
@@ -179,10 +212,31 @@ mod tests {
     }
 
     #[test]
+    fn a_record_is_kept_until_its_service_has_it_with_its_answer() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut store = open(&folder);
+        let to = |tenant: &str| Destination { service: "a".into(), tenant: Some(tenant.into()) };
+        record_for(&mut store, "{}", Some(&to("ours")));
+        store.connection.execute_batch("UPDATE records SET id = '00'").unwrap();
+        store.write(&[store.pruning("mcp")]).unwrap();
+        assert!(store.unsent(&to("theirs"), 9).unwrap().is_empty());
+
+        let before_answer = store.unsent(&to("ours"), 9).unwrap();
+        store.answer("00", Answer::Yes).unwrap();
+        store.mark_sent(&before_answer).unwrap();
+        let answered = store.unsent(&to("ours"), 9).unwrap();
+        assert_eq!(answered[0].report.answer, Some(Answer::Yes));
+
+        store.mark_sent(&answered).unwrap();
+        store.write(&[store.pruning("mcp")]).unwrap();
+        assert_eq!(count(&store, "1"), 0);
+    }
+
+    #[test]
     fn each_of_two_identical_questions_gets_its_own_answer_once() {
         let folder = tempfile::tempdir().unwrap();
-        let store = open(&folder);
-        let [first, second] = ["{}"; 2].map(|request| record(&store, request));
+        let mut store = open(&folder);
+        let [first, second] = ["{}"; 2].map(|request| record(&mut store, request));
         store.answer(&first, Answer::Yes).unwrap();
         store.answer(&second, Answer::No).unwrap();
         store.answer(&first, Answer::No).unwrap();

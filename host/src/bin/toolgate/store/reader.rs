@@ -5,8 +5,8 @@ use std::vec;
 use anyhow::Result;
 
 use super::Store;
-use super::audit::Filter;
 use super::fault::is_damage;
+use super::filter::Filter;
 use super::record::{Detail, Record};
 use super::sql::{Row, sql};
 
@@ -61,9 +61,7 @@ impl Reader {
             }
         }
         while let Some((_, row)) = self.salvage.as_mut().and_then(|salvage| salvage.rows.pop()) {
-            let select = Record::select(detail).replace(" WHERE ", " NOT INDEXED WHERE ");
-            let mut select = self.filter.apply(select, &self.tenant);
-            select.push_with(" AND rowid = ?", row);
+            let select = self.filter.select_row(&Record::columns(detail), &self.tenant, row);
             if let Some(record) = past_damage(self.store.query(select, Record::read).await)?.pop() {
                 return Ok(Some(record));
             }

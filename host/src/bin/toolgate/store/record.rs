@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use toolgate::{Decision, Review};
 use toolgate_core::Stance;
 
@@ -13,6 +13,9 @@ use super::sql::{Row, stored_enum};
 use super::time::Time;
 
 const SHORT_ID_DIGITS: usize = 8;
+/// For a query on `records`.
+pub(super) const KEY_REVOKED_AT: &str =
+    "(SELECT revoked_at FROM api_keys WHERE api_keys.id = key_id)";
 
 stored_enum! {
     /// A decision in one word. `asked` is a deny that a person may overrule.
@@ -45,7 +48,7 @@ stored_enum! {
 }
 
 /// A question to a person.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Approval {
     pub status: Status,
     /// Null where the person answered in an agent's own prompt.
@@ -66,6 +69,9 @@ pub struct Record {
     pub door: String,
     /// The key that asked.
     pub key_id: Option<String>,
+    pub key_name: Option<String>,
+    /// When that key was revoked, which ended its open approvals.
+    pub key_revoked_at: Option<Time>,
     /// An agent wrote the request, so its claims could not loosen the decision.
     pub tighten_only: bool,
     pub tool: String,
@@ -73,12 +79,14 @@ pub struct Record {
     pub summary: String,
     #[serde(rename = "outcome")]
     pub stance: StoredStance,
-    /// 0 is the policy of the service's flags. Null for a hook or the MCP gate.
+    /// 0 is the policy of the service's flags. Null where no service's policy held.
     pub policy_version: Option<i64>,
     pub policy_digest: String,
     /// The stored request differs from the real one: a secret is masked, or a long string cut.
     pub masked: bool,
     pub approval: Option<Approval>,
+    /// Set where this decision gave the caller a person's answer: the record of the question.
+    pub question_id: Option<String>,
     #[serde(rename = "decision")]
     pub review: Review,
     #[serde(skip)]
@@ -99,26 +107,38 @@ pub enum Detail {
 }
 
 impl Record {
-    /// The start of a query whose rows [`Record::read`] takes. `$1` is the tenant.
-    pub(super) fn select(detail: Detail) -> String {
+    /// The columns that [`Record::read`] takes.
+    pub(super) fn columns(detail: Detail) -> String {
         let long_columns = match detail {
             Detail::Brief => "CAST(NULL AS TEXT), CAST(NULL AS TEXT)",
             Detail::Whole => "model_reply, request",
         };
         format!(
-            "SELECT decision, id, at, door, key_id, tighten_only, tool, summary, outcome, policy_version, policy_digest,
-                 masked, status, expires_at, answered_at, answered_by, comment, {long_columns}
-             FROM records WHERE tenant = $1"
+            "decision, {KEY_REVOKED_AT}, id, at, door, key_id, (SELECT name FROM api_keys WHERE api_keys.id = key_id),
+             tighten_only, tool, summary, outcome, policy_version, policy_digest, masked,
+             status, expires_at, answered_at, answered_by, comment, question_id, {long_columns}"
         )
     }
 
+    /// The start of a query for them. `$1` is the tenant.
+    pub(super) fn select(detail: Detail) -> String {
+        format!("SELECT {} FROM records WHERE tenant = $1", Record::columns(detail))
+    }
+
     pub(super) fn read(mut row: Row) -> Result<Self> {
+        Record::take_from(&mut row)
+    }
+
+    pub(super) fn take_from(row: &mut Row) -> Result<Self> {
         let (review, hidden_subjects) = review::read(&row.take::<String>()?)?;
+        let key_revoked_at = row.take()?;
         Ok(Record {
             id: row.take()?,
             at: row.take()?,
             door: row.take()?,
             key_id: row.take()?,
+            key_name: row.take()?,
+            key_revoked_at,
             tighten_only: row.take()?,
             tool: row.take()?,
             summary: row.take()?,
@@ -126,7 +146,8 @@ impl Record {
             policy_version: row.take()?,
             policy_digest: row.take()?,
             masked: row.take()?,
-            approval: read_approval(&mut row)?,
+            approval: read_approval(row, key_revoked_at)?,
+            question_id: row.take()?,
             review,
             hidden_subjects,
             model_reply: row.take()?,
@@ -142,8 +163,8 @@ impl Record {
 
     /// What a person said, if anyone has. A yes stays one when its approval is used or expires.
     pub fn answer(&self) -> Option<Answer> {
-        let approval = self.approval.as_ref().filter(|approval| approval.answered_at.is_some())?;
-        Some(if approval.status == Status::Denied { Answer::No } else { Answer::Yes })
+        let approval = self.approval.as_ref()?;
+        Answer::stored_as(Some(approval.status), approval.answered_at)
     }
 
     /// Whether the decision was only recorded, and the agent never heard of it.
@@ -161,10 +182,11 @@ impl Record {
     }
 }
 
-fn read_approval(row: &mut Row) -> Result<Option<Approval>> {
+fn read_approval(row: &mut Row, key_revoked_at: Option<Time>) -> Result<Option<Approval>> {
     let (status, expires_at): (Option<Status>, Option<Time>) = (row.take()?, row.take()?);
     let (answered_at, answered_by, comment) = (row.take()?, row.take()?, row.take()?);
-    let is_over = expires_at.is_some_and(|end| end <= Time::now());
+    let expires_at = expires_at.map(|end| end.min(key_revoked_at.unwrap_or(end)));
+    let is_over = key_revoked_at.is_some() || expires_at.is_some_and(|end| end <= Time::now());
     Ok(status.map(|stored| {
         let status = if is_over && matches!(stored, Status::Pending | Status::Approved) {
             Status::Expired

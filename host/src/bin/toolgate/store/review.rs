@@ -11,7 +11,7 @@ use super::mask::Masker;
 
 /// The digest of each real subject that a mask hides, by the position of its objection. Two subjects
 /// can look alike once they are masked, so the masked text cannot say which one a person approved.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct HiddenSubjects(BTreeMap<usize, String>);
 
 /// The JSON in the `decision` column. A record of 0.1.0 has the decision's own fields alone.
@@ -21,35 +21,51 @@ struct Column {
     decision: Decision,
     objections: Option<Vec<Objection>>,
     is_grave: Option<bool>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    remembers: Vec<String>,
     #[serde(default, skip_serializing_if = "HiddenSubjects::is_empty")]
     hidden_subjects: HiddenSubjects,
 }
 
-/// The column's text for `review`.
-pub(super) fn write(review: &Review, masker: &mut Masker) -> Result<String> {
-    let mut decision = review.decision.clone();
-    decision.reason = masker.prose(&decision.reason);
-    let (mut objections, mut hidden_subjects) =
-        (review.objections.clone(), HiddenSubjects::default());
-    for (position, objection) in objections.iter_mut().enumerate() {
-        objection.message = masker.prose(&objection.message);
-        let masked = masker.prose(&objection.subject);
-        if masked != objection.subject {
-            hidden_subjects.0.insert(position, digest(&decision, &objection.subject));
-            objection.subject = masked;
+/// A review without its secrets.
+pub(super) struct Masked {
+    pub review: Review,
+    hidden_subjects: HiddenSubjects,
+}
+
+impl Masked {
+    pub fn of(real: &Review, masker: &mut Masker) -> Masked {
+        let (mut review, mut hidden_subjects) = (real.clone(), HiddenSubjects::default());
+        review.decision.reason = masker.prose(&real.decision.reason);
+        for (position, objection) in review.objections.iter_mut().enumerate() {
+            objection.message = masker.prose(&objection.message);
+            let masked = masker.prose(&objection.subject);
+            if masked != objection.subject {
+                hidden_subjects.0.insert(position, digest(&real.decision, &objection.subject));
+                objection.subject = masked;
+            }
         }
+        Masked { review, hidden_subjects }
     }
-    let (objections, is_grave) = (Some(objections), Some(review.is_grave));
-    Ok(serde_json::to_string(&Column { decision, objections, is_grave, hidden_subjects })?)
+
+    pub fn to_column(&self) -> Result<String> {
+        let Review { decision, objections, is_grave, remembers, .. } = self.review.clone();
+        let (objections, is_grave) = (Some(objections), Some(is_grave));
+        let hidden_subjects = self.hidden_subjects.clone();
+        let column = Column { decision, objections, is_grave, remembers, hidden_subjects };
+        Ok(serde_json::to_string(&column)?)
+    }
 }
 
 pub(super) fn read(text: &str) -> Result<(Review, HiddenSubjects)> {
-    let Column { decision, objections, is_grave, hidden_subjects } = serde_json::from_str(text)?;
+    let Column { decision, objections, is_grave, remembers, hidden_subjects } =
+        serde_json::from_str(text)?;
     let mut review = Review::from(decision);
     if let Some(objections) = objections {
         review.objections = objections;
     }
     review.is_grave = is_grave.unwrap_or(review.is_grave);
+    review.remembers = remembers;
     Ok((review, hidden_subjects))
 }
 
@@ -95,7 +111,7 @@ mod tests {
     #[test]
     fn a_yes_to_a_masked_subject_covers_that_subject_and_no_other() {
         let asked = objecting_to("deploy --token hunter2");
-        let text = write(&asked, &mut Masker::default()).unwrap();
+        let text = Masked::of(&asked, &mut Masker::default()).to_column().unwrap();
         assert!(!text.contains("hunter2"), "{text}");
         let (stored, hidden) = read(&text).unwrap();
         assert_eq!(stored.objections[0].subject, "deploy --token [masked]");

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::time::Time;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Value {
     Integer(Option<i64>),
     Text(Option<String>),
@@ -47,6 +47,7 @@ values_from! {
 }
 
 /// SQL with `$1`, `$2`… and their values.
+#[derive(Clone)]
 pub struct Statement {
     pub text: Cow<'static, str>,
     pub values: Vec<Value>,

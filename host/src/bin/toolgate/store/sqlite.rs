@@ -9,8 +9,8 @@ use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{Connection, ErrorCode, OpenFlags, ToSql, TransactionBehavior, params_from_iter};
 
 use super::fault::{damaged, explain};
+use super::migrations::{self, Filling, Migration};
 use super::sql::{Commit, Row, Statement, Value};
-use super::{MIGRATIONS, migrations_after};
 
 /// Creates or migrates the file if need be. `wait` bounds each wait for another writer.
 pub fn open(path: &Path, wait: Duration) -> Result<Connection> {
@@ -18,12 +18,8 @@ pub fn open(path: &Path, wait: Duration) -> Result<Connection> {
         if !path.exists() {
             create_private(path)?;
         }
-        let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        let mut connection = Connection::open_with_flags(path, flags)?;
-        connection.busy_timeout(wait)?;
-        // With a write-ahead log, such a commit survives the death of the process and needs no fsync.
-        connection.execute_batch("PRAGMA synchronous = NORMAL")?;
-        if !migrations_after(version(&connection)?)?.is_empty() {
+        let mut connection = open_as_it_is(path, wait)?;
+        if !migrations::split_at(version(&connection)?)?.1.is_empty() {
             migrate(&mut connection, wait)?;
         }
         Ok(connection)
@@ -31,6 +27,16 @@ pub fn open(path: &Path, wait: Duration) -> Result<Connection> {
     attempt()
         .map_err(|error| explain(error, path))
         .with_context(|| format!("cannot open the store {}", path.display()))
+}
+
+/// Neither creates nor migrates.
+pub fn open_as_it_is(path: &Path, wait: Duration) -> Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(path, flags)?;
+    connection.busy_timeout(wait)?;
+    // With a write-ahead log, such a commit survives the death of the process and needs no fsync.
+    connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
+    Ok(connection)
 }
 
 /// The path of a file that SQLite keeps beside the store, such as its `-wal`.
@@ -66,11 +72,11 @@ fn create_private(path: &Path) -> std::io::Result<()> {
     }
 }
 
-fn version(connection: &Connection) -> rusqlite::Result<i64> {
+pub fn version(connection: &Connection) -> rusqlite::Result<i64> {
     connection.query_row("PRAGMA user_version", [], |row| row.get(0))
 }
 
-fn migrate(connection: &mut Connection, wait: Duration) -> Result<()> {
+pub fn use_write_ahead_log(connection: &Connection, wait: Duration) -> Result<()> {
     // SQLite does not call the busy handler for this change.
     let start = Instant::now();
     while let Err(error) = connection.query_row("PRAGMA journal_mode = WAL", [], |_| Ok(())) {
@@ -79,13 +85,34 @@ fn migrate(connection: &mut Connection, wait: Duration) -> Result<()> {
         }
         std::thread::sleep(Duration::from_millis(2));
     }
+    Ok(())
+}
+
+fn migrate(connection: &mut Connection, wait: Duration) -> Result<()> {
+    use_write_ahead_log(connection, wait)?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    for migration in migrations_after(version(&transaction)?)? {
-        transaction
-            .execute_batch(&migration.replace(" COLLATE \"C\"", "").replace("BYTEA", "BLOB"))?;
-    }
-    transaction.execute_batch(&format!("PRAGMA user_version = {}", MIGRATIONS.len()))?;
+    let (done, due) = migrations::split_at(version(&transaction)?)?;
+    run_migrations(&transaction, done.len(), due)?;
     Ok(transaction.commit()?)
+}
+
+/// Runs `due` on a store at `version`.
+pub fn run_migrations(connection: &Connection, version: usize, due: &[Migration]) -> Result<()> {
+    for Migration { script, is_filled } in due {
+        connection.execute_batch(&script.replace(" COLLATE \"C\"", "").replace("BYTEA", "BLOB"))?;
+        if *is_filled {
+            fill(connection)?;
+        }
+    }
+    Ok(connection.execute_batch(&format!("PRAGMA user_version = {}", version + due.len()))?)
+}
+
+fn fill(connection: &Connection) -> Result<()> {
+    let mut filling = Filling::default();
+    while let changes @ [_, ..] = &filling.changes(query(connection, &filling.next_page())?)?[..] {
+        changes.iter().try_for_each(|change| execute(connection, change).map(drop))?;
+    }
+    Ok(())
 }
 
 impl ToSql for Value {

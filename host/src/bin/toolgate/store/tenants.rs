@@ -1,6 +1,6 @@
 //! Tenants and the versions of their policies.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -17,6 +17,15 @@ pub struct StoredTenant {
     /// JSON.
     pub settings: String,
     pub component_digest: Option<String>,
+    /// JSON.
+    pub webhook: Option<String>,
+}
+
+/// How far the changes to tenants have come.
+pub struct Clock {
+    pub revision: i64,
+    /// The revision at which a tenant was last removed.
+    pub last_removal: i64,
 }
 
 /// A file that goes into a policy.
@@ -61,7 +70,8 @@ impl PolicyVersion {
     }
 }
 
-const SELECT_TENANTS: &str = "SELECT id, revision, settings, component_digest FROM tenants";
+const SELECT_TENANTS: &str =
+    "SELECT id, revision, settings, component_digest, webhook FROM tenants";
 
 fn read_tenant(mut row: Row) -> Result<StoredTenant> {
     Ok(StoredTenant {
@@ -69,6 +79,7 @@ fn read_tenant(mut row: Row) -> Result<StoredTenant> {
         revision: row.take()?,
         settings: row.take()?,
         component_digest: row.take()?,
+        webhook: row.take()?,
     })
 }
 
@@ -84,6 +95,12 @@ impl Store {
             .pop())
     }
 
+    pub async fn clock(&self) -> Result<Clock> {
+        let read = |mut row: Row| Ok(Clock { revision: row.take()?, last_removal: row.take()? });
+        let found = self.query(sql!("SELECT revision, last_removal FROM clock"), read).await?.pop();
+        found.context("the store has no clock")
+    }
+
     /// Those that changed after `revision`: with -1, all.
     pub async fn tenants_after(&self, revision: i64) -> Result<Vec<StoredTenant>> {
         self.query(sql!(format!("{SELECT_TENANTS} WHERE revision > $1"), revision), read_tenant)
@@ -93,7 +110,25 @@ impl Store {
     /// False if the tenant exists, which leaves it as it is.
     pub async fn add_tenant(&self, id: &str, settings: &str) -> Result<bool> {
         let insert = "INSERT INTO tenants (id, revision, settings) VALUES ($1, 0, $2) ON CONFLICT DO NOTHING";
-        self.change(sql!(insert, id, settings)).await
+        self.change_tenant(id, sql!(insert, id, settings)).await
+    }
+
+    pub async fn delete_keys(&self, id: &str) -> Result<()> {
+        self.change_tenant(id, sql!("DELETE FROM api_keys WHERE tenant = $1", id)).await.map(drop)
+    }
+
+    /// With all that it has. Delete most of its records first, since this holds up other writes.
+    pub async fn delete_tenant(&self, id: &str) -> Result<()> {
+        let tick = sql!("UPDATE clock SET revision = revision + 1, last_removal = revision + 1");
+        let owned = ["api_keys", "policies", "records"]
+            .map(|table| sql!(format!("DELETE FROM {table} WHERE tenant = $1"), id));
+        let all = [tick, sql!("DELETE FROM tenants WHERE id = $1", id)].into_iter().chain(owned);
+        self.transact(all.collect(), Commit::Always).await.map(drop)
+    }
+
+    pub async fn set_webhook(&self, id: &str, webhook: Option<String>) -> Result<()> {
+        let update = sql!("UPDATE tenants SET webhook = $2 WHERE id = $1", id, webhook);
+        self.change_tenant(id, update).await.map(drop)
     }
 
     pub async fn set_settings(&self, id: &str, settings: &str) -> Result<()> {

@@ -1,9 +1,10 @@
 //! Stored times, and ids that sort by them.
 
 use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::Duration;
 
 use jiff::Timestamp;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub const DAY: i64 = 24 * 60 * 60 * 1000;
 
@@ -19,6 +20,14 @@ impl Time {
 
     pub fn days_ago(days: u32) -> Self {
         Time(Time::now().0 - i64::from(days) * DAY)
+    }
+
+    pub fn after(span: Duration) -> Self {
+        Time(Time::now().0.saturating_add(span.as_millis().try_into().unwrap_or(i64::MAX)))
+    }
+
+    pub fn before(span: Duration) -> Self {
+        Time(Time::now().0.saturating_sub(span.as_millis().try_into().unwrap_or(i64::MAX)))
     }
 
     pub fn timestamp(self) -> Timestamp {
@@ -73,6 +82,13 @@ impl Serialize for Time {
     }
 }
 
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let time: Timestamp = String::deserialize(from)?.parse().map_err(de::Error::custom)?;
+        Ok(Time(time.as_millisecond()))
+    }
+}
+
 /// The time, and an id that starts with it. New rows then go to the end of the index, and an id
 /// tells nothing of how many records other tenants have.
 pub fn new_record_id() -> anyhow::Result<(Time, String)> {
@@ -83,9 +99,18 @@ pub fn new_record_id() -> anyhow::Result<(Time, String)> {
     Ok((Time(micros / 1000), format!("{micros:014x}{}", random_hex::<9>()?)))
 }
 
+/// The same for a decision that was made earlier, and elsewhere.
+pub fn record_id_at(at: Time) -> anyhow::Result<(Time, String)> {
+    Ok((at, at.first_id() + &random_hex::<9>()?))
+}
+
 pub fn random_hex<const BYTES: usize>() -> anyhow::Result<String> {
+    random_bytes::<BYTES>().map(hex::encode)
+}
+
+pub fn random_bytes<const BYTES: usize>() -> anyhow::Result<[u8; BYTES]> {
     let mut bytes = [0; BYTES];
     getrandom::fill(&mut bytes)
         .map_err(|error| anyhow::anyhow!("the system gave no random bytes: {error}"))?;
-    Ok(hex::encode(bytes))
+    Ok(bytes)
 }

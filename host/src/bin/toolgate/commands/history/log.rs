@@ -4,15 +4,17 @@ use std::io::Write;
 
 use anyhow::Result;
 use comfy_table::{Cell, ContentArrangement};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 
 use super::{
     Selection, calls, coloured, local, outcome_in_words, print_json, table, text_cell,
     warn_of_damage,
 };
-use crate::desk::history;
-use crate::store::audit::{Period, Stats};
+use crate::desk::{Answer, history};
 use crate::store::reader::Reader;
 use crate::store::record::{Detail, Record, Status};
+use crate::store::stats::{Period, Stats};
 use crate::terminal::{BAD, CAUTION, FAINT, GOOD, printable};
 
 const SHOWN: usize = 30;
@@ -38,7 +40,8 @@ pub async fn run(args: Args) -> Result<()> {
     let mut reader = args.selection.open().await?;
     let out = &mut anstream::stdout();
     if args.stats {
-        let stats = reader.store().stats(reader.tenant(), reader.filter()).await?;
+        let offset = TimeZone::system().to_offset(Timestamp::now()).seconds() / 60;
+        let stats = reader.store().stats(reader.tenant(), reader.filter(), offset).await?;
         if args.json {
             return print_json(&stats);
         }
@@ -93,7 +96,7 @@ fn row(record: &Record) -> [Cell; 9] {
         Cell::new(local(record.at, "%m-%d %H:%M:%S")),
         coloured(Cell::new(outcome_in_words(record)), record.stance),
         text_cell(&record.review.decision.code),
-        Cell::new(record.status().map_or("", answer_in_words)),
+        Cell::new(answer_in_words(record)),
         text_cell(&record.door),
         text_cell(&root.file_name().unwrap_or_default().to_string_lossy()),
         text_cell(&record.tool),
@@ -101,8 +104,12 @@ fn row(record: &Record) -> [Cell; 9] {
     ]
 }
 
-fn answer_in_words(status: Status) -> &'static str {
-    if status == Status::Used { Status::Approved } else { status }.as_str()
+fn answer_in_words(record: &Record) -> &'static str {
+    match record.answer() {
+        Some(Answer::Yes) => "approved",
+        Some(Answer::No) => "denied",
+        None => record.status().map_or("", Status::as_str),
+    }
 }
 
 fn chart(out: &mut impl Write, stats: &Stats) -> Result<()> {

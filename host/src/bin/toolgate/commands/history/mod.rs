@@ -17,7 +17,7 @@ use toolgate_core::is_unprintable;
 use super::service::Database;
 use crate::desk::history;
 use crate::store::DEFAULT_TENANT;
-use crate::store::audit::Filter;
+use crate::store::filter::Filter;
 use crate::store::reader::Reader;
 use crate::store::record::{Record, StoredStance};
 use crate::store::time::Time;
@@ -31,10 +31,10 @@ struct Selection {
     /// Whose records to read; hooks and the MCP gate write to the default
     #[arg(long, default_value = DEFAULT_TENANT, value_name = "ID")]
     tenant: String,
-    /// Only calls whose request or decision holds this text, in any letter case
+    /// Only calls that hold this text, or whose code or reason does, in any letter case
     #[arg(long, value_name = "TEXT")]
     search: Option<String>,
-    /// Only calls with this outcome
+    /// Only calls with this outcome, which a person may have chosen
     #[arg(long, value_parser = stance_parser())]
     outcome: Option<StoredStance>,
     /// Only calls of this tool
@@ -75,7 +75,7 @@ impl Selection {
 }
 
 /// Prints JSON on one line. Invisible characters are written as escapes, which mean the same.
-fn print_json(value: &impl Serialize) -> Result<()> {
+pub(super) fn print_json(value: &impl Serialize) -> Result<()> {
     let mut line = String::new();
     for character in serde_json::to_string(value)?.chars() {
         if is_unprintable(character) {
@@ -98,7 +98,7 @@ fn warn_of_damage(reader: Reader) {
     }
 }
 
-fn table<const COLUMNS: usize>(header: [&str; COLUMNS]) -> Table {
+pub(super) fn table<const COLUMNS: usize>(header: [&str; COLUMNS]) -> Table {
     let mut table = Table::new();
     table
         .load_preset(presets::NOTHING)
@@ -107,7 +107,7 @@ fn table<const COLUMNS: usize>(header: [&str; COLUMNS]) -> Table {
     table
 }
 
-fn local(time: Time, format: &str) -> String {
+pub(super) fn local(time: Time, format: &str) -> String {
     time.timestamp().to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
 }
 
@@ -134,7 +134,7 @@ fn coloured(cell: Cell, stance: StoredStance) -> Cell {
     }
 }
 
-fn text_cell(text: &str) -> Cell {
+pub(super) fn text_cell(text: &str) -> Cell {
     Cell::new(printable(text))
 }
 

@@ -47,17 +47,20 @@ fn in_words(doubt: Doubt) -> (&'static str, &'static str) {
         Doubt::Masked => {
             ("masked", "a secret was masked or a long string cut, and a rule could have matched it")
         }
-        Doubt::NoReply => ("no reply", "it is for the judge, who gave no reply; try --ask-judge"),
-        Doubt::OldReply => {
-            ("old reply", "the judge's reply was given under another policy; try --ask-judge")
+        Doubt::NoReply => {
+            ("no reply", "it is for the judge, who gave no reply; try `replay --ask-judge`")
         }
+        Doubt::OldReply => (
+            "old reply",
+            "the judge's reply was given under another policy; try `replay --ask-judge`",
+        ),
         Doubt::NoToolList => {
             ("no tool list", "the MCP server's tools are not recorded; name them with --manifest")
         }
     }
 }
 
-fn write(out: &mut impl Write, report: &Report) -> std::io::Result<()> {
+pub fn write(out: &mut impl Write, report: &Report) -> std::io::Result<()> {
     // New approvals sort first: they are what to read most carefully.
     let mut alike = BTreeMap::<_, usize>::new();
     for Change { tool, summary, was, now, denied_by_person, unsure, .. } in &report.changes {

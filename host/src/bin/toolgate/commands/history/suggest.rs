@@ -7,7 +7,6 @@ use anyhow::Result;
 use super::{Selection, calls};
 use crate::desk::history::suggest::{LeftOut, suggest};
 use crate::options::Shared;
-use crate::store::record::StoredStance;
 use crate::terminal::printable;
 
 #[derive(clap::Args)]
@@ -19,8 +18,7 @@ pub struct Args {
     min_approvals: u16,
 }
 
-pub async fn run(Args { mut selection, min_approvals }: Args, shared: &Shared) -> Result<()> {
-    selection.outcome.get_or_insert(StoredStance::Asked);
+pub async fn run(Args { selection, min_approvals }: Args, shared: &Shared) -> Result<()> {
     let suggestions = suggest(selection.open().await?, shared, min_approvals.into()).await?;
     let out = &mut std::io::stdout();
     if suggestions.without_policy > 0 {

@@ -31,12 +31,16 @@ pub async fn run(args: Args) -> Result<()> {
     }
     let out = &mut anstream::stdout();
     let answer = record.answer().map(|answer| if answer == Answer::Yes { "yes" } else { "no" });
+    let approval = record.approval.as_ref();
     for (label, text) in [
         ("call", Some(format!("{} {}", record.tool, history::call_in_full(&record)))),
         ("project", history::root_of(&record).map(|root| root.display().to_string())),
         ("time", Some(local(record.at, "%Y-%m-%d %H:%M:%S"))),
         ("door", Some(record.door.clone())),
+        ("key", record.key_name.clone()),
         ("answer", answer.map(String::from)),
+        ("from", approval.and_then(|one| one.answered_by.clone()).filter(|by| *by != record.door)),
+        ("comment", approval.and_then(|one| one.comment.clone())),
         ("id", Some(record.id.clone())),
     ] {
         if let Some(text) = text {

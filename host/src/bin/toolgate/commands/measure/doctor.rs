@@ -17,19 +17,24 @@ use crate::terminal::{BAD, CAUTION, GOOD, printable};
 
 type Check = fn(&Shared) -> Result<Finding>;
 
-/// The flags that a check depends on. It runs once for each value that they have among the hooks.
-type Subject = fn(&Shared) -> String;
+/// The flags that a check depends on. It runs once for each value that they have among the hooks, and
+/// not at all for None.
+type Subject = fn(&Shared) -> Option<String>;
 
-const CHECKS: [(&str, Check, Subject); 6] = [
-    ("cache", checkup::cache, |shared| format!("{:?}", shared.component)),
+const ONCE: Subject = |_| Some(String::new());
+
+const CHECKS: [(&str, Check, Subject); 7] = [
+    ("cache", checkup::cache, |shared| Some(format!("{:?}", shared.component))),
+    ("server", checkup::server, |shared| shared.server.clone()),
     ("policy", checkup::policy, |shared| {
-        format!("{:?}", [&shared.policy, &shared.manifest, &shared.profile])
+        Some(format!("{:?}", ([&shared.policy, &shared.manifest, &shared.profile], &shared.server)))
     }),
-    ("hooks", hooks, |_| String::new()),
-    ("store", checkup::store, |_| String::new()),
-    ("state", checkup::state, |_| String::new()),
+    ("hooks", hooks, ONCE),
+    ("store", checkup::store, ONCE),
+    ("state", checkup::state, ONCE),
     ("judge", fitness::check, |shared| {
-        format!("{:?}", shared.model_choice().ok().flatten().map(|choice| choice.digest()))
+        let digest = shared.model_choice().ok().flatten().map(|choice| choice.digest());
+        shared.server.is_none().then(|| format!("{digest:?}"))
     }),
 ];
 
@@ -72,8 +77,10 @@ fn findings(typed: &Shared) -> impl Iterator<Item = (&'static str, Result<Findin
     }
     wrong_flags.into_iter().chain(CHECKS.into_iter().flat_map(move |(name, check, subject)| {
         let mut seen = HashSet::new();
-        let distinct =
-            set_ups.clone().into_iter().filter(move |shared| seen.insert(subject(shared)));
+        let distinct = set_ups
+            .clone()
+            .into_iter()
+            .filter(move |shared| subject(shared).is_some_and(|flags| seen.insert(flags)));
         distinct.map(move |shared| (name, check(&shared)))
     }))
 }

@@ -7,6 +7,8 @@ use crate::options::Shared;
 
 struct Advice {
     can: &'static [&'static str],
+    /// Where no question reaches the user. A service's inbox takes those.
+    cannot_ask: &'static [&'static str],
     cannot: &'static [&'static str],
     steps: &'static [&'static str],
 }
@@ -15,6 +17,7 @@ const CLAUDE_CODE: Advice = Advice {
     can: &[
         "approve routine calls without a prompt, ask you about the rest, and refuse what your policy denies",
     ],
+    cannot_ask: &[],
     cannot: &[
         "overrule your own deny and ask rules in Claude Code",
         "see files that you attach with @",
@@ -28,8 +31,10 @@ const CODEX: Advice = Advice {
         "block every call that it does not approve",
         "answer Codex's own prompts for the calls that it approves, which may then run outside Codex's sandbox",
     ],
-    cannot: &[
+    cannot_ask: &[
         "ask you: a call that needs you is blocked until you run it yourself or allow it in your policy",
+    ],
+    cannot: &[
         "see what Codex types into a running command, or, in older versions, a command's own folder",
     ],
     steps: &[
@@ -39,10 +44,12 @@ const CODEX: Advice = Advice {
 
 const GEMINI: Advice = Advice {
     can: &["ask you about every call that it does not approve, and refuse what your policy denies"],
+    cannot_ask: &[
+        "ask you in a headless run (gemini -p), where a call that needs you waits without end",
+    ],
     cannot: &[
         "skip Gemini CLI's own prompts: to be asked less, choose a looser approval mode there",
         "tell when Gemini CLI is in plan mode",
-        "ask you in a headless run (gemini -p), where a call that needs you waits without end",
         "keep a deny of Gemini CLI's own policy: where toolgate asks, your answer replaces it",
     ],
     steps: &["start Gemini CLI again; /hooks shows the hooks"],
@@ -52,8 +59,10 @@ const CURSOR: Advice = Advice {
     can: &[
         "ask you about the shell commands that it does not approve, and refuse what your policy denies",
     ],
-    cannot: &[
+    cannot_ask: &[
         "ask you about any other call: one that needs you is blocked until you allow it with `toolgate allow`",
+    ],
+    cannot: &[
         "skip Cursor's own prompts: to be asked less, let Cursor run more by itself",
         "tell whether tests have passed",
     ],
@@ -66,9 +75,9 @@ const COPILOT: Advice = Advice {
     can: &[
         "approve routine commands without a prompt, ask you about the rest, and refuse what your policy denies",
     ],
+    cannot_ask: &["ask you in a headless run (copilot -p), where a call that needs you is blocked"],
     cannot: &[
         "skip Copilot's own prompts for other tools: to be asked less, start it with --allow-all-tools",
-        "ask you in a headless run (copilot -p), where a call that needs you is blocked",
         "run where Copilot's settings have `disableAllHooks`",
     ],
     steps: &["start Copilot CLI again"],
@@ -93,7 +102,21 @@ pub fn after_install(agent: Agent, scope: Scope, mode: Mode, shared: &Shared) ->
     if !variables.is_empty() {
         steps.push(&same_folders);
     }
+    let (mut can, mut cannot) = (advice.can.to_vec(), advice.cannot.to_vec());
+    if shared.server.is_some() {
+        can.push("send a question to the service's inbox, where the policy says so or you cannot be asked");
+        if matches!(agent, Agent::Gemini | Agent::Copilot) {
+            cannot.push(
+                "tell that a run is headless, unless you set TOOLGATE_HEADLESS=1 or CI=true for it",
+            );
+        }
+    } else {
+        cannot.splice(..0, advice.cannot_ask.iter().copied());
+    }
     steps.push(match (shared.judge, shared.has_judge()) {
+        _ if shared.server.is_some() => {
+            "unset TOOLGATE_SERVER_KEY before you start the agent, whose commands would inherit it: the key is saved"
+        }
         (Some(_), _) => {
             "keep the judge's program on the PATH and logged in: each question is one request against your allowance"
         }
@@ -114,10 +137,6 @@ pub fn after_install(agent: Agent, scope: Scope, mode: Mode, shared: &Shared) ->
             section("Left to you:", &steps)
         );
     }
-    [
-        section("It can:", advice.can),
-        section("It cannot:", advice.cannot),
-        section("Left to you:", &steps),
-    ]
-    .join("\n")
+    [section("It can:", &can), section("It cannot:", &cannot), section("Left to you:", &steps)]
+        .join("\n")
 }

@@ -2,6 +2,7 @@
 
 mod advice;
 mod import;
+mod joining;
 mod judge;
 
 use std::env;
@@ -12,7 +13,7 @@ use clap::Args;
 
 use self::import::Offer;
 use super::hooks::with_flags_of;
-use crate::desk::{Agent, Desk, Door, Mode, Workspace};
+use crate::desk::{Agent, Desk, Door, Mode, Workspace, unheeded_database};
 use crate::doors::hook::install::{self, Flags, Installed, Scope, installations};
 use crate::options::Shared;
 use crate::terminal::{printable, warn};
@@ -64,6 +65,13 @@ pub fn install(args: &InstallArgs, typed: &Shared) -> Result<()> {
             scope.command(agent, mode),
         );
     }
+    ensure!(
+        !args.import || shared.server.is_none(),
+        "under a service's policy, no allow list can be imported"
+    );
+    if let Some(address) = &shared.server {
+        joining::join(address, shared)?;
+    }
     // Opening the desk fills the compiled cache, so that the first hooks need not compile.
     let desk = Desk::open(Door::Hook(agent), shared)?;
     // A hook that cannot load its policy would block every call.
@@ -85,6 +93,12 @@ pub fn install(args: &InstallArgs, typed: &Shared) -> Result<()> {
                 other.file.display()
             ));
         }
+    }
+    if let Some(notice) = unheeded_database() {
+        warn(&notice);
+    }
+    if shared.server.is_some() {
+        return Ok(());
     }
     let offer = if args.import { Offer::Accepted } else { Offer::Open(scope.command(agent, mode)) };
     for list in install::allow_lists(agent, scope, &project) {

@@ -55,6 +55,10 @@ pub struct Bench {
 impl Bench {
     /// A rule for everywhere is tried without the rules of the project at `root`.
     pub fn open(door: Door, shared: &Shared, reach: &Reach, root: &Path) -> Result<Bench> {
+        ensure!(
+            shared.server.is_none(),
+            "the service's policy holds here, and your own files can only tighten it: ask its admin"
+        );
         let is_local = matches!(reach, Reach::Project(_));
         // In the home folder every call is asked about, which says nothing of a rule for projects.
         let is_home = std::env::home_dir().is_some_and(|home| home.starts_with(root));

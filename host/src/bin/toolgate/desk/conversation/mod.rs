@@ -20,6 +20,8 @@ use self::shell::KeptShell;
 
 const MOST_ADDED_FOLDERS: usize = 32;
 const MOST_SCHEDULED: usize = 64;
+const MOST_PASSED: usize = 16;
+const SECONDS_BETWEEN_REMINDERS: i64 = 15 * 60;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Conversation {
@@ -39,6 +41,12 @@ pub struct Conversation {
     /// Texts that the agent has scheduled to come back to it as prompts, oldest first.
     #[serde(default)]
     scheduled: Vec<Fingerprint>,
+    /// The calls that a service's inbox has let through, and about which the agent may yet ask itself.
+    #[serde(default)]
+    passed_by_inbox: Vec<Fingerprint>,
+    /// What the user was last told besides a decision, and at which second.
+    #[serde(default)]
+    last_notice: Option<(Fingerprint, i64)>,
     /// What was stored could not be read, and the user has not spoken since.
     #[serde(default)]
     was_lost: bool,
@@ -81,6 +89,29 @@ impl Conversation {
     /// Whether the agent itself has scheduled this text.
     pub fn was_scheduled(&self, prompt: &str) -> bool {
         self.scheduled.contains(&Fingerprint::of(&[prompt.trim()]))
+    }
+
+    pub fn see_passed_by_inbox(&mut self, call: Fingerprint) {
+        push_recent(&mut self.passed_by_inbox, call, MOST_PASSED);
+    }
+
+    /// True once for each time that the inbox let this call through.
+    pub fn take_passed_by_inbox(&mut self, call: &Fingerprint) -> bool {
+        let position = self.passed_by_inbox.iter().position(|passed| passed == call);
+        position.map(|position| self.passed_by_inbox.remove(position)).is_some()
+    }
+
+    /// Whether to show this notice now. One that stays the same is not shown for every call.
+    pub fn is_news(&mut self, notice: &str) -> bool {
+        let (notice, now) = (Fingerprint::of(&[notice]), jiff::Timestamp::now().as_second());
+        let is_recent = |(last, at): &(Fingerprint, i64)| {
+            *last == notice && now - at < SECONDS_BETWEEN_REMINDERS
+        };
+        let is_news = !self.last_notice.as_ref().is_some_and(is_recent);
+        if is_news {
+            self.last_notice = Some((notice, now));
+        }
+        is_news
     }
 
     pub(super) fn was_lost(&self) -> bool {

@@ -9,7 +9,6 @@ use toolgate::{Gate, Sandbox, Source};
 use super::root_of;
 use crate::desk::policies::{DEFAULT_POLICY, user_sources};
 use crate::desk::{Door, Shared};
-use crate::store::HTTP_DOOR;
 use crate::store::entry::policy_digest;
 use crate::store::reader::Reader;
 use crate::store::record::Record;
@@ -17,17 +16,15 @@ use crate::store::record::Record;
 /// What decides which files make up a call's policy.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Origin {
+    /// The call came with a key: to the service itself, or to a laptop that has joined it.
     Service,
     /// A hook or the MCP gate, which differ in their policy for a user who has none.
-    Local {
-        default_policy: &'static str,
-        root: Option<PathBuf>,
-    },
+    Local { default_policy: &'static str, root: Option<PathBuf> },
 }
 
 impl Origin {
     fn of(record: &Record) -> Self {
-        if record.door == HTTP_DOOR {
+        if record.key_id.is_some() {
             return Origin::Service;
         }
         Origin::Local {
@@ -77,7 +74,7 @@ impl Gates {
 
     /// Whether the service decided this call under a policy file that is neither stored nor named.
     pub fn lacks_policy_of(&self, record: &Record) -> bool {
-        record.door == HTTP_DOOR
+        record.key_id.is_some()
             && self.service_sources.iter().all(|source| source.kind != "policy")
             && record.policy_digest != policy_digest(&self.service_sources)
     }

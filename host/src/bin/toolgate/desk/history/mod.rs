@@ -14,7 +14,7 @@ use toolgate_core::without_lone_surrogates;
 use super::Project;
 use super::service::is_by_approval;
 use crate::folders;
-use crate::store::audit::Filter;
+use crate::store::filter::Filter;
 use crate::store::reader::Reader;
 use crate::store::record::{Detail, Record, StoredStance};
 use crate::store::{DEFAULT_TENANT, Store};

@@ -3,19 +3,20 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use serde::Serialize;
-use toolgate::{AsyncModel, Decision, ModelError};
+use serde::{Deserialize, Serialize};
+use toolgate::{AsyncModel, Decision, Gate, ModelError};
 
 use super::gates::{Gates, Loaded};
 use super::{next_call, request_of};
-use crate::desk::deciding::{self, Begun};
+use crate::desk::deciding::{self, Begun, ModelReply};
+use crate::desk::service::is_by_approval;
 use crate::desk::{Answer, Door, Shared};
 use crate::models::AnyModel;
 use crate::store::reader::Reader;
 use crate::store::record::{Record, StoredStance};
 
 /// Why a real call could be decided otherwise than its record is.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Doubt {
     Masked,
@@ -24,7 +25,7 @@ pub enum Doubt {
     NoToolList,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Side {
     #[serde(rename = "outcome")]
     pub stance: StoredStance,
@@ -38,7 +39,7 @@ impl From<Decision> for Side {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Change {
     pub id: String,
     pub tool: String,
@@ -49,7 +50,7 @@ pub struct Change {
     pub unsure: Vec<Doubt>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Report {
     pub replayed: usize,
     /// How many calls each doubt concerns, changed or not.
@@ -73,7 +74,8 @@ pub async fn replay(
             judge_doubt,
             lacks_tools.then_some(Doubt::NoToolList),
         ];
-        report.add(record, now, unsure.into_iter().flatten().collect());
+        let was = record.review.decision.clone();
+        report.add(record, was, now, unsure.into_iter().flatten().collect());
     }
     Ok(report)
 }
@@ -90,10 +92,7 @@ async fn decide_again(
     };
     let reply = match judge {
         Some(judge) => judge.complete_async(&prompt).await,
-        None => record
-            .model_reply
-            .clone()
-            .ok_or_else(|| ModelError::Unavailable("no reply is recorded".into())),
+        None => recorded_reply(record),
     };
     let is_old = judge.is_none() && policy_digest != record.policy_digest;
     let doubt =
@@ -101,22 +100,44 @@ async fn decide_again(
     Ok((deciding::finish(&gate, request, &prompt, reply).review.decision, doubt))
 }
 
+fn recorded_reply(record: &Record) -> ModelReply {
+    record.model_reply.clone().ok_or_else(|| ModelError::Unavailable("no reply is recorded".into()))
+}
+
 impl Report {
-    fn add(&mut self, record: Record, now: Decision, unsure: Vec<Doubt>) {
+    /// Decides a call under both gates. What else has changed since it was recorded then cancels out,
+    /// such as the disk of the laptop that made it.
+    pub fn compare(&mut self, record: Record, old: &Gate, new: &Gate, has_judge: bool) {
+        if is_by_approval(&record.review.decision) {
+            return;
+        }
+        let decide = |gate: &Gate| {
+            let gate = if record.tighten_only { gate.tighten_only() } else { gate.clone() };
+            let mut doubt = None;
+            let reviewed = deciding::review(&gate, request_of(&record), |_| {
+                let reply = recorded_reply(&record);
+                doubt = has_judge.then_some(if reply.is_ok() {
+                    Doubt::OldReply
+                } else {
+                    Doubt::NoReply
+                });
+                reply
+            });
+            (reviewed.review.decision, doubt)
+        };
+        let ((was, _), (now, doubt)) = (decide(old), decide(new));
+        let unsure = [record.masked.then_some(Doubt::Masked), doubt];
+        self.add(record, was, now, unsure.into_iter().flatten().collect());
+    }
+
+    fn add(&mut self, record: Record, was: Decision, now: Decision, unsure: Vec<Doubt>) {
         self.replayed += 1;
         unsure.iter().for_each(|doubt| *self.unsure.entry(*doubt).or_default() += 1);
-        if StoredStance::of(&now) != record.stance {
+        if StoredStance::of(&now) != StoredStance::of(&was) {
             let denied_by_person = record.answer() == Some(Answer::No);
-            let Record { id, tool, summary, review, .. } = record;
-            self.changes.push(Change {
-                id,
-                tool,
-                summary,
-                was: review.decision.into(),
-                now: now.into(),
-                denied_by_person,
-                unsure,
-            });
+            let Record { id, tool, summary, .. } = record;
+            let (was, now) = (was.into(), now.into());
+            self.changes.push(Change { id, tool, summary, was, now, denied_by_person, unsure });
         }
     }
 }

@@ -104,6 +104,23 @@ impl Rules {
         })
     }
 
+    pub fn each(&self) -> impl Iterator<Item = &Rule> {
+        self.rules.iter()
+    }
+
+    /// False only if no rule is about a call with these words, which are in lower case and unquoted. A
+    /// path can be spelt in several ways, so only the end of each word is looked for.
+    pub fn may_concern(&self, call: &str) -> bool {
+        let occurs = |word: &str| {
+            let end = word.rsplit(|c: char| !c.is_alphanumeric()).find(|piece| !piece.is_empty());
+            end.is_none_or(|end| call.contains(&end.to_lowercase()))
+        };
+        self.rules.iter().any(|rule| match &rule.words {
+            Words::Command(command) => command.split(' ').all(occurs),
+            Words::Params(params) => occurs(&self.tool) && params.values().all(|text| occurs(text)),
+        })
+    }
+
     /// These rules with the built-in ratings, and then with ever lower ones. Only a command takes a rating.
     pub fn with_each_risk(&self) -> impl Iterator<Item = Rules> {
         let lowered = LOWER_RISKS.map(Some);

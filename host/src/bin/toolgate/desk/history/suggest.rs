@@ -1,16 +1,21 @@
 //! Allow rules from people's answers. Whether a rule works is left to the gate.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::gates::Gates;
 use super::rule::{Rules, commands_of};
-use super::{next_call, parsed_request, request_of, root_of};
+use super::{parsed_request, request_of, root_of};
 use crate::desk::{Answer, Shared, deciding};
+use crate::store::questions::Alike;
 use crate::store::reader::Reader;
-use crate::store::record::{Record, StoredStance};
+use crate::store::record::{Detail, Record};
+
+/// Different lines can need the same rule, which only the gate can tell. It is shown this many of the
+/// latest calls, and of the earlier ones those that recur.
+const LATEST_CALLS: usize = 300;
 
 #[derive(Default)]
 pub struct Suggestions {
@@ -34,67 +39,72 @@ pub struct LeftOut {
     pub disputes: usize,
 }
 
+/// Questions that are alike, and the record of the latest.
+struct Asked {
+    record: Record,
+    count: usize,
+}
+
 #[derive(Default)]
 struct Questions {
     /// Those that today's policy would still ask.
-    approved: Vec<Record>,
+    approved: Vec<Asked>,
     /// An agent tells its hooks nothing of a no, so a question without an answer counts as one.
-    not_approved: Vec<Record>,
+    not_approved: Vec<Alike>,
     /// Nobody was asked these, so they count neither for a rule nor against one.
-    watched: Vec<Record>,
+    watched: Vec<Asked>,
     without_policy: usize,
 }
 
 /// `least` is how often people must have approved a call.
-pub async fn suggest(mut reader: Reader, shared: &Shared, least: usize) -> Result<Suggestions> {
+pub async fn suggest(reader: Reader, shared: &Shared, least: usize) -> Result<Suggestions> {
     let mut gates = Gates::new(&reader, shared).await?;
     let Questions { approved, not_approved, watched, without_policy } =
-        questions(&mut reader, &mut gates).await?;
-    // A refusal may be among the records that are lost.
-    if let Some(damage) = reader.into_damage() {
-        return Err(damage.context("no rule is suggested from a part of the answers"));
-    }
+        questions(&reader, &mut gates, least).await?;
     let (mut by_rules, mut by_call) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
-    for (candidate, records) in candidates(&mut gates, approved)? {
-        match candidate.and_then(|rules| narrowest(&gates, &rules, &records)) {
-            Some(rules) => by_rules.entry(rules).or_default().extend(records),
+    for (candidate, calls) in candidates(&mut gates, approved, least)? {
+        match candidate.and_then(|rules| narrowest(&gates, &rules, &calls)) {
+            Some(rules) => by_rules.entry(rules).or_default().extend(calls),
             None => {
-                for record in records {
-                    by_call.entry(identity(&record)).or_default().push(record);
+                for asked in calls {
+                    let digest = asked.record.review.decision.call_digest.clone();
+                    by_call.entry(digest).or_default().push(asked);
                 }
             }
         }
     }
     let mut often: Vec<_> =
-        by_rules.into_iter().filter(|(_, records)| records.len() >= least).collect();
-    often.sort_by_key(|(_, records)| Reverse(records.len()));
+        by_rules.into_iter().filter(|(_, calls)| total(calls) >= least).collect();
+    often.sort_by_key(|(_, calls)| Reverse(total(calls)));
 
     let mut suggestions =
         Suggestions { without_policy, watched: by_frequency(watched), ..Suggestions::default() };
-    for (rules, records) in often {
-        match disputes(&mut gates, &rules, &not_approved)? {
-            0 => suggestions.rules.push(rules.to_toml(&reason(records.len()))),
-            count => suggestions.left_out.extend(LeftOut::new(records, count)),
+    for (rules, calls) in often {
+        match disputes(&reader, &mut gates, &rules, &not_approved).await? {
+            0 => suggestions.rules.push(rules.to_toml(&reason(total(&calls)))),
+            count => suggestions.left_out.extend(LeftOut::new(calls, count)),
         }
     }
-    by_call.retain(|_, records| records.len() >= least);
-    let disputed: Vec<_> = not_approved.iter().map(identity).collect();
-    for (call, records) in by_call {
-        let count = disputed.iter().filter(|other| **other == call).count();
-        suggestions.left_out.extend(LeftOut::new(records, count));
+    for (digest, calls) in by_call.into_iter().filter(|(_, calls)| total(calls) >= least) {
+        let disputed = not_approved.iter().filter(|other| other.call_digest == digest);
+        suggestions.left_out.extend(LeftOut::new(calls, disputed.map(|other| other.count).sum()));
     }
     Ok(suggestions)
+}
+
+fn total(calls: &[Asked]) -> usize {
+    calls.iter().map(|asked| asked.count).sum()
 }
 
 fn reason(approvals: usize) -> String {
     format!("People approved this {approvals} times.")
 }
 
-fn by_frequency(records: Vec<Record>) -> Vec<(Record, usize)> {
+fn by_frequency(watched: Vec<Asked>) -> Vec<(Record, usize)> {
     let mut calls = BTreeMap::new();
-    for record in records {
+    for Asked { record, count } in watched {
         let call = (root_of(&record), record.tool.clone(), record.summary.clone());
-        calls.entry(call).or_insert((record, 0)).1 += 1;
+        calls.entry(call).or_insert((record, 0)).1 += count;
     }
     let mut calls: Vec<_> = calls.into_values().collect();
     calls.sort_by_key(|(_, count)| Reverse(*count));
@@ -102,34 +112,41 @@ fn by_frequency(records: Vec<Record>) -> Vec<(Record, usize)> {
 }
 
 impl LeftOut {
-    fn new(approved: Vec<Record>, disputes: usize) -> Option<LeftOut> {
-        Some(LeftOut { approvals: approved.len(), example: approved.into_iter().next()?, disputes })
+    fn new(approved: Vec<Asked>, disputes: usize) -> Option<LeftOut> {
+        let approvals = total(&approved);
+        Some(LeftOut { approvals, example: approved.into_iter().next()?.record, disputes })
     }
 }
 
-async fn questions(reader: &mut Reader, gates: &mut Gates) -> Result<Questions> {
-    let mut questions = Questions::default();
-    while let Some(record) = next_call(reader).await? {
-        match record.answer() {
-            _ if record.stance != StoredStance::Asked => {}
-            _ if record.is_watched() && approves(gates, &record)? => {}
-            _ if record.is_watched() => questions.watched.push(record),
-            None | Some(Answer::No) => questions.not_approved.push(record),
-            Some(Answer::Yes) if gates.lacks_policy_of(&record) => questions.without_policy += 1,
-            Some(Answer::Yes) if approves(gates, &record)? => {}
-            Some(Answer::Yes) => questions.approved.push(record),
+async fn questions(reader: &Reader, gates: &mut Gates, least: usize) -> Result<Questions> {
+    let all = reader.store().questions(reader.tenant(), reader.filter()).await?;
+    let (wanted, mut not_approved): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|alike| alike.is_watched || alike.answer == Some(Answer::Yes));
+    for words in not_approved.iter_mut().filter_map(|alike| alike.words.as_mut()) {
+        words.retain(|c| !matches!(c, '"' | '\'' | '\\'));
+    }
+    let mut totals = HashMap::<_, usize>::new();
+    wanted.iter().for_each(|alike| *totals.entry(&alike.call_digest).or_default() += alike.count);
+
+    let mut questions = Questions { not_approved, ..Questions::default() };
+    for (age, alike) in wanted.iter().enumerate() {
+        if age >= LATEST_CALLS && totals[&alike.call_digest] < least {
+            continue;
+        }
+        let asked = Asked { record: record_of(reader, alike).await?, count: alike.count };
+        if !alike.is_watched && gates.lacks_policy_of(&asked.record) {
+            questions.without_policy += asked.count;
+        } else if !approves(gates, &asked.record)? {
+            if alike.is_watched { &mut questions.watched } else { &mut questions.approved }
+                .push(asked);
         }
     }
     Ok(questions)
 }
 
-/// Equal for the records of one call. Calls that differ only in a secret look alike once it is masked.
-fn identity(record: &Record) -> String {
-    if record.masked {
-        record.review.decision.call_digest.clone()
-    } else {
-        parsed_request(record)["tool_call"].to_string()
-    }
+async fn record_of(reader: &Reader, alike: &Alike) -> Result<Record> {
+    let record = reader.store().record(reader.tenant(), &alike.id, Detail::Whole).await?;
+    record.context("a record was deleted meanwhile: run this again")
 }
 
 /// Whether the rules alone approve the call.
@@ -139,37 +156,54 @@ fn approves(gates: &mut Gates, record: &Record) -> Result<bool> {
 }
 
 /// The calls, by the rules that spell them out. A masked call is not known well enough to have any.
+/// Rules are left out if too few approvals share any of them.
 fn candidates(
     gates: &mut Gates,
-    records: Vec<Record>,
-) -> Result<BTreeMap<Option<Rules>, Vec<Record>>> {
-    let mut grouped = BTreeMap::<_, Vec<_>>::new();
-    for record in records {
-        let rules = Rules::spelling_out(&gates.of(&record)?.gate, &parsed_request(&record));
-        grouped.entry(rules.filter(|_| !record.masked)).or_default().push(record);
+    approved: Vec<Asked>,
+    least: usize,
+) -> Result<BTreeMap<Option<Rules>, Vec<Asked>>> {
+    let (mut grouped, mut support) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, usize>::new());
+    for asked in approved {
+        let record = &asked.record;
+        let rules = Rules::spelling_out(&gates.of(record)?.gate, &parsed_request(record));
+        let rules = rules.filter(|_| !record.masked);
+        for rule in rules.iter().flat_map(Rules::each) {
+            *support.entry(rule.clone()).or_default() += asked.count;
+        }
+        grouped.entry(rules).or_default().push(asked);
     }
+    let has_support = |rules: &Rules| rules.each().any(|rule| support[rule] >= least);
+    grouped.retain(|rules, _| rules.as_ref().is_none_or(has_support));
     Ok(grouped)
 }
 
 /// The least of `rules` under which the gate approves all of `approved`.
-fn narrowest(gates: &Gates, rules: &Rules, approved: &[Record]) -> Option<Rules> {
+fn narrowest(gates: &Gates, rules: &Rules, approved: &[Asked]) -> Option<Rules> {
     let take_effect = |rules: &Rules| {
-        let mut trial = gates.with_policy(rules.to_toml(&reason(approved.len())));
-        approved.iter().all(|record| approves(&mut trial, record).unwrap_or(false))
+        let mut trial = gates.with_policy(rules.to_toml(&reason(total(approved))));
+        approved.iter().all(|asked| approves(&mut trial, &asked.record).unwrap_or(false))
     };
     Some(rules.with_each_risk().find(take_effect)?.pruned(take_effect))
 }
 
 /// How many of the questions that got no yes `rules` would approve, alone or with other rules.
-fn disputes(gates: &mut Gates, rules: &Rules, not_approved: &[Record]) -> Result<usize> {
+async fn disputes(
+    reader: &Reader,
+    gates: &mut Gates,
+    rules: &Rules,
+    not_approved: &[Alike],
+) -> Result<usize> {
     let (mut trial, mut count) = (gates.with_policy(rules.to_toml(&reason(0))), 0);
-    for record in not_approved {
+    let is_near =
+        |alike: &&Alike| alike.words.as_ref().is_none_or(|words| rules.may_concern(words));
+    for alike in not_approved.iter().filter(is_near) {
+        let record = &record_of(reader, alike).await?;
         // Two rules together could approve a line that neither does alone.
         let commands =
             commands_of(&gates.of(record)?.gate, &parsed_request(record)).unwrap_or_default();
         let is_touched = rules.commands().any(|command| commands.contains(command));
         if (is_touched || approves(&mut trial, record)?) && !approves(gates, record)? {
-            count += 1;
+            count += alike.count;
         }
     }
     Ok(count)

@@ -1,12 +1,17 @@
 //! The cache, the policy, the store and the conversations, as a hook in this folder would find them.
 
 use std::env;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use reqwest::Url;
 use toolgate::{CacheFault, Sandbox};
 
+use crate::connection::is_loopback;
+use crate::desk::laptop::Link;
 use crate::desk::policies::{DEFAULT_POLICY, user_sources};
 use crate::desk::record::STORE_WAIT;
+use crate::desk::service::LaptopPolicy;
 use crate::desk::{Shared, conversation, team};
 use crate::folders;
 use crate::store::local::LocalStore;
@@ -52,6 +57,40 @@ pub fn cache(shared: &Shared) -> Result<Finding> {
     })
 }
 
+/// Fetches the service's policy, and sends it all the records that it lacks.
+pub fn server(shared: &Shared) -> Result<Finding> {
+    let address = shared.server.as_deref().context("no --server is given")?;
+    let link = Link::open(address)?;
+    let terms = link.terms().context("hooks approve nothing")?;
+    if let Some(outage) = terms.outage {
+        return Ok(Finding::new(Level::Failure, outage));
+    }
+    link.send_records(&link.destination(&terms.policy), Duration::MAX)
+        .context("cannot send the records")?;
+    Ok(membership(address, &terms.policy))
+}
+
+pub fn membership(address: &str, policy: &LaptopPolicy) -> Finding {
+    let LaptopPolicy { tenant, key_name, version, has_judge, .. } = policy;
+    let judge = if *has_judge { "its judge" } else { "no judge" };
+    let summary = format!(
+        "{address}, as `{key_name}` in the tenant `{tenant}`, with policy version {version} and {judge}"
+    );
+    let is_exposed =
+        Url::parse(address).is_ok_and(|url| url.scheme() == "http" && !is_loopback(&url));
+    let warnings = [
+        is_exposed.then_some(
+            "Over plain HTTP, the network can read the key and forge the policy. Use https://.",
+        ),
+        policy
+            .sources
+            .is_empty()
+            .then_some("The tenant has no policy yet, so every call needs a person."),
+    ];
+    let level = if warnings.iter().any(Option::is_some) { Level::Warning } else { Level::Ok };
+    Finding::new(level, summary).with(warnings.into_iter().flatten())
+}
+
 pub fn policy(shared: &Shared) -> Result<Finding> {
     let sources = user_sources(shared, DEFAULT_POLICY, Some(&env::current_dir()?))?;
     let problems = shared.sandbox()?.check(&sources)?;
@@ -62,8 +101,9 @@ pub fn policy(shared: &Shared) -> Result<Finding> {
     } else {
         Finding::new(if problems.is_empty() { Level::Ok } else { Level::Warning }, names)
     };
-    let untrusted =
-        team::policies(&env::current_dir()?)?.into_iter().filter(|team| !team.is_trusted);
+    let untrusted = team::policies(&env::current_dir()?)?
+        .into_iter()
+        .filter(|team| !team.is_trusted && shared.server.is_none());
     let advice = untrusted.map(|team| {
         format!(
             "To read the allow rules of {} and let them count: toolgate trust",
@@ -77,7 +117,9 @@ pub fn store(_: &Shared) -> Result<Finding> {
     let file = folders::store_file()?;
     let checked = LocalStore::open(&file, STORE_WAIT).and_then(LocalStore::check);
     checked.context("hooks approve nothing that they cannot record")?;
-    Ok(Finding::new(Level::Ok, file.display().to_string()))
+    let notice = folders::unheeded_database();
+    let level = if notice.is_some() { Level::Warning } else { Level::Ok };
+    Ok(Finding::new(level, file.display().to_string()).with(notice))
 }
 
 /// The folder in which hooks keep what they know of each conversation.

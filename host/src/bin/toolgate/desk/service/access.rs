@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use toolgate::Gate;
+use tracing::Span;
 
 use super::tenant::{Admission, Allowance, Loaded, Tenant};
 use super::{Ground, Refusal, Served, Service};
@@ -34,6 +35,8 @@ pub struct Access {
 #[derive(PartialEq)]
 enum Purpose {
     Asking,
+    /// It counts as `Asking`, but a body holds requests and more.
+    Reporting,
     Managing,
 }
 
@@ -61,6 +64,8 @@ macro_rules! kinds_of_access {
 kinds_of_access! {
     /// May have calls decided.
     Asker: [Agent, Runtime, Admin], Asking;
+    /// May decide calls itself under the tenant's policy, and report them.
+    Laptop: [Agent, Runtime, Admin], Reporting;
     /// Either side of an approval.
     Party: [Agent, Runtime, Approver, Admin], Managing;
     /// May answer approvals and read the audit log.
@@ -80,6 +85,7 @@ async fn admit(
     let known = service.directory.key(credentials.secret).await?;
     let (key, mut tenant) =
         known.ok_or_else(|| Ground::NoKey.because("the key is unknown or revoked"))?;
+    Span::current().record("key", key.id.as_str());
     if !roles.contains(&key.role) {
         let wanted = roles.iter().map(|role| role.as_str()).collect::<Vec<_>>().join(", ");
         let message =
@@ -93,19 +99,34 @@ async fn admit(
         let named = service.directory.tenant(other).await?;
         tenant = named.ok_or_else(|| Refusal::not_found("tenant"))?;
     }
+    Span::current().record("tenant", tenant.id.as_str());
     let settings = &tenant.config().settings;
+    let request_bytes = match service.factory.request_bytes(settings) {
+        // As a string, a request can be twice as long.
+        limit if purpose == Purpose::Reporting => {
+            limit.max(MANAGING.request_bytes).saturating_mul(2)
+        }
+        limit => limit,
+    };
     let admission =
-        if purpose == Purpose::Asking || matches!(key.role, KeyRole::Agent | KeyRole::Runtime) {
+        if purpose != Purpose::Managing || matches!(key.role, KeyRole::Agent | KeyRole::Runtime) {
             tenant.asking.admit(Allowance {
                 per_second: settings.limits.requests_per_second(&tenant.id),
                 in_flight: settings.limits.requests_in_flight(),
-                request_bytes: service.factory.request_bytes(settings),
+                request_bytes,
             })
         } else {
             tenant.managing.admit(if key.role == KeyRole::Operator { OPERATING } else { MANAGING })
         };
     let admission = admission.inspect_err(|_| service.metrics.count_throttled(&tenant.id))?;
     Ok(Access { service: service.clone(), key, tenant, admission })
+}
+
+impl Party {
+    /// The caller's key, and the tenant in which it acts.
+    pub fn identity(&self) -> (Key, String) {
+        (Key::clone(&self.0.key), self.0.tenant.id.clone())
+    }
 }
 
 impl Access {
@@ -137,6 +158,7 @@ impl Access {
     /// An agent sees only the approvals that its own key opened.
     pub(super) fn sees_approval(&self, record: &Record) -> bool {
         record.approval.is_some()
+            && record.question_id.is_none()
             && (!self.is_agent() || record.key_id.as_ref() == Some(&self.key.id))
     }
 }

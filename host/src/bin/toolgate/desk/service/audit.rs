@@ -6,8 +6,9 @@ use super::access::Approver;
 use super::refusal::check_length;
 use super::{Refusal, Served};
 use crate::store::Store;
-use crate::store::audit::{Filter, Stats};
+use crate::store::filter::Filter;
 use crate::store::record::{Detail, Record};
+use crate::store::stats::Stats;
 
 const LONGEST_SEARCH: usize = 500;
 
@@ -25,11 +26,10 @@ impl Approver {
         record.ok_or_else(|| Refusal::not_found("record"))
     }
 
-    pub async fn stats(&self, filter: Filter) -> Served<Stats> {
-        self.in_turn(
-            filter,
-            |store, tenant, filter| async move { store.stats(&tenant, &filter).await },
-        )
+    pub async fn stats(&self, filter: Filter, utc_offset_minutes: i32) -> Served<Stats> {
+        self.in_turn(filter, move |store, tenant, filter| async move {
+            store.stats(&tenant, &filter, utc_offset_minutes).await
+        })
         .await
     }
 

@@ -3,7 +3,7 @@
 use toolgate::{Check, CheckOutcome, DecidedBy, Decision, Outcome, Review};
 use toolgate_core::Code;
 
-use crate::store::record::{Record, Status};
+use crate::store::record::{Approval, Record, Status};
 
 /// The last check in the trace of a decision that rests on an approval.
 const CHECK: &str = "approval";
@@ -22,7 +22,17 @@ pub(super) fn review(now: &Review, record: Option<&Record>) -> Review {
         Code::ApprovalPending => CheckOutcome::Person,
         _ => CheckOutcome::Deny,
     };
-    let mut review = now.clone();
+    settled_by_approval(now, outcome, code, reason)
+}
+
+/// `asked`, with the decision that came of putting it in the inbox.
+pub fn settled_by_approval(
+    asked: &Review,
+    outcome: CheckOutcome,
+    code: Code,
+    reason: String,
+) -> Review {
+    let mut review = asked.clone();
     review.decision = Decision {
         decision: if outcome == CheckOutcome::Approve { Outcome::Approve } else { Outcome::Deny },
         needs_human: outcome == CheckOutcome::Person,
@@ -35,6 +45,12 @@ pub(super) fn review(now: &Review, record: Option<&Record>) -> Review {
     review
 }
 
+/// What the agent is told of an answer. `verb` is `approved` or `denied`.
+pub fn answer_in_words(verb: &str, id: &str, approval: &Approval) -> String {
+    let comment = approval.comment.as_ref().map(|text| format!(" They wrote: {text}"));
+    format!("A person {verb} this call, in approval {id}.{}", comment.unwrap_or_default())
+}
+
 fn code_and_reason(now: &Review, record: Option<&Record>) -> (Code, String) {
     let Some((record, approval)) =
         record.and_then(|record| Some((record, record.approval.as_ref()?)))
@@ -43,10 +59,7 @@ fn code_and_reason(now: &Review, record: Option<&Record>) -> (Code, String) {
     };
     let id = &record.id;
     let useless = |why| format!("Approval {id} {why}. Ask again without it.");
-    let answered = |verb| {
-        let comment = approval.comment.as_ref().map(|text| format!(" They wrote: {text}"));
-        format!("A person {verb} this call, in approval {id}.{}", comment.unwrap_or_default())
-    };
+    let answered = |verb| answer_in_words(verb, id, approval);
     if record.review.decision.call_digest != now.decision.call_digest {
         return (Code::ApprovalMismatch, useless("is for another call"));
     }

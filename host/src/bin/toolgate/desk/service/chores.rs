@@ -5,16 +5,18 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::Service;
 use super::tenant::LEASE;
+use super::{Service, log_failure};
 use crate::store::time::Time;
-use crate::terminal::print_error;
 
 const TIDY_EVERY: Duration = Duration::from_millis(250);
+const BETWEEN_ANNOUNCEMENTS: Duration = Duration::from_millis(50);
 const PRUNE_EVERY: Duration = Duration::from_secs(3600);
 
 impl Service {
-    pub fn start_chores(self: &Arc<Self>, retention_days: u32) {
+    /// `pages` is where people reach the service, for the links that webhooks are sent.
+    pub fn start_chores(self: &Arc<Self>, retention_days: u32, pages: Arc<str>) {
+        self.repeat(BETWEEN_ANNOUNCEMENTS, move |service| service.announce(pages.clone()));
         // The lease is renewed ahead of time, so that no request waits for that.
         self.repeat(LEASE / 3, |service| async move {
             service.directory.renew_for(Instant::now() + LEASE).await
@@ -41,7 +43,7 @@ impl Service {
             let mut was_failing = false;
             loop {
                 let failure = chore(service.clone()).await.err();
-                failure.iter().filter(|_| !was_failing).for_each(print_error);
+                failure.iter().filter(|_| !was_failing).for_each(log_failure);
                 was_failing = failure.is_some();
                 tokio::time::sleep(pause).await;
             }

@@ -8,33 +8,12 @@ use toolgate::{AsyncModel, Listing, ModelClient, Prompt, Review};
 use toolgate_core::{Code, Stance};
 
 use super::access::{Access, Asker};
+use super::storing::{Decided, OpenApproval, Unstored};
 use super::tenant::Loaded;
-use super::{Ground, Refusal, Served, by_approval};
-use crate::desk::approval::review_again;
+use super::{Ground, Refusal, Served};
 use crate::desk::deciding::{self, Begun, Reviewed};
 use crate::store::HTTP_DOOR;
-use crate::store::entry::{Entry, Prepared};
-use crate::store::record::{Detail, Record, StoredStance};
-use crate::store::time::Time;
-use crate::terminal::print_error;
-
-/// A review that is in the store.
-pub struct Decided {
-    pub review: Review,
-    /// The approval that a person is being asked for.
-    pub approval: Option<OpenApproval>,
-}
-
-pub struct OpenApproval {
-    pub id: String,
-    pub expires_at: Time,
-}
-
-/// A review that is ready to be stored, and must not be returned until it is.
-struct Unstored {
-    decided: Decided,
-    entry: Prepared,
-}
+use crate::store::entry::{Entry, Part};
 
 enum Progress {
     Settled(Box<Unstored>),
@@ -42,9 +21,9 @@ enum Progress {
 }
 
 /// Jobs hold it too, so the request counts against its tenant for as long as any of it is in memory.
-struct Submission {
-    access: Access,
-    request: String,
+pub(super) struct Submission {
+    pub access: Access,
+    pub request: String,
 }
 
 impl Asker {
@@ -84,7 +63,8 @@ impl Asker {
         let submission = Submission { access: self.0, request: String::new() };
         let Access { service, tenant, .. } = &submission.access;
         let loaded = tenant.loaded(service).await?;
-        submission.store(submission.prepare(&loaded, refusal.to_review().into(), None)?).await
+        let refused = submission.prepare(&loaded, refusal.to_review().into(), Part::None)?;
+        submission.access.store(refused).await
     }
 
     /// Every tool, with whether it may be used. `caller` is the JSON of a request's `caller` block.
@@ -99,7 +79,7 @@ impl Asker {
     }
 }
 
-fn has_failed(review: &Review) -> bool {
+pub(super) fn has_failed(review: &Review) -> bool {
     Code::of(&review.decision) == Some(Code::InternalError)
 }
 
@@ -123,7 +103,7 @@ impl Submission {
             Progress::Settled(unstored) => *unstored,
             Progress::ForJudge(model, prompt) => Box::pin(self.judge(model, prompt)).await?,
         };
-        let decided = self.store(unstored).await?;
+        let decided = self.access.store(unstored).await?;
         service.metrics.decision_seconds.observe(start.elapsed().as_secs_f64());
         Ok(decided)
     }
@@ -142,47 +122,8 @@ impl Submission {
         tenant.run(service, finish, |done| has_failed(&done.decided.review)).await
     }
 
-    /// Decides by a person's answer, unless the rules that are now in force refuse the call outright.
-    async fn use_approval(self: &Arc<Self>, id: &str) -> Served<Decided> {
-        let Access { service, tenant, key, .. } = &self.access;
-        // A wait may have outlasted the key or the policy.
-        if !service.directory.is_live(key).await? {
-            return Err(Ground::NoKey.because("the key was revoked"));
-        }
-        let loaded = tenant.loaded(service).await?;
-        let rules = self.job(loaded.clone(), |this, loaded| {
-            Ok(review_again(&this.access.gate(loaded), &this.request))
-        });
-        let now = tenant.run(service, rules, has_failed).await?;
-        let prepare = |review: Review| {
-            let job =
-                self.job(loaded.clone(), |this, loaded| this.prepare(loaded, review.into(), None));
-            tenant.run(service, job, |_| false)
-        };
-        if Stance::of(&now.decision) == Stance::Deny {
-            return self.store(prepare(now).await?).await;
-        }
-        loop {
-            let record = self.access.approval(id, Detail::Brief).await?;
-            let mut unstored = prepare(by_approval::review(&now, record.as_ref())).await?;
-            match Stance::of(&unstored.decided.review.decision) {
-                Stance::Approve => {
-                    let used = service.store.use_approval(&tenant.id, id, unstored.entry).await;
-                    if used.inspect_err(print_error).map_err(|_| self.not_stored())? {
-                        return Ok(self.counted(unstored.decided));
-                    }
-                    // It has just been used or has just expired, which the next reading will show.
-                    continue;
-                }
-                Stance::Ask => unstored.decided.approval = record.and_then(OpenApproval::of),
-                Stance::Deny => {}
-            }
-            return self.store(unstored).await;
-        }
-    }
-
     /// `work`, with what it needs to run on another thread.
-    fn job<T, Work>(
+    pub(super) fn job<T, Work>(
         self: &Arc<Self>,
         loaded: Arc<Loaded>,
         work: Work,
@@ -196,18 +137,19 @@ impl Submission {
 
     /// As [`Self::prepare`], and opens an approval if the review needs a person.
     fn prepare_to_ask(&self, loaded: &Loaded, reviewed: Reviewed) -> Result<Unstored> {
-        let expires_at = (Stance::of(&reviewed.review.decision) == Stance::Ask).then(|| {
-            let seconds = self.access.tenant.config().settings.limits.approval_seconds();
-            Time(Time::now().0 + i64::from(seconds) * 1000)
-        });
-        self.prepare(loaded, reviewed, expires_at)
+        let is_question = Stance::of(&reviewed.review.decision) == Stance::Ask;
+        self.prepare(
+            loaded,
+            reviewed,
+            if is_question { self.access.question() } else { Part::None },
+        )
     }
 
-    fn prepare(
+    pub(super) fn prepare(
         &self,
         loaded: &Loaded,
         Reviewed { review, model_reply }: Reviewed,
-        approval_expires_at: Option<Time>,
+        part: Part<'_>,
     ) -> Result<Unstored> {
         let entry = Entry {
             tenant: &self.access.tenant.id,
@@ -219,33 +161,11 @@ impl Submission {
             policy_version: Some(loaded.policy_version),
             policy_digest: &loaded.policy_digest,
             model_reply: model_reply.as_deref(),
-            approval_expires_at,
+            part,
+            report: None,
         };
         let entry = entry.prepare()?;
-        let approval =
-            approval_expires_at.map(|expires_at| OpenApproval { id: entry.id.clone(), expires_at });
+        let approval = OpenApproval::opened_by(&entry, part);
         Ok(Unstored { decided: Decided { review, approval }, entry })
-    }
-
-    async fn store(&self, Unstored { decided, entry }: Unstored) -> Served<Decided> {
-        self.access.service.journal.append(entry).await.map_err(|_| self.not_stored())?;
-        Ok(self.counted(decided))
-    }
-
-    fn counted(&self, decided: Decided) -> Decided {
-        let Access { service, tenant, .. } = &self.access;
-        service.metrics.count_decision(&tenant.id, StoredStance::of(&decided.review.decision));
-        decided
-    }
-
-    fn not_stored(&self) -> Refusal {
-        self.access.service.metrics.store_failures.inc();
-        Ground::Unavailable.because("the decision could not be stored")
-    }
-}
-
-impl OpenApproval {
-    fn of(record: Record) -> Option<OpenApproval> {
-        Some(OpenApproval { expires_at: record.approval?.expires_at?, id: record.id })
     }
 }

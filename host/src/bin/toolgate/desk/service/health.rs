@@ -4,8 +4,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::Mutex;
 
-use super::{Ground, Served, Service};
-use crate::terminal::print_error;
+use super::{Ground, Served, Service, log_failure};
 
 /// Anyone may ask, so this bounds the writes that asking causes.
 const BETWEEN_TRIALS: Duration = Duration::from_millis(100);
@@ -29,7 +28,7 @@ impl Service {
                 tokio::time::sleep_until((trial.began + BETWEEN_TRIALS).into()).await;
             }
             let began = Instant::now();
-            let has_passed = self.store.try_writing().await.inspect_err(print_error).is_ok();
+            let has_passed = self.store.try_writing().await.inspect_err(log_failure).is_ok();
             *last = Some(Trial { began, has_passed });
         }
         if last.as_ref().is_some_and(|trial| trial.has_passed) {

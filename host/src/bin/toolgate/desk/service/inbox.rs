@@ -31,9 +31,12 @@ impl Approver {
         let record = self.0.approval(id, Detail::Brief).await?.ok_or_else(no_such_approval)?;
         if !has_won {
             let status = record.status().map_or("answered", Status::as_str);
-            let message = format!("the approval is no longer pending: it is {status}");
+            let by = record.approval.and_then(|approval| approval.answered_by);
+            let by = by.map(|key| format!(", and {key} answered it")).unwrap_or_default();
+            let message = format!("the approval is no longer pending: it is {status}{by}");
             return Err(Ground::Conflict.because(message));
         }
+        tracing::info!(approval = id, approved = answer == Answer::Yes, "question answered");
         // This fails only if nobody is waiting.
         service.answers.send(id.into()).ok();
         Ok(record)

@@ -30,7 +30,9 @@ impl Admin {
         }
         let secret = new_secret()?;
         let key = self.0.service.store.add_key(&self.0.tenant.id, role, name, &secret).await?;
-        Ok((key.context("a new secret was not new")?, secret))
+        let key = key.context("a new secret was not new")?;
+        tracing::info!(id = key.id, role = role.as_str(), "key created");
+        Ok((key, secret))
     }
 
     /// Returns once no replica takes the key any more.
@@ -40,6 +42,7 @@ impl Admin {
             return Err(Refusal::not_found("key"));
         }
         service.store.revoke_key(&tenant.id, id).await?;
+        tracing::info!(id, "key revoked");
         Ok(service.directory.publish().await?)
     }
 

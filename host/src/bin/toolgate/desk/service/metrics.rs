@@ -71,6 +71,13 @@ impl Metrics {
         self.throttled.get_or_create(&[("tenant", tenant.into())]).inc();
     }
 
+    pub fn forget(&self, tenant: &str) {
+        self.throttled.remove(&[("tenant", tenant.into())]);
+        for outcome in StoredStance::WORDS {
+            self.decisions.remove(&[("tenant", tenant.into()), ("outcome", (*outcome).into())]);
+        }
+    }
+
     pub fn render(&self, loaded_tenants: usize) -> anyhow::Result<String> {
         self.loaded_tenants.set(loaded_tenants as i64);
         let mut text = String::new();

@@ -4,7 +4,8 @@ use anyhow::Context;
 
 use super::access::Operator;
 use super::tenant::Settings;
-use super::{Ground, Refusal, Served};
+use super::{Ground, Refusal, Served, Webhook, WebhookFormat};
+use crate::store::DEFAULT_TENANT;
 use crate::store::tenants::StoredTenant;
 
 const LONGEST_ID: usize = 64;
@@ -15,6 +16,7 @@ pub struct TenantSetup {
     pub settings: Settings,
     /// The SHA-256 of its own component.
     pub component: Option<String>,
+    pub webhook: Option<Webhook>,
 }
 
 /// What putting a tenant's settings did.
@@ -26,7 +28,8 @@ pub enum Put {
 impl TenantSetup {
     fn of(stored: StoredTenant) -> Served<TenantSetup> {
         let settings = Settings::read(&stored.settings)?;
-        Ok(TenantSetup { id: stored.id, settings, component: stored.component_digest })
+        let webhook = stored.webhook.as_deref().map(Webhook::read).transpose()?;
+        Ok(TenantSetup { id: stored.id, settings, component: stored.component_digest, webhook })
     }
 }
 
@@ -55,11 +58,58 @@ impl Operator {
         service.factory.model(id, settings).map_err(unusable)?;
         let text = serde_json::to_string(settings).context("cannot write the settings")?;
         if service.store.add_tenant(id, &text).await? {
+            tracing::info!(id, "tenant created");
             return Ok(Put::Created);
         }
         service.store.set_settings(id, &text).await?;
         service.directory.publish().await?;
         Ok(Put::Replaced)
+    }
+
+    /// Removes its keys first, so that nothing is added while its records go.
+    pub async fn delete_tenant(&self, id: &str) -> Served<()> {
+        if self.tenant(id).await?.id == DEFAULT_TENANT {
+            let message = "the tenant `default` holds the operators' keys, and cannot be deleted";
+            return Err(Ground::Unusable.because(message));
+        }
+        let (service, id) = (self.0.service.clone(), id.to_owned());
+        // It goes on if the caller hangs up.
+        let deleting = tokio::spawn(async move {
+            service.store.delete_keys(&id).await?;
+            service.directory.publish().await?;
+            service.store.delete_records(&id).await?;
+            service.store.delete_tenant(&id).await?;
+            service.directory.publish().await?;
+            // These were on their way in.
+            service.store.delete_records(&id).await?;
+            service.metrics.forget(&id);
+            tracing::info!(id, "tenant deleted");
+            anyhow::Ok(())
+        });
+        Ok(deleting.await.map_err(anyhow::Error::from)??)
+    }
+
+    pub async fn set_webhook(
+        &self,
+        id: &str,
+        url: String,
+        format: WebhookFormat,
+        secret: Option<String>,
+    ) -> Served<Webhook> {
+        let webhook = Webhook::new(url, format, secret).map_err(unusable)?;
+        let text = serde_json::to_string(&webhook).context("cannot write the webhook")?;
+        self.store_webhook(id, Some(text)).await?;
+        Ok(webhook)
+    }
+
+    pub async fn remove_webhook(&self, id: &str) -> Served<()> {
+        self.store_webhook(id, None).await
+    }
+
+    async fn store_webhook(&self, id: &str, text: Option<String>) -> Served<()> {
+        self.tenant(id).await?;
+        self.0.service.store.set_webhook(id, text).await?;
+        Ok(self.0.service.directory.publish().await?)
     }
 
     /// Gives the tenant a component of its own or, with None, the built-in one again.

@@ -1,13 +1,27 @@
 //! A tenant's policy and its versions.
 
 use anyhow::Result;
-use toolgate::Problem;
+use toolgate::{Gate, Problem, Source};
 
 use super::access::{Access, Admin};
 use super::{Ground, Refusal, Served, Service};
+use crate::desk::history::replay::Report;
 use crate::store::DEFAULT_TENANT;
+use crate::store::filter::Filter;
+use crate::store::record::Detail;
 use crate::store::tenants::{PolicySource, PolicyVersion};
 use crate::store::time::Time;
+
+/// A policy is tried on this many of the latest records, a page at a time.
+const TRIED_PAGES: usize = 40;
+const TRIED_PAGE: u32 = 50;
+
+/// What a policy would change, if it replaced the one in force.
+pub struct Tried {
+    pub version_in_force: i64,
+    pub warnings: Vec<Problem>,
+    pub report: Report,
+}
 
 /// A version that has just been put in force.
 pub struct Adopted {
@@ -44,10 +58,6 @@ impl Admin {
         expected: Option<&str>,
     ) -> Served<Adopted> {
         let Access { service, tenant, .. } = &self.0;
-        if sources.iter().any(|source| source.kind == "limits") {
-            let message = "limits are the operator's to set, in the tenant's settings";
-            return Err(Ground::Unusable.because(message));
-        }
         let mut policy = PolicyVersion {
             version: 0,
             created_at: Some(Time::now()),
@@ -55,7 +65,7 @@ impl Admin {
             flags_digest: service.factory.first_policy(&tenant.id).flags_digest,
             sources,
         };
-        let warnings = self.check(&policy).await?;
+        let warnings = self.check(policy.gate_sources()).await?;
         loop {
             let latest = service.store.policy(&tenant.id, None).await?;
             policy.version = latest.map_or(1, |latest| latest.version + 1);
@@ -67,17 +77,51 @@ impl Admin {
             }
             if service.store.add_policy(&tenant.id, &policy).await? {
                 service.directory.publish().await?;
+                tracing::info!(version = policy.version, "policy put in force");
                 return Ok(Adopted { version: policy.version, warnings });
             }
         }
     }
 
-    /// The warnings of the tenant's own gate, within the tenant's own limits.
-    async fn check(&self, policy: &PolicyVersion) -> Served<Vec<Problem>> {
+    /// Decides the latest calls again under both policies, and changes nothing.
+    pub async fn try_policy(&self, sources: Vec<PolicySource>) -> Served<Tried> {
         let Access { service, tenant, .. } = &self.0;
+        let sources: Vec<_> = sources.into_iter().map(Source::from).collect();
+        let warnings = self.check(sources.clone()).await?;
+        let (_turn, config) = (tenant.searching.lock().await, tenant.config());
+        let sandbox = service.factory.sandbox(&tenant.id, &config).await?;
+        let sources = service.factory.with_limits(sources, &config.settings);
+        let new =
+            tenant.run(service, move || Ok(Gate::load(&sandbox, sources)?), |_| false).await?;
+        let old = tenant.loaded(service).await?;
+
+        let (mut report, mut filter) = (Report::default(), Filter::default());
+        for _ in 0..TRIED_PAGES {
+            let page =
+                service.store.records(&tenant.id, &filter, TRIED_PAGE, Detail::Whole).await?;
+            let Some(last) = page.last() else { break };
+            filter.before = Some(last.id.clone());
+            let (old, new) = (old.clone(), new.clone());
+            let compare = move || {
+                page.into_iter()
+                    .for_each(|one| report.compare(one, &old.gate, &new, old.model.is_some()));
+                Ok(report)
+            };
+            report = tenant.run(service, compare, |_| false).await?;
+        }
+        Ok(Tried { version_in_force: old.policy_version, warnings, report })
+    }
+
+    /// The warnings of the tenant's own gate, within the tenant's own limits.
+    async fn check(&self, sources: Vec<Source>) -> Served<Vec<Problem>> {
+        let Access { service, tenant, .. } = &self.0;
+        if sources.iter().any(|source| source.kind == "limits") {
+            let message = "limits are the operator's to set, in the tenant's settings";
+            return Err(Ground::Unusable.because(message));
+        }
         let config = tenant.config();
         let sandbox = service.factory.sandbox(&tenant.id, &config).await?;
-        let sources = service.factory.with_limits(policy.gate_sources(), &config.settings);
+        let sources = service.factory.with_limits(sources, &config.settings);
         let checked =
             tenant.run(service, move || Ok(sandbox.check(&sources)), Result::is_err).await?;
         let problems = checked.map_err(|error| {

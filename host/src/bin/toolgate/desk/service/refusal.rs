@@ -3,8 +3,8 @@
 use toolgate::{DecidedBy, Decision, Problem, Review};
 use toolgate_core::Code;
 
+use super::log_failure;
 use super::tenant::Throttled;
-use crate::terminal::print_error;
 
 /// What was asked for, or why it is refused.
 pub type Served<T> = Result<T, Refusal>;
@@ -83,7 +83,7 @@ impl From<anyhow::Error> for Refusal {
     /// The cause may name the operator's files and hosts, so it goes to the operator alone.
     fn from(error: anyhow::Error) -> Self {
         error.downcast::<Throttled>().map(Refusal::from).unwrap_or_else(|error| {
-            print_error(&error);
+            log_failure(&error);
             Ground::Unavailable
                 .because("the store or the tenant's gate failed; the service's log says why")
         })

@@ -13,12 +13,14 @@ use super::reply::Reply;
 use super::watchdog;
 use crate::desk::record::STORE_WAIT;
 use crate::desk::{
-    Agent, Call, Conversation, Desk, Mode, Request, Shared, Stance, Workspace, allow, conversation,
-    deciding, policies, root,
+    Agent, Call, Code, Conversation, Desk, Mode, OnRecord, Request, Shared, Stance, Workspace,
+    conversation, deciding, policies, printable, root, unheeded_database,
 };
 
 /// This is kept back from the judge, so that even a late one ends in a recorded decision.
 const FINISHING_TIME: Duration = STORE_WAIT;
+/// The same for the inbox, whose yes must be checked against the rules and used up.
+const CONFIRMING_TIME: Duration = Duration::from_secs(15);
 /// A question does not wait longer for the command that ends it.
 const ADVICE_TIME: Duration = Duration::from_secs(3);
 
@@ -55,49 +57,99 @@ pub fn reply(
         server: protocol.server(event),
         params: event.tool_input.context("the event has no `tool_input`")?.to_owned(),
     };
-    let request = request(agent, moment, event, progress.call.get_or_init(|| call))?;
+    let has_inbox =
+        mode == Mode::Guard && shared.as_ref().is_ok_and(|shared| shared.server.is_some());
+    // The inbox has answered this call, and what the agent asks now is a matter of its own sandbox.
+    let take = |conversation: &mut Conversation| conversation.take_passed_by_inbox(&event.deed());
+    if moment == Moment::Permission
+        && conversation::file::update(agent, event.session_id.as_deref(), take)?
+    {
+        return Ok(protocol.no_opinion());
+    }
+    let request = request(agent, moment, event, progress.call.get_or_init(|| call), has_inbox)?;
     let request = progress.request.get_or_init(|| request);
-    let shared = shared?;
-    let on_record = Desk::open(mode.door(agent), &shared)?.decide(request, |judge, prompt| {
-        let limit = deadline.saturating_duration_since(Instant::now() + FINISHING_TIME);
-        watchdog::within(limit, "the model", move || Ok(judge.ask(&prompt)))
+    let desk = Desk::open(mode.door(agent), &shared?)?;
+    let time_left = |kept_back| deadline.saturating_duration_since(Instant::now() + kept_back);
+    let on_record = desk.decide(request, |judge, prompt| {
+        watchdog::within(time_left(FINISHING_TIME), "the model", move || Ok(judge.ask(&prompt)))
             .unwrap_or_else(|error| deciding::no_judge(&format!("{error:#}")))
     })?;
-    let may_run = mode == Mode::Watch || Stance::of(&on_record.review.decision) != Stance::Deny;
-    if let Some(news) = on_record.review.tests.filter(|_| may_run) {
-        conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
-            conversation.history.tests.before_call(event.call_key(), news);
-        })?;
-    }
+    let on_record = desk.through_inbox(request, on_record, || time_left(CONFIRMING_TIME))?;
+    note_outcome(agent, mode, event, &on_record)?;
     // Nobody is asked, so it is no yes if the call runs.
     if mode == Mode::Watch {
         return Ok(Reply::Silence);
     }
+    let notice = on_record.notice.clone().or_else(unheeded_database).as_deref().map(printable);
+    let reply = reply_to(agent, moment, event, desk, on_record)?;
+    let Some(notice) = notice else { return Ok(reply) };
+    let is_news = |conversation: &mut Conversation| conversation.is_news(&notice);
+    let is_news = conversation::file::update(agent, event.session_id.as_deref(), is_news)?;
+    Ok(if is_news { reply.with_notice(agent, &notice) } else { reply })
+}
+
+/// Keeps what the decision means for the calls that follow.
+fn note_outcome(
+    agent: Agent,
+    mode: Mode,
+    event: &Event<'_>,
+    OnRecord { review, .. }: &OnRecord,
+) -> Result<()> {
+    let may_run = mode == Mode::Watch || Stance::of(&review.decision) != Stance::Deny;
+    let news = review.tests.filter(|_| may_run);
+    let is_passed_by_inbox = Code::of(&review.decision) == Some(Code::HumanApproved);
+    if news.is_none() && !is_passed_by_inbox {
+        return Ok(());
+    }
+    conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
+        if let Some(news) = news {
+            conversation.history.tests.before_call(event.call_key(), news);
+        }
+        if is_passed_by_inbox {
+            conversation.history.remember(&review.remembers);
+            conversation.see_passed_by_inbox(event.deed());
+        }
+    })
+}
+
+fn reply_to(
+    agent: Agent,
+    moment: Moment,
+    event: &Event<'_>,
+    desk: Desk,
+    on_record: OnRecord,
+) -> Result<Reply> {
     let decision = &on_record.review.decision;
-    match event.permission_mode().handling(&on_record.review, &shared) {
+    match event.permission_mode().handling(&on_record) {
         Handling::LeftToAgent => return Ok(Reply::Silence),
         Handling::Blocked(why) => return Ok(Reply::to_unaskable(agent, moment, decision, why)),
         Handling::AsDecided => {}
     }
-    if Stance::of(decision) == Stance::Ask && learns_the_answer(agent, moment, event) {
+    let is_asked = Stance::of(decision) == Stance::Ask;
+    if is_asked && can_ask(agent, moment, event) {
         conversation::file::update(agent, event.session_id.as_deref(), |conversation| {
             conversation.open_questions.open(event.call_key(), event.input_key(), &on_record);
         })?;
     }
-    let (is_asked, asked) = (Stance::of(decision) == Stance::Ask, on_record.clone());
-    let advise = move || Ok(allow::advice(mode.door(agent), &shared, &asked));
+    let asked = on_record.clone();
+    let advise = move || Ok(desk.advice(&asked));
     let advice = is_asked.then(|| watchdog::within(ADVICE_TIME, "the advice", advise).ok()?);
-    Ok(Reply::to_decision(agent, moment, decision, advice.flatten()))
+    let notice = on_record.notice.as_deref().map(printable);
+    Ok(Reply::to_decision(agent, moment, decision, advice.flatten().into_iter().chain(notice)))
 }
 
-/// Whether it is a person's yes if this call runs after a question, and there is a place to keep it.
-fn learns_the_answer(agent: Agent, moment: Moment, event: &Event<'_>) -> bool {
-    protocol::of(agent).can_ask(moment)
-        && event.permission_mode().has_a_person()
-        && event.session_id.is_some()
+/// Whether it is a person's yes if this call runs after a question.
+fn can_ask(agent: Agent, moment: Moment, event: &Event<'_>) -> bool {
+    protocol::of(agent).can_ask(moment) && event.permission_mode().has_a_person()
 }
 
-fn request(agent: Agent, moment: Moment, event: &Event<'_>, call: &Call) -> Result<Request> {
+fn request(
+    agent: Agent,
+    moment: Moment,
+    event: &Event<'_>,
+    call: &Call,
+    has_inbox: bool,
+) -> Result<Request> {
     let protocol = protocol::of(agent);
     let cwd = event.cwd.as_deref().filter(|cwd| !cwd.trim().is_empty());
     let cwd = Path::new(cwd.context("the event has no `cwd`")?);
@@ -116,7 +168,9 @@ fn request(agent: Agent, moment: Moment, event: &Event<'_>, call: &Call) -> Resu
             }
             (root_of(agent, event, &gist, cwd, conversation), conversation.evidence(worker))
         })?;
-    if !learns_the_answer(agent, moment, event) {
+    let can_ask = can_ask(agent, moment, event);
+    // An answer must reach the hook, and there must be a place to keep it.
+    if !(can_ask || has_inbox) || event.session_id.is_none() {
         evidence = evidence.with_no_answer_to_come();
     }
 
@@ -125,7 +179,7 @@ fn request(agent: Agent, moment: Moment, event: &Event<'_>, call: &Call) -> Resu
         workspace = workspace.read_only();
     }
     let (id, call) = (event.tool_use_id.clone(), call.clone());
-    Ok(Request { id, call, workspace, evidence, server_tools: None })
+    Ok(Request { id, call, workspace, evidence, server_tools: None, can_ask })
 }
 
 /// Fails if it cannot be told where the call runs.

@@ -114,6 +114,10 @@ impl Protocol for Cursor {
         (event.tool_name().ok()? == SHELL && event.error.is_none()).then_some(Ending::NotKnown)
     }
 
+    fn notice_key(&self) -> &'static str {
+        "user_message"
+    }
+
     fn reply(&self, moment: Moment, stance: Stance, reason: &str) -> Reply {
         let (word, reason) = match stance {
             Stance::Approve => return Reply::Json(json!({"permission": "allow"})),

@@ -141,6 +141,14 @@ impl<'a> Event<'a> {
         Fingerprint::of(&[cwd.unwrap_or_default(), tool.unwrap_or_default(), self.input_text()])
     }
 
+    /// What a call has in common with the agent's own question about it, which adds a description.
+    pub fn deed(&self) -> Fingerprint {
+        let command = self.gist().command.map(|command| command.0);
+        let (cwd, tool) = (self.cwd.as_deref(), self.tool_name.as_deref());
+        let what = command.as_deref().unwrap_or(self.input_text());
+        Fingerprint::of(&[cwd.unwrap_or_default(), tool.unwrap_or_default(), what])
+    }
+
     pub fn output(&self) -> Fingerprint {
         Fingerprint::of(&[self.tool_response, self.error].map(|raw| raw.map_or("", RawValue::get)))
     }

@@ -71,7 +71,8 @@ fn respond(agent: Agent, mode: Mode, shared: Result<Shared>) -> Reply {
             Reply::Silence
         }
         Err(error) => {
-            record_failure(mode.door(agent), &error, String::new);
+            let service = shared.ok().and_then(|shared| shared.server);
+            record_failure(mode.door(agent), service, &error, String::new);
             Reply::to_unreadable_event(&error)
         }
     }
@@ -91,7 +92,8 @@ fn reply_to_call(
             .with_event(|event| call::reply(agent, mode, moment, event, shared, deadline, &noted))
     });
     reply.unwrap_or_else(|error| {
-        record_failure(mode.door(agent), &error, move || progress.to_json(flags.as_ref()));
+        let service = flags.as_ref().and_then(|flags| flags.server.clone());
+        record_failure(mode.door(agent), service, &error, move || progress.to_json(flags.as_ref()));
         Reply::to_failed_call(agent, moment, &error)
     })
 }
@@ -110,11 +112,12 @@ fn take_report(delivery: Delivery) {
 /// The call is blocked whether or not this works, and the store may be the very thing that hangs.
 fn record_failure(
     door: Door,
+    service: Option<String>,
     error: &anyhow::Error,
     request: impl FnOnce() -> String + Send + 'static,
 ) {
     let error = anyhow!("{error:#}");
     let _ = watchdog::within(record::STORE_WAIT, "the record", move || {
-        record::failure(door, &request(), &error)
+        record::failure(door, service.as_deref(), &request(), &error)
     });
 }

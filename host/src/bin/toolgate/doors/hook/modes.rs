@@ -3,7 +3,7 @@
 //! Claude Code puts a hook's question to the person in every mode that is named here, as the tests
 //! in `tests/hooks` find.
 
-use crate::desk::{Code, Review, Shared, Stance};
+use crate::desk::{Code, OnRecord, Review, Stance};
 
 const MAY_NOT_ASK: &str = "This needs the user, who may not be asked in this permission mode. Do not \
                            work around it: tell them, so that they can run it or change the mode.";
@@ -43,14 +43,14 @@ impl PermissionMode {
         matches!(self, PermissionMode::Asking | PermissionMode::Plan | PermissionMode::Auto)
     }
 
-    pub fn handling(self, review: &Review, shared: &Shared) -> Handling {
+    pub fn handling(self, OnRecord { review, has_judge, .. }: &OnRecord) -> Handling {
         if Stance::of(&review.decision) != Stance::Ask {
             return Handling::AsDecided;
         }
         // A question that a yes would not settle for good comes from the user's own words, such as a
         // note, and the agent's classifier knows nothing of those.
         let is_open = !review.is_grave && !review.remembers.is_empty();
-        let is_judged = shared.has_judge() && has_reached_judge(review);
+        let is_judged = *has_judge && has_reached_judge(review);
         match self {
             PermissionMode::Auto if is_open && !is_judged => Handling::LeftToAgent,
             PermissionMode::Unknown if !is_open => Handling::Blocked(MAY_NOT_ASK),

@@ -126,6 +126,11 @@ pub trait Protocol: Sync {
     /// A stance in the agent's terms, at a moment that holds a call.
     fn reply(&self, moment: Moment, stance: Stance, reason: &str) -> Reply;
 
+    /// The key of a reply whose text the agent shows to the user.
+    fn notice_key(&self) -> &'static str {
+        "systemMessage"
+    }
+
     fn moment_of(&self, event_name: &str) -> Option<Moment> {
         let is_named = |(name, _): &&(&str, Moment)| name.eq_ignore_ascii_case(event_name);
         self.events().iter().find(is_named).map(|(_, moment)| *moment)

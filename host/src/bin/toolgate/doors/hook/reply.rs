@@ -24,9 +24,9 @@ impl Reply {
         agent: Agent,
         moment: Moment,
         decision: &Decision,
-        advice: Option<String>,
+        more: impl IntoIterator<Item = String>,
     ) -> Reply {
-        let words: Vec<_> = [reason_of(decision)].into_iter().chain(advice).collect();
+        let words: Vec<_> = [reason_of(decision)].into_iter().chain(more).collect();
         protocol::of(agent).reply(moment, Stance::of(decision), &words.join(" "))
     }
 
@@ -50,6 +50,20 @@ impl Reply {
             "permissionDecision": word,
             "permissionDecisionReason": reason,
         }}))
+    }
+
+    /// With a line for the user, unless the reply has one.
+    pub fn with_notice(self, agent: Agent, notice: &str) -> Reply {
+        let mut reply = match self {
+            Reply::Silence => json!({}),
+            Reply::Json(reply) => reply,
+            Reply::Block(_) => return self,
+        };
+        let line = &mut reply[protocol::of(agent).notice_key()];
+        if line.is_null() {
+            *line = format!("toolgate: {notice}").into();
+        }
+        Reply::Json(reply)
     }
 
     /// A watching hook says nothing, not even of its own failure.

@@ -6,8 +6,9 @@ use axum::extract::FromRequestParts;
 use axum::http::header;
 use axum::http::request::Parts;
 
+use super::connections::Visit;
 use crate::desk::service::{
-    Admin, Approver, Asker, Credentials, Ground, Operator, Party, Refusal, Served, Service,
+    Admin, Approver, Asker, Credentials, Ground, Laptop, Operator, Party, Refusal, Served, Service,
 };
 
 const TENANT_HEADER: &str = "toolgate-tenant";
@@ -18,13 +19,17 @@ macro_rules! extractors {
             type Rejection = Refusal;
 
             async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Served<Self> {
-                $access::admit(service, credentials(parts)?).await
+                let admitting = $access::admit(service, credentials(parts)?);
+                match parts.extensions.get::<Arc<Visit>>() {
+                    Some(visit) => visit.show_key(admitting).await,
+                    None => admitting.await,
+                }
             }
         }
     )*};
 }
 
-extractors!(Asker, Party, Approver, Admin, Operator);
+extractors!(Asker, Laptop, Party, Approver, Admin, Operator);
 
 fn credentials(parts: &Parts) -> Served<Credentials<'_>> {
     let secret = bearer(parts)

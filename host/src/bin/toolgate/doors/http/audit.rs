@@ -9,11 +9,13 @@ use super::input::{Query, page_size};
 use super::schemas;
 use crate::desk::service::{Approver, Filter, Ground, Record, Served, Stats, StoredStance};
 
+const MINUTES_A_DAY: i16 = 24 * 60;
+
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 #[serde(deny_unknown_fields)]
 pub struct Search {
-    /// Text in the request or the decision.
+    /// Text in the call, its code or its reason.
     search: Option<String>,
     #[param(value_type = Option<schemas::Outcome>)]
     outcome: Option<StoredStance>,
@@ -28,6 +30,9 @@ pub struct Search {
     /// The most records to list.
     #[param(minimum = 1, maximum = 1000, default = 100)]
     limit: Option<u32>,
+    /// For counts: how far ahead of UTC the clock is by which a day starts.
+    #[param(minimum = -1440, maximum = 1440, default = 0)]
+    utc_offset_minutes: Option<i16>,
 }
 
 impl Search {
@@ -80,5 +85,9 @@ pub async fn get_record(approver: Approver, Path(id): Path<String>) -> Served<Js
     responses((status = 200, description = "Counts over all the records that match", body = schemas::Stats)),
 )]
 pub async fn get_stats(approver: Approver, Query(search): Query<Search>) -> Served<Json<Stats>> {
-    approver.stats(search.filter()?).await.map(Json)
+    let offset = search.utc_offset_minutes.unwrap_or(0);
+    if !(-MINUTES_A_DAY..=MINUTES_A_DAY).contains(&offset) {
+        return Err(Ground::Invalid.because("`utc_offset_minutes` must be a day at most"));
+    }
+    approver.stats(search.filter()?, offset.into()).await.map(Json)
 }

@@ -9,7 +9,7 @@ use utoipa::{IntoParams, ToSchema};
 use super::error::refuse_with;
 use super::input::{self, Query, wait_of};
 use super::schemas;
-use crate::desk::service::{Asker, Decided, Ground, Served, Time};
+use crate::desk::service::{self, Asker, Decided, Ground, Served, Time};
 use crate::desk::{Code, Listing, Review};
 
 #[derive(Serialize, ToSchema)]
@@ -32,9 +32,13 @@ pub struct OpenApproval {
 
 impl From<Decided> for Reply {
     fn from(Decided { review, approval }: Decided) -> Self {
-        let approval =
-            approval.map(|open| OpenApproval { id: open.id, expires_at: open.expires_at });
-        Reply { review, approval }
+        Reply { review, approval: approval.map(Into::into) }
+    }
+}
+
+impl From<service::OpenApproval> for OpenApproval {
+    fn from(service::OpenApproval { id, expires_at }: service::OpenApproval) -> Self {
+        OpenApproval { id, expires_at }
     }
 }
 

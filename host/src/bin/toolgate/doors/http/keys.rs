@@ -8,7 +8,24 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{input, schemas};
-use crate::desk::service::{Admin, Key, KeyRole, Served};
+use crate::desk::service::{Admin, Key, KeyRole, Party, Served};
+
+#[derive(Serialize, ToSchema)]
+pub struct Identity {
+    #[schema(value_type = schemas::Key)]
+    key: Key,
+    /// The tenant in which it acts.
+    tenant: String,
+}
+
+/// Read the caller's own key
+///
+/// For every role.
+#[utoipa::path(get, path = "/v1/whoami", responses((status = 200, description = "The key", body = Identity)))]
+pub async fn whoami(party: Party) -> Json<Identity> {
+    let (key, tenant) = party.identity();
+    Json(Identity { key, tenant })
+}
 
 #[derive(Serialize, ToSchema)]
 pub struct Keys {

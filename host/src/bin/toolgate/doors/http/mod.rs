@@ -3,10 +3,12 @@
 mod access;
 mod approvals;
 mod audit;
+mod connections;
 mod decide;
 mod error;
 mod input;
 mod keys;
+mod laptops;
 mod openapi;
 mod pages;
 mod policy;
@@ -16,14 +18,16 @@ mod status;
 mod tenants;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use axum::Router;
-use axum::extract::Request;
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::extract::{MatchedPath, Request};
+use axum::http::{HeaderValue, Method, StatusCode, header};
 use axum::middleware::{Next, from_fn};
 use axum::response::Response;
 use axum::routing::get;
+use tracing::Instrument;
+use tracing::field::Empty;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
@@ -44,10 +48,18 @@ fn router(service: Arc<Service>) -> anyhow::Result<Router> {
         .routes(routes!(audit::get_record))
         .routes(routes!(audit::get_stats))
         .routes(routes!(policy::get_policy, policy::put_policy))
+        .routes(routes!(policy::try_policy))
+        .routes(routes!(laptops::get_laptop_policy))
+        .routes(routes!(laptops::report_records))
+        .routes(routes!(laptops::open_question))
+        .routes(routes!(laptops::use_answer))
+        .routes(routes!(laptops::ask_judge))
+        .routes(routes!(keys::whoami))
         .routes(routes!(keys::list_keys, keys::create_key))
         .routes(routes!(keys::revoke_key))
         .routes(routes!(tenants::list_tenants))
-        .routes(routes!(tenants::get_tenant, tenants::put_tenant))
+        .routes(routes!(tenants::get_tenant, tenants::put_tenant, tenants::delete_tenant))
+        .routes(routes!(tenants::put_webhook, tenants::delete_webhook))
         .routes(routes!(tenants::put_component, tenants::delete_component))
         .routes(routes!(status::health))
         .routes(routes!(status::metrics))
@@ -63,6 +75,7 @@ fn router(service: Arc<Service>) -> anyhow::Result<Router> {
         .method_not_allowed_fallback(error::wrong_method)
         .layer(from_fn(input::finish_body))
         .layer(from_fn(finish_response))
+        .layer(from_fn(log_request))
         .with_state(service))
 }
 
@@ -74,5 +87,23 @@ async fn finish_response(request: Request, next: Next) -> Response {
     let headers = response.headers_mut();
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
+
+/// Names the route, and never the path, the query or a header, where a caller may have put a key.
+async fn log_request(request: Request, next: Next) -> Response {
+    let (start, method) = (Instant::now(), request.method().clone());
+    let route = request.extensions().get::<MatchedPath>().map_or("none", MatchedPath::as_str);
+    let known = [Method::GET, Method::POST, Method::PUT, Method::DELETE].contains(&method);
+    let verb = if known { method.as_str() } else { "other" };
+    let span = tracing::error_span!("request", method = verb, route, tenant = Empty, key = Empty);
+    let response = next.run(request).instrument(span.clone()).await;
+    let (status, ms) = (response.status().as_u16(), start.elapsed().as_millis() as u64);
+    // An open page reads the inbox every second.
+    if method == Method::GET && response.status().is_success() {
+        tracing::debug!(parent: &span, status, ms, "served");
+    } else {
+        tracing::info!(parent: &span, status, ms, "served");
+    }
     response
 }

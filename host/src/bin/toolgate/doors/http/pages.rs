@@ -27,12 +27,15 @@ pub fn router<S: Clone + Send + Sync + 'static>() -> Router<S> {
         "decision-view.js": SCRIPT,
         "service/icon.svg": "image/svg+xml",
         "service/style.css": STYLE,
+        "service/answer.js": SCRIPT,
         "service/api.js": SCRIPT,
         "service/chart.js": SCRIPT,
         "service/dom.js": SCRIPT,
+        "service/fate.js": SCRIPT,
         "service/inbox.js": SCRIPT,
         "service/log.js": SCRIPT,
         "service/main.js": SCRIPT,
+        "service/place.js": SCRIPT,
         "service/record.js": SCRIPT,
     };
     assets.into_iter().chain([page]).fold(Router::new(), |router, (path, content_type, content)| {

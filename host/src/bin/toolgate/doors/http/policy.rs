@@ -9,8 +9,9 @@ use utoipa::{IntoParams, ToSchema};
 use super::error::ErrorBody;
 use super::input::{self, Query, parse_json};
 use super::schemas;
+use crate::desk::history::replay::Report;
 use crate::desk::service::{
-    Admin, Adopted, Ground, PolicySource, PolicyVersion, Problem, Refusal, Served,
+    Admin, Adopted, Ground, PolicySource, PolicyVersion, Problem, Refusal, Served, Tried,
 };
 
 type Tagged<T> = ([(HeaderName, String); 1], Json<T>);
@@ -93,4 +94,31 @@ pub async fn put_policy(
     let expected = expected.map(|tag| tag.to_str().unwrap_or_default().trim_matches('"'));
     let Adopted { version, warnings } = admin.put_policy(sources, expected).await?;
     Ok(tagged(version, PutPolicy { version, warnings }))
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Trial {
+    /// The version that it was compared with.
+    version_in_force: i64,
+    #[schema(value_type = Vec<Object>)]
+    warnings: Vec<Problem>,
+    /// As `toolgate replay --json` prints it.
+    #[schema(value_type = Object)]
+    replay: Report,
+}
+
+/// Show what a policy would change
+///
+/// For the role `admin`. The latest 2,000 records are decided again, and nothing is stored.
+#[utoipa::path(post, path = "/v1/policy/replay",
+    request_body(content((NewPolicy = "application/json"), (String = "application/toml"))),
+    responses(
+        (status = 200, description = "The calls whose outcome would change", body = Trial),
+        (status = 422, description = "It has errors", body = ErrorBody),
+    ),
+)]
+pub async fn try_policy(mut admin: Admin, headers: HeaderMap, body: Body) -> Served<Json<Trial>> {
+    let sources = read_sources(&headers, input::text(&mut admin, body).await?)?;
+    let Tried { version_in_force, warnings, report } = admin.try_policy(sources).await?;
+    Ok(Json(Trial { version_in_force, warnings, replay: report }))
 }

@@ -15,15 +15,18 @@ use crate::desk::service::{self, CORE_SCHEMAS};
 /// Where the document keeps its schemas.
 const PLACE: &str = "/components/schemas/";
 /// The name of each type that is sent as it is, and the name of its schema in the API.
-const PUBLISHED: [(&str, &str); 12] = [
+const PUBLISHED: [(&str, &str); 15] = [
+    ("Answer", "Choice"),
     ("Approval", "Approval"),
     ("Key", "Key"),
     ("KeyRole", "Role"),
+    ("LaptopPolicy", "LaptopPolicy"),
     ("Period", "Period"),
     ("PolicySource", "PolicySource"),
     ("PolicyVersion", "PolicyVersion"),
     ("Question", "Question"),
     ("Record", "Record"),
+    ("Report", "Report"),
     ("Stats", "Stats"),
     ("Status", "Status"),
     ("StoredStance", "Outcome"),
@@ -40,11 +43,13 @@ macro_rules! placeholders {
 placeholders!(
     Decision,
     Key,
+    LaptopPolicy,
     Listing,
     Outcome,
     PolicySource,
     PolicyVersion,
     Record,
+    Report,
     Request,
     Role,
     Stats,
@@ -76,6 +81,7 @@ fn of_stored_types() -> Result<BTreeMap<&'static str, Value>> {
     let mut generator = settings.into_generator();
     generator
         .subschema_for::<(service::Record, service::Key, service::PolicyVersion, service::Stats)>();
+    generator.subschema_for::<(service::LaptopPolicy, service::Report)>();
     let link = |name| format!("\"#{PLACE}{name}\"");
     let publish = |(own, published): (&str, &'static str)| {
         let schema =

@@ -4,12 +4,12 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::Path;
 use axum::http::StatusCode;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::error::ErrorBody;
 use super::input;
-use crate::desk::service::{Operator, Put, Served, Settings, TenantSetup};
+use crate::desk::service::{Operator, Put, Served, Settings, TenantSetup, Webhook, WebhookFormat};
 
 #[derive(Serialize, ToSchema)]
 pub struct Tenant {
@@ -18,11 +18,21 @@ pub struct Tenant {
     settings: Settings,
     /// The SHA-256 of its own component.
     component: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    webhook: Option<WebhookAddress>,
+}
+
+/// A webhook without its secret.
+#[derive(Serialize, ToSchema)]
+pub struct WebhookAddress {
+    url: String,
+    format: WebhookFormat,
 }
 
 impl From<TenantSetup> for Tenant {
-    fn from(TenantSetup { id, settings, component }: TenantSetup) -> Self {
-        Tenant { id, settings, component }
+    fn from(TenantSetup { id, settings, component, webhook }: TenantSetup) -> Self {
+        let webhook = webhook.map(|Webhook { url, format, .. }| WebhookAddress { url, format });
+        Tenant { id, settings, component, webhook }
     }
 }
 
@@ -74,6 +84,56 @@ pub async fn put_tenant(
         Put::Replaced => StatusCode::OK,
     };
     Ok((status, find(&operator, &id).await?))
+}
+
+/// Delete a tenant with its keys, policies and records
+///
+/// For the role `operator`.
+#[utoipa::path(delete, path = "/v1/tenants/{id}", params(("id" = String, Path)),
+    responses(
+        (status = 204, description = "No replica knows it any more"),
+        (status = 422, description = "It is the tenant `default`", body = ErrorBody),
+    ),
+)]
+pub async fn delete_tenant(operator: Operator, Path(id): Path<String>) -> Served<StatusCode> {
+    operator.delete_tenant(&id).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NewWebhook {
+    url: String,
+    #[serde(default)]
+    format: WebhookFormat,
+    /// `whsec_`, and then 24 to 64 bytes in base64. The default is a new one.
+    secret: Option<String>,
+}
+
+/// Set the webhook that hears of a tenant's questions
+///
+/// For the role `operator`.
+#[utoipa::path(put, path = "/v1/tenants/{id}/webhook", params(("id" = String, Path)), request_body = NewWebhook,
+    responses((status = 200, description = "The webhook, whose secret is shown only this once", body = Webhook)),
+)]
+pub async fn put_webhook(
+    mut operator: Operator,
+    Path(id): Path<String>,
+    body: Body,
+) -> Served<Json<Webhook>> {
+    let NewWebhook { url, format, secret } = input::json(&mut operator, body).await?;
+    operator.set_webhook(&id, url, format, secret).await.map(Json)
+}
+
+/// Remove a tenant's webhook
+///
+/// For the role `operator`.
+#[utoipa::path(delete, path = "/v1/tenants/{id}/webhook", params(("id" = String, Path)),
+    responses((status = 204, description = "Nothing more is sent to it")),
+)]
+pub async fn delete_webhook(operator: Operator, Path(id): Path<String>) -> Served<StatusCode> {
+    operator.remove_webhook(&id).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 /// Give a tenant its own component

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use rmcp::model::{ErrorData, RequestId};
@@ -19,7 +19,7 @@ use super::question::{self, Occasion, TIME_TO_ANSWER};
 use super::relay::Relay;
 use crate::desk::{
     Answer, Call, Code, Decision, Evidence, Fingerprint, OnRecord, Request, Review, Stance,
-    ToolResult, Worker, record,
+    ToolResult, Worker, printable, record,
 };
 
 /// The key of the gate's question in `inputRequests`.
@@ -88,6 +88,9 @@ impl OpenCall<'_> {
         loop {
             match next {
                 Next::Forward(standing) => return Ok(self.forward(standing).await),
+                Next::Ask(standing, _) if standing.on_record.is_for_inbox => {
+                    next = self.through_inbox(standing).await?;
+                }
                 Next::Ask(standing, _) if !self.terms.can_ask => {
                     let hint =
                         " This client cannot ask the user, so tell them what you wanted to do.";
@@ -117,8 +120,8 @@ impl OpenCall<'_> {
         self.relay.history.borrow_mut().see_time(Timestamp::now().as_second());
         let evidence =
             Evidence::from(self.relay.history.borrow().evidence_before(&self.fingerprint));
-        let evidence =
-            if self.terms.can_ask { evidence } else { evidence.with_no_answer_to_come() };
+        let is_answer_heard = self.terms.can_ask || self.relay.desk.has_inbox();
+        let evidence = if is_answer_heard { evidence } else { evidence.with_no_answer_to_come() };
         self.decide(evidence, Input::default()).await
     }
 
@@ -132,13 +135,29 @@ impl OpenCall<'_> {
         if Code::of(decision) == Some(Code::ToolUnknown) && !tools.has(&self.params.name) {
             return Err(Stop::Protocol(invalid(refusal(decision, ""))));
         }
-        let stance = Stance::of(decision);
-        let standing = Standing { on_record, evidence, for_server };
-        match stance {
-            Stance::Approve => Ok(Next::Forward(standing)),
-            Stance::Ask => Ok(Next::Ask(standing, Occasion::NewCall)),
-            Stance::Deny => Err(standing.refused("")),
+        if let Some(notice) = &on_record.notice {
+            eprintln!("toolgate: {}", printable(notice));
         }
+        Standing { on_record, evidence, for_server }.next()
+    }
+
+    async fn through_inbox(&self, standing: Standing) -> Result<Next, Stop> {
+        let request = self.request(&*self.tools().await?, &standing.evidence);
+        let (same, asked) = (request.clone(), standing.on_record.clone());
+        // This goes when the call is cancelled, so that no yes is used up for nobody.
+        let end = Arc::new(Instant::now() + TIME_TO_ANSWER);
+        let wanted = Arc::downgrade(&end);
+        let time_left =
+            move || wanted.upgrade().map_or(Duration::ZERO, |end| *end - Instant::now());
+        let waiting =
+            self.relay.desk.off_thread(move |desk| desk.through_inbox(&same, asked, time_left));
+        let on_record =
+            self.progress.during("toolgate is waiting for an answer in the inbox", waiting).await;
+        let on_record = self.recording_failure(on_record, request).await?;
+        if on_record.review.decision.is_approved() {
+            self.relay.history.borrow_mut().see_yes(&on_record.review);
+        }
+        Standing { on_record, ..standing }.next()
     }
 
     async fn resume(&self, handle: &str, responses: Option<Value>) -> Result<Next, Stop> {
@@ -245,6 +264,7 @@ impl OpenCall<'_> {
             workspace: self.relay.workspace.clone(),
             evidence: evidence.clone(),
             server_tools: Some(tools.manifest.clone()),
+            can_ask: self.terms.can_ask,
         })
     }
 
@@ -291,6 +311,14 @@ impl OpenCall<'_> {
 }
 
 impl Standing {
+    fn next(self) -> Result<Next, Stop> {
+        match Stance::of(&self.on_record.review.decision) {
+            Stance::Approve => Ok(Next::Forward(self)),
+            Stance::Ask => Ok(Next::Ask(self, Occasion::NewCall)),
+            Stance::Deny => Err(self.refused("")),
+        }
+    }
+
     fn refused(self, hint: &'static str) -> Stop {
         Stop::Refused(self.on_record.review.decision.into(), hint)
     }

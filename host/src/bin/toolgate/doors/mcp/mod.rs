@@ -35,7 +35,7 @@ use self::relay::Relay;
 pub use self::remote::Endpoint;
 use self::server::Fault;
 pub use self::server::Target;
-use crate::desk::{Desk, Door, Shared, Workspace, printable};
+use crate::desk::{Desk, Door, Shared, Workspace, printable, unheeded_database};
 
 /// How long each step of a shutdown may take.
 const GRACE: Duration = Duration::from_secs(5);
@@ -44,6 +44,9 @@ const GRACE: Duration = Duration::from_secs(5);
 pub fn run(target: &Target, list_timeout: Duration, shared: &Shared) -> Result<ExitCode> {
     let (desk, workspace) = (Desk::open(Door::Mcp, shared)?, Workspace::of_server()?);
     desk.check(Some(&workspace))?;
+    if let Some(notice) = unheeded_database() {
+        eprintln!("toolgate: {}", printable(&notice));
+    }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let catalog = Catalog::new(list_timeout, target.list_lifetime());
     let serving = serve(target, desk, workspace, catalog);

@@ -3,7 +3,7 @@
 //! The cache is trusted for one lease after the store was last asked what changed. Whoever makes a
 //! change waits a lease before confirming it, so a confirmed change is in force on every replica.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use tokio::sync::Semaphore;
 
-use super::{Config, Settings, Tenant, Workers, lock};
+use super::{Config, Settings, Tenant, Webhook, Workers, lock};
 use crate::store::Store;
 use crate::store::keys::{self, Key};
 use crate::store::tenants::StoredTenant;
@@ -44,7 +44,7 @@ impl Directory {
             tenants: Mutex::default(),
             keys: Mutex::default(),
             key_lookups: Semaphore::new(KEY_LOOKUPS),
-            seen: tokio::sync::Mutex::new(0),
+            seen: tokio::sync::Mutex::new(-1),
             lease_ends: Mutex::new(Instant::now()),
         }
     }
@@ -62,10 +62,17 @@ impl Directory {
         let mut seen = self.seen.lock().await;
         if *lock(&self.lease_ends) <= moment {
             let asked = Instant::now();
-            let changed = self.store.tenants_after(*seen).await?;
-            let latest = changed.iter().map(|tenant| tenant.revision).fold(*seen, i64::max);
-            changed.into_iter().try_for_each(|tenant| self.take_in(tenant).map(drop))?;
-            *seen = latest;
+            let clock = self.store.clock().await?;
+            if clock.last_removal > *seen {
+                self.take_in_all().await?;
+            } else if clock.revision > *seen {
+                self.store
+                    .tenants_after(*seen)
+                    .await?
+                    .into_iter()
+                    .try_for_each(|one| self.take_in(one))?;
+            }
+            *seen = clock.revision;
             *lock(&self.lease_ends) = asked + LEASE;
         }
         Ok(())
@@ -80,12 +87,24 @@ impl Directory {
         Ok(())
     }
 
-    fn take_in(&self, stored: StoredTenant) -> Result<Arc<Tenant>> {
+    /// A removed tenant leaves nothing in the store to tell of it, but for its absence.
+    async fn take_in_all(&self) -> Result<()> {
+        let all = self.store.tenants_after(-1).await?;
+        let ids: HashSet<_> = all.iter().map(|stored| stored.id.clone()).collect();
+        for (_, removed) in lock(&self.tenants).extract_if(|id, _| !ids.contains(id)) {
+            removed.is_removed.store(true, Ordering::Relaxed);
+        }
+        lock(&self.keys).retain(|_, (key, _)| ids.contains(&key.tenant));
+        all.into_iter().try_for_each(|stored| self.take_in(stored))
+    }
+
+    fn take_in(&self, stored: StoredTenant) -> Result<()> {
         let settings = Settings::read(&stored.settings)?;
         let config = Arc::new(Config {
             revision: stored.revision,
             settings,
             component: stored.component_digest,
+            webhook: stored.webhook.as_deref().map(Webhook::read).transpose()?,
         });
         let mut tenants = lock(&self.tenants);
         let new =
@@ -95,16 +114,16 @@ impl Directory {
         if known.revision < config.revision {
             *known = config;
         }
-        Ok(tenant.clone())
+        Ok(())
     }
 
     pub async fn tenant(&self, id: &str) -> Result<Option<Arc<Tenant>>> {
         self.renew_for(Instant::now()).await?;
-        let known = lock(&self.tenants).get(id).cloned();
-        match known {
-            Some(tenant) => Ok(Some(tenant)),
-            None => self.store.tenant(id).await?.map(|stored| self.take_in(stored)).transpose(),
+        if !lock(&self.tenants).contains_key(id) {
+            // It may have been created within the lease.
+            self.renew_for(Instant::now() + LEASE).await?;
         }
+        Ok(lock(&self.tenants).get(id).cloned())
     }
 
     /// The key with this secret and its tenant, unless it is revoked.

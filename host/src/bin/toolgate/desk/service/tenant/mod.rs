@@ -6,7 +6,7 @@ mod lane;
 mod quota;
 mod settings;
 
-use std::sync::atomic::{AtomicI64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
@@ -18,8 +18,7 @@ pub use lane::Workers;
 pub use quota::{Admission, Allowance, Throttled};
 pub use settings::Settings;
 
-use super::Service;
-use super::lock;
+use super::{Service, Webhook, lock};
 use crate::store::entry::policy_digest;
 use crate::store::time::Time;
 use lane::Lane;
@@ -31,6 +30,7 @@ pub struct Config {
     pub settings: Settings,
     /// The digest of its own component.
     pub component: Option<String>,
+    pub webhook: Option<Webhook>,
 }
 
 /// All that deciding needs.
@@ -50,11 +50,14 @@ pub struct Tenant {
     pub managing: Quota,
     /// Held during a search of its log.
     pub searching: Arc<tokio::sync::Mutex<()>>,
+    /// Held during deliveries to its webhook.
+    pub announcing: Arc<tokio::sync::Mutex<()>>,
     lane: Arc<Lane>,
     config: Mutex<Arc<Config>>,
     loaded: Mutex<Option<Arc<Loaded>>>,
     loading: tokio::sync::Mutex<()>,
     last_used: AtomicI64,
+    is_removed: AtomicBool,
 }
 
 impl Tenant {
@@ -64,12 +67,18 @@ impl Tenant {
             asking: Quota::default(),
             managing: Quota::default(),
             searching: Arc::default(),
+            announcing: Arc::default(),
             lane: Lane::new(workers),
             config: Mutex::new(config),
             loaded: Mutex::default(),
             loading: tokio::sync::Mutex::default(),
             last_used: AtomicI64::new(0),
+            is_removed: AtomicBool::new(false),
         }
+    }
+
+    pub fn is_removed(&self) -> bool {
+        self.is_removed.load(Ordering::Relaxed)
     }
 
     pub fn config(&self) -> Arc<Config> {

@@ -1,6 +1,7 @@
 //! What the operator sets for a tenant.
 
 use std::num::{NonZeroU32, NonZeroUsize};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -11,6 +12,7 @@ use crate::store::DEFAULT_TENANT;
 const REQUESTS_PER_SECOND: u32 = 500;
 const REQUESTS_IN_FLIGHT: u32 = 2000;
 const APPROVAL_SECONDS: u32 = 900;
+const OFFLINE_HOURS: u32 = 12;
 
 #[derive(Clone, Default, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -58,6 +60,9 @@ pub struct Limits {
     /// From the question to the approval's use.
     #[schema(value_type = Option<u32>, minimum = 1)]
     pub approval_seconds: Option<NonZeroU32>,
+    /// How long a laptop that cannot reach the service goes on with the policy that it last fetched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offline_hours: Option<u32>,
 }
 
 impl Settings {
@@ -80,7 +85,11 @@ impl Limits {
         self.requests_in_flight.map_or(REQUESTS_IN_FLIGHT, NonZeroU32::get)
     }
 
-    pub fn approval_seconds(&self) -> u32 {
-        self.approval_seconds.map_or(APPROVAL_SECONDS, NonZeroU32::get)
+    pub fn approval_time(&self) -> Duration {
+        Duration::from_secs(self.approval_seconds.map_or(APPROVAL_SECONDS, NonZeroU32::get).into())
+    }
+
+    pub fn offline_hours(&self) -> u32 {
+        self.offline_hours.unwrap_or(OFFLINE_HOURS)
     }
 }

@@ -1,0 +1,155 @@
+//! `toolgate admin policy`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use reqwest::Method;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use toolgate::{Problem, Source};
+
+use super::{Session, text, time};
+use crate::commands::history::replay;
+use crate::commands::policy::write_problem;
+use crate::desk::api::Failure;
+use crate::desk::history::replay::Report;
+use crate::options::Shared;
+use crate::store::tenants::PolicySource;
+use crate::terminal::{Consent, ask};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Print the policy in force, or an earlier version
+    Show { version: Option<u32> },
+    /// Show what a policy would change on the latest calls, and put it in force. The tenant keeps its
+    /// manifest and profile, unless --manifest or --profile names a new one
+    Push {
+        file: PathBuf,
+        #[command(flatten)]
+        manner: Manner,
+    },
+    /// The same for an earlier version, which gets a new number [default: the one before that in force]
+    Rollback {
+        version: Option<u32>,
+        #[command(flatten)]
+        manner: Manner,
+    },
+}
+
+#[derive(clap::Args)]
+pub struct Manner {
+    /// Only show what would change
+    #[arg(long, conflicts_with = "yes")]
+    dry_run: bool,
+    /// Do not ask first. With no terminal, nothing is asked either
+    #[arg(long)]
+    yes: bool,
+}
+
+#[derive(Deserialize)]
+struct Version {
+    version: u32,
+    sources: Vec<PolicySource>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Trial {
+    version_in_force: u32,
+    warnings: Vec<Problem>,
+    replay: Report,
+}
+
+pub(super) fn run(command: Command, session: &Session, shared: &Shared) -> Result<()> {
+    let fetch = |version: Option<u32>| {
+        session.get(
+            &["policy"],
+            &Vec::from_iter(version.map(|number| ("version", number.to_string()))),
+        )
+    };
+    let read = |version| anyhow::Ok(Version::deserialize(fetch(version)?)?);
+    match command {
+        Command::Show { version } => {
+            let policy = fetch(version)?;
+            session.tell(&policy, &in_words(&policy))
+        }
+        Command::Push { file, manner } => {
+            let mut sources = Shared { policy: Some(file.clone()), ..shared.clone() }.sources()?;
+            sources.retain(|source| source.kind != "limits");
+            // An empty policy refuses little, so a file that failed to be written must not pass for one.
+            let is_blank = |source: &Source| source.text.trim().is_empty();
+            ensure!(
+                !sources.iter().any(is_blank),
+                "{} or a file that goes with it is empty",
+                file.display()
+            );
+            let Version { version, sources: mut kept } = read(None)?;
+            kept.retain(|old| {
+                !old.kind.ends_with("policy") && sources.iter().all(|new| new.kind != old.kind)
+            });
+            kept.splice(..0, sources.into_iter().map(PolicySource::from));
+            replace(session, version, kept, &manner)
+        }
+        Command::Rollback { version, manner } => {
+            let in_force = read(None)?.version;
+            let earlier = version.or(in_force.checked_sub(1).filter(|number| *number > 0));
+            let earlier = earlier
+                .context("no earlier version was pushed; name version 0 to go back to the start")?;
+            replace(session, in_force, read(Some(earlier))?.sources, &manner)
+        }
+    }
+}
+
+/// Fails if someone else replaces the version `in_force` meanwhile.
+fn replace(
+    session: &Session,
+    in_force: u32,
+    sources: Vec<PolicySource>,
+    manner: &Manner,
+) -> Result<()> {
+    let (body, out) = (json!({"sources": sources}), &mut anstream::stdout());
+    let sources: Vec<_> = sources.into_iter().map(Source::from).collect();
+    let show = |problems: &[Problem]| {
+        problems
+            .iter()
+            .try_for_each(|problem| write_problem(&mut anstream::stderr(), problem, &sources))
+    };
+    let trial =
+        session.errand(Method::POST, &["policy", "replay"]).with_json(&body)?.send::<Trial>();
+    if let Err(Failure::Refused { problems, .. }) = &trial {
+        show(problems)?;
+    }
+    let trial = trial?;
+    show(&trial.warnings)?;
+    if !session.wants_json {
+        replay::write(out, &trial.replay)?;
+    }
+    let mut outcome = serde_json::to_value(&trial)?;
+    if manner.dry_run {
+        return session.tell(&outcome, &format!("Version {in_force} stays in force."));
+    }
+    let question = format!("Put it in force, in place of version {in_force}?");
+    let is_wanted = manner.yes || session.wants_json || ask(&question)? != Consent::Refused;
+    ensure!(is_wanted, "version {in_force} stays in force");
+
+    let put = session.errand(Method::PUT, &["policy"]).with_json(&body)?;
+    let adopted: Value = put.with_header("if-match", Some(&format!("\"{in_force}\""))).send()?;
+    outcome["version"] = adopted["version"].clone();
+    let lines = format!(
+        "Version {} is in force. To go back: toolgate admin policy rollback {in_force}",
+        adopted["version"]
+    );
+    session.tell(&outcome, &lines)
+}
+
+fn in_words(policy: &Value) -> String {
+    let mut lines = format!("# Version {}", policy["version"]);
+    if !policy["author"].is_null() {
+        lines +=
+            &format!(", put by {} at {}", text(&policy["author"]), time(&policy["created_at"]));
+    }
+    for source in policy["sources"].as_array().into_iter().flatten() {
+        let content = source["text"].as_str().unwrap_or_default().trim_start_matches('\u{feff}');
+        lines += &format!("\n# {}: {}\n{content}", text(&source["kind"]), text(&source["name"]));
+    }
+    lines
+}

@@ -1,0 +1,76 @@
+//! A caller comes back with its request, for a person's answer.
+
+use std::sync::Arc;
+
+use toolgate::Review;
+use toolgate_core::{Code, Stance};
+
+use super::access::Access;
+use super::deciding::{Submission, has_failed};
+use super::storing::{Decided, OpenApproval, Unstored};
+use super::{Ground, Served, by_approval, log_failure};
+use crate::desk::approval::review_again;
+use crate::store::HTTP_DOOR;
+use crate::store::entry::Part;
+use crate::store::record::{Detail, Record};
+
+impl Submission {
+    /// Decides by a person's answer, unless the rules that are now in force refuse the call outright.
+    /// A reply that only repeats what the log says is not stored.
+    pub(super) async fn use_approval(self: &Arc<Self>, id: &str) -> Served<Decided> {
+        let access @ Access { service, tenant, key, .. } = &self.access;
+        // A wait may have outlasted the key or the policy.
+        if !service.directory.is_live(key).await? {
+            return Err(Ground::NoKey.because("the key was revoked"));
+        }
+        let loaded = tenant.loaded(service).await?;
+        let rules = self.job(loaded.clone(), |this, loaded| {
+            Ok(review_again(&this.access.gate(loaded), &this.request))
+        });
+        let now = tenant.run(service, rules, has_failed).await?;
+        let prepare = |review: Review, question: Option<Record>| {
+            let job = self.job(loaded.clone(), move |this, loaded| {
+                this.prepare(
+                    loaded,
+                    review.into(),
+                    question.as_ref().map_or(Part::None, Part::Collects),
+                )
+            });
+            tenant.run(service, job, |_| false)
+        };
+        let stored = |outcome: anyhow::Result<bool>| {
+            outcome.inspect_err(log_failure).map_err(|_| access.not_stored())
+        };
+        if Stance::of(&now.decision) == Stance::Deny {
+            return access.store(prepare(now, None).await?).await;
+        }
+        loop {
+            // The service has not itself seen that a laptop's question shows the call that it names.
+            let question =
+                access.approval(id, Detail::Brief).await?.filter(|one| one.door == HTTP_DOOR);
+            let review = by_approval::review(&now, question.as_ref());
+            match Code::of(&review.decision) {
+                Some(Code::ApprovalPending) => {
+                    return Ok(Decided {
+                        review,
+                        approval: question.as_ref().and_then(OpenApproval::of),
+                    });
+                }
+                Some(Code::HumanApproved) => {
+                    let Unstored { decided, entry } = prepare(review, question).await?;
+                    // Otherwise it has just been used or has just expired, which the next reading shows.
+                    if stored(service.store.use_approval(&tenant.id, id, Some(entry)).await)? {
+                        return Ok(access.counted(decided));
+                    }
+                }
+                Some(Code::HumanDenied) => {
+                    let Unstored { decided, entry } = prepare(review, question).await?;
+                    let is_news =
+                        stored(service.store.collect_denial(&tenant.id, id, entry).await)?;
+                    return Ok(if is_news { access.counted(decided) } else { decided });
+                }
+                _ => return access.store(prepare(review, None).await?).await,
+            }
+        }
+    }
+}

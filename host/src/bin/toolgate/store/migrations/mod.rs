@@ -1,0 +1,30 @@
+//! The store's formats. A store moves from its own to today's in one transaction, so a process that
+//! is killed on the way leaves it as it was.
+
+mod filling;
+
+use anyhow::{Context, Result};
+
+pub use self::filling::Filling;
+
+pub struct Migration {
+    pub script: &'static str,
+    /// Whether a [`Filling`] follows the script.
+    pub is_filled: bool,
+}
+
+/// A store's version is the number of these that it has run. Never edit a released one.
+pub const ALL: [Migration; 2] = [
+    Migration { script: include_str!("1.sql"), is_filled: false },
+    Migration { script: include_str!("2.sql"), is_filled: true },
+];
+
+/// Those that a store at `version` has run, and those that it has yet to run.
+pub fn split_at(version: i64) -> Result<(&'static [Migration], &'static [Migration])> {
+    usize::try_from(version).ok().and_then(|done| ALL.split_at_checked(done)).with_context(|| {
+        format!(
+            "its format is version {version}, and this toolgate reads up to {}: upgrade",
+            ALL.len()
+        )
+    })
+}
