@@ -6,14 +6,28 @@ use std::path::Path;
 use serde_json::{Value, json};
 use toolgate_core::{Known, ModelError, Policy, Progress, Review, Source, Trust};
 
-const SOURCES: [&str; 6] =
-    ["policy", "repository-policy", "manifest", "server-manifest", "profile", "limits"];
+const SOURCES: [&str; 7] = [
+    "policy",
+    "tightening-policy",
+    "repository-policy",
+    "manifest",
+    "server-manifest",
+    "profile",
+    "limits",
+];
 const INPUTS: [&str; 9] =
     ["after_yes_to", "name", "base", "request", "call", "shell", "text", "trust", "reply"];
 /// Each must equal the decision's field of that name.
 const FIELDS: [&str; 5] = ["code", "needs_human", "decided_by", "risk", "call_digest"];
-const EXPECTATIONS: [&str; 6] =
-    ["approved", "is_grave", "objections", "reason_has", "prompt_has", "prompt_lacks"];
+const EXPECTATIONS: [&str; 7] = [
+    "approved",
+    "is_grave",
+    "is_for_inbox",
+    "objections",
+    "reason_has",
+    "prompt_has",
+    "prompt_lacks",
+];
 
 pub struct Case {
     pub name: String,
@@ -182,6 +196,7 @@ pub fn faults(case: &Case, review: &Review, chatml: Option<&str>) -> Option<Stri
     let holds = FIELDS.iter().all(|key| expect.get(key).is_none_or(|value| *value == actual[key]))
         && expect.get("approved").is_none_or(|approved| *approved == decision.is_approved())
         && expect.get("is_grave").is_none_or(|is_grave| *is_grave == review.is_grave)
+        && expect.get("is_for_inbox").is_none_or(|wanted| *wanted == review.is_for_inbox)
         && (review.remembers.is_empty() || !review.is_grave)
         && expect.get("objections").is_none_or(|expected| *expected == json!(objections))
         && has("reason_has", &decision.reason) != Some(false)

@@ -1,82 +1,12 @@
-// The inbox and the log, in Chromium, against the real service.
+// Signing in, the inbox and the log as they are used every day, in Chromium, against the real service.
 
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
 
-import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { assertAccessible, hasRows, pageTest, press, sees, shell, signIn } from "./browser.js";
+import { OPERATOR_KEY } from "./service.js";
 
-import { OPERATOR_KEY, startService } from "./service.js";
-
-/** @typedef {import("playwright-core").Page} Page */
-/** @typedef {Awaited<ReturnType<typeof service.newTenant>>} Tenant */
-
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM });
-const service = await startService();
-after(() => Promise.all([browser.close(), service.stop()]));
-
-/** @param {string} command */
-const shell = (command) => ({
-  tool_call: { tool_id: "Bash", params: { command } },
-  task_context: { goal: "Release the fix" },
-  caller: { workspace_root: "/project", current_branch: "fix" },
-});
-
-/**
- * @param {Page} page
- * @param {string} name
- */
-const press = (page, name) => page.getByRole("button", { name }).first().click();
-
-/**
- * @param {Page} page
- * @param {string} text
- */
-const sees = (page, text) => page.getByText(text).filter({ visible: true }).first().waitFor();
-
-/**
- * @param {Page} page
- * @param {string} key
- */
-async function signIn(page, key) {
-  await page.getByLabel("Key").fill(key);
-  await press(page, "Sign in");
-}
-
-/** @param {Page} page */
-async function assertAccessible(page) {
-  await page.evaluate(axe.source);
-  /** @type {axe.AxeResults} */
-  const { violations } = await page.evaluate("axe.run()");
-  assert.deepEqual(
-    violations.map(({ id, nodes }) => [id, nodes[0]?.html]),
-    [],
-  );
-  assert(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "it scrolls sideways");
-}
-
-/**
- * A test with a tenant and a page of its own. It fails if the page throws, breaks its content
- * security policy or calls another site.
- * @param {string} name
- * @param {(page: Page, tenant: Tenant) => Promise<void>} body
- * @param {import("playwright-core").BrowserContextOptions} [options]
- */
-function pageTest(name, body, options) {
-  void test(name, async (context) => {
-    const page = await browser.newPage({ locale: "en-US", ...options });
-    context.after(() => page.close());
-    page.setDefaultTimeout(90_000);
-    /** @type {string[]} */
-    const faults = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("console", (message) => /Security Policy|Trusted/.test(message.text()) && faults.push(message.text()));
-    page.on("request", (request) => request.url().startsWith(service.url) || faults.push(request.url()));
-    await page.goto(service.url);
-    await body(page, await service.newTenant());
-    assert.deepEqual(faults, []);
-  });
-}
+/** @typedef {import("./browser.js").Page} Page */
+/** @typedef {import("./browser.js").Tenant} Tenant */
 
 pageTest("only a key that may answer gets in, and signing out forgets it", async (page, tenant) => {
   await signIn(page, "wrong");
@@ -97,7 +27,7 @@ pageTest("a call shows up by itself, and the caller gets each answer", async (pa
   await signIn(page, tenant.key);
   await sees(page, "Nothing is waiting");
   const pushing = tenant.call("POST /v1/decide?wait=170", shell("git push origin fix"));
-  for (const text of ["git push origin fix", "Release the fix", "Needs a person", "Risk ceiling"]) {
+  for (const text of ["git push origin fix", "Release the fix", "Why it needs a person"]) {
     await sees(page, text);
   }
   assert.equal(await page.title(), "(1) toolgate");
@@ -118,7 +48,7 @@ pageTest("a call that is answered elsewhere is not replaced under the reader", a
   await signIn(page, tenant.key);
   await sees(page, "Approve once");
   await tenant.call(`POST /v1/approvals/${first.approval.id}/answer`, { decision: "deny" });
-  await sees(page, "answered elsewhere");
+  await sees(page, "Denied by TOOLGATE_API_KEY");
   assert.equal(await page.getByRole("button", { name: "Approve once" }).count(), 0);
   await press(page, "npm publish");
   await sees(page, "Approve once");
@@ -154,7 +84,7 @@ pageTest("a question shows every objection, and spells out what is invisible", a
   const { objections } = await tenant.call("POST /v1/decide", shell(line));
   await signIn(page, tenant.key);
   await sees(page, String.raw`\u{200b}\u{200f}\u{61c}\u{e0041}\u{3164}`);
-  const reason = await page.locator("toolgate-decision .reason").innerText();
+  const reason = await page.locator(".objections").innerText();
   assert(objections.length > 1, JSON.stringify(objections));
   for (const { message } of objections) assert(reason.includes(message.replaceAll("`", "")), reason);
 });
@@ -170,23 +100,23 @@ pageTest("the page says when the service is away, and recovers", async (page, te
 
 pageTest("the log is charted, searched and paged", async (page, tenant) => {
   const lines = ["mkfs /dev/example", "npm publish", "npm publish", ...Array.from({ length: 100 }, () => "ls")];
-  for (const line of lines) await tenant.call("POST /v1/decide", shell(line));
+  for (const [turn, line] of lines.entries()) {
+    await tenant.call("POST /v1/decide", { ...shell(line), task_context: { goal: `Step ${turn}` } });
+  }
   await signIn(page, tenant.key);
   await page.getByRole("link", { name: "Log" }).click();
-  /** @param {number} count */
-  const hasRows = (count) => page.waitForFunction((n) => document.querySelectorAll("tbody tr").length === n, count);
-  await hasRows(100);
+  await hasRows(page, 100);
   assert.deepEqual(await page.locator(".totals li").allTextContents(), ["100 approved", "2 asked", "1 denied"]);
   await press(page, "Show older");
-  await hasRows(103);
+  await hasRows(page, 103);
 
   await page.locator(".ranking").getByRole("button", { name: "Bash npm publish 2" }).click();
-  await hasRows(2);
+  await hasRows(page, 2);
   await page.getByRole("searchbox").fill("");
   await page.getByLabel("Outcome").selectOption("denied");
-  await hasRows(1);
-  await press(page, "mkfs");
-  await page.getByRole("dialog").getByText("Never.").waitFor();
+  await hasRows(page, 1);
+  await page.getByRole("link", { name: "mkfs" }).click();
+  await page.getByRole("dialog").getByText("Never.").first().waitFor();
   await press(page, "Close");
   await page.getByRole("searchbox").fill("no such call");
   await press(page, "Search");
@@ -208,7 +138,7 @@ for (const options of /** @type {const} */ ([
     await page.getByRole("link", { name: "Log" }).click();
     await sees(page, "mkfs");
     await assertAccessible(page);
-    await press(page, "mkfs");
+    await page.getByRole("link", { name: "mkfs" }).click();
     await sees(page, "Never.");
     await assertAccessible(page);
   };

@@ -26,6 +26,7 @@ fn main() -> Result<()> {
             "hook" => parts::hook::run(&bench)?,
             "conversation" => parts::conversation::run(&bench)?,
             "service" => parts::service::run(&bench)?,
+            "log" => parts::service::history::run(&bench)?,
             other => bail!("no part is named {other}"),
         }
     }

@@ -1,5 +1,6 @@
 //! A policy, requests, and the code that each of them must get.
 
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -98,8 +99,12 @@ impl Requests {
     }
 
     pub fn time_over_http(&self, index: usize, client: &Client, path: &str) -> Result<Duration> {
+        // The service does not store a question again while the same one is pending.
+        static SENT: AtomicU64 = AtomicU64::new(0);
+        let goal = format!("\"goal\":\"{} ", SENT.fetch_add(1, Ordering::Relaxed));
+        let request = self.texts[index].replacen("\"goal\":\"", &goal, 1);
         let sent = Instant::now();
-        let answer = client.ask("POST", path, &self.texts[index])?;
+        let answer = client.ask("POST", path, request)?;
         let latency = sent.elapsed();
         self.check(index, &answer)?;
         Ok(latency)

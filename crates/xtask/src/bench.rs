@@ -5,8 +5,8 @@ use xshell::{Shell, cmd};
 
 use crate::{component, setup, web};
 
-const PARTS: [&str; 8] =
-    ["decision", "peers", "policies", "growth", "hook", "conversation", "service", "web"];
+const PARTS: [&str; 9] =
+    ["decision", "peers", "policies", "growth", "hook", "conversation", "service", "log", "web"];
 const OPA: &str = "opa=1.17.0";
 const SAFE_CHAINS: &str = "safe-chains@0.241.2";
 
@@ -40,7 +40,7 @@ fn run_native(sh: &Shell, parts: &[&str]) -> Result<()> {
     if any_of(&["decision", "peers", "policies", "growth"]) {
         build("toolgate")?;
     }
-    if any_of(&["decision", "hook", "conversation", "service"]) {
+    if any_of(&["decision", "hook", "conversation", "service", "log"]) {
         cmd!(sh, "cargo build --release --package toolgate --target-dir target").run()?;
     }
     if any_of(&["peers"]) {

@@ -1,6 +1,6 @@
-//! What the service's tests need: a PostgreSQL server, and a browser for its pages.
+//! What the service's tests need: a PostgreSQL server with PgBouncer, and a browser for its pages.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
 use crate::{component, setup};
@@ -28,11 +28,21 @@ pub fn provide_postgres(sh: &Shell) -> Result<()> {
         return Ok(());
     }
     // For root, the tests run the server as another user, who may not read root's home folder.
-    if cmd!(sh, "id -u").quiet().read()? == "0" && setup::on_path("apt-get").is_some() {
-        cmd!(sh, "apt-get update --quiet").run()?;
-        let install = cmd!(sh, "apt-get install --quiet --yes --no-install-recommends postgresql");
-        return Ok(install.env("DEBIAN_FRONTEND", "noninteractive").run()?);
+    if setup::install_from_debian(sh, &["postgresql"])? {
+        return Ok(());
     }
     sh.set_var("POSTGRES_BIN", setup::conda_env(sh, "postgresql", &["postgresql"])?);
+    Ok(())
+}
+
+/// The same for PgBouncer, and for OpenSSL, which makes the certificates.
+pub fn provide_pgbouncer(sh: &Shell) -> Result<()> {
+    let has_pgbouncer =
+        sh.path_exists("/usr/sbin/pgbouncer") || setup::on_path("pgbouncer").is_some();
+    let has_both = has_pgbouncer && setup::on_path("openssl").is_some();
+    ensure!(
+        has_both || setup::install_from_debian(sh, &["pgbouncer", "openssl"])?,
+        "the service's tests need `pgbouncer` and `openssl`: install them"
+    );
     Ok(())
 }

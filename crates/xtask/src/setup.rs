@@ -84,6 +84,17 @@ pub fn wasm_rustc(sh: &Shell) -> Result<PathBuf> {
     Ok(conda_env(sh, "rust-wasm", &CONDA_RUST).context(advice)?.join("rustc"))
 }
 
+/// False, and nothing is installed, unless this is root on Debian.
+pub fn install_from_debian(sh: &Shell, packages: &[&str]) -> Result<bool> {
+    if on_path("apt-get").is_none() || cmd!(sh, "id -u").quiet().read()? != "0" {
+        return Ok(false);
+    }
+    cmd!(sh, "apt-get update --quiet").run()?;
+    let install = cmd!(sh, "apt-get install --quiet --yes --no-install-recommends {packages...}");
+    install.env("DEBIAN_FRONTEND", "noninteractive").run()?;
+    Ok(true)
+}
+
 /// From `CHROMIUM` or the PATH. As root on Debian, it is installed if it is missing.
 pub fn chromium(sh: &Shell) -> Result<PathBuf> {
     let find = || {
@@ -91,12 +102,8 @@ pub fn chromium(sh: &Shell) -> Result<PathBuf> {
             ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(on_path)
         })
     };
-    let is_root = || cmd!(sh, "id -u").quiet().read().is_ok_and(|id| id == "0");
-    if find().is_none() && on_path("apt-get").is_some() && is_root() {
-        cmd!(sh, "apt-get update --quiet").run()?;
-        cmd!(sh, "apt-get install --quiet --yes --no-install-recommends chromium")
-            .env("DEBIAN_FRONTEND", "noninteractive")
-            .run()?;
+    if find().is_none() {
+        install_from_debian(sh, &["chromium"])?;
     }
     find().context("the browser tests need Chromium: install it, or set CHROMIUM to its path")
 }

@@ -92,6 +92,7 @@ fn lint_tools(sh: &Shell) -> Result<()> {
 fn rust(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo test -p toolgate-core -p toolgate-shell --all-features").run()?;
     service::provide_postgres(sh)?;
+    service::provide_pgbouncer(sh)?;
     cmd!(sh, "cargo test -p toolgate").run()?;
     Ok(())
 }

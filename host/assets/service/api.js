@@ -4,6 +4,7 @@
  * @typedef {object} Approval
  * @property {"pending" | "approved" | "denied" | "used" | "expired"} status
  * @property {string | null} expires_at
+ * @property {string | null} answered_at
  * @property {string | null} answered_by
  * @property {string | null} comment
  *
@@ -13,6 +14,8 @@
  * @property {string} id
  * @property {string} at
  * @property {string} door
+ * @property {string | null} key_name
+ * @property {string | null} key_revoked_at
  * @property {boolean} tighten_only
  * @property {string} tool
  * @property {string} summary
@@ -21,17 +24,27 @@
  * @property {string} policy_digest
  * @property {boolean} masked
  * @property {Approval | null} approval
- * @property {import("../decision-view.js").ShownDecision & { objections: Objection[] }} decision
+ * @property {string | null} question_id
+ * @property {import("../decision-view.js").ShownDecision & { objections: Objection[], remembers?: string[] }} decision
  * @property {string} [model_reply]
  * @property {string} [request]
  *
  * @typedef {{ start: string, approved: number, asked: number, denied: number }} Period
  * @typedef {{ tool: string, summary: string, code: string, count: number }} Question
  * @typedef {{ period_seconds: number, periods: Period[], most_asked: Question[] }} Stats
+ * @typedef {{ key: { name: string, role: string }, tenant: string }} Identity
  */
 
 const KEY = "toolgate.key";
 const TENANT = "toolgate.tenant";
+const PATIENCE_MS = 5000;
+const SEARCH_PATIENCE_MS = 30_000;
+
+/** How far the service's clock is ahead of the browser's. */
+let skewMs = 0;
+
+/** The time by the service's clock, to within a second. */
+export const now = () => Date.now() + skewMs;
 
 export class ApiError extends Error {
   /**
@@ -41,6 +54,11 @@ export class ApiError extends Error {
   constructor(status, message) {
     super(message);
     this.status = status;
+  }
+
+  /** Whether the same request may work later. If no reply came, it may even have been carried out. */
+  get isPassing() {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
   }
 }
 
@@ -65,21 +83,34 @@ export async function signIn(key, tenant) {
 
 /**
  * @param {string} path Relative, so that a proxy may serve the page under a prefix.
- * @param {object} [body]
+ * @param {{ body?: object, patience?: number }} [options]
  * @returns {Promise<unknown>}
  */
-async function call(path, body) {
-  const headers = new Headers({ authorization: `Bearer ${sessionStorage.getItem(KEY) ?? ""}` });
-  const tenant = sessionStorage.getItem(TENANT);
-  if (tenant) headers.set("toolgate-tenant", tenant);
-  const request = body ? { method: "POST", headers, body: JSON.stringify(body) } : { headers };
-  const response = await fetch(`v1/${path}`, request).catch(() => {
-    throw new ApiError(0, "the service cannot be reached");
-  });
+async function call(path, { body, patience = PATIENCE_MS } = {}) {
+  const [key, tenant] = [sessionStorage.getItem(KEY) ?? "", sessionStorage.getItem(TENANT) ?? ""];
+  if (/[^!-~]/.test(key + tenant)) throw new ApiError(401, "a key or a tenant has no spaces and only ASCII letters");
+  const headers = { authorization: `Bearer ${key}`, ...(tenant && { "toolgate-tenant": tenant }) };
+  const request = { headers, signal: AbortSignal.timeout(patience) };
+  const lost = () => {
+    throw new ApiError(0, request.signal.aborted ? "the service does not answer" : "the service cannot be reached");
+  };
+  const sending = body && { method: "POST", body: JSON.stringify(body) };
+  const response = await fetch(`v1/${path}`, { ...request, ...sending }).catch(lost);
+  if (!response.headers.get("content-type")?.startsWith("application/json")) {
+    throw new ApiError(0, `the service cannot be reached: something in between answered ${response.status}`);
+  }
   /** @type {unknown} */
-  const answer = await response.json();
-  if (!response.ok) throw new ApiError(response.status, /** @type {{ error: string }} */ (answer).error);
-  return answer;
+  const reply = await response.json().catch(lost);
+  const { error } = /** @type {{ error?: unknown }} */ (reply ?? {});
+  if (!response.ok) {
+    throw new ApiError(response.status, typeof error === "string" ? error : `the reply was ${response.status}`);
+  }
+  skewMs = Date.parse(response.headers.get("date") ?? "") - Date.now() || 0;
+  return reply;
+}
+
+export async function whoami() {
+  return /** @type {Identity} */ (await call("whoami"));
 }
 
 /** The most that one listing holds. */
@@ -95,20 +126,23 @@ export async function pendingApprovals() {
  * @param {string} comment
  */
 export async function answer(id, decision, comment) {
-  await call(`approvals/${id}/answer`, { decision, comment });
+  await call(`approvals/${encodeURIComponent(id)}/answer`, { body: { decision, comment } });
 }
 
 /** @param {string} id */
 export async function wholeRecord(id) {
-  return /** @type {AuditRecord} */ (await call(`audit/${id}`));
+  return /** @type {AuditRecord} */ (await call(`audit/${encodeURIComponent(id)}`));
 }
 
 /** @param {URLSearchParams} query */
 export async function records(query) {
-  return /** @type {{ records: AuditRecord[] }} */ (await call(`audit?${query.toString()}`)).records;
+  return /** @type {{ records: AuditRecord[] }} */ (
+    await call(`audit?${query.toString()}`, { patience: SEARCH_PATIENCE_MS })
+  ).records;
 }
 
 /** @param {URLSearchParams} query */
 export async function stats(query) {
-  return /** @type {Stats} */ (await call(`stats?${query.toString()}`));
+  const local = new URLSearchParams([...query, ["utc_offset_minutes", String(-new Date().getTimezoneOffset())]]);
+  return /** @type {Stats} */ (await call(`stats?${local.toString()}`, { patience: SEARCH_PATIENCE_MS }));
 }

@@ -21,10 +21,12 @@ function bar(className, side, share) {
 /** @param {Stats} stats */
 export function overTime({ periods, period_seconds }) {
   /** @type {Intl.DateTimeFormatOptions} */
-  const clock = period_seconds < DAY_SECONDS ? { hour: "2-digit", minute: "2-digit" } : { timeZone: "UTC" };
+  const clock = period_seconds < DAY_SECONDS ? { hour: "2-digit", minute: "2-digit" } : {};
+  // A day starts by today's offset from UTC, so its noon has the right date on either side of a change.
+  const toNoon = period_seconds < DAY_SECONDS ? 0 : DAY_SECONDS * 500;
   const format = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", ...clock });
   /** @param {{ start: string } | undefined} period */
-  const startOf = (period) => (period ? format.format(new Date(period.start)) : "");
+  const startOf = (period) => (period ? format.format(Date.parse(period.start) + toNoon) : "");
 
   const totals = OUTCOMES.map((outcome) => periods.reduce((sum, period) => sum + period[outcome], 0));
   const legend = OUTCOMES.map((outcome, index) =>
@@ -55,13 +57,15 @@ export function overTime({ periods, period_seconds }) {
 
 /**
  * @param {Stats} stats
+ * @param {boolean} isOfOneOutcome
  * @param {(text: string) => unknown} search
  */
-export function mostAsked({ most_asked }, search) {
+export function mostAsked({ most_asked }, isOfOneOutcome, search) {
   const most = most_asked[0]?.count;
-  if (!most) return element("p", "muted", "No call has gone to a person.");
+  if (!most)
+    return element("p", "muted", isOfOneOutcome ? "No person chose this outcome." : "None of these went to a person.");
   const items = most_asked.map(({ tool, summary, code, count }) => {
-    const label = element("code", "clip", element("strong", "", visible(tool)), ` ${visible(summary)}`);
+    const label = element("code", "lines", element("strong", "", visible(tool)), ` ${visible(summary)}`);
     const parts = [label, element("span", "", count.toLocaleString()), bar("asked meter", "width", count / most)];
     const link = button("plain", () => search(summary.replace(/…$/, "") || tool), ...parts);
     link.title = code;

@@ -2,6 +2,8 @@
 
 import { ApiError, isSignedIn, signOut } from "./api.js";
 
+const FAREWELL = "toolgate.farewell";
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -17,14 +19,23 @@ export function element(tag, className, ...children) {
 
 /**
  * @param {string} className
- * @param {() => unknown} action
+ * @param {(click: MouseEvent) => unknown} action
  * @param {(Node | string)[]} children
  */
 export function button(className, action, ...children) {
   const made = element("button", className, ...children);
   made.type = "button";
-  made.addEventListener("click", () => attempt(action));
+  made.addEventListener("click", (click) => attempt(() => action(click)));
   return made;
+}
+
+/**
+ * @param {string} className
+ * @param {string} address
+ * @param {(Node | string)[]} children
+ */
+export function link(className, address, ...children) {
+  return Object.assign(element("a", className, ...children), { href: address });
 }
 
 /**
@@ -56,18 +67,42 @@ export function visible(text) {
   return text.replace(hidden, (character) => `\\u{${(character.codePointAt(0) ?? 0).toString(16)}}`);
 }
 
-/** @param {unknown} [error] None takes the message away. */
-export function showProblem(error) {
-  const problem = byId("problem", HTMLElement);
+/** @param {unknown} error */
+export function sentenceOf(error) {
   const message = error instanceof Error ? error.message : "";
-  const sentence = message && `${message.charAt(0).toUpperCase()}${message.slice(1)}.`;
+  return message && `${message.charAt(0).toUpperCase()}${message.slice(1)}.`;
+}
+
+/**
+ * @param {HTMLElement} line
+ * @param {string} text Empty hides the line.
+ */
+export function say(line, text) {
   // Set again, an alert would be read out again.
-  if (problem.textContent !== sentence) problem.textContent = sentence;
-  problem.hidden = !sentence;
-  if (error instanceof ApiError && error.status === 401 && isSignedIn()) {
-    signOut();
-    location.reload();
-  }
+  if (line.textContent !== text) line.textContent = text;
+  line.hidden = !text;
+}
+
+/**
+ * Starts afresh if the error is that the key no longer works, and keeps the cause for the sign-in form.
+ * @param {unknown} error
+ */
+export function leaveIfRefused(error) {
+  if (!(error instanceof ApiError && error.status === 401 && isSignedIn())) return;
+  signOut();
+  sessionStorage.setItem(FAREWELL, `You were signed out: ${error.message}.`);
+  location.reload();
+}
+
+export function showFarewell() {
+  say(byId("problem", HTMLElement), sessionStorage.getItem(FAREWELL) ?? "");
+  sessionStorage.removeItem(FAREWELL);
+}
+
+/** @param {unknown} [error] None takes the message away. */
+function showProblem(error) {
+  say(byId("problem", HTMLElement), sentenceOf(error));
+  leaveIfRefused(error);
 }
 
 /**

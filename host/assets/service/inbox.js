@@ -1,28 +1,34 @@
 // The calls that wait for a person.
 
-import { ApiError, PAGE, answer, pendingApprovals, wholeRecord } from "./api.js";
-import { button, byId, element, showProblem, visible } from "./dom.js";
-import { recordView } from "./record.js";
+import { answerForm } from "./answer.js";
+import { ApiError, PAGE, now, pendingApprovals, wholeRecord } from "./api.js";
+import { button, byId, element, leaveIfRefused, say, sentenceOf, visible } from "./dom.js";
+import { callOf } from "./fate.js";
+import { addressOf, here } from "./place.js";
+import { fateView, recordView } from "./record.js";
 
 /** @typedef {import("./api.js").AuditRecord} AuditRecord */
 
 const POLL_MS = 1000;
-/** A click that was meant for the call before must not land on this one. */
-const ARMING_MS = 600;
 
 const queue = byId("queue", HTMLUListElement);
 const question = byId("question", HTMLElement);
 const notice = byId("inbox-notice", HTMLElement);
+const empty = byId("inbox-empty", HTMLElement);
 
-/** @type {Map<string, { item: HTMLElement, link: HTMLElement, clock: HTMLElement }>} */
+/** @type {Map<string, { item: HTMLElement, opener: HTMLElement, clock: HTMLElement }>} */
 const rows = new Map();
-/** @type {string | undefined} */
+/**
+ * The call on show. It has a form for as long as it is known to wait.
+ * @type {{ id: string, isLoaded?: boolean, form?: ReturnType<typeof answerForm> } | undefined}
+ */
 let shown;
 let latestRefresh = 0;
+let isCurrent = false;
 
 /** @param {AuditRecord} record */
 function timeLeft(record) {
-  const seconds = Math.max(0, Math.round((Date.parse(record.approval?.expires_at ?? "") - Date.now()) / 1000));
+  const seconds = Math.max(0, Math.round((Date.parse(record.approval?.expires_at ?? "") - now()) / 1000));
   if (seconds < 60) return `${seconds} s left`;
   return seconds < 7200 ? `${Math.floor(seconds / 60)} min left` : `${Math.floor(seconds / 3600)} h left`;
 }
@@ -31,53 +37,107 @@ function timeLeft(record) {
 function addRow(record) {
   const clock = element("span", "muted clock");
   const tool = element("strong", "clip", visible(record.tool) || "Unreadable request");
-  const link = button("", () => show(record.id), tool, clock, element("code", "clip", visible(record.summary)));
-  const row = { item: element("li", "", link), link, clock };
+  const asker = element("span", "muted clip", visible(record.key_name ?? ""));
+  const call = element("code", "lines", visible(record.summary));
+  const opener = button("", () => moveOn(record.id), tool, clock, call, asker);
+  const row = { item: element("li", "", opener), opener, clock };
   rows.set(record.id, row);
   queue.append(row.item);
   return row;
 }
 
-/** @param {AuditRecord} record */
-function answerForm(record) {
-  const comment = element("input", "");
-  comment.maxLength = 1000;
-  const controls = element("fieldset", "answer", element("label", "field grow", "Comment for the agent", comment));
-  /** @param {"approve" | "deny"} decision */
-  const send = async (decision) => {
-    controls.disabled = true;
-    try {
-      await answer(record.id, decision, comment.value);
-      notice.textContent = `${decision === "approve" ? "Approved" : "Denied"}: ${visible(record.tool)}`;
-    } catch (error) {
-      controls.disabled = false;
-      if (!(error instanceof ApiError && error.status === 409)) throw error;
-      notice.textContent = `Your answer did not count: ${error.message}.`;
-    }
-    if (shown === record.id) shown = undefined;
-    await refresh();
-  };
-  const approve = button("primary", () => send("approve"), "Approve once");
-  approve.disabled = true;
-  setTimeout(() => (approve.disabled = false), ARMING_MS);
-  const deny = button("danger", () => send("deny"), "Deny");
-  controls.append(deny, approve);
-  return controls;
+function layOut() {
+  for (const [id, { opener }] of rows) opener.setAttribute("aria-current", String(id === shown?.id));
+  queue.hidden = rows.size === 0;
+  question.hidden = !shown;
+  empty.hidden = !isCurrent || rows.size > 0 || Boolean(shown);
 }
 
-/** @param {string} id */
-async function show(id) {
-  shown = id;
-  for (const [own, { link }] of rows) link.setAttribute("aria-current", String(own === id));
+/**
+ * The person has turned away from the call on show, so what was said of earlier ones goes too.
+ * @param {string} [id] The default is the most urgent.
+ */
+function moveOn(id) {
+  say(notice, "");
+  return show(id);
+}
+
+/** @param {string} [id] The default is the most urgent. */
+async function show(id = rows.keys().next().value) {
+  shown = id === undefined ? undefined : { id };
   question.replaceChildren();
+  // A link that led here must not bring its call back at the next reload.
+  if (here().fields.has("call") && here().fields.get("call") !== id) {
+    history.replaceState(null, "", addressOf("inbox", []));
+  }
+  layOut();
+  await load();
+}
+
+async function load() {
+  const own = shown;
+  if (!own) return;
+  const record = await wholeRecord(own.id).catch((/** @type {unknown} */ error) => {
+    if (error instanceof ApiError && error.status === 404) return undefined;
+    throw error;
+  });
+  if (own !== shown || own.isLoaded) return;
+  own.isLoaded = true;
+  if (!record) return question.replaceChildren(ending(element("p", "fate person", "This tenant has no such call.")));
+  const { view, end } = recordView(record);
+  if (record.approval?.status === "pending") own.form = answerForm(record, end, (decision) => settle(record, decision));
+  question.replaceChildren(view, own.form?.view ?? ending(fateView(record)));
+  if (here().page === "inbox") scrollTo(0, 0);
+}
+
+/**
+ * What stands in place of the form. No other call slides in under the eyes of a person who is reading.
+ * @param {Node[]} lines
+ */
+function ending(...lines) {
+  const story = element("div", "grow stack", ...lines);
+  story.role = "status";
+  const next = button("", () => moveOn(), "Go on");
+  return element("div", "answer", story, next);
+}
+
+/**
+ * @param {AuditRecord} record
+ * @param {"approve" | "deny"} [decision] None if another answer, or the end of its time, came first.
+ */
+async function settle(record, decision) {
+  if (!decision) {
+    say(notice, `Your answer did not count: ${callOf(record)}`);
+    return showFate(record.id);
+  }
+  say(notice, `You ${decision === "approve" ? "approved" : "denied"}: ${callOf(record)}`);
+  // A listing that is on its way may still hold it.
+  latestRefresh++;
+  rows.get(record.id)?.item.remove();
+  rows.delete(record.id);
+  if (shown?.id === record.id) await show();
+}
+
+/**
+ * Puts what became of the call on show in place of its form, unless it still waits.
+ * @param {string} id
+ */
+async function showFate(id) {
   const record = await wholeRecord(id);
-  if (shown === id) question.replaceChildren(recordView(record, answerForm(record)));
+  const form = shown?.id === id ? shown.form : undefined;
+  if (!shown || !form || record.approval?.status === "pending") return;
+  const draft = form.draft() === record.approval?.comment ? "" : form.draft();
+  const unsent = draft ? [element("p", "muted", `Your comment was not sent: “${draft}”`)] : [];
+  if (!form.isSending()) say(notice, "");
+  form.view.replaceWith(ending(fateView(record), ...unsent));
+  shown.form = undefined;
 }
 
 async function refresh() {
   const turn = ++latestRefresh;
   const pending = await pendingApprovals();
   if (turn !== latestRefresh) return;
+  isCurrent = true;
   // Rows are kept, and with them the focus and the pointer's target.
   for (const [id, { item }] of rows) {
     if (pending.some((record) => record.id === id)) continue;
@@ -85,34 +145,39 @@ async function refresh() {
     rows.delete(id);
   }
   for (const record of pending) (rows.get(record.id) ?? addRow(record)).clock.textContent = timeLeft(record);
+  showCount(rows.size > 0 ? `${rows.size}${rows.size === PAGE ? "+" : ""}` : "");
 
-  const count = `${pending.length}${pending.length === PAGE ? "+" : ""}`;
-  const [first] = rows.keys();
-  Object.assign(byId("waiting", HTMLElement), { textContent: count, hidden: !first });
-  document.title = first ? `(${count}) toolgate` : "toolgate";
-  byId("inbox-empty", HTMLElement).hidden = Boolean(first);
-  byId("inbox-split", HTMLElement).hidden = !first;
+  if (!shown) await show();
+  else if (!shown.isLoaded) await load();
+  else if (shown.form && !shown.form.isSending() && !rows.has(shown.id)) await showFate(shown.id);
+}
 
-  if (shown && !rows.has(shown)) {
-    // No other call slides in under the eyes of a person who is reading this one.
-    question.replaceChildren(element("p", "empty muted", "That call was answered elsewhere, or has expired."));
-    if (!first) shown = undefined;
-  } else if (!shown && first) {
-    await show(first);
-  }
+/** @param {string} count */
+function showCount(count) {
+  say(byId("waiting", HTMLElement), count);
+  document.title = count ? `(${count}) toolgate` : "toolgate";
+  layOut();
+}
+
+export async function showInbox() {
+  const linked = here().fields.get("call");
+  if (linked && linked !== shown?.id) await moveOn(linked);
+  else shown?.form?.arm();
 }
 
 /** Keeps the inbox, and the count in the header, up to date. */
 export async function watchInbox() {
-  let wasFailing = false;
+  const outage = byId("outage", HTMLElement);
+  document.addEventListener("visibilitychange", () => shown?.form?.arm());
   for (;;) {
     try {
       await refresh();
-      if (wasFailing) showProblem();
-      wasFailing = false;
+      say(outage, "");
     } catch (error) {
-      showProblem(error);
-      wasFailing = true;
+      leaveIfRefused(error);
+      isCurrent = false;
+      showCount("?");
+      say(outage, `${sentenceOf(error)} What you see may be out of date. Trying again…`);
     }
     await new Promise((resume) => setTimeout(resume, POLL_MS));
   }

@@ -1,30 +1,46 @@
 // Signing in, and choosing the page.
 
-import { isSignedIn, signIn, signOut } from "./api.js";
-import { attempt, byId, field } from "./dom.js";
-import { watchInbox } from "./inbox.js";
+import { isSignedIn, signIn, signOut, whoami } from "./api.js";
+import { attempt, byId, field, showFarewell, visible } from "./dom.js";
+import { showInbox, watchInbox } from "./inbox.js";
 import { showLog } from "./log.js";
+import { here } from "./place.js";
+
+const RETRY_MS = 2000;
 
 const form = byId("sign-in", HTMLFormElement);
 const pages = byId("pages", HTMLElement);
 const leave = byId("sign-out", HTMLButtonElement);
 
-function showPage() {
-  const current = location.hash === "#log" ? "#log" : "#inbox";
+/** @type {string | undefined} */
+let current;
+
+async function showPage() {
+  const { page } = here();
   for (const link of pages.querySelectorAll("a")) {
-    link.setAttribute("aria-current", link.hash === current ? "page" : "false");
-    byId(link.hash.slice(1), HTMLElement).hidden = link.hash !== current;
+    link.setAttribute("aria-current", link.hash === `#${page}` ? "page" : "false");
+    byId(link.hash.slice(1), HTMLElement).hidden = link.hash !== `#${page}`;
   }
-  scrollTo(0, 0);
-  if (current === "#log") attempt(showLog);
+  if (page !== current) scrollTo(0, 0);
+  current = page;
+  await Promise.all([showLog(), page === "inbox" && showInbox()]);
+}
+
+/** The inbox tells of a service that is away, so this only tries again. */
+function showIdentity() {
+  whoami().then(
+    ({ key, tenant }) => (byId("identity", HTMLElement).textContent = visible(`${key.name} · ${key.role} · ${tenant}`)),
+    () => setTimeout(showIdentity, RETRY_MS),
+  );
 }
 
 function enter() {
   form.remove();
   pages.hidden = leave.hidden = false;
-  addEventListener("hashchange", showPage);
-  showPage();
-  attempt(watchInbox);
+  addEventListener("hashchange", () => attempt(showPage));
+  attempt(showPage);
+  showIdentity();
+  void watchInbox();
 }
 
 form.addEventListener("submit", (event) => {
@@ -36,5 +52,10 @@ leave.addEventListener("click", () => {
   location.reload();
 });
 
-if (isSignedIn()) enter();
-else form.hidden = false;
+if (isSignedIn()) {
+  enter();
+} else {
+  Object.assign(form.elements.namedItem("tenant") ?? {}, { value: here().fields.get("tenant") ?? "" });
+  form.hidden = false;
+  showFarewell();
+}

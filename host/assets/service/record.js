@@ -1,7 +1,9 @@
 // One record in full: the call, what the gate made of it, and what the caller said around it.
 
 import { DecisionView } from "../decision-view.js";
-import { element, visible } from "./dom.js";
+import { element, link, visible } from "./dom.js";
+import { fateOf, when } from "./fate.js";
+import { addressOf } from "./place.js";
 
 /** @typedef {import("./api.js").AuditRecord} AuditRecord */
 
@@ -77,47 +79,87 @@ function paramsOf(request) {
 }
 
 /**
- * A yes covers every objection, so any that the reason leaves out is added to it.
- * @param {AuditRecord["decision"]} decision
+ * A reason sets what it quotes in backticks.
+ * @param {string} text
  */
-function wholeReason({ reason, objections }) {
-  const unsaid = objections.map(({ message }) => message).filter((message) => !reason.includes(message));
-  return visible([reason, ...unsaid].join(" "));
+function withCode(text) {
+  const parts = visible(text).split(/`([^`]+)`/);
+  return parts.map((part, index) => (index % 2 ? element("code", "", part) : part));
 }
 
 /**
- * @param {AuditRecord} record With its request.
- * @param {Node[]} controls They stand last, so that a person scrolls past all of a long call to reach them.
+ * A yes covers every objection, so each is listed. The reason adds the judge's words and what a yes covers.
+ * @param {AuditRecord} record
  */
-export function recordView(record, ...controls) {
+function grounds({ decision: { reason, objections }, question_id }) {
+  const messages = [...new Set(objections.map(({ message }) => message))];
+  const rest = question_id ? "" : messages.reduce((text, message) => text.replace(message, ""), reason).trim();
+  const items = messages.map((message) => element("li", "", ...withCode(message)));
+  return [
+    ...(items.length > 0 ? [element("ul", "objections", ...items)] : []),
+    ...(rest ? [element("p", "", ...withCode(rest))] : []),
+  ];
+}
+
+/** @param {AuditRecord} record */
+function checks({ decision }) {
+  // A person's answer is no check of the gate's.
+  if (decision.trace.at(-1)?.check === "approval") return [];
+  const view = new DecisionView();
+  view.decision = { ...decision, reason: visible(decision.reason) };
+  return [element("details", "", element("summary", "", "How the gate got there"), view)];
+}
+
+/** @param {AuditRecord} record */
+export function fateView(record) {
+  const { tone, story } = fateOf(record);
+  return element("p", `fate ${tone}`, story);
+}
+
+/**
+ * `end` stands after all that a person must read before a yes.
+ * @param {AuditRecord} record With its request.
+ */
+export function recordView(record) {
   const request = parse(record.request ?? "");
-  const decision = new DecisionView();
-  decision.decision = { ...record.decision, reason: wholeReason(record.decision) };
   const context = definitions(
     "facts",
     Object.entries(CONTEXT).map(([name, path]) => [name, at(request, path) ?? undefined]),
   );
-  const heading = record.tighten_only ? "What the agent claims" : "What the runtime says";
   const warning = element("p", "caution", "Secrets or long text are hidden here, where it says [masked].");
-  const facts = definitions("facts", [
-    ["Time", new Date(record.at).toLocaleString()],
-    ["Door", record.door],
-    ["Policy", record.policy_version === null ? record.policy_digest : `version ${record.policy_version}`],
-    ["Approval", record.approval?.status],
-    ["Answered by", record.approval?.answered_by ?? undefined],
-    ["Comment", record.approval?.comment ?? undefined],
-  ]);
+  const asker = record.key_name === null ? record.door : `${record.key_name}, through ${record.door}`;
+  const end = element("div", "end");
   const call = element(
     "div",
     "stack",
     element("h2", "tool", visible(record.tool) || "Unreadable request"),
+    element("p", "muted", visible(`From ${asker}, on ${when(record.at)}`)),
     ...paramsOf(request),
     ...(record.masked ? [warning] : []),
-    ...(context.length > 0 ? [element("h3", "", heading), ...context] : []),
-    // A question needs the room for its answer.
-    ...(controls.length > 0 ? [] : [element("h3", "", "Record"), ...facts]),
+    element("h3", "", record.outcome === "asked" || record.question_id ? "Why it needs a person" : "Why"),
+    element("div", "grounds stack", ...grounds(record)),
+    end,
+  );
+  const speaker = record.tighten_only
+    ? "the agent claims"
+    : `the ${record.door === "http" ? "runtime" : "laptop"} says`;
+  const recordLink = (/** @type {string} */ id, /** @type {string} */ text) =>
+    element("p", "", link("", addressOf("log", [["record", id]]), text));
+  const rest = element(
+    "div",
+    "stack",
+    ...(context.length > 0 ? [element("h3", "", `What ${speaker}`), ...context] : []),
+    element("h3", "", "Record"),
+    ...definitions("facts", [
+      ["Code", record.decision.code],
+      ["Risk", record.decision.risk],
+      ["Policy", record.policy_version === null ? record.policy_digest : `version ${record.policy_version}`],
+    ]),
+    recordLink(record.id, "Link to this record"),
+    ...(record.question_id ? [recordLink(record.question_id, "The question")] : []),
+    ...checks(record),
     ...folded("The judge’s reply", record.model_reply),
     ...folded("The whole request", request ?? record.request),
   );
-  return element("article", "record", call, decision, ...controls);
+  return { view: element("article", "record", call, rest), end };
 }

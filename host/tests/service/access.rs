@@ -27,11 +27,12 @@ fn guarded_routes(server: &Server) -> Vec<(String, String)> {
 fn may(role: &str, path: &str) -> bool {
     let roles: &[&str] = match path.strip_prefix("/v1/").unwrap_or(path) {
         "decide" | "tools" => &["agent", "runtime", "admin"],
-        "approvals/{id}" => &["agent", "runtime", "approver", "admin"],
+        laptops if laptops.starts_with("laptop/") => &["agent", "runtime", "admin"],
+        "approvals/{id}" | "whoami" => &["agent", "runtime", "approver", "admin"],
         "approvals" | "approvals/{id}/answer" | "audit" | "audit/{id}" | "stats" => {
             &["approver", "admin"]
         }
-        "policy" | "keys" | "keys/{id}" => &["admin"],
+        "policy" | "policy/replay" | "keys" | "keys/{id}" => &["admin"],
         _ => &[],
     };
     roles.contains(&role)
@@ -65,8 +66,9 @@ fn no_route_shows_or_changes_another_tenants_data(site: Site) {
     let (acme, other) = (server.tenant("acme", json!({})), server.tenant("other", json!({})));
     acme.put_policy(&format!("{POLICY}# {MARK}")).expect(200);
     let request = call_with("deploy", json!({"what": MARK}));
-    let (pending, approved) = (acme.ask(&request), acme.ask(&request));
+    let approved = acme.ask(&request);
     acme.answer(&approved, "approve").expect(200);
+    let pending = acme.ask(&request);
     let key =
         text(&acme.post("/v1/keys", &json!({"role": "agent", "name": MARK})).expect(201)["id"]);
     let seen_by_acme = || {
@@ -79,7 +81,7 @@ fn no_route_shows_or_changes_another_tenants_data(site: Site) {
     for (method, path) in guarded_routes(&server) {
         let body = match path.rsplit('/').next().unwrap() {
             "answer" => json!({"decision": "approve"}),
-            "policy" => json!({"sources": []}),
+            "policy" | "replay" => json!({"sources": []}),
             "keys" => json!({"role": "admin"}),
             "decide" => call("look"),
             _ => json!({}),
@@ -118,7 +120,7 @@ fn a_revoked_key_stops_at_once(site: Site) {
     let question = server.operator().next_question();
     server.operator().send("DELETE", &format!("/v1/keys/{}", text(&created["id"])), "").expect(204);
     runtime.post("/v1/decide", &call("look")).expect_deny(401, "unauthorized");
-    server.operator().answer(&question, "approve").expect(200);
+    server.operator().answer(&question, "approve").expect(409);
     waiting.join().unwrap().expect_deny(401, "unauthorized");
     let listed = server.operator().get("/v1/keys");
     assert!(

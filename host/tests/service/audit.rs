@@ -41,7 +41,9 @@ fn the_log_is_searched_paged_and_counted(site: Site) {
         ("deploy", "axb"),
         ("wipe", "z"),
     ] {
-        client.decide(&call_with(tool, json!({"path": path})));
+        let mut request = call_with(tool, json!({"path": path}));
+        request["task_context"] = json!({"goal": format!("Step {}", client.records("").len())});
+        client.decide(&request);
     }
     for (query, count) in [
         ("outcome=asked", 3),
@@ -154,9 +156,10 @@ fn a_long_string_is_cut_unless_a_person_must_read_it() {
 fn a_long_write_ahead_log_is_moved_into_the_file() {
     let site = Site::sqlite();
     let server = site.serve();
-    let large = call_with("deploy", json!({"content": " ".repeat(4_000_000)}));
-    for _ in 0..9 {
-        server.operator().ask(&large);
+    for turn in 0..9 {
+        server
+            .operator()
+            .ask(&call_with("deploy", json!({"content": " ".repeat(4_000_000 + turn)})));
     }
     eventually("the file has grown", || {
         site.path("data/store.db").metadata().unwrap().len() > 30_000_000

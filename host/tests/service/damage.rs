@@ -7,13 +7,11 @@ use std::process::{Command, Output};
 
 use serde_json::Value;
 
-use crate::harness::{OPERATOR_KEY, POLICY, Server, Site, call, call_with, eventually, text};
+use crate::harness::{
+    OPERATOR_KEY, POLICY, Server, Site, after_script, call, call_with, eventually, said, text,
+};
 
 const PAGE_BYTES: usize = 4096;
-
-fn said(output: &Output) -> String {
-    String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into()
-}
 
 fn doctor(site: &Site) -> Output {
     site.toolgate()
@@ -32,11 +30,7 @@ fn follow(advice: &str) {
 
 /// `command`, for which no file can grow past `blocks` of 512 bytes, as on a disk that is full.
 fn on_full_disk(command: &Command, blocks: u32) -> Command {
-    let mut limited = Command::new("sh");
-    let script = format!("trap '' XFSZ; ulimit -S -f {blocks}; exec \"$0\" \"$@\"");
-    limited.args(["-c", &script]).arg(command.get_program()).args(command.get_args());
-    limited.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    limited
+    after_script(&format!("trap '' XFSZ; ulimit -S -f {blocks}"), command)
 }
 
 #[test]
@@ -179,6 +173,12 @@ fn one_bad_page_costs_only_the_records_on_it() {
         assert!(ids.is_sorted_by(|newer, older| newer > older), "page {page}");
         assert!(String::from_utf8_lossy(&output.stderr).contains("cannot be read"), "page {page}");
     }
+    // `suggest` reads only the questions, and stops if any of them may be missing.
+    fs::write(&store, &sound).unwrap();
+    let page = site.count("SELECT rootpage FROM sqlite_schema WHERE name = 'questions'") as usize;
+    let mut damaged = sound;
+    damaged[(page - 1) * PAGE_BYTES..page * PAGE_BYTES].fill(0);
+    fs::write(&store, damaged).unwrap();
     assert_eq!(site.toolgate().arg("suggest").output().unwrap().status.code(), Some(2));
     let output = doctor(&site);
     assert!(output.status.code() == Some(1) && said(&output).contains("FAIL  store"));

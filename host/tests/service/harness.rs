@@ -50,6 +50,20 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
+/// All that a process has printed.
+pub fn said(output: &Output) -> String {
+    String::from_utf8_lossy(&[&output.stdout[..], &output.stderr].concat()).into()
+}
+
+/// `command`, in a shell that has run `script` first.
+pub fn after_script(script: &str, command: &Command) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("{script}; exec \"$0\" \"$@\"")]);
+    shell.arg(command.get_program()).args(command.get_args());
+    shell.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    shell
+}
+
 /// A home folder and a database.
 pub struct Site {
     home: TempDir,
@@ -81,7 +95,7 @@ impl Site {
 
     pub fn execute(&self, sql: &str) {
         match &self.postgres {
-            Some((server, url)) => server.execute(url, sql),
+            Some((server, url)) => drop(server.execute(url, sql)),
             None => rusqlite::Connection::open(self.path("data/store.db"))
                 .unwrap()
                 .execute_batch(sql)
@@ -89,9 +103,21 @@ impl Site {
         }
     }
 
+    /// The number that a query gives.
+    pub fn count(&self, sql: &str) -> i64 {
+        match &self.postgres {
+            Some((server, url)) => server.execute(url, sql).trim().parse().unwrap(),
+            None => rusqlite::Connection::open(self.path("data/store.db"))
+                .unwrap()
+                .query_row(sql, [], |row| row.get(0))
+                .unwrap(),
+        }
+    }
+
     pub fn toolgate(&self) -> Command {
         let mut command = support::toolgate();
         command.env("TOOLGATE_HOME", self.home.path()).env("TOOLGATE_GUEST_TIMEOUT", "60");
+        command.env("TOOLGATE_LOG_LEVEL", "warn");
         command.envs(self.postgres.iter().map(|(_, url)| ("TOOLGATE_DATABASE", url)));
         command
     }
@@ -122,6 +148,14 @@ impl Site {
         self.serve_with(&["--policy", &self.file("policy.toml", POLICY)])
     }
 
+    /// Kills the service, and starts it again at the same address once `work` is done.
+    pub fn restart(&self, server: Server, work: impl FnOnce()) -> Server {
+        let address = server.address().to_owned();
+        drop(server);
+        work();
+        Server::start_at(&mut self.toolgate(), &address)
+    }
+
     pub fn serve_with(&self, flags: &[&str]) -> Server {
         Server::start(self.toolgate().env("TOOLGATE_API_KEY", OPERATOR_KEY).args(flags))
     }
@@ -135,11 +169,12 @@ pub struct Server {
 
 impl Server {
     pub fn start(command: &mut Command) -> Self {
-        let mut process = command
-            .args(["serve", "--listen", "127.0.0.1:0"])
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
+        Server::start_at(command, "127.0.0.1:0")
+    }
+
+    pub fn start_at(command: &mut Command, address: &str) -> Self {
+        let mut process =
+            command.args(["serve", "--listen", address]).stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(process.stdout.take().unwrap()).lines();
         let mut server = Server { process, url: String::new(), printed_key: None };
         for line in lines.map(Result::unwrap) {
@@ -151,6 +186,10 @@ impl Server {
             server.printed_key = Some(last_word);
         }
         panic!("the service did not start");
+    }
+
+    pub fn address(&self) -> &str {
+        self.url.trim_start_matches("http://")
     }
 
     pub fn client(&self, key: &str) -> Client {

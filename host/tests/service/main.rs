@@ -21,18 +21,29 @@ macro_rules! on_both_databases {
 }
 
 mod access;
+mod admin;
+mod answers;
 mod approvals;
 mod audit;
+mod backup;
+mod connections;
 mod damage;
 mod decide;
 mod faults;
 mod harness;
 mod history;
+mod laptop;
+mod laptop_inbox;
+mod laptop_policy;
+mod logging;
+mod migration;
 mod openapi;
 mod policy;
 mod postgres;
+mod postgres_setups;
 mod released;
 mod replicas;
 mod suggest;
 #[path = "../support/mod.rs"]
 mod support;
+mod webhook;

@@ -3,7 +3,7 @@
 use std::net::TcpListener;
 use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, Weak};
@@ -16,7 +16,7 @@ const NOBODY: u32 = 65534;
 pub struct Postgres {
     folder: TempDir,
     runs_as_nobody: bool,
-    port: u16,
+    pub port: u16,
     databases: AtomicU32,
 }
 
@@ -79,11 +79,17 @@ impl Postgres {
         url(&name)
     }
 
-    pub fn execute(&self, url: &str, sql: &str) {
-        self.must("psql", &["--no-psqlrc", "--command", sql, url]);
+    /// Gives the values that it prints.
+    pub fn execute(&self, url: &str, sql: &str) -> String {
+        self.must("psql", &["--no-psqlrc", "--tuples-only", "--command", sql, url])
     }
 
-    fn command(&self, program: &str) -> Command {
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Runs in the server's folder, as its user. A program that is not PostgreSQL's has a full path.
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(programs().join(program));
         command.env_clear().env("PGDATA", "data").current_dir(self.folder.path());
         if self.runs_as_nobody {
@@ -92,9 +98,10 @@ impl Postgres {
         command
     }
 
-    fn must(&self, program: &str, arguments: &[&str]) {
+    pub fn must(&self, program: &str, arguments: &[&str]) -> String {
         let output = self.command(program).args(arguments).output().unwrap();
         assert!(output.status.success(), "{program}: {}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
     }
 }
 

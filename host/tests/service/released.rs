@@ -21,10 +21,14 @@ fn for_postgres(dump: &str) -> String {
         + "CREATE TABLE migrations (version BIGINT PRIMARY KEY); INSERT INTO migrations VALUES (1)"
 }
 
-fn a_store_keeps_its_tenants_keys_policies_and_records(site: Site) {
+pub fn load_first_store(site: &Site) {
     fs::create_dir(site.path("data")).unwrap();
     let dump = stored("store.sql");
     site.execute(&if site.postgres.is_some() { for_postgres(&dump) } else { dump });
+}
+
+fn a_store_keeps_its_tenants_keys_policies_and_records(site: Site) {
+    load_first_store(&site);
     let settings = [("TOOLGATE_API_KEY", OPERATOR_KEY), ("TOOLGATE_RETENTION_DAYS", "20000")];
     let server = Server::start(site.toolgate().envs(settings));
     let tenant = server.operator().get("/v1/tenants/team").expect(200);
@@ -38,6 +42,8 @@ fn a_store_keeps_its_tenants_keys_policies_and_records(site: Site) {
     assert_eq!(objections(0)[0]["message"], records[0]["decision"]["reason"]);
     assert!(objections(2).is_empty());
     assert_eq!(records[0]["approval"]["comment"], "Not today.");
+    let found = ["search=off+limits", "outcome=denied"].map(|query| admin.records(query).len());
+    assert_eq!(found, [1, 2]);
     assert_eq!(admin.get("/v1/policy").expect(200)["sources"][0]["text"], stored("policy.toml"));
 
     let again = admin.decide(&call_with("deploy", json!({})));

@@ -16,6 +16,8 @@ use crate::workload::{Requests, TOML, example};
 
 const ROUNDS: usize = 6;
 const ROUND: Duration = Duration::from_millis(1500);
+/// Long enough for a flood to use up the allowance that it has saved, and to be refused.
+const HOSTILE_ROUND: Duration = Duration::from_secs(3);
 /// The quiet tenant's pause after each answer.
 const PAUSE: Duration = Duration::from_millis(4);
 
@@ -29,9 +31,9 @@ struct Hostile {
     refusal: &'static str,
 }
 
-fn quiet_round(client: &Client, requests: &Requests) -> Result<Vec<Duration>> {
+fn quiet_round(client: &Client, requests: &Requests, length: Duration) -> Result<Vec<Duration>> {
     let start = Instant::now();
-    let indexes = (0..requests.texts.len()).cycle().take_while(|_| start.elapsed() < ROUND);
+    let indexes = (0..requests.texts.len()).cycle().take_while(|_| start.elapsed() < length);
     let after_a_pause = |index| {
         thread::sleep(PAUSE);
         requests.time_over_http(index, client, DECIDE)
@@ -51,7 +53,7 @@ impl Hostile {
         let start = Instant::now();
         let refused = in_parallel(clients, |client| {
             let mut refused = false;
-            while start.elapsed() < ROUND {
+            while start.elapsed() < HOSTILE_ROUND {
                 // The service may close a connection before it has read a body that it refuses.
                 let answer = client.send("POST", DECIDE, &self.request);
                 refused |= answer.is_ok_and(|(_, body)| body.contains(self.refusal));
@@ -67,14 +69,14 @@ impl Hostile {
         let quiet = service.client(&service.add_tenant("quiet", &json!({}), TOML)?);
         let key = service.add_tenant("hostile", &self.settings, self.policy)?;
         let clients: Vec<_> = (0..self.connections).map(|_| service.client(&key)).collect();
-        quiet_round(&quiet, &requests)?;
+        quiet_round(&quiet, &requests, ROUND)?;
 
         let (mut alone, mut beside, mut refused) = (Vec::new(), Vec::new(), false);
         for _ in 0..ROUNDS {
-            alone.extend(quiet_round(&quiet, &requests)?);
+            alone.extend(quiet_round(&quiet, &requests, ROUND)?);
             thread::scope(|scope| {
                 let hostile = scope.spawn(|| self.round(&clients));
-                beside.extend(quiet_round(&quiet, &requests)?);
+                beside.extend(quiet_round(&quiet, &requests, HOSTILE_ROUND)?);
                 refused |= join(hostile)?;
                 anyhow::Ok(())
             })?;

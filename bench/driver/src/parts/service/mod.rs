@@ -1,5 +1,6 @@
 //! `toolgate serve` on loopback: beside OPA, with many tenants, and with a hostile one.
 
+pub mod history;
 mod hostile;
 mod slow_model;
 mod tenants;
@@ -7,6 +8,7 @@ mod throughput;
 
 use std::fs::File;
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::thread::{self, ScopedJoinHandle};
 
 use anyhow::{Context, Result};
@@ -21,6 +23,8 @@ const DECIDE: &str = "/v1/decide";
 pub fn run(bench: &Bench) -> Result<()> {
     // Each waiting call takes two sockets here, and two in the service, which inherits the limit.
     rlimit::increase_nofile_limit(8192)?;
+    // The first start compiles the component, which would count as the next one's memory.
+    drop(Service::start(bench)?);
     throughput::run(bench)?;
     tenants::run(bench)?;
     hostile::run(bench)
@@ -29,6 +33,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 struct Service {
     address: SocketAddr,
     operator_key: String,
+    store: PathBuf,
     process: Running,
 }
 
@@ -37,16 +42,16 @@ impl Service {
     fn start(bench: &Bench) -> Result<Self> {
         let (address, operator_key) =
             (free_address()?, format!("tg_{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?));
-        let mut command = bench.toolgate(&["serve", "--listen", &address.to_string()]);
-        command
-            .arg("--policy")
-            .arg(bench.file("gate.toml", TOML)?)
-            .arg("--database")
-            .arg(bench.new_path("store.db"));
+        let store = bench.new_path("store.db");
+        // OPA is not made to log each request either.
+        let mut command =
+            bench.toolgate(&["serve", "--listen", &address.to_string(), "--log-level", "warn"]);
+        command.arg("--policy").arg(bench.file("gate.toml", TOML)?).arg("--database").arg(&store);
         let log = File::create(bench.new_path("service.log"))?;
-        let process = Running::start(command.env("TOOLGATE_API_KEY", &operator_key).stdout(log))?;
+        command.env("TOOLGATE_API_KEY", &operator_key).stdout(log.try_clone()?).stderr(log);
+        let process = Running::start(&mut command)?;
         Client::new(address, None).wait_until_up("/healthz")?;
-        Ok(Service { address, operator_key, process })
+        Ok(Service { address, operator_key, store, process })
     }
 
     fn client(&self, key: &str) -> Client {

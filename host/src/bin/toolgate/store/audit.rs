@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 
-use super::Store;
 use super::entry::{Prepared, trial_write};
 use super::filter::Filter;
 use super::record::{Detail, Record};
 use super::sql::{Commit, Statement, sql};
 use super::time::Time;
+use super::{HTTP_DOOR, Store};
 
 const DELETED_AT_ONCE: i64 = 500;
 
@@ -51,9 +51,10 @@ impl Store {
         self.query(select, Record::read).await
     }
 
-    /// Deletes what came with a key before `cutoff`. The hooks that share the store prune their own.
+    /// Deletes the service's own and laptops' records. The hooks that share the store prune theirs.
     pub async fn prune(&self, tenant: &str, cutoff: Time) -> Result<()> {
-        let some = || deleting(tenant, "id < $3 AND key_id IS NOT NULL", cutoff.first_id());
+        let condition = format!("id < $3 AND (door = '{HTTP_DOOR}' OR reported_id IS NOT NULL)");
+        let some = || deleting(tenant, &condition, cutoff.first_id());
         while self.change(some()).await? {}
         Ok(())
     }

@@ -119,6 +119,7 @@ async fn admit(
             tenant.managing.admit(if key.role == KeyRole::Operator { OPERATING } else { MANAGING })
         };
     let admission = admission.inspect_err(|_| service.metrics.count_throttled(&tenant.id))?;
+    admission.wait_for_turn().await;
     Ok(Access { service: service.clone(), key, tenant, admission })
 }
 

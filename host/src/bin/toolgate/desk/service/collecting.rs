@@ -7,7 +7,7 @@ use toolgate_core::{Code, Stance};
 
 use super::access::Access;
 use super::deciding::{Submission, has_failed};
-use super::storing::{Decided, OpenApproval, Unstored};
+use super::storing::{Decided, Unstored};
 use super::{Ground, Served, by_approval, log_failure};
 use crate::desk::approval::review_again;
 use crate::store::HTTP_DOOR;
@@ -28,12 +28,12 @@ impl Submission {
             Ok(review_again(&this.access.gate(loaded), &this.request))
         });
         let now = tenant.run(service, rules, has_failed).await?;
-        let prepare = |review: Review, question: Option<Record>| {
+        let prepare = |review: Review, question: Option<Arc<Record>>| {
             let job = self.job(loaded.clone(), move |this, loaded| {
                 this.prepare(
                     loaded,
                     review.into(),
-                    question.as_ref().map_or(Part::None, Part::Collects),
+                    question.as_deref().map_or(Part::None, Part::Collects),
                 )
             });
             tenant.run(service, job, |_| false)
@@ -49,25 +49,24 @@ impl Submission {
             let question =
                 access.approval(id, Detail::Brief).await?.filter(|one| one.door == HTTP_DOOR);
             let review = by_approval::review(&now, question.as_ref());
-            match Code::of(&review.decision) {
-                Some(Code::ApprovalPending) => {
-                    return Ok(Decided {
-                        review,
-                        approval: question.as_ref().and_then(OpenApproval::of),
-                    });
+            match (Code::of(&review.decision), question.map(Arc::new)) {
+                (Some(Code::ApprovalPending), Some(question)) => {
+                    return Ok(Decided::repeating(review, &question));
                 }
-                Some(Code::HumanApproved) => {
+                (Some(Code::HumanApproved), question) => {
                     let Unstored { decided, entry } = prepare(review, question).await?;
                     // Otherwise it has just been used or has just expired, which the next reading shows.
                     if stored(service.store.use_approval(&tenant.id, id, Some(entry)).await)? {
                         return Ok(access.counted(decided));
                     }
                 }
-                Some(Code::HumanDenied) => {
-                    let Unstored { decided, entry } = prepare(review, question).await?;
-                    let is_news =
-                        stored(service.store.collect_denial(&tenant.id, id, entry).await)?;
-                    return Ok(if is_news { access.counted(decided) } else { decided });
+                (Some(Code::HumanDenied), Some(question)) => {
+                    let Unstored { decided, entry } =
+                        prepare(review, Some(question.clone())).await?;
+                    if stored(service.store.collect_denial(&tenant.id, id, entry).await)? {
+                        return Ok(access.counted(decided));
+                    }
+                    return Ok(Decided::repeating(decided.review, &question));
                 }
                 _ => return access.store(prepare(review, None).await?).await,
             }

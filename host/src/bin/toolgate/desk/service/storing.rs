@@ -36,7 +36,7 @@ impl Access {
     }
 
     /// A question that is pending already is not stored again: its approval is given instead.
-    pub(super) async fn store(&self, Unstored { mut decided, entry }: Unstored) -> Served<Decided> {
+    pub(super) async fn store(&self, Unstored { decided, entry }: Unstored) -> Served<Decided> {
         let Access { service, tenant, .. } = self;
         let Some(occasion) = entry.occasion.clone() else {
             self.append(entry).await?;
@@ -48,10 +48,8 @@ impl Access {
                 service.new_question.notify_one();
                 return Ok(self.counted(decided));
             }
-            let pending = service.store.pending_question(&tenant.id, &occasion).await?;
-            if let Some(open) = pending.as_ref().and_then(OpenApproval::of) {
-                decided.approval = Some(open);
-                return Ok(decided);
+            if let Some(pending) = service.store.pending_question(&tenant.id, &occasion).await? {
+                return Ok(Decided::repeating(decided.review, &pending));
             }
         }
         Err(self.not_stored())
@@ -75,6 +73,16 @@ impl Access {
     pub(super) fn not_stored(&self) -> Refusal {
         self.service.metrics.store_failures.inc();
         Ground::Unavailable.because("the decision could not be stored")
+    }
+}
+
+impl Decided {
+    /// For a review that says nothing new of `question`, and so is not stored. It takes the id by which
+    /// the question is found in the log.
+    pub(super) fn repeating(mut review: Review, question: &Record) -> Decided {
+        review.decision.decision_id.clone_from(&question.review.decision.decision_id);
+        let approval = OpenApproval::of(question).filter(|_| review.decision.needs_human);
+        Decided { review, approval }
     }
 }
 

@@ -1,12 +1,18 @@
 //! How much of the service a tenant's requests may take.
 
 use std::sync::{Arc, Mutex};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::lock;
 
 /// A burst may hold this many seconds' worth of requests.
 const BURST_SECONDS: f64 = 4.0;
+/// Served as fast as it comes, a burst would take every core for as long as it lasts. So requests are
+/// started at this many times the tenant's rate, or at the slowest pace if that is more.
+const PACE_FACTOR: u32 = 2;
+const SLOWEST_PACE_PER_SECOND: u32 = 1000;
+/// This many may start together all the same.
+const UNPACED_REQUESTS: u32 = 2;
 /// The bodies in flight may hold this many of the largest request.
 const LARGEST_REQUESTS_HELD: usize = 16;
 /// Every tenant's records share one writer, so a longer body counts as several requests.
@@ -55,11 +61,25 @@ pub struct Allowance {
 #[derive(Default)]
 struct Usage {
     recent: Bucket,
+    /// When the pace has room for the next request.
+    next_start: Option<Instant>,
     requests: u32,
     bytes: usize,
 }
 
 impl Usage {
+    /// How long a request that has just been counted must wait for its turn.
+    fn pace(&mut self, allowance: Allowance) -> Duration {
+        if allowance.per_second == 0 {
+            return Duration::ZERO;
+        }
+        let pace = allowance.per_second.saturating_mul(PACE_FACTOR).max(SLOWEST_PACE_PER_SECOND);
+        let (gap, now) = (Duration::from_secs(1) / pace, Instant::now());
+        let start = self.next_start.unwrap_or(now).max(now);
+        self.next_start = Some(start + gap);
+        (start - now).saturating_sub(UNPACED_REQUESTS * gap)
+    }
+
     fn count(&mut self, requests: f64, allowance: Allowance) -> Result<(), Throttled> {
         if allowance.per_second > 0 {
             let rate = f64::from(allowance.per_second);
@@ -80,6 +100,7 @@ pub struct Admission {
     usage: Arc<Mutex<Usage>>,
     allowance: Allowance,
     bytes: usize,
+    delay: Duration,
 }
 
 impl Quota {
@@ -90,11 +111,17 @@ impl Quota {
         }
         usage.count(1.0, allowance)?;
         usage.requests += 1;
-        Ok(Admission { usage: self.0.clone(), allowance, bytes: 0 })
+        Ok(Admission { usage: self.0.clone(), allowance, bytes: 0, delay: usage.pace(allowance) })
     }
 }
 
 impl Admission {
+    pub async fn wait_for_turn(&self) {
+        if !self.delay.is_zero() {
+            tokio::time::sleep(self.delay).await;
+        }
+    }
+
     pub fn request_bytes(&self) -> usize {
         self.allowance.request_bytes
     }
