@@ -133,7 +133,7 @@ for (const options of /** @type {const} */ ([
     }
     await assertAccessible(page);
     await signIn(page, tenant.key);
-    await page.getByRole("button", { name: "Approve once", disabled: false }).waitFor();
+    await page.getByRole("button", { name: "Deny", disabled: false }).waitFor();
     await assertAccessible(page);
     await page.getByRole("link", { name: "Log" }).click();
     await sees(page, "mkfs");
