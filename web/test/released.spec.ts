@@ -1,6 +1,6 @@
-// Programs written against release 0.1.0, with today's packed tarball.
+// Programs written against each release, with today's packed tarball.
 
-import { cp } from "node:fs/promises";
+import { cp, readFile } from "node:fs/promises";
 import { join } from "node:path";
 
 import { build } from "vite";
@@ -12,7 +12,8 @@ const FOLDER = "released";
 test.beforeAll(async ({ consumer }) => {
   const cwd = join(consumer, FOLDER);
   await cp(join(WEB, "../tests/released/0.1.0/npm"), cwd, { recursive: true });
-  const options = "--strict --module nodenext --target es2022 program.ts page.ts".split(" ");
+  await cp(join(WEB, "../tests/released/0.2.0/npm"), join(cwd, "0.2.0"), { recursive: true });
+  const options = "--strict --module nodenext --target es2022 program.ts page.ts 0.2.0/program.ts".split(" ");
   await run(process.execPath, [join(WEB, "node_modules/typescript/bin/tsc"), ...options], { cwd });
 });
 
@@ -21,6 +22,13 @@ test("a program that uses the whole API of 0.1.0 passes in Node", async ({ consu
   const model = await serve((_, response) => response.end(JSON.stringify({ choices: [choice] })));
   const script = `import { main } from "./${FOLDER}/program.js"; console.log(await main(process.argv[1]));`;
   const printed = await run(process.execPath, ["--input-type=module", "-e", script, `${model}/v1`], { cwd: consumer });
+  expect(printed).toEqual({ stdout: "passed\n", stderr: "" });
+});
+
+test("a program that uses what 0.2.0 added passes, and goes on with a conversation of it", async ({ consumer }) => {
+  const saved = await readFile(join(consumer, FOLDER, "0.2.0/conversation.json"), "utf8");
+  const script = `import { main } from "./${FOLDER}/0.2.0/program.js"; console.log(await main(process.argv[1]));`;
+  const printed = await run(process.execPath, ["--input-type=module", "-e", script, saved], { cwd: consumer });
   expect(printed).toEqual({ stdout: "passed\n", stderr: "" });
 });
 

@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
-use crate::condition::Condition;
-use crate::policy::file::{Conditions, OneOrMany, PolicyFile};
+use crate::policy::file::{Names, OneOrMany, PolicyFile};
 use crate::request::Request;
 use crate::{Decision, FactsReport, Known, Listing, Problem, Progress, Prompt, Review};
 
@@ -51,13 +50,13 @@ impl<const ANY_SCALAR: bool> JsonSchema for OneOrMany<ANY_SCALAR> {
     }
 }
 
-impl JsonSchema for Conditions {
+impl<T: JsonSchema> JsonSchema for Names<T> {
     fn schema_name() -> Cow<'static, str> {
-        "Conditions".into()
+        format!("{}s", T::schema_name()).into()
     }
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
-        let one = generator.subschema_for::<Condition>();
+        let one = generator.subschema_for::<T>();
         json_schema!({ "anyOf": [one, { "type": "array", "items": one }] })
     }
 }

@@ -1,4 +1,4 @@
-//! The released component, which users may have stored, in today's library and program.
+//! The component of 0.1.0, which users may have stored, in today's library and program.
 
 use std::fs;
 use std::path::PathBuf;

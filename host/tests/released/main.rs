@@ -1,17 +1,31 @@
-//! What was built with release 0.1.0, or written against it, works with today's code.
+//! What was built with a release, or written against one, works with today's code.
 
 mod component;
 #[path = "../../../tests/released/0.1.0/program.rs"]
-mod program;
+mod first_program;
+mod review_host;
+#[path = "../../../tests/released/0.2.0/program.rs"]
+mod second_program;
 #[path = "../support/mod.rs"]
 mod support;
 mod wit_host;
 
 use support::model_server::{ModelServer, Reply};
+use toolgate::Sandbox;
 
 #[test]
-fn a_program_written_against_the_released_crate_builds_and_passes() {
+fn a_program_written_against_the_crate_0_1_0_builds_and_passes() {
     let project = tempfile::tempdir().unwrap();
     let model = ModelServer::start([Reply::verdict("approve")]);
-    program::main(&support::warm_cache(), project.path(), &model.url).unwrap();
+    first_program::main(&support::warm_cache(), project.path(), &model.url).unwrap();
+}
+
+#[test]
+fn a_program_written_against_the_crate_0_2_0_passes_with_its_component_and_with_todays() {
+    let released = support::repository().join("tests/released/0.2.0/component.wasm");
+    for component in [None, Some(std::fs::read(released).unwrap())] {
+        let mut options = support::sandbox_options();
+        options.component = component;
+        second_program::main(&Sandbox::new(options).unwrap()).unwrap();
+    }
 }

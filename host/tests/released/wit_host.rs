@@ -1,4 +1,4 @@
-//! A host that was generated from the released WIT runs today's component.
+//! A host that was generated from the WIT of 0.1.0 runs today's component.
 
 use serde_json::{Value, json};
 use wasmtime::component::{Component, HasSelf, Linker};

@@ -8,6 +8,22 @@ use crate::released::stored;
 /// Words for people, and the dialect's name, bind no program.
 const PROSE: [&str; 5] = ["description", "summary", "title", "$schema", "version"];
 
+const BODIES: [&str; 9] = [
+    "NewKey",
+    "NewPolicy",
+    "NewWebhook",
+    "PersonsAnswer",
+    "PolicySource",
+    "Report",
+    "Reports",
+    "Request",
+    "Settings",
+];
+
+fn document_of(release: &str) -> Value {
+    serde_json::from_str(&stored(&format!("{release}/openapi.json"))).unwrap()
+}
+
 struct Documents {
     old: Value,
     new: Value,
@@ -59,22 +75,28 @@ impl Documents {
 }
 
 #[test]
-fn todays_api_has_all_of_the_released_one() {
+fn todays_api_has_all_of_each_released_one() {
     let site = Site::sqlite();
-    let documents = Documents {
-        old: serde_json::from_str(&stored("openapi.json")).unwrap(),
-        new: site.serve().client("").get("/openapi.json").expect(200),
-    };
-    let Documents { old, new } = &documents;
-    assert_eq!(documents.losses(old, new, ""), [""; 0]);
-    assert!(new.pointer("/components/schemas/Decision/properties/objections").is_some());
-    // The comparison can fail: the released document lacks what has been added since.
-    let reversed = Documents { old: new.clone(), new: old.clone() };
-    assert!(reversed.losses(new, old, "").iter().any(|loss| loss.contains("objections")));
-    // A caller of the release sends no field that has become required since.
-    for body in ["NewKey", "NewPolicy", "PersonsAnswer", "PolicySource", "Request", "Settings"] {
-        let required =
-            |document: &Value| document["components"]["schemas"][body]["required"].clone();
-        assert_eq!(required(old), required(new), "{body}");
+    let new = site.serve().client("").get("/openapi.json").expect(200);
+    for release in ["0.1.0", "0.2.0"] {
+        let documents = Documents { old: document_of(release), new: new.clone() };
+        let Documents { old, new } = &documents;
+        assert_eq!(documents.losses(old, new, ""), [""; 0], "{release}");
+        // A caller of the release sends no field that has become required since.
+        for body in BODIES.iter().filter(|body| old["components"]["schemas"].get(body).is_some()) {
+            let required =
+                |document: &Value| document["components"]["schemas"][body]["required"].clone();
+            assert_eq!(required(old), required(new), "{release}: {body}");
+        }
     }
+}
+
+#[test]
+fn the_comparison_finds_a_field_that_is_missing() {
+    let reversed = Documents { old: document_of("0.2.0"), new: document_of("0.1.0") };
+    let losses = reversed.losses(&reversed.old, &reversed.new, "");
+    assert!(
+        losses.iter().any(|loss| loss.contains("Decision/properties/objections")),
+        "{losses:?}"
+    );
 }

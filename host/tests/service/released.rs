@@ -1,15 +1,24 @@
 //! What users stored with a release opens whole. The files in `tests/released` are never edited.
 
 use std::fs;
+use std::path::PathBuf;
 
-use serde_json::json;
-use toolgate::ModelClient;
+use serde_json::{Value, json};
+use toolgate::{Gate, ModelClient, Sandbox};
 
 use crate::harness::{OPERATOR_KEY, Server, Site, call, call_with, shell_on};
-use crate::support::{gate, repository};
+use crate::support::{gate, repository, sandbox_options, source};
+
+fn file(name: &str) -> PathBuf {
+    repository().join("tests/released").join(name)
+}
 
 pub fn stored(name: &str) -> String {
-    fs::read_to_string(repository().join("tests/released/0.1.0").join(name)).unwrap()
+    fs::read_to_string(file(name)).unwrap()
+}
+
+fn shell(line: &str) -> Value {
+    call_with("Bash", json!({"command": line}))
 }
 
 /// The dump is SQLite's. Release 0.1.0 made the same tables in PostgreSQL, but for these differences.
@@ -23,7 +32,7 @@ fn for_postgres(dump: &str) -> String {
 
 pub fn load_first_store(site: &Site) {
     fs::create_dir(site.path("data")).unwrap();
-    let dump = stored("store.sql");
+    let dump = stored("0.1.0/store.sql");
     site.execute(&if site.postgres.is_some() { for_postgres(&dump) } else { dump });
 }
 
@@ -44,20 +53,73 @@ fn a_store_keeps_its_tenants_keys_policies_and_records(site: Site) {
     assert_eq!(records[0]["approval"]["comment"], "Not today.");
     let found = ["search=off+limits", "outcome=denied"].map(|query| admin.records(query).len());
     assert_eq!(found, [1, 2]);
-    assert_eq!(admin.get("/v1/policy").expect(200)["sources"][0]["text"], stored("policy.toml"));
+    assert_eq!(
+        admin.get("/v1/policy").expect(200)["sources"][0]["text"],
+        stored("0.1.0/policy.toml")
+    );
 
     let again = admin.decide(&call_with("deploy", json!({})));
     assert_eq!(again["code"], "never_auto");
     assert_eq!(again["call_digest"], records[0]["decision"]["call_digest"]);
 }
 
-on_both_databases!(a_store_keeps_its_tenants_keys_policies_and_records);
+fn a_backup_of_0_2_0_keeps_its_webhook_answers_and_laptops_records(site: Site) {
+    // SQLite makes side files beside a file that it opens.
+    let backup = site.path("backup.db");
+    fs::copy(file("0.2.0/backup.db"), &backup).unwrap();
+    site.run(&["restore", backup.to_str().unwrap()]);
+    let settings = [("TOOLGATE_API_KEY", OPERATOR_KEY), ("TOOLGATE_RETENTION_DAYS", "20000")];
+    let server = Server::start(site.toolgate().envs(settings));
+    let tenant = server.operator().get("/v1/tenants/team").expect(200);
+    assert_eq!(tenant["limits"]["offline_hours"], 2);
+    assert_eq!(tenant["webhook"]["format"], "slack");
+
+    let admin = server.client("the-teams-key");
+    assert_eq!(
+        admin.get("/v1/policy").expect(200)["sources"][0]["text"],
+        stored("0.2.0/policy.toml")
+    );
+    let records = admin.records("");
+    let outcomes: Vec<_> = records.iter().map(|record| &record["outcome"]).collect();
+    assert_eq!(outcomes, ["approved", "denied", "asked", "denied", "approved"]);
+    assert_eq!([&records[0]["door"], &records[0]["key_name"]], ["claude-code", "laptop 7"]);
+    assert_eq!(records[1]["question_id"], records[2]["id"]);
+    assert_eq!(records[2]["approval"]["comment"], "Not today.");
+    assert_eq!(admin.records("search=PUBLISH").len(), 2);
+}
+
+on_both_databases!(
+    a_store_keeps_its_tenants_keys_policies_and_records,
+    a_backup_of_0_2_0_keeps_its_webhook_answers_and_laptops_records,
+);
 
 #[test]
-fn a_policy_and_its_notes_decide_as_they_did() {
-    let shell = |line| call_with("Bash", json!({"command": line}));
+fn the_policy_notes_and_allowed_rules_of_0_2_0_decide_as_they_did() {
+    let sandbox = Sandbox::new(sandbox_options()).unwrap();
+    for (file, request, code) in [
+        ("policy", shell("cat /srv/handbook/a.md"), "no_approval_needed"),
+        ("policy", shell("touch /srv/handbook/a.md"), "out_of_scope"),
+        ("policy", shell("touch /tmp/a"), "out_of_scope"),
+        ("policy", shell("gh pr view 1"), "auto_approved"),
+        ("policy", shell("npm run migrate up"), "never_auto"),
+        ("policy", shell("git commit -m done"), "hard_deny"),
+        ("policy", call_with("list_files", json!({"folder": ".env"})), "no_approval_needed"),
+        ("notes", shell("git push"), "hard_deny"),
+        ("notes", shell("git commit -m done"), "hard_deny"),
+        ("allowed", shell("trackr list -n 5"), "auto_approved"),
+        ("allowed", shell("curl https://docs.rs/a"), "auto_approved"),
+    ] {
+        let texts = ["extends = 'coding'".into(), stored(&format!("0.2.0/{file}.toml"))];
+        let sources = texts.map(|text| source("policy", &text)).into();
+        let gate = Gate::load(&sandbox, sources).unwrap();
+        assert_eq!(gate.decide(&request.to_string(), None::<ModelClient>).code, code, "{request}");
+    }
+}
+
+#[test]
+fn the_policy_and_notes_of_0_1_0_decide_as_they_did() {
     let look = |file| call_with("look", json!({"file": file}));
-    let (policy, notes) = (gate(&stored("policy.toml")), stored("notes.toml"));
+    let (policy, notes) = (gate(&stored("0.1.0/policy.toml")), stored("0.1.0/notes.toml"));
     for (request, code) in [
         (look("docs/a.md"), "no_approval_needed"),
         (look("src/sample.token"), "no_approval_needed"),
@@ -84,7 +146,7 @@ fn a_tenants_released_component_decides_and_its_approvals_cover_only_what_was_sh
     let site = Site::sqlite();
     let server = site.serve();
     let tenant = server.tenant("acme", json!({}));
-    let component = fs::read(repository().join("tests/released/0.1.0/component.wasm")).unwrap();
+    let component = fs::read(file("0.1.0/component.wasm")).unwrap();
     server.operator().send("PUT", "/v1/tenants/acme/component", component).expect(200);
     tenant.put_policy("extends = 'coding'\nscope.branches = ['feat/*']").expect(200);
     // The judge's question, a rule's, and one whose reason holds a secret that is masked.

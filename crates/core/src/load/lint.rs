@@ -84,7 +84,7 @@ fn conditions_of(rule: &RuleFile) -> String {
     let globs: Vec<_> = rule.conditions().collect();
     // An allow rule and a stricter one with the same facts hold at different times.
     let facts = (!rule.require.0.is_empty()).then_some((&rule.require.0, rule.action));
-    format!("{globs:?}{:?}{params:?}{facts:?}", rule.kinds)
+    format!("{globs:?}{:?}{params:?}{facts:?}", rule.kinds.as_ref().map(|kinds| &kinds.0))
 }
 
 fn is_listed(manifest: &Manifest, name: &str) -> bool {
@@ -107,7 +107,7 @@ fn never_applies(policy: &Policy, rule: &RuleFile) -> Option<String> {
     {
         return Some(format!("`{key}` is empty"));
     }
-    if rule.kinds.as_ref().is_some_and(Vec::is_empty)
+    if rule.kinds.as_ref().is_some_and(|kinds| kinds.0.is_empty())
         || rule.params.values().any(|values| values.0.is_empty())
     {
         return Some("one of its lists is empty".into());

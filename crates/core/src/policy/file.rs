@@ -76,7 +76,7 @@ tables! {
         /// When true, the calls that it covers are denied, and no judge is asked.
         deny: bool,
         /// The calls that it covers are denied unless all of these hold, and no judge is asked.
-        require: Conditions,
+        require: Names<Condition>,
         /// When it ends, such as `2027-01-31T18:00:00+01:00`.
         until: Option<String>,
         /// The folder of the one project in which it holds.
@@ -188,7 +188,7 @@ tables! {
         remote_impact: Option<bool>,
         requires_approval: Option<bool>,
         /// The kinds of call that it makes, for notes and rules.
-        kinds: Vec<Kind>,
+        kinds: Names<Kind>,
         /// Parameters that hold paths.
         paths: Texts,
         /// Parameters that hold paths which are only read, even if the tool writes.
@@ -220,7 +220,7 @@ tables! {
         /// The shell that runs `commands`.
         shell: Option<ShellKind>,
         /// What the tool touches though no parameter says so.
-        implicit: Vec<Implicit>,
+        implicit: Names<Implicit>,
         /// The remote that it uses when no parameter names one.
         default_remote: Option<String>,
     }
@@ -314,7 +314,7 @@ pub struct RuleFile {
     /// Tool ids or globs.
     pub tools: Option<Texts>,
     /// Kinds of call.
-    pub kinds: Option<Vec<Kind>>,
+    pub kinds: Option<Names<Kind>>,
     /// Globs over each simple command of a shell line, such as `terraform plan *`.
     pub commands: Option<Texts>,
     pub paths: Option<Texts>,
@@ -326,7 +326,7 @@ pub struct RuleFile {
     pub params: BTreeMap<String, Values>,
     /// An allow rule holds only while all of these do. An ask or deny rule holds unless they do.
     #[serde(default)]
-    pub require: Conditions,
+    pub require: Names<Condition>,
     /// On an allow rule with `commands`: the risk of those commands, in place of the built-in rating.
     pub risk: Option<Risk>,
     /// On an ask rule: a laptop sends the question to the service's inbox.
@@ -366,15 +366,19 @@ pub enum Example {
     },
 }
 
-/// One fact, or a list of them.
-#[derive(Default)]
-pub struct Conditions(pub Vec<Condition>);
+/// One name from a fixed set, or a list of them.
+pub struct Names<T>(pub Vec<T>);
 
-impl<'de> Deserialize<'de> for Conditions {
+impl<T> Default for Names<T> {
+    fn default() -> Self {
+        Names(Vec::new())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Names<T> {
     fn deserialize<D: de::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let read =
-            |name: String| Condition::deserialize(name.trim().to_lowercase().into_deserializer());
-        Texts::deserialize(from)?.0.into_iter().map(read).collect::<Result<_, _>>().map(Conditions)
+        let read = |name: String| T::deserialize(name.trim().to_lowercase().into_deserializer());
+        Texts::deserialize(from)?.0.into_iter().map(read).collect::<Result<_, _>>().map(Names)
     }
 }
 

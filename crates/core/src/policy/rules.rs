@@ -103,7 +103,7 @@ impl Rule {
             is_for_inbox: file.inbox,
             require: file.require.0.clone(),
             tools: each(file.action, &file.tools, glob),
-            kinds: file.kinds.as_ref().map(|kinds| kinds.iter().copied().collect()),
+            kinds: file.kinds.as_ref().map(|kinds| kinds.0.iter().copied().collect()),
             commands: file.commands.as_ref().map(|texts| texts.0.iter().map(command).collect()),
             paths: each(file.action, &file.paths, PathGlob::new),
             branches: each(file.action, &file.branches, glob),

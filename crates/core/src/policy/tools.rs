@@ -97,9 +97,9 @@ impl ToolEntry {
             if tool.effect.is_some() { claims_of(tool) } else { claims_of(tool).or(self.claims) };
         self.effect = tool.effect.or(self.effect);
         self.description = tool.description.clone().or(self.description.take());
-        self.kinds = self.kinds.union(tool.kinds.iter().copied().collect());
+        self.kinds = self.kinds.union(tool.kinds.0.iter().copied().collect());
         self.shell = tool.shell.or(self.shell);
-        self.implicit.extend_from_slice(&tool.implicit);
+        self.implicit.extend_from_slice(&tool.implicit.0);
         self.default_remote = tool.default_remote.clone().or(self.default_remote.take());
     }
 }

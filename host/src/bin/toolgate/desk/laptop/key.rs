@@ -3,27 +3,27 @@
 use std::fs;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use toml_edit::Value;
 use toolgate::Source;
 
 use crate::desk::Fingerprint;
 use crate::desk::api::key_in_environment;
 use crate::options::{SERVER_KEY_VARIABLE, path_word};
-use crate::{files, folders};
+use crate::{files, folders, input};
 
 /// The variable's, or else the one that `install` has saved for this address.
 pub(super) fn find(address: &str) -> Result<String> {
     if let Some(key) = key_in_environment() {
         return Ok(key);
     }
-    let saved = fs::read_to_string(file_of(address)?).map(|key| key.trim().into());
-    saved.with_context(|| {
-        format!(
-            "there is no key for {address}: set {SERVER_KEY_VARIABLE}, and run \
-             `toolgate install AGENT --server {address}` to save it"
-        )
-    })
+    let file = file_of(address)?;
+    ensure!(
+        files::is_present(&file),
+        "there is no key for {address}: set {SERVER_KEY_VARIABLE}, and run \
+         `toolgate install AGENT --server {address}` to save it"
+    );
+    Ok(input::read_text(&file)?.trim().into())
 }
 
 /// Saves the variable's key, if it has one, so that the agent need not be started with it.
