@@ -46,8 +46,9 @@ export async function signIn(page, key) {
 /** @param {Page} page */
 export async function assertAccessible(page) {
   await page.evaluate(axe.source);
+  // Every `#` link is a route, and axe takes one that is below the fold of a dialog for a skip link.
   /** @type {axe.AxeResults} */
-  const { violations } = await page.evaluate("axe.run()");
+  const { violations } = await page.evaluate("axe.run({ rules: { 'skip-link': { enabled: false } } })");
   assert.deepEqual(
     violations.map(({ id, nodes }) => [id, nodes[0]?.html]),
     [],
