@@ -57,7 +57,7 @@ pub fn verify(sh: &Shell) -> Result<()> {
     verify_program(sh)
 }
 
-/// Both installs share `target`, so that the dependencies are built once.
+/// Both installs build in `target`, so that a later run finds their dependencies built.
 fn verify_program(sh: &Shell) -> Result<()> {
     package_crates(sh)?;
     let (checkout, rustc, outside) =
@@ -77,7 +77,7 @@ fn verify_program(sh: &Shell) -> Result<()> {
         let archive = target_dir.join("dist").join(archive(name));
         cmd!(sh, "tar -xzf {archive}").run()?;
     }
-    // The two libraries stand in for a registry's copies, and the profile is the workspace's.
+    // The two libraries stand in for a registry's copies. Such an install lacks the workspace's LTO.
     let patches = LIBRARIES.map(|name| format!("{name}.path = '{name}-{VERSION}'\n")).concat();
     sh.write_file(
         ".cargo/config.toml",
