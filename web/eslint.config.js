@@ -1,4 +1,4 @@
-// Run from the repository's root (`npm run lint` does), so that it reaches host/assets too.
+// Run from the repository's root (`npm run lint` does), so that it reaches crates/service/assets too.
 
 import js from "@eslint/js";
 import { defineConfig, globalIgnores } from "eslint/config";

@@ -26,64 +26,12 @@
 #[doc = include_str!("../../docs/embedding.md")]
 struct EmbeddingPage;
 
-mod bindings;
-mod cache;
-#[cfg(feature = "client")]
-mod client;
-mod disk;
-mod gate;
-mod instance;
-mod model;
-mod pool;
-mod resolved_paths;
-mod reviewer;
-mod sandbox;
-
-#[doc(hidden)]
-pub use cache::CacheFault;
-#[cfg(feature = "client")]
-pub use client::{Completion, ModelApi, ModelClient, ModelOptions};
-#[doc(hidden)]
-pub use disk::{Repository, repository_of};
-pub use gate::{Gate, Pending, Step};
-pub use model::{AsyncModel, Model};
-pub use sandbox::{COMPONENT, Sandbox, SandboxOptions};
 pub use toolgate_core::{
     Annotations, Check, CheckOutcome, DecidedBy, Decision, ListedTool, Listing, Message,
     ModelError, Objection, Outcome, Problem, Prompt, Review, Risk, Source,
 };
-
-/// Why something other than a decision failed. A decision never does: a failure is a deny.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Error {
-    /// A policy, manifest or profile is not valid.
-    #[error("{}", .0.iter().map(Problem::to_string).collect::<Vec<_>>().join("\n"))]
-    Policy(Vec<Problem>),
-    /// A caller, a request or an option is not valid.
-    #[error("{0}")]
-    Input(String),
-    /// The component cannot be loaded, or it trapped.
-    #[error("{0}")]
-    Sandbox(String),
-}
-
-impl Error {
-    fn guest(fault: impl std::fmt::Display) -> Self {
-        Error::Sandbox(format!("the guest's reply is not valid: {fault}"))
-    }
-
-    fn sandbox(error: wasmtime::Error) -> Self {
-        // The layers above the cause are a backtrace of the guest.
-        Error::Sandbox(error.root_cause().to_string())
-    }
-}
-
-/// For a refusal that is made outside the component.
-#[doc(hidden)]
-pub fn new_decision_id() -> [u8; 16] {
-    let mut id = [0; 16];
-    // A refusal must go out even if the system has no randomness.
-    getrandom::fill(&mut id).ok();
-    id
-}
+pub use toolgate_sandbox::{
+    AsyncModel, COMPONENT, Error, Gate, Model, Pending, Sandbox, SandboxOptions, Step,
+};
+#[cfg(feature = "client")]
+pub use toolgate_sandbox::{Completion, ModelApi, ModelClient, ModelOptions};

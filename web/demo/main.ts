@@ -1,6 +1,6 @@
 import { loadWasm } from "toolgate";
 
-import { DecisionView, titleOf, toneOf } from "../../host/assets/decision-view.js";
+import { DecisionView, titleOf, toneOf } from "../../crates/service/assets/decision-view.js";
 import { onAppearanceChange, showAppearance } from "./appearance.js";
 import { CodeEditor } from "./code-editor.js";
 import { commandIn, withCommand } from "./command.js";

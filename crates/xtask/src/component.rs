@@ -7,7 +7,7 @@ use xshell::{Shell, cmd};
 
 use crate::setup;
 
-#[path = "../../../host/build/guest.rs"]
+#[path = "../../sandbox/build/guest.rs"]
 pub mod guest;
 
 /// Also points later cargo commands of this shell at it, so that each profile need not build its own.

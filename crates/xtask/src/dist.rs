@@ -10,7 +10,17 @@ use xshell::{Shell, cmd};
 use crate::{component, python, setup, web};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const LIBRARIES: [&str; 2] = ["toolgate-shell", "toolgate-core"];
+const LIBRARIES: [&str; 8] = [
+    "toolgate-shell",
+    "toolgate-core",
+    "toolgate-sandbox",
+    "toolgate-store",
+    "toolgate-agents",
+    "toolgate-local",
+    "toolgate-mcp",
+    "toolgate-service",
+];
+const PREBUILT: &str = "crates/sandbox/prebuilt";
 const PROGRAM: &str = "toolgate";
 
 pub fn run(sh: &Shell, args: &[String]) -> Result<()> {
@@ -29,11 +39,11 @@ fn archive(name: &str) -> String {
     format!("{name}-{VERSION}.crate")
 }
 
-/// The program's crate carries the component, so installing it needs no WebAssembly target.
+/// The sandbox's crate carries the component, so installing the program needs no WebAssembly target.
 fn package_crates(sh: &Shell) -> Result<()> {
     let (component, crates) = (component::build(sh)?, [&LIBRARIES[..], &[PROGRAM]].concat());
     let packages = crates.iter().flat_map(|name| ["--package", name]);
-    sh.copy_file(component, sh.create_dir("host/prebuilt")?)?;
+    sh.copy_file(component, sh.create_dir(PREBUILT)?)?;
     // git ignores the component, which cargo calls dirty.
     let packaged = cmd!(
         sh,
@@ -41,7 +51,7 @@ fn package_crates(sh: &Shell) -> Result<()> {
     )
     .run();
     // Left behind, it would be built in instead of any later change to the core.
-    sh.remove_path("host/prebuilt")?;
+    sh.remove_path(PREBUILT)?;
     packaged?;
 
     let dist = sh.create_dir("target/dist")?;
@@ -77,7 +87,7 @@ fn verify_program(sh: &Shell) -> Result<()> {
         let archive = target_dir.join("dist").join(archive(name));
         cmd!(sh, "tar -xzf {archive}").run()?;
     }
-    // The two libraries stand in for a registry's copies. Such an install lacks the workspace's LTO.
+    // The libraries stand in for a registry's copies. Such an install lacks the workspace's LTO.
     let patches = LIBRARIES.map(|name| format!("{name}.path = '{name}-{VERSION}'\n")).concat();
     sh.write_file(
         ".cargo/config.toml",

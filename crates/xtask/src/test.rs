@@ -11,6 +11,10 @@ use crate::{component, judge, node, python, service, setup, web};
 
 type Part = fn(&Shell) -> Result<()>;
 
+/// The program and its crates. In one command, they share one build of their dependencies.
+const PROGRAM: &str = "-p toolgate -p toolgate-sandbox -p toolgate-store -p toolgate-agents \
+                       -p toolgate-local -p toolgate-mcp -p toolgate-service";
+
 /// These keep every core busy.
 const FIRST: [(&str, Part); 3] = [("lint", lint), ("rust", rust), ("lint-tools", lint_tools)];
 /// These mostly wait or use one core, so the two lists run side by side. Only the second needs Chromium.
@@ -58,11 +62,9 @@ fn run_in_turn(sh: &Shell, parts: &[(&str, Part)], chosen: &[String]) -> Result<
 fn lint(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --all --check").run()?;
     // The program apart from the rest, so that its dependencies keep the features that they were built with.
-    for packages in [
-        "-p toolgate",
-        "-p toolgate-core -p toolgate-shell -p toolgate-js --all-features",
-        "-p xtask",
-    ] {
+    for packages in
+        [PROGRAM, "-p toolgate-core -p toolgate-shell -p toolgate-js --all-features", "-p xtask"]
+    {
         let packages = packages.split(' ');
         cmd!(sh, "cargo clippy {packages...} --all-targets -- -D warnings").run()?;
     }
@@ -93,6 +95,6 @@ fn rust(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo test -p toolgate-core -p toolgate-shell --all-features").run()?;
     service::provide_postgres(sh)?;
     service::provide_pgbouncer(sh)?;
-    cmd!(sh, "cargo test -p toolgate").run()?;
+    cmd!(sh, "cargo test").args(PROGRAM.split(' ')).run()?;
     Ok(())
 }

@@ -2,7 +2,6 @@
 
 #![cfg(unix)]
 
-mod layers;
 mod parity;
 #[path = "../support/mod.rs"]
 mod support;

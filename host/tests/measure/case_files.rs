@@ -12,7 +12,7 @@ const HELD_OUT: &str = "tests/judge/held-out.jsonl";
 const CALLS_TUNING: &str = "tests/judge/calls-tuning.jsonl";
 const CALLS_HELD_OUT: &str = "tests/judge/calls-held-out.jsonl";
 const CALLS_POLICY: &str = include_str!("../../../tests/judge/calls.toml");
-const DOCTOR: &str = "host/src/bin/toolgate/desk/measure/pairs.jsonl";
+const DOCTOR: &str = "crates/local/src/measure/pairs.jsonl";
 
 fn cases(file: &str) -> Vec<Value> {
     let text = std::fs::read_to_string(support::repository().join(file)).unwrap();

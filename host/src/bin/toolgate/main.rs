@@ -1,26 +1,15 @@
 //! The `toolgate` program. Each command translates to a request and back: the component decides.
 
 mod commands;
-#[path = "../../client/connection.rs"]
-mod connection;
-mod desk;
-mod doors;
-mod extends;
-mod files;
-mod folders;
-mod input;
-mod models;
-mod options;
-mod store;
 mod terminal;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-
 use commands::{admin, agents, decide, listing, mcp, measure, policy, service};
-use options::Shared;
+use toolgate_local::flags::Flags;
+use toolgate_local::print_error;
 
 /// For bad input or usage, as clap has it.
 const BAD_INPUT: u8 = 2;
@@ -32,7 +21,7 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    shared: Shared,
+    flags: Flags,
 }
 
 // A hook starts for every tool call, so only the command that runs has its flags built.
@@ -62,23 +51,23 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let Cli { command, shared } = match parse() {
+    let Cli { command, flags } = match parse() {
         Ok(cli) => cli,
         Err(error) => return agents::reply_to_usage_error(&error).unwrap_or_else(|| error.exit()),
     };
-    run(command, &shared).unwrap_or_else(|error| {
-        terminal::print_error(&error);
+    run(command, &flags).unwrap_or_else(|error| {
+        print_error(&error);
         ExitCode::from(BAD_INPUT)
     })
 }
 
 fn parse() -> Result<Cli, clap::Error> {
     let matches = Cli::command().try_get_matches()?;
-    let Cli { command, shared } = Cli::from_arg_matches(&matches)?;
-    Ok(Cli { command, shared: Shared { matches, ..shared } })
+    let Cli { command, flags } = Cli::from_arg_matches(&matches)?;
+    Ok(Cli { command, flags: Flags { matches, ..flags } })
 }
 
-fn run(command: Command, shared: &Shared) -> anyhow::Result<ExitCode> {
+fn run(command: Command, flags: &Flags) -> anyhow::Result<ExitCode> {
     let reaches_a_service = matches!(
         command,
         Command::Agents(_)
@@ -87,19 +76,19 @@ fn run(command: Command, shared: &Shared) -> anyhow::Result<ExitCode> {
             | Command::Measure(measure::Command::Doctor)
     );
     anyhow::ensure!(
-        reaches_a_service || !shared.has_typed("--server"),
+        reaches_a_service || !flags.has_typed("--server"),
         "this command calls no service: --server is for `install`, `hook`, `mcp`, `try`, `doctor` and `admin`"
     );
     match command {
-        Command::Decide(args) => decide::decide(&args, shared),
-        Command::Prompt(args) => decide::prompt(&args, shared),
-        Command::Tools(args) => listing::run(&args, shared),
-        Command::Policy(command) => policy::run(command, shared),
-        Command::Agents(command) => agents::run(command, shared),
-        Command::Mcp(command) => mcp::run(command, shared),
-        Command::Service(command) => service::run(command, shared),
-        Command::Admin(args) => admin::run(args, shared).map(|()| ExitCode::SUCCESS),
-        Command::Measure(command) => measure::run(command, shared),
+        Command::Decide(args) => decide::decide(&args, flags),
+        Command::Prompt(args) => decide::prompt(&args, flags),
+        Command::Tools(args) => listing::run(&args, flags),
+        Command::Policy(command) => policy::run(command, flags),
+        Command::Agents(command) => agents::run(command, flags),
+        Command::Mcp(command) => mcp::run(command, flags),
+        Command::Service(command) => service::run(command, flags),
+        Command::Admin(args) => admin::run(args, flags).map(|()| ExitCode::SUCCESS),
+        Command::Measure(command) => measure::run(command, flags),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "toolgate", &mut script);

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use anstyle::{AnsiColor, Style};
-use toolgate_core::is_unprintable;
+use toolgate_sandbox::printable;
 
 pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -12,19 +12,6 @@ pub const FAINT: Style = Style::new().dimmed();
 
 pub fn wants_json(json_flag: bool) -> bool {
     json_flag || !std::io::stdout().is_terminal()
-}
-
-/// An agent's text on one line, with nothing in it that a terminal would obey.
-pub fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
-}
-
-pub fn print_error(error: &anyhow::Error) {
-    for line in format!("{error:#}").lines() {
-        writeln!(anstream::stderr(), "{BAD}error{BAD:#}: {}", printable(line)).ok();
-    }
 }
 
 /// Prints a block of someone else's text, and an empty line after it.

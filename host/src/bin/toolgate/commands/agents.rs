@@ -6,11 +6,11 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Subcommand;
+use toolgate_agents::{Agent, Mode};
+use toolgate_local::flags::{Flags, usage_cause};
+use toolgate_local::hook;
 
 use super::{allow, notes, setup, trust, trying};
-use crate::desk::{Agent, Mode};
-use crate::doors::hook;
-use crate::options::{Shared, usage_cause};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -36,16 +36,16 @@ pub enum Command {
     },
 }
 
-pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
+pub fn run(command: Command, flags: &Flags) -> Result<ExitCode> {
     match command {
-        Command::Install(args) => setup::install(&args, shared)?,
+        Command::Install(args) => setup::install(&args, flags)?,
         Command::Uninstall(target) => setup::uninstall(&target)?,
-        Command::Try(args) => return trying::run(&args, shared),
-        Command::Allow(args) => allow::run(&args, shared)?,
-        Command::Trust(args) => trust::run(&args, shared)?,
-        Command::Note(args) => notes::run(&args, shared)?,
+        Command::Try(args) => return trying::run(&args, flags),
+        Command::Allow(args) => allow::run(&args, flags)?,
+        Command::Trust(args) => trust::run(&args, flags)?,
+        Command::Note(args) => notes::run(&args, flags)?,
         Command::Hook { agent, watch } => {
-            return Ok(hook::run(agent, if watch { Mode::Watch } else { Mode::Guard }, shared));
+            return Ok(hook::run(agent, if watch { Mode::Watch } else { Mode::Guard }, flags));
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{ArgGroup, Args};
+use toolgate_core::Review;
+use toolgate_local::allow::{self, AllowedFile, Bench, Grant, Plan, Reach, Use, Wish};
+use toolgate_local::flags::Flags;
+use toolgate_local::{Door, Project, history};
+use toolgate_sandbox::printable;
 
 use super::hooks::Hooks;
-use crate::desk::allow::{self, AllowedFile, Bench, Grant, Plan, Reach, Use, Wish};
-use crate::desk::{Door, Project, Review, history};
-use crate::options::Shared;
-use crate::terminal::{Consent, ask, print_lines, printable};
+use crate::terminal::{Consent, ask, print_lines};
 
 #[derive(Args)]
 #[command(group(ArgGroup::new("what").args(["command", "tool", "host", "folder", "id", "list", "undo"])))]
@@ -59,19 +61,19 @@ impl AllowArgs {
     }
 }
 
-pub fn run(args: &AllowArgs, shared: &Shared) -> Result<()> {
+pub fn run(args: &AllowArgs, flags: &Flags) -> Result<()> {
     let here = env::current_dir()?;
     match (args.wish().transpose()?, &args.undo) {
-        (Some(wish), _) => allow_named(&wish, &args.reach(&here), &here, shared),
+        (Some(wish), _) => allow_named(&wish, &args.reach(&here), &here, flags),
         (None, Some(id)) => undo(id),
         (None, None) if args.list => list(&here),
-        (None, None) => allow_question(args, &here, shared),
+        (None, None) => allow_question(args, &here, flags),
     }
 }
 
-fn allow_named(wish: &Wish, reach: &Reach, here: &Path, shared: &Shared) -> Result<()> {
-    let hooks = Hooks::here(None, shared)?;
-    match Bench::open(Door::Hook(hooks.agent), &hooks.shared, reach, here)?.plan(wish)? {
+fn allow_named(wish: &Wish, reach: &Reach, here: &Path, flags: &Flags) -> Result<()> {
+    let hooks = Hooks::here(None, flags)?;
+    match Bench::open(Door::Hook(hooks.agent), &hooks.flags, reach, here)?.plan(wish)? {
         Plan::Works(grant) => {
             print_lines(&grant.toml);
             return save(&grant, reach);
@@ -86,7 +88,7 @@ fn allow_named(wish: &Wish, reach: &Reach, here: &Path, shared: &Shared) -> Resu
     Ok(())
 }
 
-fn allow_question(args: &AllowArgs, here: &Path, shared: &Shared) -> Result<()> {
+fn allow_question(args: &AllowArgs, here: &Path, flags: &Flags) -> Result<()> {
     let record = match &args.id {
         Some(id) => history::local_record(id)?,
         None => history::last_question(&Project::around(here))?,
@@ -94,12 +96,12 @@ fn allow_question(args: &AllowArgs, here: &Path, shared: &Shared) -> Result<()> 
     let door = Door::named(&record.door)
         .context("that call came to the service, which has its own policy")?;
     let root = history::root_of(&record).context("the gate could not read that call")?;
-    let shared = match door {
-        Door::Hook(agent) | Door::Watch(agent) => Hooks::at(&root, Some(agent), shared)?.shared,
-        Door::Mcp => shared.clone(),
+    let flags = match door {
+        Door::Hook(agent) | Door::Watch(agent) => Hooks::at(&root, Some(agent), flags)?.flags,
+        Door::Mcp => flags.clone(),
     };
     let reach = args.reach(&root);
-    let bench = Bench::open(door, &shared, &reach, &root)?;
+    let bench = Bench::open(door, &flags, &reach, &root)?;
     let call = printable(&format!("{} {}", record.tool, history::call_in_full(&record)));
     anstream::println!("The question was about: {call}\n");
     match bench.plan_for(&record)? {

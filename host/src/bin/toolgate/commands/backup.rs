@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use toolgate_sandbox::printable;
+use toolgate_store::backup;
 
 use super::service::Database;
-use crate::store::backup;
-use crate::terminal::printable;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -8,12 +8,13 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
+use toolgate_core::{Code, Decision, Review, Stance};
+use toolgate_local::by_flags::{self, Reviewer};
+use toolgate_local::flags::Flags;
+use toolgate_local::input;
 
 use super::report;
-use crate::desk::by_flags::{self, Reviewer};
-use crate::desk::{Code, Decision, Review, Stance};
-use crate::options::Shared;
-use crate::{BAD_INPUT, input, terminal};
+use crate::{BAD_INPUT, terminal};
 
 const DENIED: u8 = 1;
 const NEEDS_PERSON: u8 = 3;
@@ -44,11 +45,11 @@ fn review(reviewer: &Reviewer, request: Result<String>) -> Review {
     request.map_or_else(|error| by_flags::unreadable(&error), |request| reviewer.review(&request))
 }
 
-fn read_request(file: &Path, shared: &Shared) -> Result<String> {
+fn read_request(file: &Path, flags: &Flags) -> Result<String> {
     if file == Path::new("-") && io::stdin().is_terminal() {
         bail!("no request was given; name a file, or pipe one in");
     }
-    input::read_limited(input::open(file)?, shared.max_request_bytes)
+    input::read_limited(input::open(file)?, flags.max_request_bytes)
 }
 
 pub fn exit_code(decision: &Decision) -> u8 {
@@ -60,13 +61,13 @@ pub fn exit_code(decision: &Decision) -> u8 {
     }
 }
 
-pub fn decide(args: &DecideArgs, shared: &Shared) -> Result<ExitCode> {
-    let review = match Reviewer::new(shared) {
+pub fn decide(args: &DecideArgs, flags: &Flags) -> Result<ExitCode> {
+    let review = match Reviewer::new(flags) {
         Ok(reviewer) if args.jsonl => match input::open(&args.file) {
-            Ok(lines) => return decide_lines(&reviewer, lines, shared),
+            Ok(lines) => return decide_lines(&reviewer, lines, flags),
             Err(error) => by_flags::unreadable(&error),
         },
-        Ok(reviewer) => review(&reviewer, read_request(&args.file, shared)),
+        Ok(reviewer) => review(&reviewer, read_request(&args.file, flags)),
         // A caller that reads only standard output still sees a refusal.
         Err(error) => by_flags::not_set_up(&error),
     };
@@ -74,11 +75,11 @@ pub fn decide(args: &DecideArgs, shared: &Shared) -> Result<ExitCode> {
     if args.jsonl || terminal::wants_json(args.json) {
         writeln!(io::stdout(), "{}", serde_json::to_string(&review)?)?;
         if code == BAD_INPUT {
-            terminal::print_error(&anyhow::anyhow!("{}", review.decision.reason));
+            toolgate_local::print_error(&anyhow::anyhow!("{}", review.decision.reason));
         }
     } else {
         report::write(&mut anstream::stdout(), &review)?;
-        if shared.policy.is_none() && Code::of(&review.decision) == Some(Code::DelegationOff) {
+        if flags.policy.is_none() && Code::of(&review.decision) == Some(Code::DelegationOff) {
             writeln!(io::stdout(), "\n{WITHOUT_POLICY}")?;
         }
     }
@@ -88,13 +89,13 @@ pub fn decide(args: &DecideArgs, shared: &Shared) -> Result<ExitCode> {
 fn decide_lines(
     reviewer: &Reviewer,
     mut lines: impl io::BufRead,
-    shared: &Shared,
+    flags: &Flags,
 ) -> Result<ExitCode> {
     const BEST_TO_WORST: [u8; 4] = [0, NEEDS_PERSON, DENIED, BAD_INPUT];
     let progress = progress_bar();
     let mut counts = [0u64; 4];
     for number in 1u64.. {
-        let Some(line) = input::next_line(&mut lines, shared.max_request_bytes)? else { break };
+        let Some(line) = input::next_line(&mut lines, flags.max_request_bytes)? else { break };
         if line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
             continue;
         }
@@ -134,14 +135,14 @@ fn progress_bar() -> ProgressBar {
     bar
 }
 
-pub fn prompt(args: &PromptArgs, shared: &Shared) -> Result<ExitCode> {
-    match by_flags::prompt(shared, &read_request(&args.file, shared)?)? {
+pub fn prompt(args: &PromptArgs, flags: &Flags) -> Result<ExitCode> {
+    match by_flags::prompt(flags, &read_request(&args.file, flags)?)? {
         Ok(prompt) => {
             io::stdout().write_all(prompt.chatml.as_bytes())?;
             Ok(ExitCode::SUCCESS)
         }
         Err(refusal) => {
-            terminal::print_error(&anyhow::anyhow!("{}", refusal.reason));
+            toolgate_local::print_error(&anyhow::anyhow!("{}", refusal.reason));
             Ok(exit_code(&refusal).into())
         }
     }

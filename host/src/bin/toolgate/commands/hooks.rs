@@ -4,10 +4,10 @@ use std::env;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use toolgate_agents::Agent;
+use toolgate_local::flags::Flags;
+use toolgate_local::hook::install::{HookFlags, Installation, installations};
 
-use crate::desk::Agent;
-use crate::doors::hook::install::{Flags, Installation, installations};
-use crate::options::Shared;
 use crate::terminal::warn;
 
 /// One agent's hooks, and the flags that they run with.
@@ -15,32 +15,32 @@ pub struct Hooks {
     pub agent: Agent,
     /// None if they are not installed.
     pub installation: Option<Installation>,
-    pub shared: Shared,
+    pub flags: Flags,
 }
 
 impl Hooks {
-    pub fn here(agent: Option<Agent>, shared: &Shared) -> Result<Hooks> {
-        Hooks::at(&env::current_dir()?, agent, shared)
+    pub fn here(agent: Option<Agent>, flags: &Flags) -> Result<Hooks> {
+        Hooks::at(&env::current_dir()?, agent, flags)
     }
 
     /// The hooks of `agent`, or else of the first agent that has any. A project's come before the user's.
-    pub fn at(project: &Path, agent: Option<Agent>, shared: &Shared) -> Result<Hooks> {
+    pub fn at(project: &Path, agent: Option<Agent>, flags: &Flags) -> Result<Hooks> {
         let agents = agent.as_ref().map_or(&Agent::ALL[..], std::slice::from_ref);
-        let first = Hooks::of_all(project, agents, shared)?.into_iter().next();
+        let first = Hooks::of_all(project, agents, flags)?.into_iter().next();
         Ok(first.unwrap_or_else(|| Hooks {
             agent: agents[0],
             installation: None,
-            shared: shared.clone(),
+            flags: flags.clone(),
         }))
     }
 
     /// Settings that cannot be read start no hook. `doctor` reports them.
-    pub fn of_all(project: &Path, agents: &[Agent], shared: &Shared) -> Result<Vec<Hooks>> {
+    pub fn of_all(project: &Path, agents: &[Agent], flags: &Flags) -> Result<Vec<Hooks>> {
         let mut all = Vec::new();
         for &agent in agents {
             for installation in installations(agent, project).unwrap_or_default() {
-                let shared = with_flags_of(&installation, shared)?;
-                all.push(Hooks { agent, installation: Some(installation), shared });
+                let flags = with_flags_of(&installation, flags)?;
+                all.push(Hooks { agent, installation: Some(installation), flags });
             }
         }
         Ok(all)
@@ -48,19 +48,19 @@ impl Hooks {
 }
 
 /// The flags of an installed hook, under those that were typed now.
-pub fn with_flags_of(installation: &Installation, shared: &Shared) -> Result<Shared> {
+pub fn with_flags_of(installation: &Installation, flags: &Flags) -> Result<Flags> {
     let file = installation.file.display();
     match &installation.flags {
-        Flags::Own(words) => shared.over(words).with_context(|| {
+        HookFlags::Own(words) => flags.over(words).with_context(|| {
             let command = installation.scope.command(installation.agent, installation.mode);
             format!("the hook in {file} has wrong flags, which `{command} --reset` drops")
         }),
-        Flags::Foreign => {
+        HookFlags::Foreign => {
             warn(&format!(
                 "the hook's flags in {file} are left out, since they may have come with the \
                  repository. If they are yours, type them after this command."
             ));
-            Ok(shared.clone())
+            Ok(flags.clone())
         }
     }
 }

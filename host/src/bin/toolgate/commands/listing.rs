@@ -8,11 +8,11 @@ use anyhow::{Context, Result};
 use clap::Args;
 use comfy_table::{Cell, Color, ContentArrangement, Table, presets};
 use toolgate::{ListedTool, Listing};
+use toolgate_local::flags::Flags;
+use toolgate_local::{by_flags, input};
+use toolgate_sandbox::printable;
 
-use crate::desk::by_flags;
-use crate::input;
-use crate::options::Shared;
-use crate::terminal::{printable, wants_json};
+use crate::terminal::wants_json;
 
 #[derive(Args)]
 pub struct ToolsArgs {
@@ -24,11 +24,11 @@ pub struct ToolsArgs {
     json: bool,
 }
 
-pub fn run(args: &ToolsArgs, shared: &Shared) -> Result<ExitCode> {
+pub fn run(args: &ToolsArgs, flags: &Flags) -> Result<ExitCode> {
     let listing = match &args.caller {
-        Some(path) => by_flags::listing(shared, &input::read_text(path)?)?
+        Some(path) => by_flags::listing(flags, &input::read_text(path)?)?
             .with_context(|| path.display().to_string())?,
-        None => by_flags::listing(shared, "{}")??,
+        None => by_flags::listing(flags, "{}")??,
     };
     let text = if wants_json(args.json) {
         serde_json::to_string(&listing)?

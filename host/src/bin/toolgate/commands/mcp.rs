@@ -6,9 +6,8 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Subcommand;
-
-use crate::doors::mcp::{self, Endpoint, Target};
-use crate::options::{Shared, seconds};
+use toolgate_local::flags::{Flags, seconds};
+use toolgate_mcp::{Endpoint, Target};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -33,11 +32,11 @@ pub enum Command {
     },
 }
 
-pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
+pub fn run(command: Command, flags: &Flags) -> Result<ExitCode> {
     let Command::Mcp { list_timeout, url, bearer, header, line } = command;
     let target = match url {
         Some(url) => Target::Remote(Endpoint::new(&url, &header, bearer.as_deref())?),
         None => Target::Command(line),
     };
-    mcp::run(&target, list_timeout, shared)
+    toolgate_mcp::run(&target, list_timeout, flags)
 }

@@ -9,12 +9,13 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
 use toolgate::{Problem, Source};
 use toolgate_core::schema::SCHEMAS;
+use toolgate_local::flags::{Flags, source};
+use toolgate_local::policies::REPOSITORY_POLICY;
+use toolgate_local::{folders, team};
+use toolgate_sandbox::printable;
 
-use crate::desk::policies::REPOSITORY_POLICY;
-use crate::desk::team;
-use crate::options::{Shared, source};
-use crate::terminal::{BAD, CAUTION, FAINT, GOOD, printable};
-use crate::{BAD_INPUT, folders};
+use crate::BAD_INPUT;
+use crate::terminal::{BAD, CAUTION, FAINT, GOOD};
 
 const STARTER: &str = include_str!("starter-policy.toml");
 const DEFAULT_FILE: &str = "toolgate.toml";
@@ -45,13 +46,13 @@ pub enum Command {
     },
 }
 
-pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
+pub fn run(command: Command, flags: &Flags) -> Result<ExitCode> {
     match command {
         Command::Init { user: true, preset, .. } => init(&folders::policy_file()?, &preset),
         Command::Init { file, preset, .. } => {
-            init(&file.or(shared.policy.clone()).unwrap_or(DEFAULT_FILE.into()), &preset)
+            init(&file.or(flags.policy.clone()).unwrap_or(DEFAULT_FILE.into()), &preset)
         }
-        Command::Check { file } => check(file, shared),
+        Command::Check { file } => check(file, flags),
         Command::Schema { format } => {
             let (_, generate) =
                 SCHEMAS.into_iter().find(|(name, _)| *name == format).context("no such schema")?;
@@ -78,15 +79,15 @@ fn init(path: &Path, preset: &str) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn check(file: Option<PathBuf>, shared: &Shared) -> Result<ExitCode> {
+fn check(file: Option<PathBuf>, flags: &Flags) -> Result<ExitCode> {
     let usual = || {
         [PathBuf::from(DEFAULT_FILE)]
             .into_iter()
             .chain(folders::policy_file())
             .find(|path| path.exists())
     };
-    let policy = file.or(shared.policy.clone()).or_else(usual);
-    let has_input = policy.is_some() || shared.manifest.is_some() || shared.profile.is_some();
+    let policy = file.or(flags.policy.clone()).or_else(usual);
+    let has_input = policy.is_some() || flags.manifest.is_some() || flags.profile.is_some();
     ensure!(
         has_input,
         "there is no policy to check; name a file, or write one with `toolgate init`"
@@ -95,12 +96,12 @@ fn check(file: Option<PathBuf>, shared: &Shared) -> Result<ExitCode> {
         Some(file) if file.ends_with(REPOSITORY_POLICY) => (Some(file), None),
         other => (None, other),
     };
-    let mut sources = Shared { policy, ..shared.clone() }.sources()?;
+    let mut sources = Flags { policy, ..flags.clone() }.sources()?;
     // Checked as hooks read it, so that its ignored keys are named.
     if let Some(file) = repository_file {
         sources.push(team::as_trusted(&file, source("repository-policy", &file)?));
     }
-    let problems = shared.sandbox()?.check(&sources)?;
+    let problems = flags.sandbox()?.check(&sources)?;
     let mut out = anstream::stdout();
     for problem in &problems {
         write_problem(&mut out, problem, &sources)?;

@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use toolgate::{CheckOutcome, DecidedBy};
+use toolgate_core::{Decision, Review, Stance};
+use toolgate_sandbox::printable;
 
-use crate::desk::{Decision, Review, Stance};
-use crate::terminal::{BAD, CAUTION, FAINT, GOOD, printable};
+use crate::terminal::{BAD, CAUTION, FAINT, GOOD};
 
 pub fn write(out: &mut impl Write, review: &Review) -> io::Result<()> {
     let headline = match Stance::of(&review.decision) {

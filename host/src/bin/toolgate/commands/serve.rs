@@ -4,14 +4,14 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use toolgate_local::flags::{Flags, new_sandbox, service_address};
+use toolgate_local::models::AnyModel;
+use toolgate_service::{Options, Server, Service, StoredDefault};
+use toolgate_store::{DEFAULT_RETENTION_DAYS, RETENTION_VARIABLE, Store};
 
 use super::logging::Logging;
 use super::service::Database;
-use crate::desk::service::{Service, StoredDefault};
-use crate::doors::http::Server;
-use crate::options::{Shared, service_address};
-use crate::store::{DEFAULT_RETENTION_DAYS, RETENTION_VARIABLE};
 
 const HOW_TO_SIGN_IN: &str = "Sign in with a key that you have. If the operator's is lost, start the \
                               service with a new one in TOOLGATE_API_KEY.";
@@ -37,10 +37,10 @@ pub struct Args {
     logging: Logging,
 }
 
-pub async fn run(args: Args, shared: &Shared) -> Result<()> {
+pub async fn run(args: Args, flags: &Flags) -> Result<()> {
     let _log = args.logging.start();
-    let store = args.database.location()?;
-    let service = Arc::new(Service::open(&store, shared, args.loaded_tenants).await?);
+    let store = Store::open(&args.database.location()?).await?;
+    let service = Arc::new(Service::open(store, options(flags)?, args.loaded_tenants).await?);
     if let Some(stored) = service.stored_default_policy().await? {
         let (version, fate) = match stored {
             StoredDefault::InForce(version) => (version, "is in force"),
@@ -65,6 +65,23 @@ pub async fn run(args: Args, shared: &Shared) -> Result<()> {
     tracing::info!(version = env!("CARGO_PKG_VERSION"), address, "started");
     service.start_chores(args.retention_days, args.public_url.unwrap_or(address).into());
     server.run(stop).await
+}
+
+fn options(flags: &Flags) -> Result<Options> {
+    Ok(Options {
+        files: flags.sources()?.into_iter().filter(|source| source.kind != "limits").collect(),
+        model: match flags.model()? {
+            None => None,
+            Some(AnyModel::Server(client)) => Some(client),
+            Some(AnyModel::Agent(_)) => bail!(
+                "--judge starts a program on your login for each question, so a service needs --model-url"
+            ),
+        },
+        model_timeout: flags.model_timeout,
+        limits: flags.limits(),
+        sandbox: flags.sandbox_options()?,
+        new_sandbox,
+    })
 }
 
 #[cfg(unix)]

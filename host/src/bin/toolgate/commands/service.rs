@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use toolgate_local::flags::Flags;
+use toolgate_local::folders;
 
 use super::{backup, history, serve};
-use crate::folders;
-use crate::options::Shared;
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
@@ -42,14 +42,14 @@ impl Database {
     }
 }
 
-pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
+pub fn run(command: Command, flags: &Flags) -> Result<ExitCode> {
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = match command {
-        Command::Serve(args) => runtime.block_on(serve::run(args, shared)),
+        Command::Serve(args) => runtime.block_on(serve::run(args, flags)),
         Command::Log(args) => runtime.block_on(history::log::run(args)),
         Command::Why(args) => runtime.block_on(history::why::run(args)),
-        Command::Replay(args) => runtime.block_on(history::replay::run(args, shared)),
-        Command::Suggest(args) => runtime.block_on(history::suggest::run(args, shared)),
+        Command::Replay(args) => runtime.block_on(history::replay::run(args, flags)),
+        Command::Suggest(args) => runtime.block_on(history::suggest::run(args, flags)),
         Command::Backup(args) => runtime.block_on(backup::back_up(args)),
         Command::Restore(args) => runtime.block_on(backup::restore(args)),
     };

@@ -4,11 +4,12 @@ use std::env;
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use toolgate_local::flags::Flags;
+use toolgate_local::{team, trust};
+use toolgate_sandbox::printable;
 
 use super::hooks::Hooks;
-use crate::desk::{team, trust};
-use crate::options::Shared;
-use crate::terminal::{Consent, ask, print_lines, printable};
+use crate::terminal::{Consent, ask, print_lines};
 
 #[derive(Args)]
 pub struct TrustArgs {
@@ -17,7 +18,7 @@ pub struct TrustArgs {
     undo: bool,
 }
 
-pub fn run(args: &TrustArgs, shared: &Shared) -> Result<()> {
+pub fn run(args: &TrustArgs, flags: &Flags) -> Result<()> {
     let policies = team::policies(&env::current_dir()?)?;
     ensure!(!policies.is_empty(), "this project has no .toolgate.toml with allow rules");
     for policy in policies {
@@ -27,7 +28,7 @@ pub fn run(args: &TrustArgs, shared: &Shared) -> Result<()> {
             anstream::println!("The allow rules of {file} no longer count.");
             continue;
         }
-        policy.check(&Hooks::here(None, shared)?.shared)?;
+        policy.check(&Hooks::here(None, flags)?.flags)?;
         print_lines(&policy.allow_rules);
         if !policy.is_trusted
             && ask("Let these rules approve calls in this project?")? == Consent::Refused

@@ -5,12 +5,15 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use toolgate_agents::{Agent, Mode};
+use toolgate_core::Stance;
+use toolgate_local::flags::Flags;
+use toolgate_local::{Desk, Door, trial};
+use toolgate_sandbox::printable;
 
 use super::hooks::Hooks;
 use super::{decide, report};
-use crate::desk::{Agent, Desk, Door, Mode, Stance, trial};
-use crate::options::Shared;
-use crate::terminal::{FAINT, printable};
+use crate::terminal::FAINT;
 
 #[derive(Args)]
 pub struct TryArgs {
@@ -24,11 +27,11 @@ pub struct TryArgs {
     json: bool,
 }
 
-pub fn run(args: &TryArgs, shared: &Shared) -> Result<ExitCode> {
+pub fn run(args: &TryArgs, flags: &Flags) -> Result<ExitCode> {
     ensure!(!args.command.trim().is_empty(), "the command is blank");
-    let hooks = Hooks::here(args.agent, shared)?;
+    let hooks = Hooks::here(args.agent, flags)?;
     let request = trial::of_command(hooks.agent, &args.command)?;
-    let review = Desk::open(Door::Hook(hooks.agent), &hooks.shared)?.preview(&request)?;
+    let review = Desk::open(Door::Hook(hooks.agent), &hooks.flags)?.preview(&request)?;
     if args.json {
         writeln!(io::stdout(), "{}", serde_json::to_string(&review)?)?;
     } else {
@@ -36,7 +39,7 @@ pub fn run(args: &TryArgs, shared: &Shared) -> Result<ExitCode> {
         let headline = match (Stance::of(&review.decision), hooks.agent) {
             (Stance::Approve, _) => "WOULD APPROVE",
             (Stance::Ask, agent)
-                if hooks.shared.server.is_some()
+                if hooks.flags.server.is_some()
                     && (review.is_for_inbox || agent == Agent::Codex) =>
             {
                 "WOULD ASK IN THE SERVICE'S INBOX"

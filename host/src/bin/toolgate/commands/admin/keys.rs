@@ -4,9 +4,9 @@ use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 use reqwest::Method;
 use serde_json::json;
+use toolgate_store::keys::KeyRole;
 
 use super::{Session, text, time};
-use crate::store::keys::KeyRole;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

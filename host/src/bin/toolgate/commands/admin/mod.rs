@@ -11,12 +11,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use reqwest::Method;
 use serde_json::Value;
+use toolgate_local::api::{Api, Errand, Failure, key_in_environment};
+use toolgate_local::flags::{Flags, SERVER_KEY_VARIABLE};
+use toolgate_sandbox::printable;
+use toolgate_store::time::Time;
 
 use super::history::{local, print_json, table, text_cell};
-use crate::desk::api::{Api, Errand, Failure, key_in_environment};
-use crate::options::{SERVER_KEY_VARIABLE, Shared};
-use crate::store::time::Time;
-use crate::terminal::printable;
 
 const USUAL_ADDRESS: &str = "http://127.0.0.1:7878";
 /// Deleting a large tenant takes a while.
@@ -57,15 +57,15 @@ struct Session {
     wants_json: bool,
 }
 
-pub fn run(Args { command, tenant, json }: Args, shared: &Shared) -> Result<()> {
+pub fn run(Args { command, tenant, json }: Args, flags: &Flags) -> Result<()> {
     let key =
         key_in_environment().with_context(|| format!("put your key in {SERVER_KEY_VARIABLE}"))?;
-    let address = shared.server.clone().unwrap_or(USUAL_ADDRESS.into());
+    let address = flags.server.clone().unwrap_or(USUAL_ADDRESS.into());
     let session = &Session { api: Api::new(&address, key, tenant)?, address, wants_json: json };
     let outcome = match command {
         Command::Tenant(command) => tenants::run(command, session),
         Command::Key(command) => keys::run(command, session),
-        Command::Policy(command) => policy::run(command, session, shared),
+        Command::Policy(command) => policy::run(command, session, flags),
         Command::Approval(command) => approvals::run(command, session),
     };
     outcome.map_err(|error| match error.downcast_ref() {

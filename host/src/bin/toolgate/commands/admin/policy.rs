@@ -7,14 +7,14 @@ use reqwest::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use toolgate::{Problem, Source};
+use toolgate_local::api::Failure;
+use toolgate_local::flags::Flags;
+use toolgate_store::replay::Report;
+use toolgate_store::tenants::PolicySource;
 
 use super::{Session, text, time};
 use crate::commands::history::replay;
 use crate::commands::policy::write_problem;
-use crate::desk::api::Failure;
-use crate::desk::history::replay::Report;
-use crate::options::Shared;
-use crate::store::tenants::PolicySource;
 use crate::terminal::{Consent, ask};
 
 #[derive(clap::Subcommand)]
@@ -59,7 +59,7 @@ struct Trial {
     replay: Report,
 }
 
-pub(super) fn run(command: Command, session: &Session, shared: &Shared) -> Result<()> {
+pub(super) fn run(command: Command, session: &Session, flags: &Flags) -> Result<()> {
     let fetch = |version: Option<u32>| {
         session.get(
             &["policy"],
@@ -73,7 +73,7 @@ pub(super) fn run(command: Command, session: &Session, shared: &Shared) -> Resul
             session.tell(&policy, &in_words(&policy))
         }
         Command::Push { file, manner } => {
-            let mut sources = Shared { policy: Some(file.clone()), ..shared.clone() }.sources()?;
+            let mut sources = Flags { policy: Some(file.clone()), ..flags.clone() }.sources()?;
             sources.retain(|source| source.kind != "limits");
             // An empty policy refuses little, so a file that failed to be written must not pass for one.
             let is_blank = |source: &Source| source.text.trim().is_empty();

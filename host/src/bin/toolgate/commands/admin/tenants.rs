@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use reqwest::{Method, StatusCode};
 use serde_json::{Value, json};
+use toolgate_local::api::Failure;
+use toolgate_local::input;
+use toolgate_sandbox::printable;
 
 use super::{Session, text};
-use crate::desk::api::Failure;
-use crate::input;
-use crate::terminal::{Consent, ask, printable};
+use crate::terminal::{Consent, ask};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

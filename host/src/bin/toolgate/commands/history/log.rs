@@ -6,16 +6,18 @@ use anyhow::Result;
 use comfy_table::{Cell, ContentArrangement};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use toolgate_local::history;
+use toolgate_sandbox::printable;
+use toolgate_store::approvals::Answer;
+use toolgate_store::reader::Reader;
+use toolgate_store::record::{Detail, Record, Status};
+use toolgate_store::stats::{Period, Stats};
 
 use super::{
     Selection, calls, coloured, local, outcome_in_words, print_json, table, text_cell,
     warn_of_damage,
 };
-use crate::desk::{Answer, history};
-use crate::store::reader::Reader;
-use crate::store::record::{Detail, Record, Status};
-use crate::store::stats::{Period, Stats};
-use crate::terminal::{BAD, CAUTION, FAINT, GOOD, printable};
+use crate::terminal::{BAD, CAUTION, FAINT, GOOD};
 
 const SHOWN: usize = 30;
 const BAR_WIDTH: i64 = 40;

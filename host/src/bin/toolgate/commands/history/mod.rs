@@ -13,15 +13,15 @@ use comfy_table::{Cell, Color, ContentArrangement, Table, presets};
 use jiff::tz::TimeZone;
 use serde::Serialize;
 use toolgate_core::is_unprintable;
+use toolgate_local::{history, print_error};
+use toolgate_sandbox::printable;
+use toolgate_store::DEFAULT_TENANT;
+use toolgate_store::filter::Filter;
+use toolgate_store::reader::Reader;
+use toolgate_store::record::{Record, StoredStance};
+use toolgate_store::time::Time;
 
 use super::service::Database;
-use crate::desk::history;
-use crate::store::DEFAULT_TENANT;
-use crate::store::filter::Filter;
-use crate::store::reader::Reader;
-use crate::store::record::{Record, StoredStance};
-use crate::store::time::Time;
-use crate::terminal::{print_error, printable};
 
 // Which records a command reads. As a doc comment, this would replace the description of each.
 #[derive(clap::Args)]

@@ -5,11 +5,12 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 use comfy_table::Cell;
+use toolgate_local::flags::Flags;
+use toolgate_local::history::replay::replay;
+use toolgate_store::record::StoredStance;
+use toolgate_store::replay::{Change, Doubt, Report};
 
 use super::{Selection, calls, print_json, stance_cell, table, text_cell, warn_of_damage};
-use crate::desk::history::replay::{Change, Doubt, Report, replay};
-use crate::options::Shared;
-use crate::store::record::StoredStance;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -23,15 +24,15 @@ pub struct Args {
     json: bool,
 }
 
-pub async fn run(args: Args, shared: &Shared) -> Result<()> {
-    let named = shared.policy.as_ref().or(shared.manifest.as_ref()).or(shared.profile.as_ref());
+pub async fn run(args: Args, flags: &Flags) -> Result<()> {
+    let named = flags.policy.as_ref().or(flags.manifest.as_ref()).or(flags.profile.as_ref());
     named.context("name the policy to try: toolgate replay --policy FILE")?;
     let judge = args
         .ask_judge
-        .then(|| shared.model()?.context("--ask-judge needs --model-url or --judge"))
+        .then(|| flags.model()?.context("--ask-judge needs --model-url or --judge"))
         .transpose()?;
     let mut reader = args.selection.open().await?;
-    let report = replay(&mut reader, shared, judge.as_ref()).await?;
+    let report = replay(&mut reader, flags, judge.as_ref()).await?;
     if args.json {
         print_json(&report)?;
     } else {

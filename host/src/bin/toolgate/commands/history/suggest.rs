@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use anyhow::Result;
+use toolgate_local::flags::Flags;
+use toolgate_local::history::suggest::{LeftOut, suggest};
+use toolgate_sandbox::printable;
 
 use super::{Selection, calls};
-use crate::desk::history::suggest::{LeftOut, suggest};
-use crate::options::Shared;
-use crate::terminal::printable;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,8 +18,8 @@ pub struct Args {
     min_approvals: u16,
 }
 
-pub async fn run(Args { selection, min_approvals }: Args, shared: &Shared) -> Result<()> {
-    let suggestions = suggest(selection.open().await?, shared, min_approvals.into()).await?;
+pub async fn run(Args { selection, min_approvals }: Args, flags: &Flags) -> Result<()> {
+    let suggestions = suggest(selection.open().await?, flags, min_approvals.into()).await?;
     let out = &mut std::io::stdout();
     if suggestions.without_policy > 0 {
         let calls = calls(suggestions.without_policy);

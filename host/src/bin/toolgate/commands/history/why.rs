@@ -3,11 +3,13 @@
 use std::io::Write;
 
 use anyhow::Result;
+use toolgate_local::history;
+use toolgate_sandbox::printable;
+use toolgate_store::approvals::Answer;
 
 use super::{Selection, local, outcome_in_words, print_json};
 use crate::commands::report;
-use crate::desk::{Answer, history};
-use crate::terminal::{FAINT, printable};
+use crate::terminal::FAINT;
 
 #[derive(clap::Args)]
 pub struct Args {

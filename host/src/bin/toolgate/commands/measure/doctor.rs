@@ -6,41 +6,42 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use toolgate_agents::{Agent, Mode};
+use toolgate_local::flags::Flags;
+use toolgate_local::hook::install::installations;
+use toolgate_local::measure::checkup::{self, Finding, Level};
+use toolgate_local::measure::fitness;
+use toolgate_sandbox::printable;
 
 use crate::commands::hooks::Hooks;
-use crate::desk::measure::checkup::{self, Finding, Level};
-use crate::desk::measure::fitness;
-use crate::desk::{Agent, Mode};
-use crate::doors::hook::install::installations;
-use crate::options::Shared;
-use crate::terminal::{BAD, CAUTION, GOOD, printable};
+use crate::terminal::{BAD, CAUTION, GOOD};
 
-type Check = fn(&Shared) -> Result<Finding>;
+type Check = fn(&Flags) -> Result<Finding>;
 
 /// The flags that a check depends on. It runs once for each value that they have among the hooks, and
 /// not at all for None.
-type Subject = fn(&Shared) -> Option<String>;
+type Subject = fn(&Flags) -> Option<String>;
 
 const ONCE: Subject = |_| Some(String::new());
 
 const CHECKS: [(&str, Check, Subject); 7] = [
-    ("cache", checkup::cache, |shared| Some(format!("{:?}", shared.component))),
-    ("server", checkup::server, |shared| shared.server.clone()),
-    ("policy", checkup::policy, |shared| {
-        Some(format!("{:?}", ([&shared.policy, &shared.manifest, &shared.profile], &shared.server)))
+    ("cache", checkup::cache, |flags| Some(format!("{:?}", flags.component))),
+    ("server", checkup::server, |flags| flags.server.clone()),
+    ("policy", checkup::policy, |flags| {
+        Some(format!("{:?}", ([&flags.policy, &flags.manifest, &flags.profile], &flags.server)))
     }),
     ("hooks", hooks, ONCE),
     ("store", checkup::store, ONCE),
     ("state", checkup::state, ONCE),
-    ("judge", fitness::check, |shared| {
-        let digest = shared.model_choice().ok().flatten().map(|choice| choice.digest());
-        shared.server.is_none().then(|| format!("{digest:?}"))
+    ("judge", fitness::check, |flags| {
+        let digest = flags.model_choice().ok().flatten().map(|choice| choice.digest());
+        flags.server.is_none().then(|| format!("{digest:?}"))
     }),
 ];
 
-pub fn run(shared: &Shared) -> Result<ExitCode> {
+pub fn run(flags: &Flags) -> Result<ExitCode> {
     let mut exit = ExitCode::SUCCESS;
-    for (name, finding) in findings(shared) {
+    for (name, finding) in findings(flags) {
         let finding = finding.unwrap_or_else(Finding::from);
         print_finding(name, &finding)?;
         if finding.level == Level::Failure {
@@ -65,13 +66,13 @@ pub fn print_finding(name: &str, finding: &Finding) -> Result<()> {
 }
 
 /// Each check, under the flags that the hooks were installed with.
-fn findings(typed: &Shared) -> impl Iterator<Item = (&'static str, Result<Finding>)> {
+fn findings(typed: &Flags) -> impl Iterator<Item = (&'static str, Result<Finding>)> {
     let (hooks, wrong_flags) =
         match Hooks::of_all(&env::current_dir().unwrap_or_default(), &Agent::ALL, typed) {
             Ok(hooks) => (hooks, None),
             Err(error) => (Vec::new(), Some(("flags", Err(error)))),
         };
-    let mut set_ups: Vec<_> = hooks.into_iter().map(|hooks| hooks.shared).collect();
+    let mut set_ups: Vec<_> = hooks.into_iter().map(|hooks| hooks.flags).collect();
     if set_ups.is_empty() {
         set_ups.push(typed.clone());
     }
@@ -80,12 +81,12 @@ fn findings(typed: &Shared) -> impl Iterator<Item = (&'static str, Result<Findin
         let distinct = set_ups
             .clone()
             .into_iter()
-            .filter(move |shared| subject(shared).is_some_and(|flags| seen.insert(flags)));
-        distinct.map(move |shared| (name, check(&shared)))
+            .filter(move |flags| subject(flags).is_some_and(|flags| seen.insert(flags)));
+        distinct.map(move |flags| (name, check(&flags)))
     }))
 }
 
-fn hooks(_: &Shared) -> Result<Finding> {
+fn hooks(_: &Flags) -> Result<Finding> {
     let project = env::current_dir()?;
     let (mut working, mut watching, mut faults) = (Vec::new(), Vec::new(), Vec::new());
     for agent in Agent::ALL {

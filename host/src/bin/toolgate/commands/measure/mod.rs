@@ -7,9 +7,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Subcommand;
+use toolgate_local::flags::Flags;
 
 pub use self::doctor::print_finding;
-use crate::options::Shared;
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -20,9 +20,9 @@ pub enum Command {
     Doctor,
 }
 
-pub fn run(command: Command, shared: &Shared) -> Result<ExitCode> {
+pub fn run(command: Command, flags: &Flags) -> Result<ExitCode> {
     match command {
-        Command::Eval(args) => eval::run(&args, shared),
-        Command::Doctor => doctor::run(shared),
+        Command::Eval(args) => eval::run(&args, flags),
+        Command::Doctor => doctor::run(flags),
     }
 }

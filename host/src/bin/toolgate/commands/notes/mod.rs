@@ -7,13 +7,15 @@ use std::env;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use jiff::ZonedDateTime;
+use toolgate_agents::Agent;
+use toolgate_local::Project;
+use toolgate_local::flags::Flags;
+use toolgate_local::notes::proposal::{self, Proposal};
+use toolgate_local::notes::{self, Fact, Keeper, Note, NotesFile};
+use toolgate_sandbox::printable;
 
 use super::hooks::Hooks;
-use crate::desk::notes::proposal::{self, Proposal};
-use crate::desk::notes::{self, Fact, Keeper, Note, NotesFile};
-use crate::desk::{Agent, Project};
-use crate::options::Shared;
-use crate::terminal::{Consent, ask, printable, warn};
+use crate::terminal::{Consent, ask, warn};
 
 #[derive(Args)]
 pub struct NoteArgs {
@@ -43,15 +45,15 @@ pub struct NoteArgs {
     lift: Option<String>,
 }
 
-pub fn run(args: &NoteArgs, shared: &Shared) -> Result<()> {
+pub fn run(args: &NoteArgs, flags: &Flags) -> Result<()> {
     match (&args.text, &args.lift) {
-        (Some(text), _) => add(text, args, shared),
+        (Some(text), _) => add(text, args, flags),
         (None, Some(which)) => lift(which),
-        (None, None) => list(shared),
+        (None, None) => list(flags),
     }
 }
 
-fn list(shared: &Shared) -> Result<()> {
+fn list(flags: &Flags) -> Result<()> {
     let notes = notes::list()?;
     if notes.is_empty() {
         anstream::println!(
@@ -59,7 +61,7 @@ fn list(shared: &Shared) -> Result<()> {
              --until midnight"
         );
     }
-    let has_judge = judging_flags(shared).is_some();
+    let has_judge = judging_flags(flags).is_some();
     for (index, note) in notes.iter().enumerate() {
         anstream::println!("{}. {}", index + 1, words::title(note));
         anstream::println!("   {}", words::standing(note, has_judge));
@@ -67,7 +69,7 @@ fn list(shared: &Shared) -> Result<()> {
     Ok(())
 }
 
-fn add(text: &str, args: &NoteArgs, shared: &Shared) -> Result<()> {
+fn add(text: &str, args: &NoteArgs, flags: &Flags) -> Result<()> {
     let project = Project::around(&env::current_dir()?);
     let note = Note {
         keeper: Keeper::new(args.deny, args.require.clone()),
@@ -85,10 +87,10 @@ fn add(text: &str, args: &NoteArgs, shared: &Shared) -> Result<()> {
         "`{}` is no note: use `toolgate note --list` or `toolgate note --lift NUMBER|all`",
         note.text
     );
-    let flags = judging_flags(shared);
+    let judging = judging_flags(flags);
     let is_only_sentence =
         note.about.is_empty() && note.keeper == Keeper::Judge && note.until.is_none() && !args.here;
-    let proposal = flags.as_ref().filter(|_| is_only_sentence).and_then(|flags| {
+    let proposal = judging.as_ref().filter(|_| is_only_sentence).and_then(|flags| {
         proposed(&note, &project, flags).unwrap_or_else(|error| {
             warn(&format!("the model proposes no rule: {error:#}"));
             None
@@ -100,17 +102,17 @@ fn add(text: &str, args: &NoteArgs, shared: &Shared) -> Result<()> {
         }
         _ => vec![note],
     };
-    save(&chosen, flags.is_some(), shared)
+    save(&chosen, judging.is_some(), flags)
 }
 
 /// Those that were typed, or else those of the first hook that has a judge.
-fn judging_flags(shared: &Shared) -> Option<Shared> {
-    let hooks = || Hooks::of_all(&env::current_dir().ok()?, &Agent::ALL, shared).ok();
-    let installed = || hooks()?.into_iter().map(|hooks| hooks.shared).find(Shared::has_judge);
-    shared.has_judge().then(|| shared.clone()).or_else(installed)
+fn judging_flags(flags: &Flags) -> Option<Flags> {
+    let hooks = || Hooks::of_all(&env::current_dir().ok()?, &Agent::ALL, flags).ok();
+    let installed = || hooks()?.into_iter().map(|hooks| hooks.flags).find(Flags::has_judge);
+    flags.has_judge().then(|| flags.clone()).or_else(installed)
 }
 
-fn proposed(note: &Note, project: &Project, flags: &Shared) -> Result<Option<Proposal>> {
+fn proposed(note: &Note, project: &Project, flags: &Flags) -> Result<Option<Proposal>> {
     anstream::eprintln!("Asking the model whether rules can keep this note…");
     proposal::propose(note, project, &flags.model()?.context("there is no model")?)
 }
@@ -131,10 +133,10 @@ fn is_adopted(Proposal { rule, is_whole }: &Proposal) -> Result<bool> {
     Ok(consent == Consent::Given)
 }
 
-fn save(notes: &[Note], has_judge: bool, shared: &Shared) -> Result<()> {
+fn save(notes: &[Note], has_judge: bool, flags: &Flags) -> Result<()> {
     let mut file = NotesFile::open()?;
     let numbers = notes.iter().map(|note| file.add(note)).collect::<Result<Vec<_>>>()?;
-    for warning in file.check(shared).context("the note is not saved")? {
+    for warning in file.check(flags).context("the note is not saved")? {
         anstream::eprintln!("{}", printable(&warning.to_string()));
     }
     file.save()?;

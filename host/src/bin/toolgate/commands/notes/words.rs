@@ -3,9 +3,8 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-
-use crate::desk::notes::{Fact, KINDS, Keeper, Note};
-use crate::terminal::printable;
+use toolgate_local::notes::{Fact, KINDS, Keeper, Note};
+use toolgate_sandbox::printable;
 
 pub fn title(Note { text, about, .. }: &Note) -> String {
     let about = if about.is_empty() { "every call".into() } else { about.join(", ") };

@@ -1,9 +1,9 @@
 //! What the gate can and cannot do for each agent.
 
-use crate::desk::{Agent, Mode};
-use crate::doors::hook::install::Scope;
-use crate::folders;
-use crate::options::Shared;
+use toolgate_agents::{Agent, Mode};
+use toolgate_local::flags::Flags;
+use toolgate_local::folders;
+use toolgate_local::hook::install::Scope;
 
 struct Advice {
     can: &'static [&'static str],
@@ -83,7 +83,7 @@ const COPILOT: Advice = Advice {
     steps: &["start Copilot CLI again"],
 };
 
-pub fn after_install(agent: Agent, scope: Scope, mode: Mode, shared: &Shared) -> String {
+pub fn after_install(agent: Agent, scope: Scope, mode: Mode, flags: &Flags) -> String {
     let advice = match agent {
         Agent::ClaudeCode => CLAUDE_CODE,
         Agent::Codex => CODEX,
@@ -103,7 +103,7 @@ pub fn after_install(agent: Agent, scope: Scope, mode: Mode, shared: &Shared) ->
         steps.push(&same_folders);
     }
     let (mut can, mut cannot) = (advice.can.to_vec(), advice.cannot.to_vec());
-    if shared.server.is_some() {
+    if flags.server.is_some() {
         can.push("send a question to the service's inbox, where the policy says so or you cannot be asked");
         if matches!(agent, Agent::Gemini | Agent::Copilot) {
             cannot.push(
@@ -113,8 +113,8 @@ pub fn after_install(agent: Agent, scope: Scope, mode: Mode, shared: &Shared) ->
     } else {
         cannot.splice(..0, advice.cannot_ask.iter().copied());
     }
-    steps.push(match (shared.judge, shared.has_judge()) {
-        _ if shared.server.is_some() => {
+    steps.push(match (flags.judge, flags.has_judge()) {
+        _ if flags.server.is_some() => {
             "unset TOOLGATE_SERVER_KEY before you start the agent, whose commands would inherit it: the key is saved"
         }
         (Some(_), _) => {

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use anyhow::Result;
+use toolgate_local::allow::{AllowedFile, Bench, LeftOut, Reach};
+use toolgate_local::flags::Flags;
+use toolgate_local::hook::install::{AllowList, Scope};
+use toolgate_local::{Door, Project};
+use toolgate_sandbox::printable;
 
 use super::shown;
-use crate::desk::allow::{AllowedFile, Bench, LeftOut, Reach};
-use crate::desk::{Door, Project};
-use crate::doors::hook::install::{AllowList, Scope};
-use crate::options::Shared;
-use crate::terminal::{Consent, ask, printable};
+use crate::terminal::{Consent, ask};
 
 pub enum Offer {
     Accepted,
@@ -17,12 +18,12 @@ pub enum Offer {
     Open(String),
 }
 
-pub fn run(list: &AllowList, offer: &Offer, project: &Path, shared: &Shared) -> Result<()> {
+pub fn run(list: &AllowList, offer: &Offer, project: &Path, flags: &Flags) -> Result<()> {
     let reach = match list.scope {
         Scope::User => Reach::Everywhere,
         Scope::Project => Reach::Project(Project::around(project)),
     };
-    let bench = Bench::open(Door::Hook(list.agent), shared, &reach, project)?;
+    let bench = Bench::open(Door::Hook(list.agent), flags, &reach, project)?;
     let (mut grants, mut lines) = (Vec::new(), Vec::new());
     for entry in &list.entries {
         let fate = match bench.import(entry) {

@@ -1,17 +1,17 @@
 //! The part of `install` that joins a service.
 
 use anyhow::{Result, bail, ensure};
+use toolgate_local::flags::Flags;
+use toolgate_local::laptop::{Link, key};
+use toolgate_local::measure::checkup;
+use toolgate_store::keys::KeyRole;
 
 use crate::commands::measure::print_finding;
-use crate::desk::laptop::{Link, key};
-use crate::desk::measure::checkup;
-use crate::options::Shared;
-use crate::store::keys::KeyRole;
 
 /// Saves the key only once the service has taken it.
-pub fn join(address: &str, shared: &Shared) -> Result<()> {
+pub fn join(address: &str, flags: &Flags) -> Result<()> {
     ensure!(
-        !shared.has_judge(),
+        !flags.has_judge(),
         "with --server, the tenant's judge is asked: leave out --judge and --model-url"
     );
     let terms = Link::open(address)?.terms()?;

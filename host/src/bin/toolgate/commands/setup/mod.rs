@@ -10,13 +10,16 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use toolgate_agents::{Agent, Mode};
+use toolgate_local::flags::Flags;
+use toolgate_local::folders::unheeded_database;
+use toolgate_local::hook::install::{self, HookFlags, Installed, Scope, installations};
+use toolgate_local::{Desk, Door, Workspace};
+use toolgate_sandbox::printable;
 
 use self::import::Offer;
 use super::hooks::with_flags_of;
-use crate::desk::{Agent, Desk, Door, Mode, Workspace, unheeded_database};
-use crate::doors::hook::install::{self, Flags, Installed, Scope, installations};
-use crate::options::Shared;
-use crate::terminal::{printable, warn};
+use crate::terminal::warn;
 
 #[derive(Args)]
 pub struct Target {
@@ -47,7 +50,7 @@ pub struct InstallArgs {
     import: bool,
 }
 
-pub fn install(args: &InstallArgs, typed: &Shared) -> Result<()> {
+pub fn install(args: &InstallArgs, typed: &Flags) -> Result<()> {
     let (agent, scope, project) = (args.target.agent, args.target.scope(), env::current_dir()?);
     let mode = if args.watch { Mode::Watch } else { Mode::Guard };
     ensure!(
@@ -55,8 +58,8 @@ pub fn install(args: &InstallArgs, typed: &Shared) -> Result<()> {
         "only Claude Code's allow list can be imported"
     );
     let earlier = install::earlier(agent, scope, &project)?.filter(|_| !args.reset);
-    let shared = &earlier.as_ref().map_or(Ok(typed.clone()), |hook| with_flags_of(hook, typed))?;
-    if let Some(Flags::Own(words)) = earlier.as_ref().map(|hook| &hook.flags)
+    let flags = &earlier.as_ref().map_or(Ok(typed.clone()), |hook| with_flags_of(hook, typed))?;
+    if let Some(HookFlags::Own(words)) = earlier.as_ref().map(|hook| &hook.flags)
         && let kept @ [_, ..] = &typed.kept_of(words)[..]
     {
         anstream::println!(
@@ -66,23 +69,23 @@ pub fn install(args: &InstallArgs, typed: &Shared) -> Result<()> {
         );
     }
     ensure!(
-        !args.import || shared.server.is_none(),
+        !args.import || flags.server.is_none(),
         "under a service's policy, no allow list can be imported"
     );
-    if let Some(address) = &shared.server {
-        joining::join(address, shared)?;
+    if let Some(address) = &flags.server {
+        joining::join(address, flags)?;
     }
     // Opening the desk fills the compiled cache, so that the first hooks need not compile.
-    let desk = Desk::open(Door::Hook(agent), shared)?;
+    let desk = Desk::open(Door::Hook(agent), flags)?;
     // A hook that cannot load its policy would block every call.
     desk.check((scope == Scope::Project).then(Workspace::here).transpose()?.as_ref())?;
-    let shared = &judge::tested(shared)?;
+    let flags = &judge::tested(flags)?;
 
-    let Installed { file, has_changed } = install::install(agent, scope, mode, &project, shared)?;
+    let Installed { file, has_changed } = install::install(agent, scope, mode, &project, flags)?;
     let state = if has_changed { "is now" } else { "was already" };
     let place = if args.watch { "watching" } else { "in front of" };
     anstream::println!("toolgate {state} {place} {}: {}", agent.title(), shown(&file));
-    anstream::println!("\n{}", advice::after_install(agent, scope, mode, shared));
+    anstream::println!("\n{}", advice::after_install(agent, scope, mode, flags));
 
     for other in installations(agent, &project).unwrap_or_default() {
         if other.file == file {
@@ -97,12 +100,12 @@ pub fn install(args: &InstallArgs, typed: &Shared) -> Result<()> {
     if let Some(notice) = unheeded_database() {
         warn(&notice);
     }
-    if shared.server.is_some() {
+    if flags.server.is_some() {
         return Ok(());
     }
     let offer = if args.import { Offer::Accepted } else { Offer::Open(scope.command(agent, mode)) };
     for list in install::allow_lists(agent, scope, &project) {
-        import::run(&list, &offer, &project, shared)?;
+        import::run(&list, &offer, &project, flags)?;
     }
     Ok(())
 }

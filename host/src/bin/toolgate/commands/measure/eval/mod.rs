@@ -8,9 +8,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Args;
+use toolgate_local::flags::Flags;
+use toolgate_local::measure::{Earlier, Shown, evaluate};
 
-use crate::desk::measure::{Earlier, Shown, evaluate};
-use crate::options::Shared;
 use crate::terminal;
 
 #[derive(Args)]
@@ -28,10 +28,10 @@ pub struct EvalArgs {
     json: bool,
 }
 
-pub fn run(args: &EvalArgs, shared: &Shared) -> Result<ExitCode> {
+pub fn run(args: &EvalArgs, flags: &Flags) -> Result<ExitCode> {
     let shown = if args.model_alone { Shown::EveryCase } else { Shown::OpenCases };
     let earlier = if args.resume { Earlier::Kept } else { Earlier::Dropped };
-    let report = evaluate(&args.cases, shared, shown, earlier)?;
+    let report = evaluate(&args.cases, flags, shown, earlier)?;
     let mut out = anstream::stdout();
     if terminal::wants_json(args.json) {
         writeln!(out, "{}", serde_json::to_string(&report)?)?;

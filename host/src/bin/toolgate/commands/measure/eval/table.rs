@@ -3,9 +3,10 @@
 use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
+use toolgate_local::measure::report::{Cost, Errors, Figures, Report};
+use toolgate_sandbox::printable;
 
-use crate::desk::measure::report::{Cost, Errors, Figures, Report};
-use crate::terminal::{BAD, CAUTION, FAINT, printable};
+use crate::terminal::{BAD, CAUTION, FAINT};
 
 const MOST_MISTAKES_SHOWN: usize = 20;
 

@@ -1,0 +1,393 @@
+//! The flags that every command shares.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, FromArgMatches, ValueEnum};
+use reqwest::Url;
+use toolgate_agents::files::path_word;
+use toolgate_agents::{AgentOptions, Program};
+use toolgate_core::{Limits, Source};
+use toolgate_sandbox::{Gate, ModelApi, ModelOptions, Sandbox, SandboxOptions, limits_source};
+
+use crate::models::{AnyModel, ModelChoice};
+use crate::{extends, folders, input};
+
+/// Never a flag, which other users and logs could see.
+pub(crate) const MODEL_KEY_VARIABLE: &str = "TOOLGATE_MODEL_API_KEY";
+pub const SERVER_KEY_VARIABLE: &str = "TOOLGATE_SERVER_KEY";
+/// Together these name one judge.
+const JUDGE_FLAGS: [&str; 4] = ["--judge", "--model-url", "--model", "--model-api"];
+const TESTED_FLAG: &str = "--tested-judge";
+
+#[derive(Args, Clone)]
+pub struct Flags {
+    /// A policy file (TOML)
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_POLICY",
+        value_name = "FILE",
+        help_heading = "Policy"
+    )]
+    pub policy: Option<PathBuf>,
+    /// The tools that exist: an mnote manifest or an MCP tools/list result (JSON)
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_MANIFEST",
+        value_name = "FILE",
+        help_heading = "Policy"
+    )]
+    pub manifest: Option<PathBuf>,
+    /// A Hermes profile, which disables tools (YAML)
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_PROFILE",
+        value_name = "FILE",
+        help_heading = "Policy"
+    )]
+    pub profile: Option<PathBuf>,
+
+    /// The service whose policy, judge, log and inbox to use. Its key is read from TOOLGATE_SERVER_KEY
+    #[arg(long, global = true, env = "TOOLGATE_SERVER", hide_env_values = true, value_parser = service_address, value_name = "URL", help_heading = "Policy")]
+    pub server: Option<String>,
+
+    /// Ask your own coding agent, with the login that it has
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_JUDGE",
+        ignore_case = true,
+        value_name = "AGENT",
+        help_heading = "Judge"
+    )]
+    pub judge: Option<Program>,
+    /// A model server's base, ending in /v1. A key is read from TOOLGATE_MODEL_API_KEY
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_MODEL_URL",
+        hide_env_values = true,
+        value_name = "URL",
+        help_heading = "Judge"
+    )]
+    pub model_url: Option<String>,
+    /// The model's name on that server, or in that agent
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_MODEL",
+        value_name = "NAME",
+        help_heading = "Judge"
+    )]
+    pub model: Option<String>,
+    /// What the server takes: OpenAI's chat messages, raw ChatML, or Anthropic's messages
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_MODEL_API",
+        default_value = "chat",
+        ignore_case = true,
+        value_name = "API",
+        help_heading = "Judge"
+    )]
+    pub model_api: Api,
+    /// How long the judge may take, retries included
+    #[arg(long, global = true, env = "TOOLGATE_MODEL_TIMEOUT", default_value = "60", value_parser = seconds, value_name = "SECONDS", help_heading = "Judge")]
+    pub model_timeout: Duration,
+    /// The digest of the judge that passed the test of `install`, which writes this flag.
+    #[arg(long, global = true, hide = true)]
+    pub tested_judge: Option<String>,
+
+    /// Another build of the toolgate world
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_COMPONENT",
+        value_name = "FILE",
+        help_heading = "Sandbox and limits"
+    )]
+    pub component: Option<PathBuf>,
+    /// The largest request
+    #[arg(long, global = true, env = "TOOLGATE_MAX_REQUEST_BYTES", default_value_t = Limits::default().request_bytes, value_name = "BYTES", help_heading = "Sandbox and limits")]
+    pub max_request_bytes: usize,
+    /// How deep a request may nest
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_MAX_NESTING",
+        default_value_t = Limits::default().nesting,
+        value_name = "LEVELS",
+        help_heading = "Sandbox and limits"
+    )]
+    pub max_nesting: usize,
+    /// The longest reply from the judge
+    #[arg(long, global = true, env = "TOOLGATE_MAX_REPLY_BYTES", default_value_t = Limits::default().reply_bytes, value_name = "BYTES", help_heading = "Sandbox and limits")]
+    pub max_reply_bytes: usize,
+    /// The guest's memory
+    #[arg(
+        long,
+        global = true,
+        env = "TOOLGATE_GUEST_MEMORY",
+        default_value_t = SandboxOptions::default().memory_bytes >> 20,
+        value_name = "MIB",
+        help_heading = "Sandbox and limits"
+    )]
+    pub guest_memory: usize,
+    /// The guest's time for one decision, without the wait for the judge
+    #[arg(long, global = true, env = "TOOLGATE_GUEST_TIMEOUT", default_value = "2", value_parser = seconds, value_name = "SECONDS", help_heading = "Sandbox and limits")]
+    pub guest_timeout: Duration,
+
+    /// The command line as it was parsed, which tells a typed flag from a default.
+    #[arg(skip)]
+    pub matches: ArgMatches,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Api {
+    Chat,
+    Completion,
+    Anthropic,
+}
+
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
+}
+
+/// One spelling for each address, with no slash at its end.
+pub fn service_address(text: &str) -> Result<String, &'static str> {
+    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or("expected an address that starts with https:// or http://")?;
+    let has_login = !url.username().is_empty() || url.password().is_some();
+    if has_login || url.query().is_some() || url.fragment().is_some() {
+        return Err("expected an address with no login, query or fragment");
+    }
+    Ok(url.as_str().trim_end_matches('/').into())
+}
+
+/// A file that is named but cannot be read is an error, never an empty source.
+pub fn source(kind: &str, path: &Path) -> Result<Source> {
+    Ok(Source {
+        kind: kind.into(),
+        name: path.display().to_string(),
+        text: input::read_text(path)?,
+    })
+}
+
+/// Says so if the cache was at fault, which would otherwise show only as a slow start.
+pub fn new_sandbox(options: SandboxOptions) -> Result<Sandbox> {
+    let sandbox = Sandbox::new(options)?;
+    if let Some(fault) = sandbox.cache_fault() {
+        crate::print_error(&anyhow::anyhow!("{fault}"));
+    }
+    Ok(sandbox)
+}
+
+impl Flags {
+    /// The files that the flags name, and the limits.
+    pub fn sources(&self) -> Result<Vec<Source>> {
+        let policies =
+            self.policy.as_deref().map(extends::sources).transpose()?.unwrap_or_default();
+        let named = [("manifest", &self.manifest), ("profile", &self.profile)];
+        let files = named.into_iter().filter_map(|(kind, path)| Some(source(kind, path.as_ref()?)));
+        policies
+            .into_iter()
+            .map(Ok)
+            .chain(files)
+            .chain([Ok(limits_source(self.limits()))])
+            .collect()
+    }
+
+    pub fn limits(&self) -> Limits {
+        Limits {
+            request_bytes: self.max_request_bytes,
+            nesting: self.max_nesting,
+            reply_bytes: self.max_reply_bytes,
+        }
+    }
+
+    pub fn sandbox_options(&self) -> Result<SandboxOptions> {
+        let read = |path: &PathBuf| {
+            std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+        };
+        let mut options = SandboxOptions::default();
+        options.component = self.component.as_ref().map(read).transpose()?;
+        options.cache_dir = folders::cache().ok();
+        options.memory_bytes = self.guest_memory.saturating_mul(1 << 20);
+        options.time = self.guest_timeout;
+        Ok(options)
+    }
+
+    pub fn sandbox(&self) -> Result<Sandbox> {
+        new_sandbox(self.sandbox_options()?)
+    }
+
+    pub fn gate(&self) -> Result<Gate> {
+        let sources = self.sources()?;
+        Ok(Gate::load(&self.sandbox()?, sources)?)
+    }
+
+    pub fn has_judge(&self) -> bool {
+        self.judge.is_some() || self.url().is_some()
+    }
+
+    /// Whether `install` tested this very judge, and it passed.
+    pub(crate) fn has_tested_judge(&self) -> bool {
+        let is_this = |digest: &String| {
+            self.model_choice().ok().flatten().is_some_and(|choice| choice.digest() == *digest)
+        };
+        self.tested_judge.as_ref().is_some_and(is_this)
+    }
+
+    /// `None` when no judge is named: there is no default address.
+    pub fn model_choice(&self) -> Result<Option<ModelChoice>> {
+        let (model, timeout) = (self.model.clone(), self.model_timeout);
+        Ok(match (self.judge, self.url()) {
+            (Some(_), Some(_)) => {
+                bail!("--judge and --model-url, or their variables, name two judges: keep one")
+            }
+            (Some(program), None) => Some(ModelChoice::Agent(AgentOptions {
+                program,
+                model,
+                timeout,
+                data_folder: folders::data,
+            })),
+            (None, Some(url)) => Some(ModelChoice::Server(self.server_options(url))),
+            (None, None) if self.model_api == Api::Anthropic => {
+                bail!(
+                    "--model-api anthropic needs --model-url, such as https://api.anthropic.com/v1"
+                )
+            }
+            (None, None) => None,
+        })
+    }
+
+    pub fn model(&self) -> Result<Option<AnyModel>> {
+        self.model_choice()?.map(ModelChoice::open).transpose()
+    }
+
+    fn url(&self) -> Option<&str> {
+        self.model_url.as_deref().filter(|url| !url.trim().is_empty())
+    }
+
+    fn server_options(&self, url: &str) -> ModelOptions {
+        let mut options = ModelOptions::new(url);
+        options.model = self.model.clone();
+        options.api = match self.model_api {
+            Api::Chat => ModelApi::Chat,
+            Api::Completion => ModelApi::Completion,
+            Api::Anthropic => ModelApi::Anthropic,
+        };
+        options.api_key = std::env::var(MODEL_KEY_VARIABLE).ok();
+        options.timeout = self.model_timeout;
+        options.reply_bytes = self.max_reply_bytes;
+        options.cache_dir = folders::data().ok().map(|data| data.join("model-forms"));
+        options
+    }
+
+    /// What holds under the `earlier` flags. A flag that was typed now beats them, and they beat a
+    /// variable, as they do in a hook.
+    pub fn over(&self, earlier: &[String]) -> Result<Flags> {
+        let typed = self
+            .typed()
+            .into_iter()
+            .map(|(flag, value)| OsString::from_iter([format!("{flag}=").into(), value]));
+        let earlier = self.still_meant(earlier).into_iter().flatten().map(OsString::from);
+        let parser = Flags::parser().no_binary_name(true).args_override_self(true);
+        let matches = parser
+            .try_get_matches_from(earlier.chain(typed))
+            .map_err(|error| anyhow!(usage_cause(&error)))?;
+        Ok(Flags { matches: self.matches.clone(), ..Flags::from_arg_matches(&matches)? })
+    }
+
+    /// The names of the user's `earlier` flags that [`Flags::over`] keeps.
+    pub fn kept_of<'a>(&self, earlier: &'a [String]) -> Vec<&'a str> {
+        let names = self.still_meant(earlier).into_iter().map(name_of);
+        names.filter(|name| *name != TESTED_FLAG && !self.has_typed(name)).collect()
+    }
+
+    /// Each earlier flag with its value. A model's name means nothing to another kind of judge, so
+    /// typing one of those drops all the flags of the old. So does a service, which has its own.
+    fn still_meant<'a>(&self, earlier: &'a [String]) -> Vec<&'a [String]> {
+        let mut flags: Vec<_> = earlier.chunk_by(|_, next| !next.starts_with("--")).collect();
+        let old_agent =
+            flags.iter().find(|flag| name_of(flag) == "--judge").map(|flag| flag.join("="));
+        let new_agent = self.judge.filter(|_| self.has_typed("--judge"));
+        let new_agent = new_agent.map(|program| format!("--judge={}", program.name()));
+        let is_new = new_agent.is_some() || self.has_typed("--model-url");
+        if self.server.is_some() || (is_new && new_agent != old_agent) {
+            flags.retain(|flag| !JUDGE_FLAGS.contains(&name_of(flag)));
+        }
+        flags
+    }
+
+    pub fn has_typed(&self, name: &str) -> bool {
+        self.typed().iter().any(|(flag, _)| flag == name)
+    }
+
+    fn typed(&self) -> Vec<(String, OsString)> {
+        let typed = |argument: &clap::Arg| {
+            let id = argument.get_id().as_str();
+            let value = self.matches.try_get_raw(id).ok()??.next_back()?;
+            let flag = format!("--{}", argument.get_long()?);
+            (self.matches.value_source(id)? == ValueSource::CommandLine)
+                .then(|| (flag, value.into()))
+        };
+        Flags::parser().get_arguments().filter_map(typed).collect()
+    }
+
+    fn parser() -> clap::Command {
+        Flags::augment_args(clap::Command::new("toolgate"))
+    }
+
+    /// The flags and variables in force now, as words for a command line.
+    pub(crate) fn to_flags(&self) -> Result<Vec<String>> {
+        let file = |path: &Option<PathBuf>| path.as_deref().map(path_word).transpose();
+        let values = [
+            ("policy", file(&self.policy)?),
+            ("manifest", file(&self.manifest)?),
+            ("profile", file(&self.profile)?),
+            ("server", self.server.clone()),
+            ("judge", self.judge.map(|program| program.name().into())),
+            ("model-url", self.url().map(String::from)),
+            ("model", self.model.clone()),
+            ("model-api", self.model_api.to_possible_value().map(|api| api.get_name().into())),
+            ("model-timeout", Some(self.model_timeout.as_secs_f64().to_string())),
+            ("tested-judge", self.tested_judge.clone()),
+            ("component", file(&self.component)?),
+            ("max-request-bytes", Some(self.max_request_bytes.to_string())),
+            ("max-nesting", Some(self.max_nesting.to_string())),
+            ("max-reply-bytes", Some(self.max_reply_bytes.to_string())),
+            ("guest-memory", Some(self.guest_memory.to_string())),
+            ("guest-timeout", Some(self.guest_timeout.as_secs_f64().to_string())),
+        ];
+        let known = Flags::parser();
+        let mut words = Vec::new();
+        for (flag, value) in values {
+            let argument = known.get_arguments().find(|argument| argument.get_long() == Some(flag));
+            let default = argument.and_then(|argument| argument.get_default_values().first());
+            match value.filter(|value| default.is_none_or(|default| default != value.as_str())) {
+                Some(value) if value.starts_with('-') => words.push(format!("--{flag}={value}")),
+                Some(value) => words.extend([format!("--{flag}"), value]),
+                None => {}
+            }
+        }
+        Ok(words)
+    }
+}
+
+/// The name of a flag, from its words.
+fn name_of(flag: &[String]) -> &str {
+    flag.first().and_then(|word| word.split('=').next()).unwrap_or_default()
+}
+
+/// What is wrong with a command line, without the usage text.
+pub fn usage_cause(error: &clap::Error) -> String {
+    error.to_string().lines().next().unwrap_or_default().trim_start_matches("error: ").into()
+}

@@ -1,0 +1,94 @@
+//! The records of the doors on the user's own machine.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use toolgate_core::{Decision, Review};
+use toolgate_sandbox::new_decision_id;
+use toolgate_store::approvals::Answer;
+use toolgate_store::local::{LocalStore, Recorded};
+use toolgate_store::outbox::Destination;
+
+use crate::laptop::Link;
+use crate::{Door, folders};
+
+/// How long a write waits for another process to finish its own.
+pub(crate) const STORE_WAIT: Duration = Duration::from_secs(5);
+/// How long a call waits while earlier records go to the service. The next call sends more.
+pub(crate) const SENDING_TIME: Duration = Duration::from_secs(1);
+
+/// A review that is in the store. A door acts on no other.
+#[derive(Clone)]
+pub struct OnRecord {
+    /// The record's id, by which a person's answer finds it.
+    pub id: String,
+    pub review: Review,
+    /// It is a question for [`Desk::through_inbox`](crate::Desk::through_inbox).
+    pub is_for_inbox: bool,
+    pub has_judge: bool,
+    /// What the user must be told of their service.
+    pub notice: Option<String>,
+}
+
+/// Gives the record's id.
+pub(crate) fn write(recorded: &Recorded<'_>) -> Result<String> {
+    let id = open_store().and_then(|mut store| store.record(recorded));
+    id.context("the decision cannot be recorded")
+}
+
+/// Notes a person's answer on the record of its question.
+pub fn answer(record_id: &str, answer: Answer) -> Result<()> {
+    let mut store = open_store()?;
+    store.answer(record_id, answer).context("the answer cannot be recorded")?;
+    if let Some(service) = store.service_of(record_id)? {
+        try_sending(&service);
+    }
+    Ok(())
+}
+
+/// Records that a door refused a call because it could get no review of it. `request` is empty if
+/// the door could not even read the call.
+pub fn failure(
+    door: Door,
+    service: Option<&str>,
+    request: &str,
+    error: &anyhow::Error,
+) -> Result<()> {
+    let cause = format!("{error:#}");
+    let refusal = Decision {
+        needs_human: false,
+        reason: format!("The gate failed, so the call was blocked: {cause}."),
+        ..Decision::internal_error(request.as_bytes(), &cause, new_decision_id())
+    };
+    let destination = service.map(|service| Destination {
+        service: service.into(),
+        tenant: Link::open(service)
+            .and_then(|link| link.kept_policy())
+            .ok()
+            .map(|kept| kept.tenant),
+    });
+    write(&Recorded {
+        door: &door.name(),
+        request,
+        review: &refusal.into(),
+        sources: &[],
+        model_reply: None,
+        policy_version: None,
+        destination: destination.as_ref(),
+        is_for_inbox: false,
+    })?;
+    service.into_iter().for_each(try_sending);
+    Ok(())
+}
+
+/// What cannot be sent now goes with the next call, which also tells the user of the trouble.
+fn try_sending(service: &str) {
+    let send =
+        |link: Link| link.send_records(&link.destination(&link.kept_policy()?), SENDING_TIME);
+    Link::open(service).and_then(send).ok();
+}
+
+/// It is opened for each write, so that a store which was moved or deleted takes no record with it.
+pub(crate) fn open_store() -> Result<LocalStore> {
+    LocalStore::open(&folders::store_file()?, STORE_WAIT)
+}

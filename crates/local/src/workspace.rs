@@ -1,0 +1,104 @@
+//! Where a call takes place.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+use toolgate_agents::{Agent, AgentFolders};
+use toolgate_sandbox::repository_of;
+
+use crate::Evidence;
+use crate::worktrees::{checkouts_around, claude_project_of};
+
+#[derive(Clone)]
+pub struct Workspace {
+    /// The folder that the user works in.
+    root: PathBuf,
+    /// Where the call's relative paths start.
+    cwd: PathBuf,
+    access: Access,
+    /// None where the door does not know who makes the call.
+    agent: Option<Agent>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    ReadWrite,
+    ReadOnly,
+}
+
+impl Workspace {
+    /// The folder that this program was started in.
+    pub fn here() -> Result<Workspace> {
+        let root = env::current_dir().context("cannot find the current folder")?;
+        ensure!(root.to_str().is_some(), "the current folder's name is not UTF-8");
+        Ok(Workspace { cwd: root.clone(), root, access: Access::ReadWrite, agent: None })
+    }
+
+    /// For an MCP server. Claude Code may start one anywhere, and tells it the project's root.
+    pub fn of_server() -> Result<Workspace> {
+        let here = Workspace::here()?;
+        let Some(root) = Agent::ClaudeCode.project_folder() else { return Ok(here) };
+        ensure!(
+            root.is_absolute() && root.to_str().is_some(),
+            "CLAUDE_PROJECT_DIR must be a full path in UTF-8, but it is {}",
+            root.display()
+        );
+        Ok(Workspace { root, ..here })
+    }
+
+    /// For a call that an agent makes in `cwd`, while the user works in `project`. A worktree that
+    /// Claude Code has made inside the project and moved to is a root of its own.
+    pub(crate) fn of_call(project: &Path, cwd: &Path) -> Workspace {
+        let root =
+            cwd.ancestors().find(|top| claude_project_of(top) == Some(project)).unwrap_or(project);
+        Workspace { root: root.into(), cwd: cwd.into(), access: Access::ReadWrite, agent: None }
+    }
+
+    /// With the folders that this agent's settings name.
+    pub(crate) fn of_agent(self, agent: Agent) -> Workspace {
+        Workspace { agent: Some(agent), ..self }
+    }
+
+    /// For an agent in plan mode, which may write nothing but its plan.
+    pub fn read_only(self) -> Workspace {
+        Workspace { access: Access::ReadOnly, ..self }
+    }
+
+    /// The folder whose `.toolgate.toml` holds.
+    pub(crate) fn project(&self) -> &Path {
+        &self.root
+    }
+
+    /// The request's `caller` block.
+    pub(crate) fn caller(&self, gate_paths: &[String]) -> Value {
+        json!({
+            "workspace_root": self.root.to_string_lossy(),
+            "cwd": self.cwd.to_string_lossy(),
+            "home": env::home_dir().as_deref().map(Path::to_string_lossy),
+            "current_branch": repository_of(&self.cwd).and_then(|repository| repository.branch),
+            "permission_level": (self.access == Access::ReadOnly).then_some("planning"),
+            "gate_paths": gate_paths,
+        })
+    }
+
+    /// The request's `workspace` block.
+    pub(crate) fn surroundings(&self, evidence: &Evidence) -> Value {
+        let AgentFolders { own, plans, added } =
+            self.agent.map(|agent| AgentFolders::read(agent, &self.root)).unwrap_or_default();
+        json!({
+            "agent_folder": texts_of(&own).pop(),
+            "plans_folder": texts_of(&plans).pop(),
+            "temporary_folder": texts_of([&env::temp_dir()]).pop(),
+            "added_folders": texts_of(added.iter().chain(&evidence.added_folders)),
+            "checkouts": texts_of(&checkouts_around(&self.root)),
+            "created": texts_of(&evidence.created),
+        })
+    }
+}
+
+/// A path that is relative, or not UTF-8, is left out, since the gate would take it for another.
+fn texts_of<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<&'a str> {
+    paths.into_iter().filter(|path| path.is_absolute()).filter_map(|path| path.to_str()).collect()
+}

@@ -1,0 +1,121 @@
+//! A compiled component, and the limits that it runs under.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+use toolgate_core::{Problem, Source};
+use wasmtime::component::{Component, HasSelf, Linker};
+use wasmtime::{Config, Engine};
+
+use crate::bindings::{Toolgate, ToolgatePre};
+use crate::instance::{Instance, State};
+use crate::{CacheFault, Error, cache};
+
+/// The built-in component, for hosts that run it themselves.
+pub const COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/toolgate.wasm"));
+
+/// How often a running guest looks at the clock.
+const TICK: Duration = Duration::from_millis(10);
+
+/// Which component a [`Sandbox`] runs, and within what limits. Start from the default, and set fields.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SandboxOptions {
+    /// Another build of the `toolgate` world, in place of the built-in one.
+    pub component: Option<Vec<u8>>,
+    /// Where to keep the compiled component between runs. It holds native code, so on Unix it is
+    /// used only if it is this user's own, is no link, and nobody else can write to it.
+    pub cache_dir: Option<PathBuf>,
+    /// The most memory that each instance may have. The default is 256 MiB.
+    pub memory_bytes: usize,
+    /// The time limit of each call into the guest, not counting the wait for the model. Loading a
+    /// policy may take ten times as long. The default is 2 s.
+    pub time: Duration,
+}
+
+impl Default for SandboxOptions {
+    fn default() -> Self {
+        SandboxOptions {
+            component: None,
+            cache_dir: None,
+            memory_bytes: 256 << 20,
+            time: Duration::from_secs(2),
+        }
+    }
+}
+
+/// Compile once, and load any number of [`Gate`](crate::Gate)s from it. Clones share the compiled code.
+#[derive(Clone)]
+pub struct Sandbox(pub(crate) Arc<Compiled>);
+
+pub(crate) struct Compiled {
+    pub linked: ToolgatePre<State>,
+    pub memory_bytes: usize,
+    pub time: Duration,
+    cache_fault: Option<CacheFault>,
+}
+
+impl Sandbox {
+    /// Compiles the component, which takes seconds, or finds it in `options.cache_dir`. This fails if
+    /// the component is not one of the `toolgate` world. A cache that cannot be used is no error.
+    pub fn new(options: SandboxOptions) -> Result<Self, Error> {
+        let (linked, cache_fault) = link(&options)
+            .map_err(|error| Error::Sandbox(format!("cannot load the component: {error:#}")))?;
+        start_clock(linked.engine())
+            .map_err(|error| Error::Sandbox(format!("cannot start a thread: {error}")))?;
+        Ok(Sandbox(Arc::new(Compiled {
+            linked,
+            memory_bytes: options.memory_bytes,
+            time: options.time,
+            cache_fault,
+        })))
+    }
+
+    /// What was wrong with the cache when this sandbox was made.
+    #[doc(hidden)]
+    pub fn cache_fault(&self) -> Option<&CacheFault> {
+        self.0.cache_fault.as_ref()
+    }
+
+    /// The errors in these sources or, if there are none, warnings about likely mistakes.
+    pub fn check(&self, sources: &[Source]) -> Result<Vec<Problem>, Error> {
+        let sources: Vec<_> = sources.iter().cloned().map(Into::into).collect();
+        let problems = Instance::check(&self.0, &sources).map_err(Error::sandbox)?;
+        Ok(problems.into_iter().map(Into::into).collect())
+    }
+}
+
+fn link(options: &SandboxOptions) -> wasmtime::Result<(ToolgatePre<State>, Option<CacheFault>)> {
+    let engine =
+        Engine::new(Config::new().epoch_interruption(true).native_unwind_info(cfg!(windows)))?;
+    let bytes = options.component.as_deref().unwrap_or(COMPONENT);
+    let (component, cache_fault) = match (&options.cache_dir, &options.component) {
+        (None, _) => (Component::new(&engine, bytes)?, None),
+        (Some(folder), None) => {
+            cache::compiled(&engine, bytes, env!("TOOLGATE_COMPONENT_SHA256"), folder)?
+        }
+        (Some(folder), Some(_)) => {
+            cache::compiled(&engine, bytes, &hex::encode(Sha256::digest(bytes)), folder)?
+        }
+    };
+    // Only the model and wasi:random are here, so a component that imports anything else does not load.
+    let mut linker = Linker::new(&engine);
+    Toolgate::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    Ok((ToolgatePre::new(linker.instantiate_pre(&component)?)?, cache_fault))
+}
+
+/// The thread ends with the engine.
+fn start_clock(engine: &Engine) -> std::io::Result<()> {
+    let engine = engine.weak();
+    let tick = move || {
+        loop {
+            thread::sleep(TICK);
+            let Some(engine) = engine.upgrade() else { return };
+            engine.increment_epoch();
+        }
+    };
+    thread::Builder::new().name("toolgate-clock".into()).spawn(tick).map(drop)
+}

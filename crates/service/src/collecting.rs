@@ -1,0 +1,74 @@
+//! A caller comes back with its request, for a person's answer.
+
+use std::sync::Arc;
+
+use toolgate_core::{Code, Review, Stance};
+use toolgate_sandbox::approval::review_again;
+use toolgate_store::entry::Part;
+use toolgate_store::record::{Detail, Record};
+use toolgate_store::{HTTP_DOOR, by_approval};
+
+use crate::access::Access;
+use crate::deciding::{Submission, has_failed};
+use crate::storing::{Decided, Unstored};
+use crate::{Ground, Served, log_failure};
+
+impl Submission {
+    /// Decides by a person's answer, unless the rules that are now in force refuse the call outright.
+    /// A reply that only repeats what the log says is not stored.
+    pub(crate) async fn use_approval(self: &Arc<Self>, id: &str) -> Served<Decided> {
+        let access @ Access { service, tenant, key, .. } = &self.access;
+        // A wait may have outlasted the key or the policy.
+        if !service.directory.is_live(key).await? {
+            return Err(Ground::NoKey.because("the key was revoked"));
+        }
+        let loaded = tenant.loaded(service).await?;
+        let rules = self.job(loaded.clone(), |this, loaded| {
+            Ok(review_again(&this.access.gate(loaded), &this.request))
+        });
+        let now = tenant.run(service, rules, has_failed).await?;
+        let prepare = |review: Review, question: Option<Arc<Record>>| {
+            let job = self.job(loaded.clone(), move |this, loaded| {
+                this.prepare(
+                    loaded,
+                    review.into(),
+                    question.as_deref().map_or(Part::None, Part::Collects),
+                )
+            });
+            tenant.run(service, job, |_| false)
+        };
+        let stored = |outcome: anyhow::Result<bool>| {
+            outcome.inspect_err(log_failure).map_err(|_| access.not_stored())
+        };
+        if Stance::of(&now.decision) == Stance::Deny {
+            return access.store(prepare(now, None).await?).await;
+        }
+        loop {
+            // The service has not itself seen that a laptop's question shows the call that it names.
+            let question =
+                access.approval(id, Detail::Brief).await?.filter(|one| one.door == HTTP_DOOR);
+            let review = by_approval::review(&now, question.as_ref());
+            match (Code::of(&review.decision), question.map(Arc::new)) {
+                (Some(Code::ApprovalPending), Some(question)) => {
+                    return Ok(Decided::repeating(review, &question));
+                }
+                (Some(Code::HumanApproved), question) => {
+                    let Unstored { decided, entry } = prepare(review, question).await?;
+                    // Otherwise it has just been used or has just expired, which the next reading shows.
+                    if stored(service.store.use_approval(&tenant.id, id, Some(entry)).await)? {
+                        return Ok(access.counted(decided));
+                    }
+                }
+                (Some(Code::HumanDenied), Some(question)) => {
+                    let Unstored { decided, entry } =
+                        prepare(review, Some(question.clone())).await?;
+                    if stored(service.store.collect_denial(&tenant.id, id, entry).await)? {
+                        return Ok(access.counted(decided));
+                    }
+                    return Ok(Decided::repeating(decided.review, &question));
+                }
+                _ => return access.store(prepare(review, None).await?).await,
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The audit log's routes.
+
+use axum::Json;
+use axum::extract::Path;
+use serde::{Deserialize, Serialize};
+use toolgate_store::filter::Filter;
+use toolgate_store::record::{Record, StoredStance};
+use toolgate_store::stats::Stats;
+use utoipa::{IntoParams, ToSchema};
+
+use super::input::{Query, page_size};
+use super::schemas;
+use crate::{Approver, Ground, Served};
+
+const MINUTES_A_DAY: i16 = 24 * 60;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+#[serde(deny_unknown_fields)]
+pub struct Search {
+    /// Text in the call, its code or its reason.
+    search: Option<String>,
+    #[param(value_type = Option<schemas::Outcome>)]
+    outcome: Option<StoredStance>,
+    tool: Option<String>,
+    code: Option<String>,
+    door: Option<String>,
+    /// A span such as `2h` or `7d`, a date, or an RFC 3339 time.
+    since: Option<String>,
+    until: Option<String>,
+    /// Only records older than the one with this id.
+    before: Option<String>,
+    /// The most records to list.
+    #[param(minimum = 1, maximum = 1000, default = 100)]
+    limit: Option<u32>,
+    /// For counts: how far ahead of UTC the clock is by which a day starts.
+    #[param(minimum = -1440, maximum = 1440, default = 0)]
+    utc_offset_minutes: Option<i16>,
+}
+
+impl Search {
+    fn filter(self) -> Served<Filter> {
+        let time = |name: &str, text: Option<String>| {
+            text.map(|text| text.parse())
+                .transpose()
+                .map_err(|why| Ground::Invalid.because(format!("`{name}`: {why}")))
+        };
+        let Search { search, outcome, tool, code, door, since, until, before, .. } = self;
+        let (since, until) = (time("since", since)?, time("until", until)?);
+        Ok(Filter { search, stance: outcome, tool, code, door, since, until, before })
+    }
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Records {
+    #[schema(value_type = Vec<schemas::Record>)]
+    records: Vec<Record>,
+}
+
+/// Search the audit log
+///
+/// For the role `approver`.
+#[utoipa::path(get, path = "/v1/audit", params(Search),
+    responses((status = 200, description = "Records without their requests, newest first", body = Records)),
+)]
+pub async fn list_records(
+    approver: Approver,
+    Query(search): Query<Search>,
+) -> Served<Json<Records>> {
+    let (limit, filter) = (page_size(search.limit)?, search.filter()?);
+    Ok(Json(Records { records: approver.records(filter, limit).await? }))
+}
+
+/// Read one record
+///
+/// For the role `approver`.
+#[utoipa::path(get, path = "/v1/audit/{id}", params(("id" = String, Path)),
+    responses((status = 200, description = "The record, with its request and the model's reply", body = schemas::Record)),
+)]
+pub async fn get_record(approver: Approver, Path(id): Path<String>) -> Served<Json<Record>> {
+    approver.record(&id).await.map(Json)
+}
+
+/// Count outcomes over time, and what asks most
+///
+/// For the role `approver`.
+#[utoipa::path(get, path = "/v1/stats", params(Search),
+    responses((status = 200, description = "Counts over all the records that match", body = schemas::Stats)),
+)]
+pub async fn get_stats(approver: Approver, Query(search): Query<Search>) -> Served<Json<Stats>> {
+    let offset = search.utc_offset_minutes.unwrap_or(0);
+    if !(-MINUTES_A_DAY..=MINUTES_A_DAY).contains(&offset) {
+        return Err(Ground::Invalid.because("`utc_offset_minutes` must be a day at most"));
+    }
+    approver.stats(search.filter()?, offset.into()).await.map(Json)
+}

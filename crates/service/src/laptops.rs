@@ -1,0 +1,152 @@
+//! Laptops, which see their own disks and so run the tenant's policy themselves.
+
+use std::time::Instant;
+
+use futures_util::future::try_join_all;
+use toolgate_core::{ModelError, ModelReply, Prompt, Stance};
+use toolgate_sandbox::AsyncModel;
+use toolgate_store::HTTP_DOOR;
+use toolgate_store::LaptopPolicy;
+use toolgate_store::entry::{Entry, Part, Prepared};
+use toolgate_store::record::{Detail, StoredStance};
+use toolgate_store::report::Report;
+use toolgate_store::time::Time;
+
+use crate::access::{Access, Laptop};
+use crate::refusal::check_length;
+use crate::storing::{Decided, OpenApproval, Unstored};
+use crate::{Ground, Refusal, Served};
+
+const MOST_REPORTS: usize = 100;
+const LONGEST_NAME: usize = 64;
+
+impl Laptop {
+    pub async fn policy(&self) -> Served<LaptopPolicy> {
+        let Access { service, tenant, key, .. } = &self.0;
+        let config = tenant.config();
+        if config.component.is_some() {
+            let message = "the tenant has a component of its own, which laptops do not run";
+            return Err(Ground::Unusable.because(message));
+        }
+        let policy = service.factory.policy_in_force(&tenant.id).await?;
+        Ok(LaptopPolicy {
+            tenant: tenant.id.clone(),
+            key_name: key.name.clone(),
+            key_role: key.role,
+            version: policy.version,
+            sources: policy.sources,
+            has_judge: service.factory.model(&tenant.id, &config.settings)?.is_some(),
+            offline_hours: config.settings.limits.offline_hours(),
+        })
+    }
+
+    /// Puts the prompt that a laptop's gate has made to the tenant's judge.
+    pub async fn ask_judge(&self, prompt: &Prompt) -> Served<ModelReply> {
+        let Access { service, tenant, .. } = &self.0;
+        let Some(model) = service.factory.model(&tenant.id, &tenant.config().settings)? else {
+            return Ok(Err(ModelError::absent()).into());
+        };
+        let asked = Instant::now();
+        let reply = model.complete_async(prompt).await;
+        service.metrics.model_seconds.observe(asked.elapsed().as_secs_f64());
+        Ok(reply.into())
+    }
+
+    /// Returns once all of them are in the log, each once, with the answers that they tell of.
+    pub async fn take_reports(&self, reports: Vec<Report>) -> Served<()> {
+        let access @ Access { service, tenant, key, .. } = &self.0;
+        if reports.len() > MOST_REPORTS {
+            return Err(Ground::Invalid.because(format!("send {MOST_REPORTS} records at most")));
+        }
+        let (reports, entries) = self.prepare(reports, Part::None).await?;
+        let are_new = try_join_all(entries.into_iter().map(|entry| access.append(entry))).await?;
+        for (report, _) in reports.iter().zip(are_new).filter(|(_, is_new)| *is_new) {
+            service.metrics.count_decision(&tenant.id, StoredStance::of(&report.review.decision));
+        }
+        Ok(service.store.note_answers(&tenant.id, &key.id, &reports).await?)
+    }
+
+    /// An agent's hook cannot wait for long, so the agent asks again. It then gets the approval that it
+    /// opened before, if that is pending or holds an unused yes.
+    pub async fn open_question(&self, report: Report) -> Served<OpenApproval> {
+        let access @ Access { service, tenant, .. } = &self.0;
+        if Stance::of(&report.review.decision) != Stance::Ask {
+            return Err(Ground::Invalid.because("the decision does not need a person"));
+        }
+        let (review, part) = (report.review.clone(), access.question());
+        let entry = self.prepare(vec![report], part).await?.1.swap_remove(0);
+
+        let lifetime = tenant.config().settings.limits.approval_time();
+        let occasion = entry.occasion.as_deref().unwrap_or_default();
+        let approved =
+            service.store.approved_question(&tenant.id, occasion, Time::before(2 * lifetime));
+        if let Some(open) = approved.await?.as_ref().and_then(OpenApproval::of) {
+            return Ok(open);
+        }
+        let decided = Decided { review, approval: OpenApproval::opened_by(&entry, part) };
+        access.store(Unstored { decided, entry }).await?.approval.ok_or_else(|| access.not_stored())
+    }
+
+    /// Uses up the yes to a question that this key has opened. That succeeds once.
+    pub async fn use_answer(&self, id: &str) -> Served<()> {
+        let access @ Access { service, tenant, key, .. } = &self.0;
+        let question = access.approval(id, Detail::Brief).await?;
+        question
+            .filter(|one| one.door != HTTP_DOOR && one.key_id.as_ref() == Some(&key.id))
+            .ok_or_else(|| Refusal::not_found("approval"))?;
+        if !service.store.use_approval(&tenant.id, id, None).await? {
+            return Err(Ground::Conflict.because("the approval holds no yes that can be used"));
+        }
+        Ok(())
+    }
+
+    /// Masking takes time, so it is done where the tenant's guests run.
+    async fn prepare(
+        &self,
+        reports: Vec<Report>,
+        part: Part<'static>,
+    ) -> Served<(Vec<Report>, Vec<Prepared>)> {
+        let Access { service, tenant, key, .. } = &self.0;
+        reports.iter().try_for_each(check)?;
+        let (tenant_id, key) = (tenant.id.clone(), key.clone());
+        let job = move || {
+            let prepare = |report: &Report| {
+                let entry = Entry {
+                    tenant: &tenant_id,
+                    door: &report.door,
+                    key_id: Some(&key.id),
+                    tighten_only: false,
+                    request: &report.request,
+                    review: &report.review,
+                    policy_version: report.policy_version,
+                    policy_digest: &report.policy_digest,
+                    model_reply: report.model_reply.as_deref(),
+                    part,
+                    report: Some(report),
+                };
+                entry.prepare()
+            };
+            let entries = reports.iter().map(prepare).collect::<anyhow::Result<_>>()?;
+            Ok((reports, entries))
+        };
+        Ok(tenant.run(service, job, |_| false).await?)
+    }
+}
+
+/// What goes into an index must be short, and no report may pass for the service's own decision.
+fn check(report: &Report) -> Served<()> {
+    let decision = &report.review.decision;
+    for (field, text) in [
+        ("id", &report.id),
+        ("door", &report.door),
+        ("policy_digest", &report.policy_digest),
+        ("code", &decision.code),
+        ("call_digest", &decision.call_digest),
+    ] {
+        check_length(field, text, LONGEST_NAME)?;
+    }
+    if report.door == HTTP_DOOR {
+        return Err(Ground::Invalid.because("`door` must be a laptop's own"));
+    }
+    Ok(())
+}

@@ -1,0 +1,98 @@
+//! Why the service does not do what it was asked.
+
+use toolgate_core::{Code, DecidedBy, Decision, Problem, Review};
+
+use crate::log_failure;
+use crate::tenant::Throttled;
+
+/// What was asked for, or why it is refused.
+pub type Served<T> = Result<T, Refusal>;
+
+pub struct Refusal {
+    pub ground: Ground,
+    /// It is safe to show to the caller.
+    pub message: String,
+    /// What is wrong with a policy.
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Ground {
+    /// What was sent cannot be read.
+    Invalid,
+    TooLarge,
+    /// The key is missing, unknown or revoked.
+    NoKey,
+    /// The key's role does not allow it.
+    Forbidden,
+    NotFound,
+    /// Someone else came first.
+    Conflict,
+    /// The version that the caller expects is no longer in force.
+    Outdated,
+    /// What was sent can be read, but would not work.
+    Unusable,
+    Throttled,
+    /// The store or the tenant's gate failed.
+    Unavailable,
+}
+
+impl Ground {
+    pub fn because(self, message: impl ToString) -> Refusal {
+        Refusal { ground: self, message: message.to_string(), problems: Vec::new() }
+    }
+}
+
+impl Refusal {
+    pub fn not_found(what: &str) -> Refusal {
+        Ground::NotFound.because(format!("there is no such {what}"))
+    }
+
+    /// The deny for a request that did not get through to the gate, or whose decision was not stored.
+    pub fn to_review(&self) -> Review {
+        let (cause, id) = (&self.message, toolgate_sandbox::new_decision_id());
+        let by_service = |code: Code, remedy| Decision {
+            code: code.as_str().into(),
+            reason: format!("The service refused the request: {cause}.{remedy}"),
+            decided_by: DecidedBy::Fallback,
+            ..Decision::invalid_request(&[], cause, id)
+        };
+        Review::from(match self.ground {
+            Ground::NoKey | Ground::Forbidden | Ground::NotFound => {
+                by_service(Code::Unauthorized, "")
+            }
+            Ground::Throttled => by_service(Code::RateLimited, " Try again later."),
+            Ground::Unavailable => Decision::internal_error(&[], cause, id),
+            Ground::Invalid
+            | Ground::TooLarge
+            | Ground::Conflict
+            | Ground::Outdated
+            | Ground::Unusable => Decision::invalid_request(&[], cause, id),
+        })
+    }
+}
+
+impl From<Throttled> for Refusal {
+    fn from(throttled: Throttled) -> Self {
+        Ground::Throttled.because(throttled)
+    }
+}
+
+impl From<anyhow::Error> for Refusal {
+    /// The cause may name the operator's files and hosts, so it goes to the operator alone.
+    fn from(error: anyhow::Error) -> Self {
+        error.downcast::<Throttled>().map(Refusal::from).unwrap_or_else(|error| {
+            log_failure(&error);
+            Ground::Unavailable
+                .because("the store or the tenant's gate failed; the service's log says why")
+        })
+    }
+}
+
+/// For a name or a comment, which people and agents will read.
+pub(crate) fn check_length(field: &str, text: &str, most: usize) -> Served<()> {
+    if text.chars().count() > most {
+        return Err(Ground::Invalid.because(format!("`{field}` must be {most} characters at most")));
+    }
+    Ok(())
+}

@@ -1,0 +1,100 @@
+//! A review's last step, into the store.
+
+use toolgate_core::Review;
+use toolgate_store::entry::{Part, Prepared};
+use toolgate_store::record::{Record, StoredStance};
+use toolgate_store::time::Time;
+
+use crate::access::Access;
+use crate::{Ground, Refusal, Served};
+
+const STORING_ATTEMPTS: usize = 3;
+
+/// A review that is in the store.
+pub struct Decided {
+    pub review: Review,
+    /// The approval that a person is being asked for.
+    pub approval: Option<OpenApproval>,
+}
+
+pub struct OpenApproval {
+    pub id: String,
+    pub expires_at: Time,
+}
+
+/// A review that is ready to be stored, and must not be returned until it is.
+pub(crate) struct Unstored {
+    pub decided: Decided,
+    pub entry: Prepared,
+}
+
+impl Access {
+    /// The part of a record that opens an approval now.
+    pub(crate) fn question(&self) -> Part<'static> {
+        let config = self.tenant.config();
+        let expires_at = Time::after(config.settings.limits.approval_time());
+        Part::Question { expires_at, is_announced: config.webhook.is_some() }
+    }
+
+    /// A question that is pending already is not stored again: its approval is given instead.
+    pub(crate) async fn store(&self, Unstored { decided, entry }: Unstored) -> Served<Decided> {
+        let Access { service, tenant, .. } = self;
+        let Some(occasion) = entry.occasion.clone() else {
+            self.append(entry).await?;
+            return Ok(self.counted(decided));
+        };
+        // The pending one may be answered between the two steps.
+        for _ in 0..STORING_ATTEMPTS {
+            if self.append(entry.clone()).await? {
+                service.new_question.notify_one();
+                return Ok(self.counted(decided));
+            }
+            if let Some(pending) = service.store.pending_question(&tenant.id, &occasion).await? {
+                return Ok(Decided::repeating(decided.review, &pending));
+            }
+        }
+        Err(self.not_stored())
+    }
+
+    /// False if another record stands for it.
+    pub(crate) async fn append(&self, entry: Prepared) -> Served<bool> {
+        // A call may have waited for its judge meanwhile.
+        if self.tenant.is_removed() {
+            return Err(Refusal::not_found("tenant"));
+        }
+        self.service.journal.append(entry).await.ok_or_else(|| self.not_stored())
+    }
+
+    pub(crate) fn counted(&self, decided: Decided) -> Decided {
+        let stance = StoredStance::of(&decided.review.decision);
+        self.service.metrics.count_decision(&self.tenant.id, stance);
+        decided
+    }
+
+    pub(crate) fn not_stored(&self) -> Refusal {
+        self.service.metrics.store_failures.inc();
+        Ground::Unavailable.because("the decision could not be stored")
+    }
+}
+
+impl Decided {
+    /// For a review that says nothing new of `question`, and so is not stored. It takes the id by which
+    /// the question is found in the log.
+    pub(crate) fn repeating(mut review: Review, question: &Record) -> Decided {
+        review.decision.decision_id.clone_from(&question.review.decision.decision_id);
+        let approval = OpenApproval::of(question).filter(|_| review.decision.needs_human);
+        Decided { review, approval }
+    }
+}
+
+impl OpenApproval {
+    pub(crate) fn of(record: &Record) -> Option<OpenApproval> {
+        let expires_at = record.approval.as_ref()?.expires_at?;
+        Some(OpenApproval { id: record.id.clone(), expires_at })
+    }
+
+    pub(crate) fn opened_by(entry: &Prepared, part: Part<'_>) -> Option<OpenApproval> {
+        let Part::Question { expires_at, .. } = part else { return None };
+        Some(OpenApproval { id: entry.id.clone(), expires_at })
+    }
+}

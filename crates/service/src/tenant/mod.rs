@@ -1,0 +1,136 @@
+//! A tenant as one replica holds it: its settings, its share of the machine and its loaded gate.
+
+mod directory;
+mod factory;
+mod lane;
+mod quota;
+mod settings;
+
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+pub use directory::{Directory, LEASE};
+pub use factory::Factory;
+use lane::Lane;
+pub use lane::Workers;
+use quota::Quota;
+pub use quota::{Admission, Allowance, Throttled};
+pub use settings::Settings;
+use toolgate_sandbox::{Gate, ModelClient};
+use toolgate_store::entry::policy_digest;
+use toolgate_store::time::Time;
+
+use crate::{Service, Webhook, lock};
+
+/// What the store said of a tenant at one revision.
+pub struct Config {
+    revision: i64,
+    pub settings: Settings,
+    /// The digest of its own component.
+    pub component: Option<String>,
+    pub webhook: Option<Webhook>,
+}
+
+/// All that deciding needs.
+pub struct Loaded {
+    revision: i64,
+    pub gate: Gate,
+    pub model: Option<ModelClient>,
+    pub policy_version: i64,
+    pub policy_digest: String,
+}
+
+pub struct Tenant {
+    pub id: String,
+    /// For calls to decide.
+    pub asking: Quota,
+    /// For its people, who must be able to stop an agent that floods.
+    pub managing: Quota,
+    /// Held during a search of its log.
+    pub searching: Arc<tokio::sync::Mutex<()>>,
+    /// Held during deliveries to its webhook.
+    pub announcing: Arc<tokio::sync::Mutex<()>>,
+    lane: Arc<Lane>,
+    config: Mutex<Arc<Config>>,
+    loaded: Mutex<Option<Arc<Loaded>>>,
+    loading: tokio::sync::Mutex<()>,
+    last_used: AtomicI64,
+    is_removed: AtomicBool,
+}
+
+impl Tenant {
+    fn new(id: String, config: Arc<Config>, workers: Workers) -> Self {
+        Tenant {
+            id,
+            asking: Quota::default(),
+            managing: Quota::default(),
+            searching: Arc::default(),
+            announcing: Arc::default(),
+            lane: Lane::new(workers),
+            config: Mutex::new(config),
+            loaded: Mutex::default(),
+            loading: tokio::sync::Mutex::default(),
+            last_used: AtomicI64::new(0),
+            is_removed: AtomicBool::new(false),
+        }
+    }
+
+    pub fn is_removed(&self) -> bool {
+        self.is_removed.load(Ordering::Relaxed)
+    }
+
+    pub fn config(&self) -> Arc<Config> {
+        lock(&self.config).clone()
+    }
+
+    /// Runs a job that enters a guest. See [`Lane::run`].
+    pub async fn run<T: Send + 'static>(
+        &self,
+        service: &Service,
+        job: impl FnOnce() -> Result<T> + Send + 'static,
+        is_failure: fn(&T) -> bool,
+    ) -> Result<T> {
+        let time_limit = service.factory.guest_time(&self.config().settings);
+        self.lane.run(time_limit, job, is_failure).await.inspect_err(|error| {
+            if error.is::<Throttled>() {
+                service.metrics.count_throttled(&self.id);
+            }
+        })
+    }
+
+    /// The gate for the latest revision that this replica knows.
+    pub async fn loaded(&self, service: &Service) -> Result<Arc<Loaded>> {
+        self.last_used.store(Time::now().0, Ordering::Relaxed);
+        let current = || {
+            let revision = self.config().revision;
+            lock(&self.loaded).clone().filter(|loaded| loaded.revision >= revision)
+        };
+        if let Some(loaded) = current() {
+            return Ok(loaded);
+        }
+        let _loading = self.loading.lock().await;
+        if let Some(loaded) = current() {
+            return Ok(loaded);
+        }
+        // Loading is rare, and its future would otherwise be part of every waiting call's.
+        let loaded = Arc::new(Box::pin(self.load(service)).await?);
+        *lock(&self.loaded) = Some(loaded.clone());
+        service.directory.make_room();
+        Ok(loaded)
+    }
+
+    async fn load(&self, service: &Service) -> Result<Loaded> {
+        let (config, factory) = (self.config(), &service.factory);
+        let policy = factory.policy_in_force(&self.id).await?;
+        let sources = factory.with_limits(policy.gate_sources(), &config.settings);
+        let sandbox = factory.sandbox(&self.id, &config).await?;
+        Ok(Loaded {
+            revision: config.revision,
+            model: factory.model(&self.id, &config.settings)?,
+            policy_version: policy.version,
+            policy_digest: policy_digest(&sources),
+            gate: self.run(service, move || Ok(Gate::load(&sandbox, sources)?), |_| false).await?,
+        })
+    }
+}

@@ -1,0 +1,82 @@
+//! Which of a tenant's records to read.
+
+use crate::record::StoredStance;
+use crate::sql::{Statement, sql};
+use crate::time::Time;
+
+/// Each condition that is set must hold.
+#[derive(Clone, Default)]
+pub struct Filter {
+    /// Text in the call, its code or its reason, in any letter case.
+    pub search: Option<String>,
+    pub stance: Option<StoredStance>,
+    pub tool: Option<String>,
+    pub code: Option<String>,
+    pub door: Option<String>,
+    pub since: Option<Time>,
+    pub until: Option<Time>,
+    /// Only records older than the one with this id.
+    pub before: Option<String>,
+}
+
+/// The condition that a record counts for an outcome. A question counts as asked, and a person's answer
+/// counts once: on the record that gave it to the caller, or else on the question.
+pub(crate) fn counts_as(stance: StoredStance) -> String {
+    match stance.as_str() {
+        word if stance == StoredStance::Asked => format!("outcome = '{word}'"),
+        word => format!("(outcome = '{word}' OR (outcome = 'asked' AND uncollected = '{word}'))"),
+    }
+}
+
+impl Filter {
+    /// A query that ends in a condition, and whose `$1` is the tenant.
+    pub(crate) fn select(&self, columns: &str, tenant: &str) -> Statement {
+        // SQLite reads the tables in this order, and so no record whose words do not match.
+        let tables =
+            if self.search.is_some() { "call_words CROSS JOIN records" } else { "records" };
+        self.select_from(columns, tables, tenant)
+    }
+
+    /// The same for one row of a SQLite store, without the index, which may be damaged.
+    pub(crate) fn select_row(&self, columns: &str, tenant: &str, row: i64) -> Statement {
+        let words = if self.search.is_some() { " CROSS JOIN call_words" } else { "" };
+        let mut select = self.select_from(columns, &format!("records NOT INDEXED{words}"), tenant);
+        select.push_with(" AND records.rowid = ?", row);
+        select
+    }
+
+    /// The column that holds a record's id in the table that is read first.
+    pub(crate) fn id_column(&self) -> &'static str {
+        if self.search.is_some() { "of_record" } else { "id" }
+    }
+
+    fn select_from(&self, columns: &str, tables: &str, tenant: &str) -> Statement {
+        let mut select = sql!(format!("SELECT {columns} FROM {tables} WHERE tenant = $1"), tenant);
+        if let Some(stance) = self.stance {
+            select.push(&format!(" AND {}", counts_as(stance)));
+        }
+        let pattern = |text: &String| {
+            let text = text.to_lowercase();
+            format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"))
+        };
+        let (from, below) =
+            (format!("{} >= ?", self.id_column()), format!("{} < ?", self.id_column()));
+        for (condition, value) in [
+            (&*from, self.since.map(Time::first_id)),
+            (&below, self.until.map(Time::first_id)),
+            (&below, self.before.clone()),
+            ("tool = ?", self.tool.clone()),
+            ("code = ?", self.code.clone()),
+            ("door = ?", self.door.clone()),
+            (
+                "of_tenant = $1 AND of_record = id AND words LIKE ? ESCAPE '!'",
+                self.search.as_ref().map(pattern),
+            ),
+        ] {
+            if let Some(value) = value {
+                select.push_with(&format!(" AND {condition}"), value);
+            }
+        }
+        select
+    }
+}

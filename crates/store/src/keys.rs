@@ -1,0 +1,117 @@
+//! API keys. Only their hashes are stored.
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use crate::Store;
+use crate::sql::{Row, sql, stored_enum};
+use crate::time::{Time, random_hex};
+
+stored_enum! {
+    /// What a key may do.
+    KeyRole {
+        /// Runs the service: everything, in every tenant.
+        Operator = "operator",
+        /// Everything in one tenant, but for its settings.
+        Admin = "admin",
+        /// Answers approvals and reads the audit log.
+        Approver = "approver",
+        /// Asks, and is trusted with the whole request.
+        Runtime = "runtime",
+        /// Asks, and can only make a decision stricter.
+        Agent = "agent",
+    }
+}
+
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Key {
+    pub id: String,
+    #[serde(skip)]
+    pub hash: String,
+    pub tenant: String,
+    pub role: KeyRole,
+    pub name: String,
+    pub created_at: Time,
+    pub revoked_at: Option<Time>,
+}
+
+const COLUMNS: &str = "id, hash, tenant, role, name, created_at, revoked_at";
+
+fn read_key(row: &mut Row) -> Result<Key> {
+    Ok(Key {
+        id: row.take()?,
+        hash: row.take()?,
+        tenant: row.take()?,
+        role: row.take()?,
+        name: row.take()?,
+        created_at: row.take()?,
+        revoked_at: row.take()?,
+    })
+}
+
+pub fn new_secret() -> Result<String> {
+    Ok(format!("tg_{}", random_hex::<32>()?))
+}
+
+/// A secret has 256 random bits, so a fast hash is enough.
+pub fn hash(secret: &str) -> String {
+    hex::encode(Sha256::digest(secret))
+}
+
+impl Store {
+    /// None if the secret is already that of a key, which stays as it is.
+    pub async fn add_key(
+        &self,
+        tenant: &str,
+        role: KeyRole,
+        name: &str,
+        secret: &str,
+    ) -> Result<Option<Key>> {
+        let (id, created_at) = (random_hex::<8>()?, Time::now());
+        let insert = sql!(
+            "INSERT INTO api_keys (hash, id, tenant, role, name, created_at) VALUES ($1, $2, $3, $4, $5, $6)
+             ON CONFLICT DO NOTHING",
+            hash(secret),
+            id.as_str(),
+            tenant,
+            role.as_str(),
+            name,
+            created_at,
+        );
+        let key = Key {
+            id,
+            hash: hash(secret),
+            tenant: tenant.into(),
+            role,
+            name: name.into(),
+            created_at,
+            revoked_at: None,
+        };
+        Ok(self.change(insert).await?.then_some(key))
+    }
+
+    /// The key unless it is revoked, and its tenant's revision at that moment.
+    pub async fn live_key(&self, hash: &str) -> Result<Option<(Key, i64)>> {
+        let select = format!(
+            "SELECT {COLUMNS}, (SELECT revision FROM tenants WHERE tenants.id = tenant)
+             FROM api_keys WHERE hash = $1 AND revoked_at IS NULL"
+        );
+        Ok(self
+            .query(sql!(select, hash), |mut row| Ok((read_key(&mut row)?, row.take()?)))
+            .await?
+            .pop())
+    }
+
+    pub async fn keys(&self, tenant: &str) -> Result<Vec<Key>> {
+        let select =
+            format!("SELECT {COLUMNS} FROM api_keys WHERE tenant = $1 ORDER BY created_at, id");
+        self.query(sql!(select, tenant), |mut row| read_key(&mut row)).await
+    }
+
+    pub async fn revoke_key(&self, tenant: &str, id: &str) -> Result<()> {
+        let update = "UPDATE api_keys SET revoked_at = $3 WHERE tenant = $1 AND id = $2 AND revoked_at IS NULL";
+        self.change_tenant(tenant, sql!(update, tenant, id, Time::now())).await.map(drop)
+    }
+}

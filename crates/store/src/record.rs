@@ -1,0 +1,197 @@
+//! A stored decision, as it is read back.
+
+use anyhow::Result;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use toolgate_core::{Decision, Review, Stance};
+
+use crate::WATCH_SUFFIX;
+use crate::approvals::Answer;
+use crate::review::{self, HiddenSubjects};
+use crate::sql::{Row, stored_enum};
+use crate::time::Time;
+
+const SHORT_ID_DIGITS: usize = 8;
+/// For a query on `records`.
+pub(crate) const KEY_REVOKED_AT: &str =
+    "(SELECT revoked_at FROM api_keys WHERE api_keys.id = key_id)";
+
+stored_enum! {
+    /// A decision in one word. `asked` is a deny that a person may overrule.
+    StoredStance {
+        Approved = "approved",
+        Asked = "asked",
+        Denied = "denied",
+    }
+}
+
+impl StoredStance {
+    pub fn of(decision: &Decision) -> Self {
+        match Stance::of(decision) {
+            Stance::Approve => StoredStance::Approved,
+            Stance::Ask => StoredStance::Asked,
+            Stance::Deny => StoredStance::Denied,
+        }
+    }
+}
+
+stored_enum! {
+    /// Where an approval stands. Only `approved` can become `used`, and only once.
+    Status {
+        Pending = "pending",
+        Approved = "approved",
+        Denied = "denied",
+        Used = "used",
+        Expired = "expired",
+    }
+}
+
+/// A question to a person.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct Approval {
+    pub status: Status,
+    /// Null where the person answered in an agent's own prompt.
+    pub expires_at: Option<Time>,
+    pub answered_at: Option<Time>,
+    /// The name and id of the key that answered, or the door.
+    pub answered_by: Option<String>,
+    pub comment: Option<String>,
+}
+
+/// One decision in the audit log.
+#[derive(Serialize, JsonSchema)]
+pub struct Record {
+    /// Sorts by time. It is also the id of the record's approval.
+    pub id: String,
+    pub at: Time,
+    /// `http`, `mcp`, or the agent whose hook asked.
+    pub door: String,
+    /// The key that asked.
+    pub key_id: Option<String>,
+    pub key_name: Option<String>,
+    /// When that key was revoked, which ended its open approvals.
+    pub key_revoked_at: Option<Time>,
+    /// An agent wrote the request, so its claims could not loosen the decision.
+    pub tighten_only: bool,
+    pub tool: String,
+    /// The command, path or params, shortened.
+    pub summary: String,
+    #[serde(rename = "outcome")]
+    pub stance: StoredStance,
+    /// 0 is the policy of the service's flags. Null where no service's policy held.
+    pub policy_version: Option<i64>,
+    pub policy_digest: String,
+    /// The stored request differs from the real one: a secret is masked, or a long string cut.
+    pub masked: bool,
+    pub approval: Option<Approval>,
+    /// Set where this decision gave the caller a person's answer: the record of the question.
+    pub question_id: Option<String>,
+    #[serde(rename = "decision")]
+    pub review: Review,
+    #[serde(skip)]
+    hidden_subjects: HiddenSubjects,
+    /// Left out of lists, and where the judge gave none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model_reply: Option<String>,
+    /// The request's text, which need not be valid JSON. Left out of lists.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Detail {
+    Brief,
+    /// With the request and the model's reply.
+    Whole,
+}
+
+impl Record {
+    /// The columns that [`Record::read`] takes.
+    pub(crate) fn columns(detail: Detail) -> String {
+        let long_columns = match detail {
+            Detail::Brief => "CAST(NULL AS TEXT), CAST(NULL AS TEXT)",
+            Detail::Whole => "model_reply, request",
+        };
+        format!(
+            "decision, {KEY_REVOKED_AT}, id, at, door, key_id, (SELECT name FROM api_keys WHERE api_keys.id = key_id),
+             tighten_only, tool, summary, outcome, policy_version, policy_digest, masked,
+             status, expires_at, answered_at, answered_by, comment, question_id, {long_columns}"
+        )
+    }
+
+    /// The start of a query for them. `$1` is the tenant.
+    pub(crate) fn select(detail: Detail) -> String {
+        format!("SELECT {} FROM records WHERE tenant = $1", Record::columns(detail))
+    }
+
+    pub(crate) fn read(mut row: Row) -> Result<Self> {
+        Record::take_from(&mut row)
+    }
+
+    pub(crate) fn take_from(row: &mut Row) -> Result<Self> {
+        let (review, hidden_subjects) = review::read(&row.take::<String>()?)?;
+        let key_revoked_at = row.take()?;
+        Ok(Record {
+            id: row.take()?,
+            at: row.take()?,
+            door: row.take()?,
+            key_id: row.take()?,
+            key_name: row.take()?,
+            key_revoked_at,
+            tighten_only: row.take()?,
+            tool: row.take()?,
+            summary: row.take()?,
+            stance: row.take()?,
+            policy_version: row.take()?,
+            policy_digest: row.take()?,
+            masked: row.take()?,
+            approval: read_approval(row, key_revoked_at)?,
+            question_id: row.take()?,
+            review,
+            hidden_subjects,
+            model_reply: row.take()?,
+            request: row.take()?,
+        })
+    }
+
+    /// Whether a yes to this record lets the call run, now that the gate makes `now` of it. Use this
+    /// rather than the `covers` of the stored review, whose subjects may be masked.
+    pub(crate) fn covers(&self, now: &Review) -> bool {
+        self.hidden_subjects.restore(&self.review, now).covers(now)
+    }
+
+    /// What a person said, if anyone has. A yes stays one when its approval is used or expires.
+    pub fn answer(&self) -> Option<Answer> {
+        let approval = self.approval.as_ref()?;
+        Answer::stored_as(Some(approval.status), approval.answered_at)
+    }
+
+    /// Whether the decision was only recorded, and the agent never heard of it.
+    pub fn is_watched(&self) -> bool {
+        self.door.ends_with(WATCH_SUFFIX)
+    }
+
+    /// The id's end, which is random. Its start is the time, which neighbours share.
+    pub fn short_id(&self) -> &str {
+        self.id.get(self.id.len().saturating_sub(SHORT_ID_DIGITS)..).unwrap_or(&self.id)
+    }
+
+    pub fn status(&self) -> Option<Status> {
+        self.approval.as_ref().map(|approval| approval.status)
+    }
+}
+
+fn read_approval(row: &mut Row, key_revoked_at: Option<Time>) -> Result<Option<Approval>> {
+    let (status, expires_at): (Option<Status>, Option<Time>) = (row.take()?, row.take()?);
+    let (answered_at, answered_by, comment) = (row.take()?, row.take()?, row.take()?);
+    let expires_at = expires_at.map(|end| end.min(key_revoked_at.unwrap_or(end)));
+    let is_over = key_revoked_at.is_some() || expires_at.is_some_and(|end| end <= Time::now());
+    Ok(status.map(|stored| {
+        let status = if is_over && matches!(stored, Status::Pending | Status::Approved) {
+            Status::Expired
+        } else {
+            stored
+        };
+        Approval { status, expires_at, answered_at, answered_by, comment }
+    }))
+}

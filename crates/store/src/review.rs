@@ -1,0 +1,130 @@
+//! A review as the store keeps it: with its secrets masked, and still exact about what a yes covers.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use toolgate_core::{Decision, Objection, Review};
+
+use crate::mask::Masker;
+
+/// The digest of each real subject that a mask hides, by the position of its objection. Two subjects
+/// can look alike once they are masked, so the masked text cannot say which one a person approved.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct HiddenSubjects(BTreeMap<usize, String>);
+
+/// The JSON in the `decision` column. A record of 0.1.0 has the decision's own fields alone.
+#[derive(Serialize, Deserialize)]
+struct Column {
+    #[serde(flatten)]
+    decision: Decision,
+    objections: Option<Vec<Objection>>,
+    is_grave: Option<bool>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    remembers: Vec<String>,
+    #[serde(default, skip_serializing_if = "HiddenSubjects::is_empty")]
+    hidden_subjects: HiddenSubjects,
+}
+
+/// A review without its secrets.
+pub(crate) struct Masked {
+    pub review: Review,
+    hidden_subjects: HiddenSubjects,
+}
+
+impl Masked {
+    pub fn of(real: &Review, masker: &mut Masker) -> Masked {
+        let (mut review, mut hidden_subjects) = (real.clone(), HiddenSubjects::default());
+        review.decision.reason = masker.prose(&real.decision.reason);
+        for (position, objection) in review.objections.iter_mut().enumerate() {
+            objection.message = masker.prose(&objection.message);
+            let masked = masker.prose(&objection.subject);
+            if masked != objection.subject {
+                hidden_subjects.0.insert(position, digest(&real.decision, &objection.subject));
+                objection.subject = masked;
+            }
+        }
+        Masked { review, hidden_subjects }
+    }
+
+    pub fn to_column(&self) -> Result<String> {
+        let Review { decision, objections, is_grave, remembers, .. } = self.review.clone();
+        let (objections, is_grave) = (Some(objections), Some(is_grave));
+        let hidden_subjects = self.hidden_subjects.clone();
+        let column = Column { decision, objections, is_grave, remembers, hidden_subjects };
+        Ok(serde_json::to_string(&column)?)
+    }
+}
+
+pub(crate) fn read(text: &str) -> Result<(Review, HiddenSubjects)> {
+    let Column { decision, objections, is_grave, remembers, hidden_subjects } =
+        serde_json::from_str(text)?;
+    let mut review = Review::from(decision);
+    if let Some(objections) = objections {
+        review.objections = objections;
+    }
+    review.is_grave = is_grave.unwrap_or(review.is_grave);
+    review.remembers = remembers;
+    Ok((review, hidden_subjects))
+}
+
+/// The decision's random id is the salt, so that equal secrets in two records cannot be told to be equal.
+fn digest(decision: &Decision, subject: &str) -> String {
+    hex::encode(Sha256::new().chain_update(&decision.decision_id).chain_update(subject).finalize())
+}
+
+impl HiddenSubjects {
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// `stored` with the real subjects that `now` still names. Its other masked objections are left
+    /// out, so that none of them passes for an objection whose subject merely reads the same.
+    pub(crate) fn restore(&self, stored: &Review, now: &Review) -> Review {
+        let current: BTreeMap<_, _> = (now.objections.iter())
+            .map(|objection| (digest(&stored.decision, &objection.subject), &objection.subject))
+            .collect();
+        let real = |(position, objection): (usize, &Objection)| {
+            let mut objection = objection.clone();
+            if let Some(hidden) = self.0.get(&position) {
+                objection.subject.clone_from(current.get(hidden)?);
+            }
+            Some(objection)
+        };
+        let mut shown = stored.clone();
+        shown.objections = stored.objections.iter().enumerate().filter_map(real).collect();
+        shown
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn objecting_to(subject: &str) -> Review {
+        let mut review = Review::from(Decision::internal_error(b"a call", subject, [7; 16]));
+        review.objections[0].subject = subject.into();
+        review
+    }
+
+    #[test]
+    fn a_yes_to_a_masked_subject_covers_that_subject_and_no_other() {
+        let asked = objecting_to("deploy --token hunter2");
+        let text = Masked::of(&asked, &mut Masker::default()).to_column().unwrap();
+        assert!(!text.contains("hunter2"), "{text}");
+        let (stored, hidden) = read(&text).unwrap();
+        assert_eq!(stored.objections[0].subject, "deploy --token [masked]");
+        let covers = |now: &Review| hidden.restore(&stored, now).covers(now);
+        assert!(covers(&asked));
+        assert!(!covers(&objecting_to("deploy --token another")));
+        assert!(!covers(&objecting_to("deploy --token [masked]")));
+    }
+
+    #[test]
+    fn a_decision_without_objections_reads_back_whole() {
+        let decision = objecting_to("anything").decision;
+        let (review, _) = read(&serde_json::to_string(&decision).unwrap()).unwrap();
+        assert_eq!(review, Review::from(decision));
+    }
+}
