@@ -4,10 +4,15 @@
 
 mod convert;
 mod random;
+mod session;
 
 #[allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 mod bindings {
-    wit_bindgen::generate!({ path: ["../../wit", "../../wit/review"], world: "toolgate:review/reviewing", generate_all });
+    wit_bindgen::generate!({
+        path: ["../../wit", "../../wit/review", "../../wit/session"],
+        world: "toolgate:session/whole",
+        generate_all,
+    });
 
     use super::Component;
     export!(Component);

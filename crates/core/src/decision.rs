@@ -178,7 +178,7 @@ impl Judged<'_> {
 }
 
 impl Code {
-    /// `None` for a code that another build of the component made up.
+    /// `None` for a code that another build of the component has added.
     pub fn of(decision: &Decision) -> Option<Code> {
         Code::named(&decision.code)
     }
@@ -196,11 +196,12 @@ impl Decision {
         Decision::invalid(Judged::unread(request), cause, id)
     }
 
-    /// The refusal for a gate that could not run.
+    /// The refusal for a gate that could not run. No person may overrule it, since the deny rules
+    /// may not have seen the call.
     #[doc(hidden)]
     pub fn internal_error(request: &[u8], cause: &str, id: DecisionId) -> Self {
-        let reason = format!("The gate failed, so a person must decide: {cause}.");
-        let ruling = Ruling::person(Code::InternalError, reason).by(DecidedBy::Fallback);
+        let reason = format!("The gate failed, so the call is refused: {cause}.");
+        let ruling = Ruling::deny(Code::InternalError, reason).by(DecidedBy::Fallback);
         Decision::new(Judged::unread(request), &[], Stage::Gate, ruling, id)
     }
 

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
+use toolgate_shell::{Command, Surroundings, analyse_in};
 
 /// What to find out about a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -62,22 +63,33 @@ pub struct Finding {
 pub type Found<'a> = Option<&'a str>;
 
 /// The findings of a host that sees the disk.
-pub struct Disk<'a> {
-    findings: BTreeMap<(Inquiry, &'a str), Option<&'a [String]>>,
+#[derive(Default)]
+pub struct Disk {
+    findings: BTreeMap<Inquiry, BTreeMap<String, Option<Vec<String>>>>,
     missing: RefCell<BTreeSet<Lookup>>,
+    /// Each round of lookups meets the lines of the round before, which are not parsed again.
+    analyses: RefCell<BTreeMap<Line, Vec<Command>>>,
 }
 
-impl<'a> Disk<'a> {
-    pub fn new(findings: &'a [Finding]) -> Self {
-        let entry = |Finding { lookup, found }: &'a Finding| {
-            ((lookup.kind, lookup.path.as_str()), found.as_deref())
-        };
-        Disk { findings: findings.iter().map(entry).collect(), missing: RefCell::default() }
+/// A shell line with its [`Surroundings`].
+type Line = (String, Option<String>, Vec<String>, Vec<String>);
+
+impl Disk {
+    pub fn add(&mut self, Finding { lookup, found }: Finding) {
+        self.findings.entry(lookup.kind).or_default().insert(lookup.path, found);
+    }
+
+    pub fn doubt_all(&mut self) {
+        self.findings.values_mut().flat_map(BTreeMap::values_mut).for_each(|found| *found = None);
+    }
+
+    fn finding(&self, kind: Inquiry, path: &str) -> Option<&Option<Vec<String>>> {
+        self.findings.get(&kind)?.get(path)
     }
 
     /// What the host found. A lookup that it has not made yet is noted, and finds nothing for now.
-    fn look(&self, kind: Inquiry, path: &str) -> Option<&'a [String]> {
-        self.findings.get(&(kind, path)).copied().unwrap_or_else(|| {
+    fn look(&self, kind: Inquiry, path: &str) -> Option<&[String]> {
+        self.finding(kind, path).map(Option::as_deref).unwrap_or_else(|| {
             self.missing.borrow_mut().insert(Lookup { kind, path: path.into() });
             Some(&[])
         })
@@ -85,13 +97,12 @@ impl<'a> Disk<'a> {
 
     /// Whether the host has looked, and is sure that there is nothing.
     pub fn has_found_nothing(&self, kind: Inquiry, path: &str) -> bool {
-        self.look(kind, path).is_some_and(<[_]>::is_empty)
-            && self.findings.contains_key(&(kind, path))
+        self.look(kind, path).is_some_and(<[_]>::is_empty) && self.finding(kind, path).is_some()
     }
 
     /// The lookups that the host must make before there can be a decision.
-    pub fn into_missing(self) -> Vec<Lookup> {
-        self.missing.into_inner().into_iter().collect()
+    pub fn take_missing(&self) -> Vec<Lookup> {
+        self.missing.take().into_iter().collect()
     }
 }
 
@@ -101,7 +112,7 @@ pub type Resolved<'a> = BTreeMap<&'a str, Option<Vec<&'a str>>>;
 /// All that is known of the disk: from the host, from the request, from both or from neither.
 #[derive(Clone, Copy, Default)]
 pub struct Sight<'a> {
-    pub disk: Option<&'a Disk<'a>>,
+    pub disk: Option<&'a Disk>,
     pub resolved: Option<&'a Resolved<'a>>,
 }
 
@@ -129,5 +140,14 @@ impl<'a> Sight<'a> {
     /// For a lookup that has one result at most.
     pub fn first(self, kind: Inquiry, path: &str) -> Option<&'a str> {
         self.look(kind, path).first().copied().flatten()
+    }
+
+    /// Everything that a bash line would run.
+    pub fn analyse(self, line: &str, around: Surroundings<'_>) -> Vec<Command> {
+        let Some(disk) = self.disk else { return analyse_in(line, around) };
+        let Surroundings { repository_top, unmatched, parameters } = around;
+        let key =
+            (line.into(), repository_top.map(Into::into), unmatched.into(), parameters.into());
+        disk.analyses.borrow_mut().entry(key).or_insert_with(|| analyse_in(line, around)).clone()
     }
 }

@@ -16,7 +16,8 @@ pub struct Known {
     pub disk: Option<Vec<Finding>>,
     /// Null until the judge has been asked.
     pub reply: Option<ModelReply>,
-    /// The seconds since 1970 began. Without them, no note ever ends.
+    /// The seconds since 1970 began. Always send them: without them, a note that has
+    /// ended still holds.
     pub now: Option<i64>,
 }
 

@@ -1,8 +1,8 @@
 //! Every decision that toolgate makes: request → facts → objections → (prompt → verdict) → decision.
 //!
-//! [`Policy::load`] reads some [`Source`]s once. [`Policy::review`] then takes a request, with what the host
-//! has found out so far ([`Known`]), and gives the next step ([`Progress`]). The last step is a [`Review`]:
-//! the [`Decision`], and every [`Objection`] to the call.
+//! [`Policy::load`] reads some [`Source`]s once. [`Policy::examine`] then takes a request, with what the host
+//! has found on the disk so far ([`Examination`]), and gives the next step ([`Progress`]). The last step is a
+//! [`Review`]: the [`Decision`], and every [`Objection`] to the call.
 //!
 //! There is no I/O, clock or randomness here: the model's reply and the decision's id are arguments.
 //! This crate is an internal part of toolgate. Programs use the `toolgate` crate, which runs it in
@@ -18,10 +18,11 @@ mod code;
 mod condition;
 mod decision;
 mod disk;
+mod examination;
 mod exchange;
 mod facts;
+mod footprint;
 mod gate;
-pub mod history;
 mod json;
 mod judge;
 mod kind;
@@ -46,8 +47,10 @@ pub use assess::availability::{ListedTool, Listing};
 pub use code::Code;
 pub use decision::{Check, CheckOutcome, DecidedBy, Decision, DecisionId, Outcome, Stance};
 pub use disk::{Finding, Inquiry, Lookup};
+pub use examination::{Examination, Terms, Trust};
 pub use exchange::{Known, ModelReply, Progress};
-pub use gate::{Step, Trust};
+pub use footprint::Footprint;
+pub use gate::Step;
 pub use json::without_lone_surrogates;
 pub use judge::{Message, ModelError, Prompt};
 pub use policy::manifest::Annotations;
@@ -56,5 +59,5 @@ pub use problem::Problem;
 pub use rating::Risk;
 pub use report::{FactsReport, TouchedPath};
 pub use request::Limits;
-pub use review::{Objection, Review, TestNews};
-pub use text::{clip, is_unprintable};
+pub use review::{Objection, Review, TestNews, Unasked};
+pub use text::{clip, digest_of, is_unprintable};

@@ -1,8 +1,10 @@
 //! A decision with every objection to its call, and what a person's yes to it covers.
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
-use crate::decision::{Decision, Stage, Stance};
+use crate::decision::{Decision, Stance};
+use crate::footprint::Footprint;
 
 /// One reason why rules do not approve a call.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -18,6 +20,11 @@ pub struct Objection {
     /// Where the policy says what leads to it, as `SOURCE:LINE`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<String>,
+    /// Where a record masks the subject: the digest of the real one, which is what a yes covers.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    pub hidden_subject: Option<String>,
 }
 
 /// A decision, and every objection to its call. In JSON it is a decision with more fields.
@@ -44,6 +51,27 @@ pub struct Review {
     /// What becomes of the fact `tests-passed` when the call runs. If this is left out, nothing does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tests: Option<TestNews>,
+    /// The agent wrote the request, so its claims could not loosen the decision.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub tighten_only: bool,
+    /// Set where the call needs a person, and none was asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unasked: Option<Unasked>,
+    /// For a hook, which follows what calls leave behind.
+    #[doc(hidden)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub footprint: Option<Footprint>,
+}
+
+/// What became of a call that needs a person, where none was asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Unasked {
+    /// Nobody could be asked, so it did not run.
+    Blocked,
+    /// The agent's own check settled it.
+    LeftToAgent,
 }
 
 /// What a call means for the fact `tests-passed`.
@@ -66,37 +94,30 @@ impl Review {
     /// A yes covers the same call and the objections that were shown, and nothing else.
     pub fn covers(&self, now: &Review) -> bool {
         let was_shown = |new: &Objection| {
-            self.objections
-                .iter()
-                .any(|shown| (&shown.kind, &shown.subject) == (&new.kind, &new.subject))
+            let mut shown = self.objections.iter().filter(|shown| shown.kind == new.kind);
+            shown.any(|shown| match &shown.hidden_subject {
+                Some(digest) => *digest == self.digest_of_subject(&new.subject),
+                None => shown.subject == new.subject,
+            })
         };
+        let is_more_trusted = self.tighten_only && !now.tighten_only;
         self.decision.call_digest == now.decision.call_digest
-            && match Stance::of(&now.decision) {
-                Stance::Approve => true,
-                Stance::Ask => !now.objections.is_empty() && now.objections.iter().all(was_shown),
-                Stance::Deny => false,
+            && !is_more_trusted
+            && match (Stance::of(&self.decision), Stance::of(&now.decision)) {
+                (_, Stance::Approve) => true,
+                (Stance::Deny, _) | (_, Stance::Deny) => false,
+                _ => !now.objections.is_empty() && now.objections.iter().all(was_shown),
             }
     }
-}
 
-/// For a decision that comes with no list: a host's own refusal, or one from a component of 0.1.0.
-/// Its code and reason stand for its one objection.
-impl From<Decision> for Review {
-    fn from(decision: Decision) -> Self {
-        // The judge's words differ from one asking to the next, while the call stays the same.
-        let (kind, subject) = match decision.trace.last() {
-            Some(last) if last.check == Stage::Judge.as_str() => {
-                ("needs_approval", decision.call_digest.clone())
-            }
-            _ => (decision.code.as_str(), decision.reason.clone()),
-        };
-        let objection = Objection {
-            kind: kind.into(),
-            subject,
-            message: decision.reason.clone(),
-            origin: None,
-        };
-        let objections = if decision.is_approved() { Vec::new() } else { vec![objection] };
+    /// The decision's random id is the salt, so that equal secrets in two records cannot be told to be equal.
+    #[doc(hidden)]
+    pub fn digest_of_subject(&self, subject: &str) -> String {
+        let salted = Sha256::new().chain_update(&self.decision.decision_id);
+        const_hex::encode(salted.chain_update(subject).finalize())
+    }
+
+    pub(crate) fn new(decision: Decision, objections: Vec<Objection>) -> Self {
         Review {
             is_grave: !decision.is_approved(),
             decision,
@@ -104,6 +125,23 @@ impl From<Decision> for Review {
             remembers: Vec::new(),
             is_for_inbox: false,
             tests: None,
+            tighten_only: false,
+            unasked: None,
+            footprint: None,
         }
+    }
+}
+
+/// For a decision that comes with no list, such as a failure. Its code and reason stand for its one objection.
+impl From<Decision> for Review {
+    fn from(decision: Decision) -> Self {
+        let objection = (!decision.is_approved()).then(|| Objection {
+            kind: decision.code.clone(),
+            subject: decision.reason.clone(),
+            message: decision.reason.clone(),
+            origin: None,
+            hidden_subject: None,
+        });
+        Review::new(decision, Vec::from_iter(objection))
     }
 }

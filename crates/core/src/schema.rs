@@ -26,12 +26,13 @@ pub const SCHEMAS: [(&str, Generate); 10] = [
     ("facts", of_output::<FactsReport>),
 ];
 
-// Draft 7 is the latest that every editor reads.
-fn of_input<T: JsonSchema>() -> Schema {
+/// The schema of what is read. Draft 7 is the latest that every editor takes.
+pub fn of_input<T: JsonSchema>() -> Schema {
     SchemaSettings::draft07().into_generator().into_root_schema_for::<T>()
 }
 
-fn of_output<T: JsonSchema>() -> Schema {
+/// The schema of what is written.
+pub fn of_output<T: JsonSchema>() -> Schema {
     SchemaSettings::draft07().for_serialize().into_generator().into_root_schema_for::<T>()
 }
 

@@ -1,23 +1,14 @@
 //! The core for JavaScript. This only converts values: `web/src` holds the package's API.
 
-mod history;
-
 use std::cell::RefCell;
 
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
-use toolgate_core::{
-    Decision, DecisionId, Known, ModelReply, Policy, Progress, Review, Source, Trust,
-};
+use toolgate_core::{Decision, DecisionId, Policy, Review, Source};
+use toolgate_session::Next;
 use wasm_bindgen::prelude::*;
 
 type Converted = Result<JsValue, JsValue>;
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(js_namespace = Date)]
-    fn now() -> f64;
-}
 
 /// A loaded policy. What its methods throw is a fault; a refusal is a value.
 #[wasm_bindgen]
@@ -33,33 +24,15 @@ impl Loaded {
         }
     }
 
-    /// A review, or the prompt for the judge.
-    pub fn begin(&self, request: &str, tighten_only: bool) -> Converted {
-        self.advance(request, trust(tighten_only), None)
-    }
-
-    /// `text` is the model's reply or, after a `failure`, its cause.
-    pub fn finish(
-        &self,
-        request: &str,
-        tighten_only: bool,
-        text: String,
-        failure: Option<String>,
-    ) -> Converted {
-        let reply = match failure.as_deref() {
-            None => ModelReply::Text(text),
-            Some("invalid") => ModelReply::Invalid(text),
-            Some(_) => ModelReply::Unavailable(text),
-        };
-        self.advance(request, trust(tighten_only), Some(reply))
-    }
-
-    fn advance(&self, request: &str, trust: Trust, reply: Option<ModelReply>) -> Converted {
-        let known = Known { disk: None, reply, now: Some(seconds_now()) };
-        match self.0.review(request, trust, &known, new_id()?) {
-            Progress::Review(review) => plain(&review),
-            Progress::Judge(prompt) => plain(&prompt),
-            Progress::LookUp(_) => Err(JsError::new("the package sees no disk").into()),
+    /// The `step` of `wit/session/session.wit`, as `[state, action, request]`, or a string that says
+    /// what is wrong with the state or the input.
+    pub fn step(&self, state: &str, input: &str, request: String) -> Converted {
+        let id = new_id()?;
+        let input = serde_json::from_str(input).map_err(|error| error.to_string());
+        match input.and_then(|input| toolgate_session::step(&self.0, state, input, request, id)) {
+            Ok(Next::Done(done)) => plain(&(done.state, done.action, done.request)),
+            Ok(Next::LookUp(_)) => Ok("the package sees no disk".into()),
+            Err(cause) => Ok(cause.into()),
         }
     }
 
@@ -87,12 +60,6 @@ pub fn check(sources: JsValue) -> Converted {
     plain(&Policy::check(&read_sources(sources)?))
 }
 
-/// Whether a yes to the review `shown` covers the review `now`. Both are JSON.
-#[wasm_bindgen]
-pub fn covers(shown: &str, now: &str) -> Result<bool, JsError> {
-    Ok(serde_json::from_str::<Review>(shown)?.covers(&serde_json::from_str(now)?))
-}
-
 #[wasm_bindgen(js_name = invalidRequest)]
 pub fn invalid_request(request: &str, cause: &str) -> Converted {
     plain(&Review::from(Decision::invalid_request(request.as_bytes(), cause, new_id()?)))
@@ -103,20 +70,12 @@ pub fn internal_error(request: &str, cause: &str) -> Converted {
     plain(&Review::from(Decision::internal_error(request.as_bytes(), cause, new_id()?)))
 }
 
-fn seconds_now() -> i64 {
-    (now() / 1000.0) as i64
-}
-
 fn plain(value: &impl Serialize) -> Converted {
     Ok(value.serialize(&Serializer::json_compatible())?)
 }
 
 fn read_sources(sources: JsValue) -> Result<Vec<Source>, JsValue> {
     Ok(serde_wasm_bindgen::from_value(sources)?)
-}
-
-fn trust(tighten_only: bool) -> Trust {
-    if tighten_only { Trust::TightenOnly } else { Trust::Full }
 }
 
 /// Asking the platform for random bytes costs as much as a decision, so ids are drawn in batches.

@@ -5,10 +5,11 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 #[allow(dead_code, reason = "only the build script watches files")]
-pub const INPUTS: [&str; 6] = [
+pub const INPUTS: [&str; 7] = [
     "wit",
     "crates/core/src",
     "crates/core/data",
+    "crates/session/src",
     "crates/shell",
     "crates/component",
     "Cargo.lock",

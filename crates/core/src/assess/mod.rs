@@ -62,7 +62,7 @@ impl<'a> Case<'a> {
     pub fn open(
         policy: &'a Policy,
         request: &'a Valid<'a>,
-        disk: Option<&'a Disk<'a>>,
+        disk: Option<&'a Disk>,
     ) -> Result<Self, Misfit> {
         let sight = Sight { disk, resolved: request.caller.resolved_paths.as_ref() };
         let mut facts = Facts::of(policy, request, sight)?;

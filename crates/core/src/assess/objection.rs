@@ -191,6 +191,7 @@ impl From<Raised> for Objection {
             subject: escaped(&short).into_owned() + &mark,
             message,
             origin: origin.map(|origin| escaped(&origin.to_string()).into()),
+            hidden_subject: None,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use toolgate_shell::{Access, Command, Effect, PathUse, Surroundings, analyse_argv, analyse_in};
+use toolgate_shell::{Access, Command, Effect, PathUse, Surroundings, analyse_argv};
 
 use super::bases::{Bases, Folder};
 use super::gap::Gap;
@@ -61,16 +61,16 @@ pub fn commands_of_line(
     sight: Sight<'_>,
 ) -> Vec<Command> {
     let mut known = Surroundings { parameters, ..Surroundings::default() };
-    let mut commands = analyse_in(line, known);
+    let mut commands = sight.analyse(line, known);
     if commands.iter().flat_map(|one| &one.names).any(|name| name == "git_rev_parse")
         && let Some(top) = sight.first(Inquiry::Repository, &folder.spelling)
     {
         known.repository_top = Some(top);
-        commands = analyse_in(line, known);
+        commands = sight.analyse(line, known);
     }
     match hinges::unmatched(&commands, folder, bases, sight).as_slice() {
         [] => commands,
-        unmatched => analyse_in(line, Surroundings { unmatched, ..known }),
+        unmatched => sight.analyse(line, Surroundings { unmatched, ..known }),
     }
 }
 

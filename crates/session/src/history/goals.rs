@@ -1,8 +1,7 @@
 //! What the user has asked for in a conversation. The latest request is often only "continue".
 
 use serde::{Deserialize, Serialize};
-
-use crate::text::clip;
+use toolgate_core::clip;
 
 const MOST_CHARS: usize = 2000;
 const MOST_EARLIER: usize = 6;

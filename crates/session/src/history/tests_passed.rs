@@ -1,9 +1,9 @@
 //! Whether the tests have passed since the last edit. The gate says what each call means for that.
 
 use serde::{Deserialize, Serialize};
+use toolgate_core::TestNews;
 
 use super::{Fingerprint, push_recent};
-use crate::review::TestNews;
 
 const MOST_RUNNING: usize = 32;
 

@@ -6,15 +6,7 @@ use super::{Fingerprint, push_recent};
 
 const MOST_SUBAGENTS: usize = 32;
 
-/// Who in a conversation makes a call. Subagents work side by side, so each has runs of its own.
-#[derive(Clone, Copy)]
-pub enum Worker<'a> {
-    /// The agent that the user talks to.
-    Main,
-    /// With the agent's id for it.
-    Subagent(&'a str),
-}
-
+/// Subagents work side by side, so each has runs of its own.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Streaks {
@@ -36,16 +28,16 @@ pub struct Streak {
 }
 
 impl Streaks {
-    pub fn of(&self, worker: Worker<'_>) -> Streak {
-        let Worker::Subagent(id) = worker else { return self.main.clone() };
+    pub fn of(&self, subagent: Option<&str>) -> Streak {
+        let Some(id) = subagent else { return self.main.clone() };
         let id = Fingerprint::of(&[id]);
         let known = self.subagents.iter().find(|(other, _)| *other == id);
         known.map(|(_, streak)| streak.clone()).unwrap_or_default()
     }
 
-    pub fn change(&mut self, worker: Worker<'_>, change: impl FnOnce(&mut Streak)) {
-        let Worker::Subagent(id) = worker else { return change(&mut self.main) };
-        let (id, mut streak) = (Fingerprint::of(&[id]), self.of(worker));
+    pub fn change(&mut self, subagent: Option<&str>, change: impl FnOnce(&mut Streak)) {
+        let Some(id) = subagent else { return change(&mut self.main) };
+        let (id, mut streak) = (Fingerprint::of(&[id]), self.of(subagent));
         change(&mut streak);
         self.subagents.retain(|(other, _)| *other != id);
         push_recent(&mut self.subagents, (id, streak), MOST_SUBAGENTS);
@@ -53,13 +45,9 @@ impl Streaks {
 }
 
 impl Streak {
-    /// How many of the latest calls in a row were this one.
-    pub fn run_of(&self, call: &Fingerprint) -> u64 {
-        if self.last_call.as_ref() == Some(call) { self.repeats.saturating_add(1) } else { 0 }
-    }
-
     pub fn see_call(&mut self, call: Fingerprint) {
-        self.repeats = self.run_of(&call);
+        let is_repeat = self.last_call.as_ref() == Some(&call);
+        self.repeats = if is_repeat { self.repeats.saturating_add(1) } else { 0 };
         if self.repeats == 0 {
             self.last_output = None;
         }

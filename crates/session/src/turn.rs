@@ -1,0 +1,235 @@
+//! A call's turn before the rules, and what follows from their review.
+
+use serde_json::value::{RawValue, to_raw_value};
+use toolgate_core::{
+    Code, DecisionId, Examination, ModelError, ModelReply, Policy, Progress, Prompt, Review,
+    Stance, Terms, Trust, Unasked,
+};
+
+use crate::action::Action;
+use crate::answer::{Answer, Answered, Fate};
+use crate::event::{Called, Input};
+use crate::history::Fingerprint;
+use crate::host::{Asks, Host, Keeps};
+use crate::request::Members;
+use crate::state::{OpenCall, Stage, State};
+use crate::step::{Next, Paused, Stepped, fault};
+
+/// Why the rules run.
+pub enum Cause {
+    Call(Called),
+    Verdict(ModelReply),
+    Answer(Box<Answered>),
+    /// As if nobody had said anything, but it also holds for a call that has used its answer.
+    Resume(Box<Answered>),
+}
+
+pub struct Turn {
+    state: State,
+    host: Host,
+    call: OpenCall,
+    cause: Cause,
+    tool_id: String,
+    pub request: Examination,
+    terms: Terms,
+    id: DecisionId,
+}
+
+type Text = Box<RawValue>;
+
+impl Turn {
+    pub fn begin(
+        policy: &Policy,
+        mut state: State,
+        &Input { ref call_id, now, host, tighten_only, .. }: &Input,
+        cause: Cause,
+        request: String,
+        id: DecisionId,
+    ) -> Result<Turn, String> {
+        let has_history = host.keeps != Keeps::Nothing && policy.takes(&request);
+        let members = has_history.then(|| Members::of(&request)).flatten();
+        let earlier = state.close(call_id);
+        let is_judging = matches!(earlier, Some(OpenCall { stage: Stage::Judging { .. }, .. }));
+        let mut call = match (&cause, earlier) {
+            (Cause::Verdict(_), _) if !is_judging => {
+                return Err("no call with this id waits for the judge".into());
+            }
+            (Cause::Call(called), _) => arrival(&mut state, called, members.as_ref(), &host, now),
+            (_, Some(earlier)) => earlier,
+            (_, None) => arrival(&mut state, &Called::default(), members.as_ref(), &host, now),
+        };
+        let shown = cause.answered().and_then(|answered| answered.shown.as_ref());
+        call.tighten_only |= tighten_only || shown.is_some_and(|shown| shown.tighten_only);
+        call.id.clone_from(call_id);
+
+        // Calls that end while the judge thinks are not this call's past.
+        let results = match &call.stage {
+            Stage::Judging { results, .. } => results,
+            _ => state.history.results(),
+        };
+        let evidence = state.history.evidence(call.counts, results, host.keeps == Keeps::Answers);
+        let tool_id = members.as_ref().map(Members::tool_id).unwrap_or_default();
+        let joined = members.map(|members| members.with(&evidence, call.tighten_only));
+        let request = joined.transpose().map_err(fault)?.unwrap_or(request);
+        let terms = Terms {
+            trust: if call.tighten_only { Trust::TightenOnly } else { Trust::Full },
+            now: Some(now),
+            is_answer_lost: host.loses_answer(),
+            wants_footprint: host.is_hook,
+        };
+        let request = Examination::new(policy, request, host.sees_disk);
+        Ok(Turn { state, host, call, cause, tool_id, request, terms, id })
+    }
+
+    pub fn take(mut self, policy: &Policy) -> Result<Next, String> {
+        let verdict = |prompt: &Prompt| self.verdict_on(prompt);
+        let (action, stage) = match policy.examine(&self.request, self.terms, self.id, verdict) {
+            Progress::LookUp(lookups) => {
+                return Ok(Next::LookUp(Box::new(Paused { turn: self, lookups })));
+            }
+            Progress::Judge(shown) => {
+                let results = self.state.history.results().to_vec();
+                let stage = Stage::Judging { prompt: Fingerprint::of(&[&shown.chatml]), results };
+                (Action::AskJudge(shown), Some(stage))
+            }
+            Progress::Review(review) => {
+                let action = self.follow(review).map_err(fault)?;
+                let stage = self.note(&action).map_err(fault)?;
+                (action, stage)
+            }
+        };
+        let Turn { mut state, host, call, request, .. } = self;
+        if let Some(stage) = stage {
+            state.open(OpenCall { stage, ..call }, &host);
+        }
+        let request = (host.keeps != Keeps::Nothing).then(|| request.into_request());
+        Stepped::of(&state, &host, action, request)
+    }
+
+    /// None if the judge is yet to be asked. It has no say once a person has been.
+    fn verdict_on(&self, now: &Prompt) -> Option<ModelReply> {
+        match (&self.cause, &self.call.stage) {
+            (Cause::Call(_), _) if self.host.has_judge => None,
+            (Cause::Verdict(reply), Stage::Judging { prompt, .. }) => {
+                let changed = "the policy changed while it was thinking, or the task did";
+                let is_same = *prompt == Fingerprint::of(&[&now.chatml]);
+                Some(if is_same { reply.clone() } else { ModelReply::Unavailable(changed.into()) })
+            }
+            _ => Some(Err(ModelError::absent()).into()),
+        }
+    }
+
+    fn follow(&mut self, now: Review) -> serde_json::Result<Action> {
+        let Some(answered) = self.cause.answered() else { return Ok(self.route(now)) };
+        let is_run_again = matches!(self.cause, Cause::Answer(_))
+            && matches!(answered.says, Answer::Yes | Answer::Nothing);
+        let held: Option<Review> = match &self.call.stage {
+            Stage::Running(_) if is_run_again => None,
+            Stage::Asked(held) | Stage::Cleared(held) | Stage::Running(held) => {
+                Some(serde_json::from_str(held.get())?)
+            }
+            _ => None,
+        };
+        Ok(match answered.fate(held.as_ref(), now) {
+            Fate::Runs(review) => {
+                if self.host.keeps == Keeps::Answers && answered.says == Answer::Yes {
+                    self.state.history.remember(&review.remembers);
+                }
+                Action::Run(review)
+            }
+            Fate::Refused(review) => Action::Refuse(review),
+            Fate::StartsOver(now) => {
+                let mut action = self.route(now);
+                if let Action::Refuse(refusal) = &mut action {
+                    answered.explain_refusal(&mut refusal.decision);
+                }
+                action
+            }
+        })
+    }
+
+    /// What a review comes to, given what the host can do.
+    fn route(&self, mut review: Review) -> Action {
+        let host = &self.host;
+        // A question that a yes would not settle for good comes from the user's own words, such as a
+        // note, and the agent's classifier knows nothing of those.
+        let is_open = !review.is_grave && !review.remembers.is_empty();
+        let is_judged = matches!(self.cause, Cause::Verdict(_))
+            || (host.has_judge && Code::of(&review.decision) == Some(Code::CallTooLarge));
+        match Stance::of(&review.decision) {
+            _ if host.only_watches => Action::LeaveToAgent(review),
+            Stance::Approve => Action::Run(review),
+            Stance::Deny => Action::Refuse(review),
+            Stance::Ask if host.has_inbox && (review.is_for_inbox || !host.reaches_person()) => {
+                Action::AskInbox(review)
+            }
+            Stance::Ask if host.has_classifier && is_open && !is_judged => {
+                review.unasked = Some(Unasked::LeftToAgent);
+                Action::LeaveToAgent(review)
+            }
+            Stance::Ask if host.asks == Asks::Nobody || (host.asks == Asks::Unsure && !is_open) => {
+                review.unasked = Some(Unasked::Blocked);
+                Action::Refuse(review)
+            }
+            Stance::Ask => Action::AskPerson(review),
+        }
+    }
+
+    /// Puts the action in the history, and gives the call's next stage unless its life is over.
+    fn note(&mut self, action: &Action) -> serde_json::Result<Option<Stage>> {
+        let (host, history) = (&self.host, &mut self.state.history);
+        let Some(review) = action.review().filter(|_| host.keeps != Keeps::Nothing) else {
+            return Ok(None);
+        };
+        let kept = |stage: fn(Text) -> Stage| to_raw_value(review).map(stage);
+        let stage = match (action, host.asks) {
+            (Action::Refuse(_), _) => {
+                history.see_refusal(&self.tool_id, &review.decision, host.is_hook);
+                return Ok(None);
+            }
+            (Action::AskInbox(_), _) | (Action::AskPerson(_), Asks::Person) => {
+                return kept(Stage::Asked).map(Some);
+            }
+            (Action::AskPerson(_), Asks::Agent) => Stage::AskedByAgent {
+                decision_id: review.decision.decision_id.clone(),
+                remembers: review.remembers.clone(),
+            },
+            (Action::Run(_), _) if self.cause.answered().is_some() => kept(Stage::Running)?,
+            (Action::Run(_), _) if !host.is_hook => kept(Stage::Cleared)?,
+            _ => Stage::Gone,
+        };
+        if let Some(news) = review.tests {
+            history.tests.before_call(Fingerprint::of(&[&self.call.id]), news);
+        }
+        Ok(Some(stage))
+    }
+}
+
+impl Cause {
+    fn answered(&self) -> Option<&Answered> {
+        match self {
+            Cause::Answer(answered) | Cause::Resume(answered) => Some(answered),
+            Cause::Call(_) | Cause::Verdict(_) => None,
+        }
+    }
+}
+
+/// A call is counted as it comes, so that calls side by side and refused ones make a loop too.
+fn arrival(
+    state: &mut State,
+    called: &Called,
+    request: Option<&Members<'_>>,
+    host: &Host,
+    now: i64,
+) -> OpenCall {
+    let Some(identity) = request.map(Members::identity) else { return OpenCall::default() };
+    let subagent = called.subagent.as_deref();
+    if !host.is_hook {
+        state.history.see_time(now);
+    }
+    if !called.is_counted {
+        state.history.see_call(subagent, identity.clone());
+    }
+    let counts = state.history.counts(subagent);
+    OpenCall { identity, counts, params: called.params.clone(), ..OpenCall::default() }
+}
