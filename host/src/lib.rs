@@ -6,6 +6,7 @@
 //! A [`Sandbox`] compiles the component once. A [`Gate`] loads some [`Source`]s into it, and turns the JSON of
 //! a request into a [`Decision`], asking a [`Model`] where the rules leave the call open. Where a person may be
 //! asked, [`Gate::review`] also gives every [`Objection`], and [`Review::covers`] says what their yes covers.
+//! A [`Conversation`] does all of that for each call of one user, and remembers what went before.
 //!
 //! ```
 //! use toolgate::{Gate, ModelError, Prompt, Sandbox, SandboxOptions, Source};
@@ -28,10 +29,10 @@ struct EmbeddingPage;
 
 pub use toolgate_core::{
     Annotations, Check, CheckOutcome, DecidedBy, Decision, ListedTool, Listing, Message,
-    ModelError, Objection, Outcome, Problem, Prompt, Review, Risk, Source,
+    ModelError, Objection, Outcome, Problem, Prompt, Review, Risk, Source, Unasked,
 };
 pub use toolgate_sandbox::{
-    AsyncModel, COMPONENT, Error, Gate, Model, Pending, Sandbox, SandboxOptions, Step,
+    AsyncModel, COMPONENT, Conversation, Error, Gate, Model, Pending, Sandbox, SandboxOptions, Step,
 };
 #[cfg(feature = "client")]
 pub use toolgate_sandbox::{Completion, ModelApi, ModelClient, ModelOptions};

@@ -11,7 +11,7 @@ use toolgate_core::Stance;
 use crate::ending::{self, Ending};
 use crate::event::{Event, part};
 use crate::protocol::{Moment, Protocol};
-use crate::reply::Reply;
+use crate::reply::{Reply, word_for};
 
 const SKILL_CANNOT_ASK: &str = "This needs the user, who cannot be asked about a skill's inline command. \
                                 Run it with the shell tool, where they can.";
@@ -62,8 +62,8 @@ impl Protocol for ClaudeCode {
         event.tool_name().ok()?.starts_with(&format!("mcp__{spelled}__")).then_some(spelled)
     }
 
-    fn can_ask(&self, moment: Moment) -> bool {
-        moment == Moment::BeforeCall
+    fn cannot_ask(&self, moment: Moment) -> Option<&'static str> {
+        (moment == Moment::BeforeSkillCommand).then_some(SKILL_CANNOT_ASK)
     }
 
     /// Claude Code does not always send a `source`. A task's notification then shows by its tag.
@@ -102,18 +102,8 @@ impl Protocol for ClaudeCode {
     }
 
     fn reply(&self, moment: Moment, stance: Stance, reason: &str) -> Reply {
-        let skill =
-            |word, reason: &str| Reply::permission_decision("PreSkillShellCommand", word, reason);
-        let tool = |word| Reply::permission_decision("PreToolUse", word, reason);
-        match (moment, stance) {
-            (Moment::BeforeSkillCommand, Stance::Approve) => skill("allow", reason),
-            (Moment::BeforeSkillCommand, Stance::Ask) => {
-                skill("deny", &format!("{reason} {SKILL_CANNOT_ASK}"))
-            }
-            (Moment::BeforeSkillCommand, Stance::Deny) => skill("deny", reason),
-            (_, Stance::Approve) => tool("allow"),
-            (_, Stance::Ask) => tool("ask"),
-            (_, Stance::Deny) => tool("deny"),
-        }
+        let is_skill = moment == Moment::BeforeSkillCommand;
+        let name = if is_skill { "PreSkillShellCommand" } else { "PreToolUse" };
+        Reply::permission_decision(name, word_for(stance), reason)
     }
 }

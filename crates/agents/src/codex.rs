@@ -36,8 +36,8 @@ impl Protocol for Codex {
             && event.gist().description.is_some_and(|text| text.0.starts_with("network-access"))
     }
 
-    fn can_ask(&self, moment: Moment) -> bool {
-        moment == Moment::Permission
+    fn cannot_ask(&self, moment: Moment) -> Option<&'static str> {
+        (moment != Moment::Permission).then_some(CANNOT_ASK)
     }
 
     /// As a rule Codex sends only a command's output, which must not pass for tests that passed.
@@ -47,7 +47,6 @@ impl Protocol for Codex {
     }
 
     fn reply(&self, moment: Moment, stance: Stance, reason: &str) -> Reply {
-        let deny = |reason: &str| Reply::permission_decision("PreToolUse", "deny", reason);
         match (moment, stance) {
             (Moment::Permission, Stance::Approve) => permission(json!({"behavior": "allow"})),
             (Moment::Permission, Stance::Ask) => Reply::Silence,
@@ -56,8 +55,9 @@ impl Protocol for Codex {
             }
             // Before a call, Codex takes `allow` and `ask` for a broken hook, and runs the call.
             (_, Stance::Approve) => Reply::Silence,
-            (_, Stance::Ask) => deny(&format!("{reason} {CANNOT_ASK}")),
-            (_, Stance::Deny) => deny(reason),
+            (_, Stance::Ask | Stance::Deny) => {
+                Reply::permission_decision("PreToolUse", "deny", reason)
+            }
         }
     }
 }

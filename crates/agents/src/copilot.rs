@@ -10,14 +10,14 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::json;
 use toolgate_core::Stance;
-use toolgate_core::history::Fingerprint;
+use toolgate_session::Fingerprint;
 
 use crate::Heading;
 use crate::ending::Ending;
 use crate::event::{Event, Prose, part};
 use crate::fields::Fields;
 use crate::protocol::{Layout, Moment, Protocol, SHELL};
-use crate::reply::Reply;
+use crate::reply::{Reply, word_for};
 
 const BEFORE: &str = "preToolUse";
 const AFTER: &str = "postToolUse";
@@ -128,10 +128,6 @@ impl Protocol for Copilot {
         event.to_bytes().map(Cow::Owned)
     }
 
-    fn can_ask(&self, _moment: Moment) -> bool {
-        true
-    }
-
     fn is_from_user(&self, event: &Event<'_>) -> bool {
         event.agent_id.is_none()
             && !event.prompt_text().trim_start().starts_with("<system_notification>")
@@ -152,11 +148,7 @@ impl Protocol for Copilot {
 
     /// Copilot CLI reads the answer at the top, and VS Code the one inside.
     fn reply(&self, _moment: Moment, stance: Stance, reason: &str) -> Reply {
-        let word = match stance {
-            Stance::Approve => "allow",
-            Stance::Ask => "ask",
-            Stance::Deny => "deny",
-        };
+        let word = word_for(stance);
         let answer = json!({"permissionDecision": word, "permissionDecisionReason": reason});
         let (mut top, mut inside) = (answer.clone(), answer);
         inside["hookEventName"] = "PreToolUse".into();

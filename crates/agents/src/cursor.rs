@@ -13,7 +13,7 @@ use crate::ending::Ending;
 use crate::event::{Event, Prose, part};
 use crate::fields::Fields;
 use crate::protocol::{Layout, Moment, Protocol, SHELL};
-use crate::reply::{FolderUnknown, Reply};
+use crate::reply::{FolderUnknown, Reply, word_for};
 
 const ANY_TOOL: &str = "preToolUse";
 const SHELL_COMMAND: &str = "beforeShellExecution";
@@ -98,8 +98,8 @@ impl Protocol for Cursor {
     }
 
     /// Before any other call, Cursor takes `ask` for `allow`.
-    fn can_ask(&self, moment: Moment) -> bool {
-        moment == Moment::BeforeShellCommand
+    fn cannot_ask(&self, moment: Moment) -> Option<&'static str> {
+        (moment != Moment::BeforeShellCommand).then_some(CANNOT_ASK)
     }
 
     /// Cursor reports a command that the person has refused as a failure, or as a silent success.
@@ -117,13 +117,11 @@ impl Protocol for Cursor {
         "user_message"
     }
 
-    fn reply(&self, moment: Moment, stance: Stance, reason: &str) -> Reply {
-        let (word, reason) = match stance {
-            Stance::Approve => return Reply::Json(json!({"permission": "allow"})),
-            Stance::Ask if self.can_ask(moment) => ("ask", reason.into()),
-            Stance::Ask => ("deny", format!("{reason} {CANNOT_ASK}")),
-            Stance::Deny => ("deny", reason.into()),
-        };
+    fn reply(&self, _: Moment, stance: Stance, reason: &str) -> Reply {
+        let word = word_for(stance);
+        if stance == Stance::Approve {
+            return Reply::Json(json!({"permission": word}));
+        }
         Reply::Json(json!({"permission": word, "user_message": reason, "agent_message": reason}))
     }
 }

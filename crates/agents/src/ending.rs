@@ -1,8 +1,16 @@
 //! How a call ended.
 
+use anyhow::Result;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
+use toolgate_core::clip;
+use toolgate_session::Ran;
 
-use crate::event::{Prose, part};
+use crate::event::{Event, Prose, part};
+use crate::protocol::{Moment, Protocol};
+
+const MOST_SUBJECT_CHARS: usize = 120;
 
 pub enum Ending {
     Finished,
@@ -11,6 +19,54 @@ pub enum Ending {
     ExitCode(i64),
     /// A command ended, and the agent does not say how.
     NotKnown,
+}
+
+/// The fields by which a `tool_response` tells of a failure.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Response {
+    error: Option<IgnoredAny>,
+    is_error: Option<bool>,
+}
+
+/// An agent's report of a call, as the gate is told of it.
+pub fn of(protocol: &dyn Protocol, moment: Moment, event: &Event<'_>) -> Result<Ran> {
+    let ending = event.gist().is_in_background().then_some(Ending::NotKnown);
+    let ending = ending.or(protocol.ending(event)).unwrap_or_else(|| usual(moment, event));
+    let (success, words) = match ending {
+        Ending::Finished => (Some(true), "finished".into()),
+        Ending::Failed => (Some(false), "failed".into()),
+        Ending::ExitCode(code) => (Some(false), format!("exit code {code}")),
+        Ending::NotKnown => (None, "exit code not known".into()),
+    };
+    Ok(Ran {
+        tool_id: protocol.tool_id(event)?,
+        success,
+        summary: Some(first_line(event).map_or(words.clone(), |line| format!("{line}: {words}"))),
+        output: protocol.output(event).into(),
+        subagent: event.agent_id.clone(),
+        params: Some(event.input_key().into()),
+        was_allowed: event.permission_mode().has_a_person() && protocol.has_run(event),
+        is_interrupted: event.is_interrupt == Some(true),
+    })
+}
+
+fn usual(moment: Moment, event: &Event<'_>) -> Ending {
+    let is_error = |response: Response| response.error.is_some() || response.is_error == Some(true);
+    if moment == Moment::AfterFailure || event.tool_response.and_then(part).is_some_and(is_error) {
+        Ending::Failed
+    } else {
+        Ending::Finished
+    }
+}
+
+/// Only one line is kept, since the rest of a command is often a file's content.
+fn first_line(event: &Event<'_>) -> Option<String> {
+    let gist = event.gist();
+    let Prose(text) = gist.command.or(gist.file_path).or(gist.pattern)?;
+    let line =
+        text.lines().map(str::trim).find(|line| !line.is_empty() && *line != "*** Begin Patch")?;
+    Some(clip(line, MOST_SUBJECT_CHARS).into())
 }
 
 impl Ending {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use toolgate_core::history::{Fingerprint, Worker};
+use toolgate_session::Fingerprint;
 
 use crate::PermissionMode;
 
@@ -106,10 +106,6 @@ impl<'a> Event<'a> {
         self.permission_mode.as_deref().map_or(PermissionMode::Asking, PermissionMode::named)
     }
 
-    pub fn worker(&self) -> Worker<'_> {
-        self.agent_id.as_deref().map_or(Worker::Main, Worker::Subagent)
-    }
-
     pub fn prompt_text(&self) -> &str {
         self.prompt.as_ref().map_or("", |prompt| &prompt.0)
     }
@@ -135,12 +131,6 @@ impl<'a> Event<'a> {
         Fingerprint::of(&[tidy.as_deref().unwrap_or(self.input_text())])
     }
 
-    /// What identical calls have in common.
-    pub fn identity(&self) -> Fingerprint {
-        let (cwd, tool) = (self.cwd.as_deref(), self.tool_name.as_deref());
-        Fingerprint::of(&[cwd.unwrap_or_default(), tool.unwrap_or_default(), self.input_text()])
-    }
-
     /// What a call has in common with the agent's own question about it, which adds a description.
     pub fn deed(&self) -> Fingerprint {
         let command = self.gist().command.map(|command| command.0);
@@ -162,20 +152,6 @@ impl Gist {
     /// Such a call ends as soon as its command has started.
     pub fn is_in_background(&self) -> bool {
         self.run_in_background.as_ref().is_some_and(|given| *given != false)
-    }
-
-    /// What may be the names of files. They are only guesses, which the disk must bear out.
-    pub fn names(&self) -> Vec<&str> {
-        let Some(Prose(command)) = &self.command else {
-            return self.file_path.iter().map(|path| path.0.as_str()).collect();
-        };
-        if command.trim_start().starts_with("*** Begin Patch") {
-            let labels = ["*** Add File: ", "*** Update File: "];
-            let named = |line| labels.iter().find_map(|label| str::strip_prefix(line, label));
-            return command.lines().filter_map(named).collect();
-        }
-        let ends_a_word = |c: char| c.is_whitespace() || "\"';&|<>()=".contains(c);
-        command.split(ends_a_word).filter(|word| !word.is_empty()).collect()
     }
 }
 

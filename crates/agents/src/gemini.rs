@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 use toolgate_core::Stance;
-use toolgate_core::history::Fingerprint;
+use toolgate_session::Fingerprint;
 
 use crate::ending::{self, Ending};
 use crate::event::{Event, Prose, part};
@@ -50,10 +50,6 @@ impl Protocol for Gemini {
     /// Gemini CLI counts in milliseconds.
     fn timeout_setting(&self) -> u64 {
         self.patience().as_secs() * 1000
-    }
-
-    fn can_ask(&self, _moment: Moment) -> bool {
-        true
     }
 
     /// A shell's exit code comes after its output.

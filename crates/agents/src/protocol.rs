@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::Value;
 use toolgate_core::Stance;
-use toolgate_core::history::Fingerprint;
+use toolgate_session::{Asks, Fingerprint, Host, Keeps};
 
 use crate::claude_code::ClaudeCode;
 use crate::codex::Codex;
@@ -16,7 +16,7 @@ use crate::ending::Ending;
 use crate::event::Event;
 use crate::gemini::Gemini;
 use crate::reply::Reply;
-use crate::{Agent, Heading};
+use crate::{Agent, Heading, PermissionMode};
 
 /// The shell tool, as policies know it.
 pub(crate) const SHELL: &str = "Bash";
@@ -105,8 +105,28 @@ pub trait Protocol: Sync {
         Reply::Silence
     }
 
-    /// Whether a question at this moment goes to a person.
-    fn can_ask(&self, moment: Moment) -> bool;
+    /// What to tell the agent, if a question at this moment would reach no person.
+    fn cannot_ask(&self, _moment: Moment) -> Option<&'static str> {
+        None
+    }
+
+    /// What the hook can do about a call. Claude Code puts its question to the person in every
+    /// permission mode that has a name here, as the tests in `tests/hooks` find.
+    fn abilities(&self, moment: Moment, event: &Event<'_>) -> Host {
+        let mode = event.permission_mode();
+        Host {
+            asks: match mode {
+                _ if self.cannot_ask(moment).is_some() => Asks::Nobody,
+                PermissionMode::Asking | PermissionMode::Plan | PermissionMode::Auto => Asks::Agent,
+                PermissionMode::Unattended => Asks::Unattended,
+                PermissionMode::Unknown => Asks::Unsure,
+            },
+            keeps: if event.session_id.is_some() { Keeps::Answers } else { Keeps::History },
+            has_classifier: mode == PermissionMode::Auto,
+            is_hook: true,
+            ..Host::default()
+        }
+    }
 
     /// Whether the text of a prompt is the user's own, as far as its event tells.
     fn is_from_user(&self, event: &Event<'_>) -> bool {

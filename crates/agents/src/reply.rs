@@ -3,15 +3,19 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use anyhow::anyhow;
 use serde_json::{Value, json};
-use toolgate_core::{Decision, Stance};
+use toolgate_core::{Review, Stance};
 use toolgate_sandbox::printable;
+use toolgate_session::Action;
 
 use crate::protocol::{self, Moment};
 use crate::{Agent, Mode};
 
 /// With text on stderr, this stops a call in every agent. Other codes let it go on.
 const BLOCK: u8 = 2;
+const MAY_NOT_ASK: &str = "This needs the user, who may not be asked in this permission mode. Do not \
+                           work around it: tell them, so that they can run it or change the mode.";
 
 pub enum Reply {
     Silence,
@@ -33,19 +37,28 @@ pub enum FolderUnknown {
 }
 
 impl Reply {
-    pub fn to_decision(
+    /// An action in the agent's terms, with `more` sentences after its reason.
+    pub fn to_action(
         agent: Agent,
         moment: Moment,
-        decision: &Decision,
+        action: &Action,
         more: impl IntoIterator<Item = String>,
     ) -> Reply {
-        let words: Vec<_> = [reason_of(decision)].into_iter().chain(more).collect();
-        protocol::of(agent).reply(moment, Stance::of(decision), &words.join(" "))
-    }
-
-    /// For a question that might never reach the person.
-    pub fn to_unaskable(agent: Agent, moment: Moment, decision: &Decision, why: &str) -> Reply {
-        protocol::of(agent).reply(moment, Stance::Deny, &format!("{} {why}", reason_of(decision)))
+        let (stance, Review { decision, unasked, .. }) = match action {
+            Action::Run(review) => (Stance::Approve, review),
+            Action::AskPerson(review) => (Stance::Ask, review),
+            Action::Refuse(review) => (Stance::Deny, review),
+            Action::LeaveToAgent(_) => return Reply::Silence,
+            _ => return Reply::to_failed_call(agent, moment, &anyhow!("the call is not settled")),
+        };
+        let protocol = protocol::of(agent);
+        // A question is for a person, to whom a code is only noise.
+        let is_question = stance == Stance::Ask || unasked.is_some();
+        let code = if is_question { String::new() } else { format!(" ({})", decision.code) };
+        let reason = printable(&format!("toolgate{code}: {}", decision.reason));
+        let why = unasked.map(|_| protocol.cannot_ask(moment).unwrap_or(MAY_NOT_ASK).into());
+        let words: Vec<_> = [reason].into_iter().chain(more).chain(why).collect();
+        protocol.reply(moment, stance, &words.join(" "))
     }
 
     pub fn to_failed_call(agent: Agent, moment: Moment, error: &anyhow::Error) -> Reply {
@@ -103,11 +116,13 @@ impl Reply {
     }
 }
 
-fn reason_of(decision: &Decision) -> String {
-    // A question is for a person, to whom a code is only noise.
-    let is_question = Stance::of(decision) == Stance::Ask;
-    let code = if is_question { String::new() } else { format!(" ({})", decision.code) };
-    printable(&format!("toolgate{code}: {}", decision.reason))
+/// As Claude Code spells it, and those that have followed it.
+pub(crate) fn word_for(stance: Stance) -> &'static str {
+    match stance {
+        Stance::Approve => "allow",
+        Stance::Ask => "ask",
+        Stance::Deny => "deny",
+    }
 }
 
 fn failure(error: &anyhow::Error) -> String {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use toolgate_core::{Decision, Listing, ModelError, Prompt, Review};
-use toolgate_sandbox::{Gate, Model, deciding, new_decision_id};
+use toolgate_sandbox::{Gate, Model, new_decision_id};
 
 use crate::flags::Flags;
 use crate::models::AnyModel;
@@ -19,7 +19,7 @@ impl Reviewer {
 
     pub fn review(&self, request: &str) -> Review {
         let model = self.model.as_ref().ok_or_else(ModelError::absent);
-        deciding::review(&self.gate, request, |prompt| model?.complete(prompt)).review
+        self.gate.review_with(request, |prompt| model?.complete(prompt))
     }
 }
 

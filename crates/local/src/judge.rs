@@ -1,13 +1,13 @@
 //! The judge of a door on the user's own machine.
 
-use toolgate_core::{ModelError, Prompt};
-use toolgate_sandbox::deciding::{ModelReply, no_judge};
+use toolgate_core::{ModelError, ModelReply, Prompt};
 use toolgate_sandbox::{AsyncModel, Model};
 
 use crate::flags::Flags;
 use crate::laptop::Link;
 use crate::models::AnyModel;
 
+#[derive(Clone)]
 pub enum Judge {
     Absent,
     /// Its client is set up at the first question, since most calls never reach it.
@@ -16,21 +16,21 @@ pub enum Judge {
 }
 
 impl Judge {
-    pub fn ask(&self, prompt: &Prompt) -> ModelReply {
+    pub(crate) fn ask(&self, prompt: &Prompt) -> ModelReply {
         match self {
-            Judge::Absent => Err(ModelError::absent()),
-            Judge::Own(flags) => client(flags)?.complete(prompt),
+            Judge::Absent => Err(ModelError::absent()).into(),
+            Judge::Own(flags) => client(flags).and_then(|model| model.complete(prompt)).into(),
             Judge::Tenants(link) => link.ask_judge(prompt),
         }
     }
 
-    pub(crate) async fn ask_async(self, prompt: &Prompt) -> ModelReply {
+    /// Dropping the future stops the question to the user's own judge.
+    pub async fn ask_async(self, prompt: Prompt) -> ModelReply {
         if let Judge::Own(flags) = &self {
-            return client(flags)?.complete_async(prompt).await;
+            return async { client(flags)?.complete_async(&prompt).await }.await.into();
         }
-        let prompt = prompt.clone();
         let asking = tokio::task::spawn_blocking(move || self.ask(&prompt));
-        asking.await.unwrap_or_else(|error| no_judge(&error.to_string()))
+        asking.await.unwrap_or_else(|error| ModelReply::Unavailable(error.to_string()))
     }
 }
 

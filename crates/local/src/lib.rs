@@ -1,8 +1,8 @@
 //! toolgate on the user's own machine: the flags, policies, conversations and records, and the hook.
 //!
 //! A door turns its protocol's message into a [`Request`]: a [`Call`], the [`Workspace`] that it is
-//! made in, and the [`Evidence`] of its [`Conversation`]. The [`Desk`] finds the policy, has the gate
-//! review the request, and records the review, which the door turns into its reply.
+//! made in, and its [`Conversation`]. The [`LocalGate`] finds the policy, has the component take a step
+//! in the call's life, and records the review. The door carries out the action that comes of it.
 //!
 //! It judges no call, and knows a service only by its API. This crate is an internal part of toolgate.
 
@@ -14,6 +14,7 @@ mod door;
 mod extends;
 pub mod flags;
 pub mod folders;
+mod gate;
 pub mod history;
 pub mod hook;
 pub mod input;
@@ -27,7 +28,6 @@ pub mod policies;
 mod project;
 pub mod record;
 mod request;
-mod reviewing;
 pub mod root;
 mod stderr;
 pub mod team;
@@ -36,12 +36,10 @@ pub mod trust;
 mod workspace;
 mod worktrees;
 
-pub(crate) use self::conversation::Conversation;
-pub use self::conversation::Evidence;
+pub use self::conversation::Conversation;
 pub use self::door::Door;
+pub use self::gate::{LocalGate, OnRecord};
 pub use self::project::Project;
-pub use self::record::OnRecord;
 pub use self::request::{Call, Request};
-pub use self::reviewing::Desk;
 pub use self::stderr::print_error;
 pub use self::workspace::Workspace;

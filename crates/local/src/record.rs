@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use toolgate_core::{Decision, Review};
+use toolgate_core::Decision;
 use toolgate_sandbox::new_decision_id;
 use toolgate_store::approvals::Answer;
 use toolgate_store::local::{LocalStore, Recorded};
@@ -16,19 +16,6 @@ use crate::{Door, folders};
 pub(crate) const STORE_WAIT: Duration = Duration::from_secs(5);
 /// How long a call waits while earlier records go to the service. The next call sends more.
 pub(crate) const SENDING_TIME: Duration = Duration::from_secs(1);
-
-/// A review that is in the store. A door acts on no other.
-#[derive(Clone)]
-pub struct OnRecord {
-    /// The record's id, by which a person's answer finds it.
-    pub id: String,
-    pub review: Review,
-    /// It is a question for [`Desk::through_inbox`](crate::Desk::through_inbox).
-    pub is_for_inbox: bool,
-    pub has_judge: bool,
-    /// What the user must be told of their service.
-    pub notice: Option<String>,
-}
 
 /// Gives the record's id.
 pub(crate) fn write(recorded: &Recorded<'_>) -> Result<String> {
@@ -55,11 +42,7 @@ pub fn failure(
     error: &anyhow::Error,
 ) -> Result<()> {
     let cause = format!("{error:#}");
-    let refusal = Decision {
-        needs_human: false,
-        reason: format!("The gate failed, so the call was blocked: {cause}."),
-        ..Decision::internal_error(request.as_bytes(), &cause, new_decision_id())
-    };
+    let refusal = Decision::internal_error(request.as_bytes(), &cause, new_decision_id());
     let destination = service.map(|service| Destination {
         service: service.into(),
         tenant: Link::open(service)

@@ -1,4 +1,4 @@
-//! What a door hands to the desk, and the `tinadec.approval_request.v1` that is made of it.
+//! What a door hands to the gate, and the `tinadec.approval_request.v1` that is made of it.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,10 +7,9 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use toolgate_core::history;
-use toolgate_sandbox::{Gate, deciding};
+use toolgate_session::{Asks, Host, Keeps};
 
-use crate::{Evidence, Workspace};
+use crate::{Conversation, Workspace};
 
 /// One use of one tool.
 #[derive(Clone, Serialize)]
@@ -29,21 +28,21 @@ pub struct Call {
 pub struct Request {
     /// The agent's own id for the call.
     pub id: Option<String>,
+    /// What all the events of this call have in common.
+    pub key: String,
     pub call: Call,
     pub workspace: Workspace,
-    pub evidence: Evidence,
+    pub conversation: Conversation,
     /// The `tools/list` result of the MCP server that the door stands in front of.
     pub server_tools: Option<Arc<str>>,
-    /// The door can put a question about this call to a person.
-    pub can_ask: bool,
+    /// What the door can do about this call. The judge and the inbox are added from the flags.
+    pub host: Host,
 }
 
 #[derive(Serialize)]
 struct Blocks<'a> {
     request_id: Option<&'a str>,
     tool_call: &'a Call,
-    #[serde(flatten)]
-    history: &'a history::Evidence,
     user_policy: Value,
     caller: Value,
     workspace: Value,
@@ -57,37 +56,21 @@ impl Call {
 }
 
 impl Request {
+    /// For a door that holds the call, and so can ask a person itself.
+    pub fn new(call: Call, workspace: Workspace, conversation: Conversation) -> Request {
+        let host = Host { asks: Asks::Person, keeps: Keeps::Answers, ..Host::default() };
+        let key = hex::encode(toolgate_sandbox::new_decision_id());
+        Request { id: None, key, call, workspace, conversation, server_tools: None, host }
+    }
+
     /// The request as the gate reads it, with the branch that is checked out at this moment.
     pub(crate) fn to_json(&self, gate_paths: &[String]) -> Result<String> {
-        match &self.evidence {
-            Evidence { history, is_answer_lost: true, .. } => {
-                self.json_with(&history.clone().without_answers(), gate_paths)
-            }
-            Evidence { history, .. } => self.json_with(history, gate_paths),
-        }
-    }
-
-    /// The same, for this gate. Its question promises a memory whenever a request lists earlier
-    /// answers, so where no new one can be kept they are listed only if they spare the question.
-    pub(crate) fn to_json_for(&self, gate: &Gate, gate_paths: &[String]) -> Result<String> {
-        let Evidence { history, is_answer_lost, .. } = &self.evidence;
-        if *is_answer_lost && history.has_answers() {
-            let json = self.json_with(history, gate_paths)?;
-            if deciding::by_rules(gate, &json).decision.is_approved() {
-                return Ok(json);
-            }
-        }
-        self.to_json(gate_paths)
-    }
-
-    fn json_with(&self, history: &history::Evidence, gate_paths: &[String]) -> Result<String> {
         Ok(serde_json::to_string(&Blocks {
             request_id: self.id.as_deref(),
             tool_call: &self.call,
-            history,
             user_policy: json!({"language": sys_locale::get_locale()}),
             caller: self.workspace.caller(gate_paths),
-            workspace: self.workspace.surroundings(&self.evidence),
+            workspace: self.workspace.surroundings(),
         })?)
     }
 }

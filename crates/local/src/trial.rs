@@ -4,8 +4,9 @@ use anyhow::Result;
 use serde_json::value::to_raw_value;
 use serde_json::{Value, json};
 use toolgate_agents::Agent;
+use toolgate_session::Asks;
 
-use crate::{Call, Evidence, Request, Workspace};
+use crate::{Call, Conversation, Request, Workspace};
 
 pub fn of_command(agent: Agent, line: &str) -> Result<Request> {
     let tool = match agent {
@@ -17,18 +18,12 @@ pub fn of_command(agent: Agent, line: &str) -> Result<Request> {
     let mut request = of_tool(tool, &json!({"command": line}), Workspace::here()?.of_agent(agent))?;
     // Before a call, a Codex hook can ask nobody.
     if agent == Agent::Codex {
-        request.evidence = request.evidence.with_no_answer_to_come();
+        request.host.asks = Asks::Nobody;
     }
     Ok(request)
 }
 
 pub(crate) fn of_tool(tool_id: &str, params: &Value, workspace: Workspace) -> Result<Request> {
-    Ok(Request {
-        id: None,
-        call: Call { tool_id: tool_id.into(), server: None, params: to_raw_value(params)? },
-        workspace,
-        evidence: Evidence::default(),
-        server_tools: None,
-        can_ask: true,
-    })
+    let call = Call { tool_id: tool_id.into(), server: None, params: to_raw_value(params)? };
+    Ok(Request::new(call, workspace, Conversation::in_memory()))
 }

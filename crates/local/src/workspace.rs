@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use toolgate_agents::{Agent, AgentFolders};
 use toolgate_sandbox::repository_of;
 
-use crate::Evidence;
+use crate::conversation::Memory;
 use crate::worktrees::{checkouts_around, claude_project_of};
 
 #[derive(Clone)]
@@ -20,6 +20,10 @@ pub struct Workspace {
     access: Access,
     /// None where the door does not know who makes the call.
     agent: Option<Agent>,
+    /// What the user has added in this conversation.
+    added_folders: Vec<PathBuf>,
+    /// What the agent has created in it.
+    created: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +37,7 @@ impl Workspace {
     pub fn here() -> Result<Workspace> {
         let root = env::current_dir().context("cannot find the current folder")?;
         ensure!(root.to_str().is_some(), "the current folder's name is not UTF-8");
-        Ok(Workspace { cwd: root.clone(), root, access: Access::ReadWrite, agent: None })
+        Ok(Workspace::of_call(&root, &root))
     }
 
     /// For an MCP server. Claude Code may start one anywhere, and tells it the project's root.
@@ -53,12 +57,19 @@ impl Workspace {
     pub(crate) fn of_call(project: &Path, cwd: &Path) -> Workspace {
         let root =
             cwd.ancestors().find(|top| claude_project_of(top) == Some(project)).unwrap_or(project);
-        Workspace { root: root.into(), cwd: cwd.into(), access: Access::ReadWrite, agent: None }
+        let (root, cwd, (agent, added_folders, created)) =
+            (root.into(), cwd.into(), Default::default());
+        Workspace { root, cwd, access: Access::ReadWrite, agent, added_folders, created }
     }
 
     /// With the folders that this agent's settings name.
     pub(crate) fn of_agent(self, agent: Agent) -> Workspace {
         Workspace { agent: Some(agent), ..self }
+    }
+
+    pub(crate) fn in_conversation(self, memory: &Memory) -> Workspace {
+        let (added_folders, created) = (memory.added_folders.clone(), memory.created.paths());
+        Workspace { added_folders, created, ..self }
     }
 
     /// For an agent in plan mode, which may write nothing but its plan.
@@ -84,16 +95,16 @@ impl Workspace {
     }
 
     /// The request's `workspace` block.
-    pub(crate) fn surroundings(&self, evidence: &Evidence) -> Value {
+    pub(crate) fn surroundings(&self) -> Value {
         let AgentFolders { own, plans, added } =
             self.agent.map(|agent| AgentFolders::read(agent, &self.root)).unwrap_or_default();
         json!({
             "agent_folder": texts_of(&own).pop(),
             "plans_folder": texts_of(&plans).pop(),
             "temporary_folder": texts_of([&env::temp_dir()]).pop(),
-            "added_folders": texts_of(added.iter().chain(&evidence.added_folders)),
+            "added_folders": texts_of(added.iter().chain(&self.added_folders)),
             "checkouts": texts_of(&checkouts_around(&self.root)),
-            "created": texts_of(&evidence.created),
+            "created": texts_of(&self.created),
         })
     }
 }

@@ -1,23 +1,23 @@
-//! The way of one `tools/call`: reviewed, perhaps put to a person, then forwarded or refused.
+//! The way of one `tools/call`: a loop that carries out what the gate says, until it is forwarded or refused.
 
 use std::rc::Rc;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use jiff::Timestamp;
+use anyhow::anyhow;
 use rmcp::model::{ErrorData, RequestId};
 use serde_json::{Value, json};
 use tokio::time::timeout;
-use toolgate_core::history::{Fingerprint, ToolResult, Worker};
-use toolgate_core::{Code, Decision, Review, Stance};
-use toolgate_local::{Call, Evidence, OnRecord, Request, record};
+use toolgate_core::{Code, Decision, Review};
+use toolgate_local::{Call, LocalGate, OnRecord, Request, record};
 use toolgate_sandbox::printable;
+use toolgate_session::{self as session, Action, Asks, Called, Event, Fingerprint, Ran};
 use toolgate_store::approvals::Answer;
 
-use crate::body::Body;
 use crate::catalog::ToolList;
 use crate::message::{Invocation, Reply};
 use crate::params::{Input, Params};
+use crate::peer::random_name;
 use crate::progress::Reporter;
 use crate::protocol::Terms;
 use crate::question::{self, Occasion, TIME_TO_ANSWER};
@@ -26,27 +26,14 @@ use crate::relay::Relay;
 /// The key of the gate's question in `inputRequests`.
 const QUESTION: &str = "toolgate";
 const INPUT_REQUIRED: &str = "input_required";
+const CANNOT_ASK: &str = " This client cannot ask the user, so tell them what you wanted to do.";
+const CAME_UP: &str = " This came up while the call was waiting.";
 
-/// How far a call has come.
-pub struct Standing {
-    /// The latest review, which a person's yes is to.
-    on_record: OnRecord,
-    /// As it was for the first review. Calls that run meanwhile are not this call's past.
-    evidence: Evidence,
-    /// What the server has asked for, once the call has reached it.
+/// A call whose stateless client has gone to answer a question: the gate's, or else the server's.
+pub struct Waiting {
+    key: String,
+    last: OnRecord,
     for_server: Input,
-}
-
-/// Whose question a stateless client has gone to answer.
-pub enum Waiting {
-    Gate(Standing),
-    Server(Standing),
-}
-
-/// What a call needs next.
-enum Next {
-    Ask(Standing, Occasion),
-    Forward(Standing),
 }
 
 /// Why a call has no result from the server.
@@ -65,6 +52,12 @@ struct OpenCall<'a> {
     /// What the gate reviews of `params`.
     call: Call,
     fingerprint: Fingerprint,
+    /// The gate's name for the call, which outlasts a stateless client's retries.
+    key: String,
+    /// What the server has asked for, once the call has reached it.
+    for_server: Input,
+    /// What to tell the agent if the call is refused after a wait. It is empty until there has been one.
+    after_wait: &'static str,
     progress: Reporter<'a>,
 }
 
@@ -74,116 +67,101 @@ pub async fn handle(relay: &Relay, id: RequestId, request: Invocation) -> Reply 
         Ok(read) => read,
         Err(error) => return invalid(format!("toolgate cannot read this call: {error}")),
     };
-    let fingerprint = Fingerprint::of(&[&call.tool_id, call.params.get()]);
-    let progress = relay.progress.reporter(&relay.client, params.progress_token());
-    let call = OpenCall { relay, id, terms, params, call, fingerprint, progress };
+    let mut call = OpenCall {
+        fingerprint: Fingerprint::of(&[&call.tool_id, call.params.get()]),
+        progress: relay.progress.reporter(&relay.client, params.progress_token()),
+        key: random_name(),
+        for_server: Input::default(),
+        after_wait: "",
+        relay,
+        id,
+        terms,
+        params,
+        call,
+    };
     call.run(input).await.unwrap_or_else(|stop| call.stopped(stop))
 }
 
 impl OpenCall<'_> {
-    async fn run(&self, Input { request_state, input_responses }: Input) -> Result<Reply, Stop> {
-        let mut next = match request_state {
-            None => self.start().await?,
+    async fn run(
+        &mut self,
+        Input { request_state, input_responses }: Input,
+    ) -> Result<Reply, Stop> {
+        let mut last = match request_state {
+            None => self.step(Event::Call(Called::default()), None).await?,
             Some(handle) => self.resume(&handle, input_responses).await?,
         };
         loop {
-            match next {
-                Next::Forward(standing) => return Ok(self.forward(standing).await),
-                Next::Ask(standing, _) if standing.on_record.is_for_inbox => {
-                    next = self.through_inbox(standing).await?;
+            last = match &last.action {
+                Action::Run(_) => return Ok(self.forward(last).await),
+                Action::Refuse(review) => return Err(self.refused(review).await?),
+                Action::AskJudge(prompt) => {
+                    let asking = last.judge.ask_async(prompt.clone());
+                    let reply = self.progress.during("toolgate is deciding on this call", asking);
+                    self.step(Event::Verdict(reply.await), None).await?
                 }
-                Next::Ask(standing, _) if !self.terms.can_ask => {
-                    let hint =
-                        " This client cannot ask the user, so tell them what you wanted to do.";
-                    return Err(standing.refused(hint));
-                }
-                Next::Ask(standing, occasion) => {
-                    let (tool, arguments) = (&self.params.name, self.params.arguments.as_ref());
-                    let asked = standing.on_record.clone();
-                    let advice = self.relay.desk.off_thread(move |desk| Ok(desk.advice(&asked)));
-                    let (review, advice) =
-                        (&standing.on_record.review, advice.await.ok().flatten());
-                    let form = question::form(tool, arguments, review, occasion, advice);
+                Action::AskInbox(_) => self.ask_inbox(last).await?,
+                Action::AskPerson(review) => {
+                    let form = self.form(review, last.clone()).await;
                     if self.terms.is_stateless() {
                         return Ok(Reply::result(&json!({
                             "resultType": INPUT_REQUIRED,
                             "inputRequests": { QUESTION: { "method": question::METHOD, "params": form } },
-                            "requestState": self.wait_for(Waiting::Gate(standing)),
+                            "requestState": self.wait(last),
                         })));
                     }
-                    next = self.answered(standing, self.ask(&form).await).await?;
+                    let answer = self.ask(&form).await;
+                    self.answered(last, answer).await?
                 }
-            }
+                _ => return Err(Stop::GateFailed(anyhow!("it asks for what a proxy cannot do"))),
+            };
         }
     }
 
-    async fn start(&self) -> Result<Next, Stop> {
-        self.relay.history.borrow_mut().see_time(Timestamp::now().as_second());
-        let evidence =
-            Evidence::from(self.relay.history.borrow().evidence_before(&self.fingerprint));
-        let is_answer_heard = self.terms.can_ask || self.relay.desk.has_inbox();
-        let evidence = if is_answer_heard { evidence } else { evidence.with_no_answer_to_come() };
-        self.decide(evidence, Input::default()).await
+    async fn step(&self, event: Event, last: Option<OnRecord>) -> Result<OnRecord, Stop> {
+        let stepping =
+            self.with_gate(move |gate, request| gate.step(request, event, last.as_ref()));
+        let next = self.progress.during("toolgate is deciding on this call", stepping).await?;
+        next.notice.iter().for_each(|notice| eprintln!("toolgate: {}", printable(notice)));
+        Ok(next)
     }
 
-    async fn decide(&self, evidence: Evidence, for_server: Input) -> Result<Next, Stop> {
-        let tools = self.tools().await?;
-        let request = self.request(&tools, &evidence);
-        let deciding = self.relay.desk.decide_async(request.clone());
-        let on_record = self.progress.during("toolgate is deciding on this call", deciding).await;
-        let on_record = self.recording_failure(on_record, request).await?;
-        let decision = &on_record.review.decision;
-        if Code::of(decision) == Some(Code::ToolUnknown) && !tools.has(&self.params.name) {
-            return Err(Stop::Protocol(invalid(refusal(decision, ""))));
-        }
-        if let Some(notice) = &on_record.notice {
-            eprintln!("toolgate: {}", printable(notice));
-        }
-        Standing { on_record, evidence, for_server }.next()
-    }
-
-    async fn through_inbox(&self, standing: Standing) -> Result<Next, Stop> {
-        let request = self.request(&*self.tools().await?, &standing.evidence);
-        let (same, asked) = (request.clone(), standing.on_record.clone());
+    async fn ask_inbox(&self, asked: OnRecord) -> Result<OnRecord, Stop> {
         // This goes when the call is cancelled, so that no yes is used up for nobody.
         let end = Arc::new(Instant::now() + TIME_TO_ANSWER);
         let wanted = Arc::downgrade(&end);
         let time_left =
             move || wanted.upgrade().map_or(Duration::ZERO, |end| *end - Instant::now());
         let waiting =
-            self.relay.desk.off_thread(move |desk| desk.through_inbox(&same, asked, time_left));
-        let on_record =
-            self.progress.during("toolgate is waiting for an answer in the inbox", waiting).await;
-        let on_record = self.recording_failure(on_record, request).await?;
-        if on_record.review.decision.is_approved() {
-            self.relay.history.borrow_mut().see_yes(&on_record.review);
-        }
-        Standing { on_record, ..standing }.next()
+            self.with_gate(move |gate, request| gate.ask_inbox(request, &asked, time_left));
+        self.progress.during("toolgate is waiting for an answer in the inbox", waiting).await
     }
 
-    async fn resume(&self, handle: &str, responses: Option<Value>) -> Result<Next, Stop> {
+    async fn resume(&mut self, handle: &str, responses: Option<Value>) -> Result<OnRecord, Stop> {
         let waiting =
             self.relay.rounds.borrow_mut().redeem(handle, &self.fingerprint, Instant::now());
-        match waiting {
-            Some(Waiting::Gate(standing)) => {
-                let result = responses.as_ref().and_then(|all| all.get(QUESTION));
-                self.answered(standing, result.and_then(question::answer_in)).await
-            }
-            Some(Waiting::Server(mut standing)) => {
-                standing.for_server.input_responses = responses;
-                // A component of 0.1.0 does not say which objections its judge has overruled.
-                let Review { decision, objections, .. } = &standing.on_record.review;
-                if Code::of(decision) == Some(Code::ModelApproved) && objections.is_empty() {
-                    return self.decide(standing.evidence, standing.for_server).await;
-                }
-                self.review_again(standing).await
-            }
-            None => Err(Stop::Protocol(invalid(
+        let Some(Waiting { key, last, for_server }) = waiting else {
+            return Err(Stop::Protocol(invalid(
                 "toolgate: this `requestState` is unknown, used, expired or for another call. \
                  Make the call again without it."
                     .into(),
-            ))),
+            )));
+        };
+        (self.key, self.for_server, self.after_wait) = (key, for_server, CAME_UP);
+        if let Action::AskPerson(_) = last.action {
+            let result = responses.as_ref().and_then(|all| all.get(QUESTION));
+            return self.answered(last, result.and_then(question::answer_in)).await;
         }
+        self.for_server.input_responses = responses;
+        self.step(Event::Resume, Some(last)).await
+    }
+
+    async fn form(&self, review: &Review, asked: OnRecord) -> Value {
+        let advice = self.relay.gate.off_thread(move |gate| Ok(gate.advice(&asked))).await;
+        let occasion =
+            if self.after_wait.is_empty() { Occasion::NewCall } else { Occasion::NewObjection };
+        let (tool, arguments) = (&self.params.name, self.params.arguments.as_ref());
+        question::form(tool, arguments, review, occasion, advice.ok().flatten())
     }
 
     async fn ask(&self, form: &Value) -> Option<Answer> {
@@ -193,64 +171,54 @@ impl OpenCall<'_> {
         question::answer_in(&reply.body.ok()?.read().ok()?)
     }
 
-    async fn answered(&self, standing: Standing, answer: Option<Answer>) -> Result<Next, Stop> {
-        let Some(answer) = answer else {
-            return Err(standing.refused(" The user was asked and gave no answer."));
-        };
-        let id = standing.on_record.id.clone();
-        let recorded = self.relay.desk.off_thread(move |_| record::answer(&id, answer)).await;
-        recorded.map_err(Stop::GateFailed)?;
-        match answer {
-            Answer::No => Err(standing.refused(" The user was asked and said no.")),
-            Answer::Yes => {
-                let next = self.review_again(standing).await?;
-                if let Next::Forward(Standing { on_record, .. }) = &next {
-                    self.relay.history.borrow_mut().see_yes(&on_record.review);
-                }
-                Ok(next)
-            }
+    async fn answered(
+        &mut self,
+        asked: OnRecord,
+        answer: Option<Answer>,
+    ) -> Result<OnRecord, Stop> {
+        if let Some(answer) = answer {
+            let id = asked.id.clone();
+            let recorded = self.relay.gate.off_thread(move |_| record::answer(&id, answer)).await;
+            recorded.map_err(Stop::GateFailed)?;
         }
+        let says;
+        (says, self.after_wait) = match answer {
+            Some(Answer::Yes) => (session::Answer::Yes, CAME_UP),
+            Some(Answer::No) => (session::Answer::No, " The user was asked and said no."),
+            None => (session::Answer::Nothing, " The user was asked and gave no answer."),
+        };
+        self.step(says.into(), Some(asked)).await
     }
 
-    /// While a call waits, the policy, the tools and the links on disk can change.
-    async fn review_again(&self, standing: Standing) -> Result<Next, Stop> {
-        let request = self.request(&*self.tools().await?, &standing.evidence);
-        let (again, shown) = (request.clone(), standing.on_record.review.clone());
-        let objected = self.relay.desk.off_thread(move |desk| desk.after_yes(&again, &shown)).await;
-        let Some(on_record) = self.recording_failure(objected, request).await? else {
-            return Ok(Next::Forward(standing));
-        };
-        let standing = Standing { on_record, ..standing };
-        match Stance::of(&standing.on_record.review.decision) {
-            Stance::Ask => Ok(Next::Ask(standing, Occasion::NewObjection)),
-            _ => Err(standing.refused(" This came up while the call was waiting.")),
-        }
-    }
-
-    async fn forward(&self, mut standing: Standing) -> Reply {
-        let request = self.params.to_request(std::mem::take(&mut standing.for_server));
+    async fn forward(&mut self, last: OnRecord) -> Reply {
+        let request = self.params.to_request(std::mem::take(&mut self.for_server));
         let mut reply = self.relay.server.forward(self.id.clone(), request).await;
-        match &mut reply.body {
+        let (success, output) = match &mut reply.body {
             // The retry is the same call: it is neither a repeat nor a new question for the person.
             Ok(result) if result.get::<String>("resultType").as_deref() == Some(INPUT_REQUIRED) => {
-                standing.for_server.request_state = result.get("requestState");
-                *result = result.with("requestState", &self.wait_for(Waiting::Server(standing)));
+                self.for_server.request_state = result.get("requestState");
+                *result = result.with("requestState", &self.wait(last));
+                return reply;
             }
-            Ok(result) if result.get("isError") != Some(true) => {
-                self.ran(result, ToolResult::succeeded(&self.params.name, "ran"));
-            }
-            Ok(output) | Err(output) => {
-                self.ran(output, ToolResult::failed(&self.params.name, "ran and failed"));
-            }
-        }
+            Ok(result) => (Some(result.get("isError") != Some(true)), result),
+            Err(error) => (Some(false), error),
+        };
+        let (tool_id, output) =
+            (self.params.name.clone(), Fingerprint::of(&[output.text()]).into());
+        let ran = Event::Ran(Ran { tool_id, success, output, ..Ran::default() });
+        let request = self.request(None);
+        // The call has run, so its result goes out even if the gate fails to note it.
+        self.relay.gate.off_thread(move |gate| gate.report(&request, ran)).await.ok();
         reply
     }
 
-    fn ran(&self, output: &Body, result: ToolResult) {
-        let (output, now) = (Fingerprint::of(&[output.text()]), Timestamp::now().as_second());
-        let mut history = self.relay.history.borrow_mut();
-        history.see_call(Worker::Main, self.fingerprint.clone());
-        history.see_end(&self.fingerprint, output, result, now);
+    async fn refused(&self, Review { decision, unasked, .. }: &Review) -> Result<Stop, Stop> {
+        let is_unknown = Code::of(decision) == Some(Code::ToolUnknown);
+        if is_unknown && self.after_wait.is_empty() && !self.tools().await?.has(&self.params.name) {
+            return Ok(Stop::Protocol(invalid(refusal(decision, ""))));
+        }
+        let hint = if unasked.is_some() { CANNOT_ASK } else { self.after_wait };
+        Ok(Stop::Refused(decision.clone().into(), hint))
     }
 
     async fn tools(&self) -> Result<Rc<ToolList>, Stop> {
@@ -258,37 +226,32 @@ impl OpenCall<'_> {
         catalog.for_call(&self.params.name, server, &self.terms).await.map_err(Stop::Protocol)
     }
 
-    fn request(&self, tools: &ToolList, evidence: &Evidence) -> Arc<Request> {
-        Arc::new(Request {
-            id: None,
-            call: self.call.clone(),
-            workspace: self.relay.workspace.clone(),
-            evidence: evidence.clone(),
-            server_tools: Some(tools.manifest.clone()),
-            can_ask: self.terms.can_ask,
-        })
+    fn request(&self, server_tools: Option<Arc<str>>) -> Request {
+        let Relay { workspace, conversation, .. } = self.relay;
+        let mut request = Request::new(self.call.clone(), workspace.clone(), conversation.clone());
+        request.host.asks = if self.terms.can_ask { Asks::Person } else { Asks::Nobody };
+        Request { key: self.key.clone(), server_tools, ..request }
     }
 
-    /// A call that the desk failed to review is refused, and that is a decision to record too.
-    async fn recording_failure<T>(
+    /// Works with the request as it stands now. If that fails the call is refused, which is recorded too.
+    async fn with_gate(
         &self,
-        done: anyhow::Result<T>,
-        request: Arc<Request>,
-    ) -> Result<T, Stop> {
-        let error = match done {
-            Ok(done) => return Ok(done),
-            Err(error) => error,
-        };
-        let recording = self.relay.desk.off_thread(move |desk| {
+        work: impl FnOnce(&LocalGate, &Request) -> anyhow::Result<OnRecord> + Send + 'static,
+    ) -> Result<OnRecord, Stop> {
+        let request = self.request(Some(self.tools().await?.manifest.clone()));
+        let working = self.relay.gate.off_thread(move |gate| {
             // This fails too if the store is the cause, which the refusal then names.
-            desk.record_failure(&request, &error).ok();
-            Ok(error)
+            work(gate, &request).inspect_err(|error| {
+                gate.record_failure(&request, error).ok();
+                gate.report(&request, Event::Failure(error.to_string())).ok();
+            })
         });
-        let (Ok(error) | Err(error)) = recording.await;
-        Err(Stop::GateFailed(error))
+        working.await.map_err(Stop::GateFailed)
     }
 
-    fn wait_for(&self, waiting: Waiting) -> String {
+    fn wait(&mut self, last: OnRecord) -> String {
+        let (key, for_server) = (self.key.clone(), std::mem::take(&mut self.for_server));
+        let waiting = Waiting { key, last, for_server };
         self.relay.rounds.borrow_mut().open(self.fingerprint.clone(), waiting, Instant::now())
     }
 
@@ -298,30 +261,13 @@ impl OpenCall<'_> {
             Stop::GateFailed(error) => {
                 format!("toolgate refused this call ({}): {error:#}", Code::InternalError.as_str())
             }
-            Stop::Refused(decision, hint) => {
-                self.relay.history.borrow_mut().see_refusal(&self.params.name, &decision);
-                refusal(&decision, hint)
-            }
+            Stop::Refused(decision, hint) => refusal(&decision, hint),
         };
         match self.params.task {
             // A client that asked for a task takes no other result.
             Some(_) if !self.terms.is_stateless() => invalid(text),
             _ => self.terms.tool_error(text),
         }
-    }
-}
-
-impl Standing {
-    fn next(self) -> Result<Next, Stop> {
-        match Stance::of(&self.on_record.review.decision) {
-            Stance::Approve => Ok(Next::Forward(self)),
-            Stance::Ask => Ok(Next::Ask(self, Occasion::NewCall)),
-            Stance::Deny => Err(self.refused("")),
-        }
-    }
-
-    fn refused(self, hint: &'static str) -> Stop {
-        Stop::Refused(self.on_record.review.decision.into(), hint)
     }
 }
 

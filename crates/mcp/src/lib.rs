@@ -32,7 +32,7 @@ use anyhow::Result;
 use tokio::time::timeout;
 use toolgate_local::flags::Flags;
 use toolgate_local::folders::unheeded_database;
-use toolgate_local::{Desk, Door, Workspace};
+use toolgate_local::{Door, LocalGate, Workspace};
 use toolgate_sandbox::printable;
 
 use self::catalog::Catalog;
@@ -47,14 +47,14 @@ const GRACE: Duration = Duration::from_secs(5);
 
 /// Starts the server, and stands before it until it or the client ends.
 pub fn run(target: &Target, list_timeout: Duration, flags: &Flags) -> Result<ExitCode> {
-    let (desk, workspace) = (Desk::open(Door::Mcp, flags)?, Workspace::of_server()?);
-    desk.check(Some(&workspace))?;
+    let (gate, workspace) = (LocalGate::open(Door::Mcp, flags)?, Workspace::of_server()?);
+    gate.check(Some(&workspace))?;
     if let Some(notice) = unheeded_database() {
         eprintln!("toolgate: {}", printable(&notice));
     }
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let catalog = Catalog::new(list_timeout, target.list_lifetime());
-    let serving = serve(target, desk, workspace, catalog);
+    let serving = serve(target, gate, workspace, catalog);
     let status = tokio::task::LocalSet::new().block_on(&runtime, serving);
     // A read of standard input cannot be interrupted.
     runtime.shutdown_background();
@@ -63,14 +63,14 @@ pub fn run(target: &Target, list_timeout: Duration, flags: &Flags) -> Result<Exi
 
 async fn serve(
     target: &Target,
-    desk: Desk,
+    gate: LocalGate,
     workspace: Workspace,
     catalog: Catalog,
 ) -> Result<ExitCode> {
     let mut stop_signal = pin!(stop_signal()?);
     let (running, mut server) = target.start()?;
     let mut client = peer::connect("client", tokio::io::stdin(), tokio::io::stdout());
-    let relay = Relay::new(client.peer, server.peer, desk, workspace, catalog);
+    let relay = Relay::new(client.peer, server.peer, gate, workspace, catalog);
 
     let (server_left, patience) = tokio::select! {
         () = follow_client(&relay, &mut client.inbox) => (false, Duration::ZERO),

@@ -8,8 +8,7 @@ use std::sync::Arc;
 use rmcp::model::{ErrorData, RequestId};
 use tokio::sync::Notify;
 use tokio::task::{AbortHandle, yield_now};
-use toolgate_core::history::History;
-use toolgate_local::{Desk, Workspace};
+use toolgate_local::{Conversation, LocalGate, Workspace};
 
 use crate::body::Body;
 use crate::call::{self, Waiting};
@@ -29,10 +28,10 @@ const MAX_TASKS: usize = 4096;
 pub struct Relay {
     pub client: Peer,
     pub server: Peer,
-    pub desk: Arc<Desk>,
+    pub gate: Arc<LocalGate>,
     pub workspace: Workspace,
     pub catalog: Catalog,
-    pub history: RefCell<History>,
+    pub conversation: Conversation,
     pub progress: Progress,
     pub rounds: RefCell<Rounds<Waiting>>,
     /// What `initialize` settled.
@@ -46,17 +45,17 @@ impl Relay {
     pub fn new(
         client: Peer,
         server: Peer,
-        desk: Desk,
+        gate: LocalGate,
         workspace: Workspace,
         catalog: Catalog,
     ) -> Rc<Self> {
         Rc::new(Relay {
             client,
             server,
-            desk: Arc::new(desk),
+            gate: Arc::new(gate),
             workspace,
             catalog,
-            history: RefCell::default(),
+            conversation: Conversation::in_memory(),
             progress: Progress::default(),
             rounds: RefCell::default(),
             agreed: RefCell::default(),
@@ -188,7 +187,7 @@ impl Relay {
         let terms = self.terms_of(&request);
         let tools = self.catalog.fetch(&self.server, &terms).await?;
         let (workspace, manifest) = (self.workspace.clone(), tools.manifest.clone());
-        let listing = self.desk.off_thread(move |desk| desk.listing(&workspace, &manifest)).await;
+        let listing = self.gate.off_thread(move |gate| gate.listing(&workspace, &manifest)).await;
         let listing = listing
             .map_err(|error| ErrorData::internal_error(format!("toolgate: {error:#}"), None))?;
         let enabled = listing

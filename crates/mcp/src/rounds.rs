@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
-use toolgate_core::history::Fingerprint;
+use toolgate_session::Fingerprint;
 
 use crate::peer::random_name;
 use crate::question::TIME_TO_ANSWER;

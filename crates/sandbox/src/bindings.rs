@@ -4,13 +4,18 @@ use toolgate_core as api;
 
 #[allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 mod generated {
-    wasmtime::component::bindgen!({ path: "wit", world: "toolgate", imports: { default: trappable } });
+    wasmtime::component::bindgen!({
+        path: ["wit", "wit/review", "wit/session"],
+        world: "toolgate:session/whole",
+        imports: { default: trappable },
+    });
 }
 
-pub use generated::exports::toolgate::gate::gate::Guest;
+pub use generated::exports::toolgate::gate::gate::GuestPolicy;
+pub use generated::exports::toolgate::session::session::Next;
 pub use generated::toolgate::gate::{model, types as wit};
 pub use generated::wasi::random::random;
-pub use generated::{Toolgate, ToolgatePre};
+pub use generated::{Whole, WholePre};
 
 macro_rules! same_variants {
     ($($from:ident => $to:ident :: $name:ident { $($variant:ident),* })*) => {$(
@@ -67,14 +72,5 @@ impl From<wit::Problem> for api::Problem {
 impl From<api::Source> for wit::Source {
     fn from(api::Source { kind, name, text }: api::Source) -> Self {
         wit::Source { kind, name, text }
-    }
-}
-
-impl From<api::ModelError> for wit::ModelError {
-    fn from(error: api::ModelError) -> Self {
-        match error {
-            api::ModelError::Unavailable(cause) => Self::Unavailable(cause),
-            api::ModelError::Invalid(cause) => Self::Invalid(cause),
-        }
     }
 }

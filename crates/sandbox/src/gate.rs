@@ -1,21 +1,22 @@
 //! A policy, loaded and ready to decide.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::UNIX_EPOCH;
 
 use toolgate_core::{Decision, Listing, ModelError, Prompt, Review, Source};
+use toolgate_session::{Action, Asks, Called, Event, Host, Input, Stepped};
 
-use crate::bindings::wit;
 use crate::model::complete_unwinding;
 use crate::pool::Pool;
-use crate::reviewer::{Halt, Reviewer};
 use crate::{AsyncModel, Error, Model, Sandbox, new_decision_id};
 
 /// Decides from any number of threads or tasks. Each call at a time gets an instance of its own, and
-/// no instance is shared with a gate that was loaded separately. Clones share the instances.
+/// no instance is shared with a gate that was loaded separately. Clones share the instances, and
+/// follow each change of the policy.
 #[derive(Clone)]
 pub struct Gate {
-    pool: Arc<Pool>,
-    trust: wit::Trust,
+    pool: Arc<Mutex<Arc<Pool>>>,
+    tighten_only: bool,
     resolves_links: bool,
 }
 
@@ -30,26 +31,28 @@ pub enum Step<Settled = Decision> {
 
 /// A request that waits for the judge. It holds no instance.
 pub struct Pending {
-    pool: Arc<Pool>,
-    reviewer: Reviewer,
+    gate: Gate,
+    request: String,
+    state: String,
     prompt: Prompt,
 }
 
-fn failure(request: &str, error: &Error) -> Decision {
+pub(crate) fn failure(request: &str, error: &Error) -> Decision {
     Decision::internal_error(request.as_bytes(), &error.to_string(), new_decision_id())
 }
 
 impl Gate {
     /// With no sources, each request brings all its own settings.
     pub fn load(sandbox: &Sandbox, sources: Vec<Source>) -> Result<Self, Error> {
-        let pool = Arc::new(Pool::load(sandbox, sources)?);
-        Ok(Gate { pool, trust: wit::Trust::Full, resolves_links: false })
+        let sources = sources.into_iter().map(Into::into).collect();
+        let pool = Arc::new(Pool::load(sandbox, sources, Vec::new())?);
+        Ok(Gate { pool: Arc::new(Mutex::new(pool)), tighten_only: false, resolves_links: false })
     }
 
     /// For requests that the agent itself wrote: all but `tool_call` can only make a decision stricter.
     #[must_use]
     pub fn tighten_only(&self) -> Self {
-        Gate { trust: wit::Trust::TightenOnly, ..self.clone() }
+        Gate { tighten_only: true, ..self.clone() }
     }
 
     /// For calls that run on this machine: follows links, expands globs and reads git's branch on its
@@ -59,22 +62,31 @@ impl Gate {
         Gate { resolves_links: true, ..self.clone() }
     }
 
-    /// Decides the JSON of a request. The guest calls `model` if the rules leave the call open.
+    /// Replaces the sources, for calls that wait too. After an error, the gate is as it was.
+    pub fn update(&self, sources: Vec<Source>) -> Result<(), Error> {
+        let mut pool = self.lock();
+        let sources = sources.into_iter().map(Into::into).collect();
+        *pool = Arc::new(Pool::load(&pool.sandbox, sources, pool.switched_off.clone())?);
+        Ok(())
+    }
+
+    /// A tool that the policy or a profile disables stays disabled.
+    pub fn switch_tool(&self, name: &str, is_on: bool) -> Result<(), Error> {
+        let mut pool = self.lock();
+        let others = pool.switched_off.iter().filter(|other| *other != name).cloned();
+        let switched_off = others.chain((!is_on).then(|| name.into())).collect();
+        *pool = Arc::new(Pool::load(&pool.sandbox, pool.sources.clone(), switched_off)?);
+        Ok(())
+    }
+
+    /// The tools that [`Gate::switch_tool`] has switched off.
+    pub fn switched_off(&self) -> Vec<String> {
+        self.lock().switched_off.clone()
+    }
+
+    /// Decides the JSON of a request, and asks `model` if the rules leave the call open.
     pub fn decide(&self, request: &str, model: impl Model) -> Decision {
-        if self.resolves_links {
-            return match self.begin(request) {
-                Step::Decided(decision) => decision,
-                Step::Judge(pending) => {
-                    let reply = complete_unwinding(&model, pending.prompt());
-                    pending.finish(reply)
-                }
-            };
-        }
-        let decided = self.pool.call(|guest, store, policy| {
-            store.data_mut().model = Some(Box::new(model));
-            guest.policy().call_decide(store, policy, request, self.trust)
-        });
-        decided.map_or_else(|error| failure(request, &error), Into::into)
+        self.review_with(request, |prompt| complete_unwinding(&model, prompt)).decision
     }
 
     /// The same for async code. No instance is held while the model thinks. The rules run on the
@@ -100,23 +112,90 @@ impl Gate {
     /// The same, with every objection to the call. Use it where a person may be asked: show them the
     /// review, review the request again after their yes, and let [`Review::covers`] say whether it holds.
     pub fn review(&self, request: &str) -> Step<Review> {
-        let reviewer = Reviewer::new(request, self.trust);
-        let mut reviewer = if self.resolves_links { reviewer.seeing_the_disk() } else { reviewer };
-        match reviewer.advance(&self.pool) {
-            Ok(Halt::Done(review)) => Step::Decided(*review),
-            Ok(Halt::Judge(prompt)) => {
-                Step::Judge(Pending { pool: self.pool.clone(), reviewer, prompt })
+        self.step_alone("", true, Event::Call(Called::default()), request)
+    }
+
+    /// A review, for which `judge` is called only if the rules leave the call open.
+    #[doc(hidden)]
+    pub fn review_with(
+        &self,
+        request: &str,
+        judge: impl FnOnce(&Prompt) -> Result<String, ModelError>,
+    ) -> Review {
+        match self.review(request) {
+            Step::Decided(review) => review,
+            Step::Judge(pending) => {
+                let reply = judge(pending.prompt());
+                pending.finish_review(reply)
             }
-            Err(error) => Step::Decided(failure(request, &error).into()),
         }
+    }
+
+    /// A review without the judge, so a call that the rules leave open needs a person.
+    #[doc(hidden)]
+    pub fn review_by_rules(&self, request: &str) -> Review {
+        self.review_after("", Event::Call(Called::default()), request)
+    }
+
+    /// The review that follows an event in the life of a request with no conversation.
+    #[doc(hidden)]
+    pub fn review_after(&self, state: &str, event: Event, request: &str) -> Review {
+        match self.step_alone(state, false, event, request) {
+            Step::Decided(review) => review,
+            Step::Judge(_) => failure(request, &Error::guest("it asks an absent judge")).into(),
+        }
+    }
+
+    fn step_alone(
+        &self,
+        state: &str,
+        has_judge: bool,
+        event: Event,
+        request: &str,
+    ) -> Step<Review> {
+        let host = Host { has_judge, asks: Asks::Person, ..Host::default() };
+        let error = match self.step(state, host, "", event, request) {
+            Ok(Stepped { state, action, .. }) => match action {
+                Action::Run(review) | Action::AskPerson(review) | Action::Refuse(review) => {
+                    return Step::Decided(review);
+                }
+                Action::AskJudge(prompt) => {
+                    let (gate, request) = (self.clone(), request.into());
+                    return Step::Judge(Pending { gate, request, state, prompt });
+                }
+                _ => Error::guest("it asks for what this host cannot do"),
+            },
+            Err(error) => error,
+        };
+        Step::Decided(failure(request, &error).into())
+    }
+
+    /// One step in the life of a call, as `wit/session/session.wit` describes it. Every decision goes this way.
+    #[doc(hidden)]
+    pub fn step(
+        &self,
+        state: &str,
+        host: Host,
+        call_id: &str,
+        event: Event,
+        request: &str,
+    ) -> Result<Stepped, Error> {
+        let input = Input {
+            event,
+            call_id: call_id.into(),
+            now: UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs().cast_signed()),
+            host: Host { sees_disk: self.resolves_links, ..host },
+            tighten_only: self.tighten_only,
+        };
+        self.pool().with_instance(|instance| instance.step(state, &input, request))?
     }
 
     /// What the judge would be shown, even where the rules settle the call. The error is the
     /// decision for a request that is invalid or too large to show.
     pub fn prompt(&self, request: &str) -> Result<Prompt, Box<Decision>> {
         let rendered = self
-            .pool
-            .call(|guest, store, policy| guest.policy().call_render_prompt(store, policy, request));
+            .pool()
+            .call(|guest, store, policy| guest.call_render_prompt(store, policy, request));
         rendered
             .map_err(|error| failure(request, &error))?
             .map(Into::into)
@@ -125,18 +204,20 @@ impl Gate {
 
     /// What the gate makes of a call: its commands, paths, branches, remotes and URLs.
     pub fn facts(&self, request: &str) -> Result<serde_json::Value, Error> {
-        parse(
-            self.pool
-                .call(|guest, store, policy| guest.policy().call_facts(store, policy, request))?,
-        )
+        parse(self.pool().call(|guest, store, policy| guest.call_facts(store, policy, request))?)
     }
 
     /// Every tool, with whether the caller may use it. `caller` is the JSON of a request's `caller` block.
     pub fn tools(&self, caller: &str) -> Result<Listing, Error> {
-        parse(
-            self.pool
-                .call(|guest, store, policy| guest.policy().call_tools(store, policy, caller))?,
-        )
+        parse(self.pool().call(|guest, store, policy| guest.call_tools(store, policy, caller))?)
+    }
+
+    fn pool(&self) -> Arc<Pool> {
+        self.lock().clone()
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Arc<Pool>> {
+        self.pool.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -158,13 +239,12 @@ impl Pending {
 
     /// The same, with every objection to the call.
     pub fn finish_review(self, reply: Result<String, ModelError>) -> Review {
-        let Pending { pool, mut reviewer, .. } = self;
-        reviewer.hear(reply);
-        let error = match reviewer.advance(&pool) {
-            Ok(Halt::Done(review)) => return *review,
-            Ok(Halt::Judge(_)) => Error::guest("it asks the model twice"),
-            Err(error) => error,
-        };
-        failure(reviewer.request(), &error).into()
+        self.gate.review_after(&self.state, Event::Verdict(reply.into()), &self.request)
+    }
+
+    /// The prompt and the state, for a host that lets go of the gate while the judge thinks.
+    #[doc(hidden)]
+    pub fn into_parts(self) -> (Prompt, String) {
+        (self.prompt, self.state)
     }
 }

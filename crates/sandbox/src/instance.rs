@@ -2,15 +2,17 @@
 
 use std::time::{Duration, Instant};
 
-use wasmtime::component::{self, ResourceAny};
+use toolgate_session::{Input, Stepped};
+use wasmtime::component::ResourceAny;
 use wasmtime::{ResourceLimiter, Store, UpdateDeadline, bail, ensure};
 
-use crate::Model;
-use crate::bindings::{Guest, Toolgate, model, random, wit};
-use crate::model::complete_unwinding;
+use crate::Error;
+use crate::bindings::{GuestPolicy, Next, Whole, model, random, wit};
+use crate::disk::Disk;
 use crate::sandbox::Compiled;
 
-const REVIEW_INTERFACE: &str = "toolgate:review/review@0.2.0";
+/// One lookup can lead to another, but never this far.
+const MOST_ROUNDS: usize = 32;
 const LOAD_TIME_FACTOR: u32 = 10;
 const MOST_RANDOM_BYTES: u64 = 4096;
 /// A system call for each decision's id would be a noticeable part of the decision's time.
@@ -20,8 +22,6 @@ const MOST_TABLE_ELEMENTS: usize = 100_000;
 const MOST_IDLE_GROWTH: usize = 16 << 20;
 
 pub struct State {
-    /// Taken by the first call, so that a guest cannot ask twice.
-    pub model: Option<Box<dyn Model>>,
     started: Instant,
     time: Duration,
     memory_used: usize,
@@ -31,19 +31,10 @@ pub struct State {
 
 impl wit::Host for State {}
 
+/// Only the `decide` export calls this, and this host asks the judge itself.
 impl model::Host for State {
-    fn complete(
-        &mut self,
-        prompt: wit::Prompt,
-    ) -> wasmtime::Result<Result<String, wit::ModelError>> {
-        let Some(model) = self.model.take() else {
-            bail!("the guest asked the model when it must not")
-        };
-        let asked = Instant::now();
-        let reply = complete_unwinding(&*model, &prompt.into());
-        // Waiting is not guest time.
-        self.started += asked.elapsed();
-        Ok(reply.map_err(Into::into))
+    fn complete(&mut self, _: wit::Prompt) -> wasmtime::Result<Result<String, wit::ModelError>> {
+        bail!("the guest asked the model when it must not")
     }
 }
 
@@ -97,18 +88,15 @@ impl ResourceLimiter for State {
 
 pub struct Instance {
     store: Store<State>,
-    world: Toolgate,
-    /// Absent in a component of 0.1.0.
-    advance: Option<component::Func>,
+    world: Whole,
     policy: ResourceAny,
     time: Duration,
     memory_when_loaded: usize,
 }
 
-fn start(compiled: &Compiled) -> wasmtime::Result<(Store<State>, Toolgate, component::Instance)> {
+fn start(compiled: &Compiled) -> wasmtime::Result<(Store<State>, Whole)> {
     let time = compiled.time.saturating_mul(LOAD_TIME_FACTOR);
     let state = State {
-        model: None,
         started: Instant::now(),
         time,
         memory_used: 0,
@@ -127,9 +115,8 @@ fn start(compiled: &Compiled) -> wasmtime::Result<(Store<State>, Toolgate, compo
         );
         Ok(UpdateDeadline::Continue(1))
     });
-    let instance = compiled.linked.instance_pre().instantiate(&mut store)?;
-    let world = Toolgate::new(&mut store, &instance)?;
-    Ok((store, world, instance))
+    let world = compiled.linked.instantiate(&mut store)?;
+    Ok((store, world))
 }
 
 impl Instance {
@@ -137,17 +124,12 @@ impl Instance {
         compiled: &Compiled,
         sources: &[wit::Source],
     ) -> wasmtime::Result<Result<Self, Vec<wit::Problem>>> {
-        let (mut store, world, instance) = start(compiled)?;
-        let review = instance.get_export_index(&mut store, None, REVIEW_INTERFACE);
-        let advance = review
-            .and_then(|review| instance.get_export_index(&mut store, Some(&review), "advance"));
-        let advance = advance.and_then(|advance| instance.get_func(&mut store, advance));
+        let (mut store, world) = start(compiled)?;
         let loaded = world.toolgate_gate_gate().policy().call_load(&mut store, sources)?;
         let memory_when_loaded = store.data().memory_used;
         Ok(loaded.map(|policy| Instance {
             store,
             world,
-            advance,
             policy,
             time: compiled.time,
             memory_when_loaded,
@@ -158,36 +140,53 @@ impl Instance {
         compiled: &Compiled,
         sources: &[wit::Source],
     ) -> wasmtime::Result<Vec<wit::Problem>> {
-        let (mut store, world, _) = start(compiled)?;
+        let (mut store, world) = start(compiled)?;
         world.toolgate_gate_gate().call_check(&mut store, sources)
     }
 
     /// After an error the instance must be dropped.
     pub fn call<T>(
         &mut self,
-        call: impl FnOnce(&Guest, &mut Store<State>, ResourceAny) -> wasmtime::Result<T>,
+        call: impl FnOnce(GuestPolicy<'_>, &mut Store<State>, ResourceAny) -> wasmtime::Result<T>,
     ) -> wasmtime::Result<T> {
+        self.restart_clock();
+        call(self.world.toolgate_gate_gate().policy(), &mut self.store, self.policy)
+    }
+
+    /// Takes one step, and looks up on the disk what the guest asks for meanwhile.
+    pub fn step(
+        &mut self,
+        state: &str,
+        input: &Input,
+        request: &str,
+    ) -> wasmtime::Result<Result<Stepped, Error>> {
+        let (mut disk, text) = (None, serde_json::to_string(input)?);
+        self.restart_clock();
+        let session = self.world.toolgate_session_session();
+        let mut next = session.call_step(&mut self.store, self.policy, state, &text, request)?;
+        for _ in 0..MOST_ROUNDS {
+            let (paused, lookups) = match next {
+                Ok(Next::LookUp(waiting)) => waiting,
+                Ok(Next::Done(done)) => {
+                    let action = serde_json::from_str(&done.action)?;
+                    return Ok(Ok(Stepped { state: done.state, action, request: done.request }));
+                }
+                Err(cause) => return Ok(Err(Error::Input(cause))),
+            };
+            ensure!(input.host.sees_disk, "the guest asks about a disk that it may not see");
+            let found = disk.get_or_insert_with(Disk::new).find(serde_json::from_str(&lookups)?);
+            self.restart_clock();
+            let (session, found) =
+                (self.world.toolgate_session_session(), serde_json::to_string(&found)?);
+            next = session.call_resume(&mut self.store, self.policy, paused, &found)?;
+        }
+        bail!("the guest's lookups do not end")
+    }
+
+    fn restart_clock(&mut self) {
         let state = self.store.data_mut();
         (state.started, state.time) = (Instant::now(), self.time);
         self.store.set_epoch_deadline(1);
-        let result = call(self.world.toolgate_gate_gate(), &mut self.store, self.policy);
-        self.store.data_mut().model = None;
-        result
-    }
-
-    /// The `review` interface's `advance`. `None` if the component has no such interface.
-    pub fn advance(
-        &mut self,
-        request: &str,
-        trust: wit::Trust,
-        known: &str,
-    ) -> wasmtime::Result<Option<Result<String, String>>> {
-        let Some(advance) = self.advance else { return Ok(None) };
-        self.call(|_, store, policy| {
-            let (progress,) =
-                advance.typed(&*store)?.call(store, (policy, request, trust, known))?;
-            Ok(Some(progress))
-        })
     }
 
     pub fn is_worth_keeping(&self) -> bool {

@@ -5,21 +5,17 @@
 
 #![warn(missing_docs)]
 
-#[doc(hidden)]
-pub mod approval;
 mod bindings;
 mod cache;
 #[cfg(feature = "client")]
 mod client;
-#[doc(hidden)]
-pub mod deciding;
+mod conversation;
 mod disk;
 mod gate;
 mod instance;
 mod model;
+mod outdated;
 mod pool;
-mod resolved_paths;
-mod reviewer;
 mod sandbox;
 
 use toolgate_core::{Limits, Problem, Source, is_unprintable};
@@ -31,10 +27,13 @@ pub use cache::CacheFault;
 pub use client::connection::{cause_of, http_client, is_loopback};
 #[cfg(feature = "client")]
 pub use client::{Completion, ModelApi, ModelClient, ModelOptions};
+pub use conversation::Conversation;
 #[doc(hidden)]
 pub use disk::{Repository, repository_of};
 pub use gate::{Gate, Pending, Step};
 pub use model::{AsyncModel, Model};
+#[doc(hidden)]
+pub use outdated::is_outdated;
 pub use sandbox::{COMPONENT, Sandbox, SandboxOptions};
 
 /// Why something other than a decision failed. A decision never does: a failure is a deny.
@@ -50,6 +49,13 @@ pub enum Error {
     /// The component cannot be loaded, or it trapped.
     #[error("{0}")]
     Sandbox(String),
+    /// The component is one of an earlier release.
+    #[error(
+        "the component is a build of toolgate 0.1.0 or 0.2.0, which approves calls that this release \
+         stops. Build it again from this release with `cargo xtask component`, or use the built-in \
+         one: leave out --component, or delete the tenant's component"
+    )]
+    Outdated,
 }
 
 impl Error {

@@ -1,28 +1,33 @@
 //! The warm instances of one loaded policy.
 
+use std::borrow::Cow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use toolgate_core::Source;
+use serde_json::json;
 use wasmtime::Store;
 use wasmtime::component::ResourceAny;
 
-use crate::bindings::{Guest, wit};
+use crate::bindings::{GuestPolicy, wit};
 use crate::instance::{Instance, State};
 use crate::{Error, Sandbox};
 
 const MOST_IDLE_INSTANCES: usize = 32;
 
 pub struct Pool {
-    sandbox: Sandbox,
-    sources: Vec<wit::Source>,
+    pub sandbox: Sandbox,
+    pub sources: Vec<wit::Source>,
+    pub switched_off: Vec<String>,
     idle: Mutex<Vec<Instance>>,
 }
 
 impl Pool {
     /// Starts the first instance, so that a policy's errors show at once.
-    pub fn load(sandbox: &Sandbox, sources: Vec<Source>) -> Result<Self, Error> {
-        let sources = sources.into_iter().map(Into::into).collect();
-        let pool = Pool { sandbox: sandbox.clone(), sources, idle: Mutex::default() };
+    pub fn load(
+        sandbox: &Sandbox,
+        sources: Vec<wit::Source>,
+        switched_off: Vec<String>,
+    ) -> Result<Self, Error> {
+        let pool = Pool { sandbox: sandbox.clone(), sources, switched_off, idle: Mutex::default() };
         let first = pool.start_instance()?;
         pool.idle().push(first);
         Ok(pool)
@@ -33,7 +38,14 @@ impl Pool {
     }
 
     fn start_instance(&self) -> Result<Instance, Error> {
-        let loaded = Instance::load(&self.sandbox.0, &self.sources).map_err(Error::sandbox)?;
+        let mut sources = Cow::Borrowed(&self.sources);
+        if !self.switched_off.is_empty() {
+            // JSON is YAML too.
+            let text = json!({"mnote": {"tools": {"disabled": self.switched_off}}}).to_string();
+            let (kind, name) = ("profile".into(), "the switches".into());
+            sources.to_mut().push(wit::Source { kind, name, text });
+        }
+        let loaded = Instance::load(&self.sandbox.0, &sources).map_err(Error::sandbox)?;
         loaded.map_err(|problems| Error::Policy(problems.into_iter().map(Into::into).collect()))
     }
 
@@ -54,7 +66,7 @@ impl Pool {
 
     pub fn call<T>(
         &self,
-        call: impl FnOnce(&Guest, &mut Store<State>, ResourceAny) -> wasmtime::Result<T>,
+        call: impl FnOnce(GuestPolicy<'_>, &mut Store<State>, ResourceAny) -> wasmtime::Result<T>,
     ) -> Result<T, Error> {
         self.with_instance(|instance| instance.call(call))
     }

@@ -10,7 +10,7 @@ use toolgate_core::{Problem, Source};
 use wasmtime::component::{Component, HasSelf, Linker};
 use wasmtime::{Config, Engine};
 
-use crate::bindings::{Toolgate, ToolgatePre};
+use crate::bindings::{Whole, WholePre};
 use crate::instance::{Instance, State};
 use crate::{CacheFault, Error, cache};
 
@@ -24,7 +24,7 @@ const TICK: Duration = Duration::from_millis(10);
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SandboxOptions {
-    /// Another build of the `toolgate` world, in place of the built-in one.
+    /// Another build of the component, in place of the built-in one.
     pub component: Option<Vec<u8>>,
     /// Where to keep the compiled component between runs. It holds native code, so on Unix it is
     /// used only if it is this user's own, is no link, and nobody else can write to it.
@@ -52,7 +52,7 @@ impl Default for SandboxOptions {
 pub struct Sandbox(pub(crate) Arc<Compiled>);
 
 pub(crate) struct Compiled {
-    pub linked: ToolgatePre<State>,
+    pub linked: WholePre<State>,
     pub memory_bytes: usize,
     pub time: Duration,
     cache_fault: Option<CacheFault>,
@@ -60,8 +60,11 @@ pub(crate) struct Compiled {
 
 impl Sandbox {
     /// Compiles the component, which takes seconds, or finds it in `options.cache_dir`. This fails if
-    /// the component is not one of the `toolgate` world. A cache that cannot be used is no error.
+    /// the component does not implement `wit/session/session.wit`. A cache that cannot be used is no error.
     pub fn new(options: SandboxOptions) -> Result<Self, Error> {
+        if options.component.as_deref().is_some_and(crate::is_outdated) {
+            return Err(Error::Outdated);
+        }
         let (linked, cache_fault) = link(&options)
             .map_err(|error| Error::Sandbox(format!("cannot load the component: {error:#}")))?;
         start_clock(linked.engine())
@@ -88,7 +91,7 @@ impl Sandbox {
     }
 }
 
-fn link(options: &SandboxOptions) -> wasmtime::Result<(ToolgatePre<State>, Option<CacheFault>)> {
+fn link(options: &SandboxOptions) -> wasmtime::Result<(WholePre<State>, Option<CacheFault>)> {
     let engine =
         Engine::new(Config::new().epoch_interruption(true).native_unwind_info(cfg!(windows)))?;
     let bytes = options.component.as_deref().unwrap_or(COMPONENT);
@@ -103,8 +106,8 @@ fn link(options: &SandboxOptions) -> wasmtime::Result<(ToolgatePre<State>, Optio
     };
     // Only the model and wasi:random are here, so a component that imports anything else does not load.
     let mut linker = Linker::new(&engine);
-    Toolgate::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
-    Ok((ToolgatePre::new(linker.instantiate_pre(&component)?)?, cache_fault))
+    Whole::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
+    Ok((WholePre::new(linker.instantiate_pre(&component)?)?, cache_fault))
 }
 
 /// The thread ends with the engine.

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use toolgate_core::{Code, Review, Stance};
-use toolgate_sandbox::approval::review_again;
-use toolgate_store::entry::Part;
+use toolgate_core::{Code, Review};
+use toolgate_session::{Answer, Answered, Approval, Event};
+use toolgate_store::HTTP_DOOR;
+use toolgate_store::entry::Involvement;
 use toolgate_store::record::{Detail, Record};
-use toolgate_store::{HTTP_DOOR, by_approval};
 
 use crate::access::Access;
 use crate::deciding::{Submission, has_failed};
@@ -23,16 +23,13 @@ impl Submission {
             return Err(Ground::NoKey.because("the key was revoked"));
         }
         let loaded = tenant.loaded(service).await?;
-        let rules = self.job(loaded.clone(), |this, loaded| {
-            Ok(review_again(&this.access.gate(loaded), &this.request))
-        });
-        let now = tenant.run(service, rules, has_failed).await?;
         let prepare = |review: Review, question: Option<Arc<Record>>| {
             let job = self.job(loaded.clone(), move |this, loaded| {
                 this.prepare(
                     loaded,
-                    review.into(),
-                    question.as_deref().map_or(Part::None, Part::Collects),
+                    review,
+                    None,
+                    question.as_deref().map_or(Involvement::None, Involvement::Collects),
                 )
             });
             tenant.run(service, job, |_| false)
@@ -40,14 +37,15 @@ impl Submission {
         let stored = |outcome: anyhow::Result<bool>| {
             outcome.inspect_err(log_failure).map_err(|_| access.not_stored())
         };
-        if Stance::of(&now.decision) == Stance::Deny {
-            return access.store(prepare(now, None).await?).await;
-        }
         loop {
             // The service has not itself seen that a laptop's question shows the call that it names.
             let question =
                 access.approval(id, Detail::Brief).await?.filter(|one| one.door == HTTP_DOOR);
-            let review = by_approval::review(&now, question.as_ref());
+            let answer = Event::Answer(answer_in(question.as_ref()).into());
+            let rules = self.job(loaded.clone(), |this, loaded| {
+                Ok(this.access.gate(loaded).review_after("", answer, &this.request))
+            });
+            let review = tenant.run(service, rules, has_failed).await?;
             match (Code::of(&review.decision), question.map(Arc::new)) {
                 (Some(Code::ApprovalPending), Some(question)) => {
                     return Ok(Decided::repeating(review, &question));
@@ -71,4 +69,15 @@ impl Submission {
             }
         }
     }
+}
+
+fn answer_in(question: Option<&Record>) -> Answered {
+    let answered = |record: &Record| {
+        let stored = record.approval.as_ref()?;
+        let approval =
+            Approval { id: record.id.clone(), comment: stored.comment.clone(), link: None };
+        let (says, shown) = (stored.status.into(), Some(record.shown()));
+        Some(Answered { says, approval: Some(approval), shown })
+    };
+    question.and_then(answered).unwrap_or(Answered { says: Answer::Unknown, ..Answered::default() })
 }

@@ -1,7 +1,7 @@
 //! A new policy, tried on a recorded call.
 
-use toolgate_sandbox::{Gate, deciding};
-use toolgate_store::by_approval::is_by_approval;
+use toolgate_sandbox::Gate;
+use toolgate_session::is_by_approval;
 use toolgate_store::record::Record;
 use toolgate_store::replay::{Doubt, Report, recorded_reply};
 
@@ -14,17 +14,13 @@ pub fn compare(report: &mut Report, record: Record, old: &Gate, new: &Gate, has_
     let decide = |gate: &Gate| {
         let gate = if record.tighten_only { gate.tighten_only() } else { gate.clone() };
         let mut doubt = None;
-        let reviewed =
-            deciding::review(&gate, record.request.as_deref().unwrap_or_default(), |_| {
-                let reply = recorded_reply(&record);
-                doubt = has_judge.then_some(if reply.is_ok() {
-                    Doubt::OldReply
-                } else {
-                    Doubt::NoReply
-                });
-                reply
-            });
-        (reviewed.review.decision, doubt)
+        let review = gate.review_with(record.request.as_deref().unwrap_or_default(), |_| {
+            let reply = recorded_reply(&record);
+            doubt =
+                has_judge.then_some(if reply.is_ok() { Doubt::OldReply } else { Doubt::NoReply });
+            reply
+        });
+        (review.decision, doubt)
     };
     let ((was, _), (now, doubt)) = (decide(old), decide(new));
     let unsure = [record.masked.then_some(Doubt::Masked), doubt];

@@ -5,19 +5,20 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use toolgate_core::{Code, Listing, Prompt, Review, Stance};
-use toolgate_sandbox::deciding::{self, Begun, Reviewed};
-use toolgate_sandbox::{AsyncModel, ModelClient};
+use toolgate_sandbox::{AsyncModel, ModelClient, Step};
+use toolgate_session::Event;
 use toolgate_store::HTTP_DOOR;
-use toolgate_store::entry::{Entry, Part};
+use toolgate_store::entry::{Entry, Involvement};
 
 use crate::access::{Access, Asker};
 use crate::storing::{Decided, OpenApproval, Unstored};
 use crate::tenant::Loaded;
 use crate::{Ground, Refusal, Served};
 
-enum Progress {
+enum Begun {
     Settled(Box<Unstored>),
-    ForJudge(ModelClient, Prompt),
+    /// With the prompt, and the state that the verdict goes on from.
+    ForJudge(ModelClient, (Prompt, String)),
 }
 
 /// Jobs hold it too, so the request counts against its tenant for as long as any of it is in memory.
@@ -63,7 +64,7 @@ impl Asker {
         let submission = Submission { access: self.0, request: String::new() };
         let Access { service, tenant, .. } = &submission.access;
         let loaded = tenant.loaded(service).await?;
-        let refused = submission.prepare(&loaded, refusal.to_review().into(), Part::None)?;
+        let refused = submission.prepare(&loaded, refusal.to_review(), None, Involvement::None)?;
         submission.access.store(refused).await
     }
 
@@ -89,19 +90,23 @@ impl Submission {
         let Access { service, tenant, .. } = &self.access;
         let begin = self.job(tenant.loaded(service).await?, |this, loaded| {
             let gate = this.access.gate(loaded);
-            let reviewed = match &loaded.model {
-                None => deciding::by_rules(&gate, &this.request).into(),
-                Some(model) => match deciding::begin(&gate, &this.request) {
-                    Begun::Settled(reviewed) => *reviewed,
-                    Begun::Open(prompt) => return Ok(Progress::ForJudge(model.clone(), prompt)),
+            let review = match &loaded.model {
+                None => gate.review_by_rules(&this.request),
+                Some(model) => match gate.review(&this.request) {
+                    Step::Decided(review) => review,
+                    Step::Judge(pending) => {
+                        return Ok(Begun::ForJudge(model.clone(), pending.into_parts()));
+                    }
                 },
             };
-            Ok(Progress::Settled(this.prepare_to_ask(loaded, reviewed)?.into()))
+            Ok(Begun::Settled(this.prepare_to_ask(loaded, review, None)?.into()))
         });
-        let is_failure = |progress: &Progress| matches!(progress, Progress::Settled(done) if has_failed(&done.decided.review));
+        let is_failure = |begun: &Begun| matches!(begun, Begun::Settled(done) if has_failed(&done.decided.review));
         let unstored = match tenant.run(service, begin, is_failure).await? {
-            Progress::Settled(unstored) => *unstored,
-            Progress::ForJudge(model, prompt) => Box::pin(self.judge(model, prompt)).await?,
+            Begun::Settled(unstored) => *unstored,
+            Begun::ForJudge(model, (prompt, state)) => {
+                Box::pin(self.judge(model, prompt, state)).await?
+            }
         };
         let decided = self.access.store(unstored).await?;
         service.metrics.decision_seconds.observe(start.elapsed().as_secs_f64());
@@ -110,14 +115,20 @@ impl Submission {
 
     /// Holds no gate while the model thinks, so the gate can be unloaded meanwhile, and a policy that
     /// was put meanwhile counts.
-    async fn judge(self: &Arc<Self>, model: ModelClient, prompt: Prompt) -> Result<Unstored> {
+    async fn judge(
+        self: &Arc<Self>,
+        model: ModelClient,
+        prompt: Prompt,
+        state: String,
+    ) -> Result<Unstored> {
         let Access { service, tenant, .. } = &self.access;
         let asked = Instant::now();
         let reply = model.complete_async(&prompt).await;
         service.metrics.model_seconds.observe(asked.elapsed().as_secs_f64());
         let finish = self.job(tenant.loaded(service).await?, move |this, loaded| {
-            let gate = this.access.gate(loaded);
-            this.prepare_to_ask(loaded, deciding::finish(&gate, &this.request, &prompt, reply))
+            let (text, verdict) = (reply.clone().ok(), Event::Verdict(reply.into()));
+            let review = this.access.gate(loaded).review_after(&state, verdict, &this.request);
+            this.prepare_to_ask(loaded, review, text.as_deref())
         });
         tenant.run(service, finish, |done| has_failed(&done.decided.review)).await
     }
@@ -136,20 +147,23 @@ impl Submission {
     }
 
     /// As [`Self::prepare`], and opens an approval if the review needs a person.
-    fn prepare_to_ask(&self, loaded: &Loaded, reviewed: Reviewed) -> Result<Unstored> {
-        let is_question = Stance::of(&reviewed.review.decision) == Stance::Ask;
-        self.prepare(
-            loaded,
-            reviewed,
-            if is_question { self.access.question() } else { Part::None },
-        )
+    fn prepare_to_ask(
+        &self,
+        loaded: &Loaded,
+        review: Review,
+        model_reply: Option<&str>,
+    ) -> Result<Unstored> {
+        let is_question = Stance::of(&review.decision) == Stance::Ask;
+        let involvement = if is_question { self.access.question() } else { Involvement::None };
+        self.prepare(loaded, review, model_reply, involvement)
     }
 
     pub(crate) fn prepare(
         &self,
         loaded: &Loaded,
-        Reviewed { review, model_reply }: Reviewed,
-        part: Part<'_>,
+        review: Review,
+        model_reply: Option<&str>,
+        involvement: Involvement<'_>,
     ) -> Result<Unstored> {
         let entry = Entry {
             tenant: &self.access.tenant.id,
@@ -160,12 +174,12 @@ impl Submission {
             review: &review,
             policy_version: Some(loaded.policy_version),
             policy_digest: &loaded.policy_digest,
-            model_reply: model_reply.as_deref(),
-            part,
+            model_reply,
+            involvement,
             report: None,
         };
         let entry = entry.prepare()?;
-        let approval = OpenApproval::opened_by(&entry, part);
+        let approval = OpenApproval::opened_by(&entry, involvement);
         Ok(Unstored { decided: Decided { review, approval }, entry })
     }
 }

@@ -7,7 +7,7 @@ use toolgate_core::{ModelError, ModelReply, Prompt, Stance};
 use toolgate_sandbox::AsyncModel;
 use toolgate_store::HTTP_DOOR;
 use toolgate_store::LaptopPolicy;
-use toolgate_store::entry::{Entry, Part, Prepared};
+use toolgate_store::entry::{Entry, Involvement, Prepared};
 use toolgate_store::record::{Detail, StoredStance};
 use toolgate_store::report::Report;
 use toolgate_store::time::Time;
@@ -58,10 +58,10 @@ impl Laptop {
         if reports.len() > MOST_REPORTS {
             return Err(Ground::Invalid.because(format!("send {MOST_REPORTS} records at most")));
         }
-        let (reports, entries) = self.prepare(reports, Part::None).await?;
+        let (reports, entries) = self.prepare(reports, Involvement::None).await?;
         let are_new = try_join_all(entries.into_iter().map(|entry| access.append(entry))).await?;
         for (report, _) in reports.iter().zip(are_new).filter(|(_, is_new)| *is_new) {
-            service.metrics.count_decision(&tenant.id, StoredStance::of(&report.review.decision));
+            service.metrics.count_decision(&tenant.id, StoredStance::of_review(&report.review));
         }
         Ok(service.store.note_answers(&tenant.id, &key.id, &reports).await?)
     }
@@ -73,8 +73,8 @@ impl Laptop {
         if Stance::of(&report.review.decision) != Stance::Ask {
             return Err(Ground::Invalid.because("the decision does not need a person"));
         }
-        let (review, part) = (report.review.clone(), access.question());
-        let entry = self.prepare(vec![report], part).await?.1.swap_remove(0);
+        let (review, involvement) = (report.review.clone(), access.question());
+        let entry = self.prepare(vec![report], involvement).await?.1.swap_remove(0);
 
         let lifetime = tenant.config().settings.limits.approval_time();
         let occasion = entry.occasion.as_deref().unwrap_or_default();
@@ -83,7 +83,7 @@ impl Laptop {
         if let Some(open) = approved.await?.as_ref().and_then(OpenApproval::of) {
             return Ok(open);
         }
-        let decided = Decided { review, approval: OpenApproval::opened_by(&entry, part) };
+        let decided = Decided { review, approval: OpenApproval::opened_by(&entry, involvement) };
         access.store(Unstored { decided, entry }).await?.approval.ok_or_else(|| access.not_stored())
     }
 
@@ -104,7 +104,7 @@ impl Laptop {
     async fn prepare(
         &self,
         reports: Vec<Report>,
-        part: Part<'static>,
+        involvement: Involvement<'static>,
     ) -> Served<(Vec<Report>, Vec<Prepared>)> {
         let Access { service, tenant, key, .. } = &self.0;
         reports.iter().try_for_each(check)?;
@@ -121,7 +121,7 @@ impl Laptop {
                     policy_version: report.policy_version,
                     policy_digest: &report.policy_digest,
                     model_reply: report.model_reply.as_deref(),
-                    part,
+                    involvement,
                     report: Some(report),
                 };
                 entry.prepare()

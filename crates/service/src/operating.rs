@@ -1,12 +1,13 @@
 //! What only an operator may do: set tenants up, and read the metrics.
 
 use anyhow::Context;
+use toolgate_sandbox::is_outdated;
 use toolgate_store::DEFAULT_TENANT;
 use toolgate_store::tenants::StoredTenant;
 
 use crate::access::Operator;
 use crate::tenant::Settings;
-use crate::{Ground, Refusal, Served, Webhook, WebhookFormat};
+use crate::{Ground, Refusal, Served, Service, Webhook, WebhookFormat};
 
 const LONGEST_ID: usize = 64;
 
@@ -126,6 +127,19 @@ impl Operator {
     /// This replica's metrics, as OpenMetrics text.
     pub fn metrics(&self) -> Served<String> {
         Ok(self.0.service.metrics.render(self.0.service.directory.loaded().len())?)
+    }
+}
+
+impl Service {
+    /// The tenants whose own component is one of an earlier release, so that their calls are refused.
+    pub async fn outdated_tenants(&self) -> anyhow::Result<Vec<String>> {
+        let mut outdated = Vec::new();
+        for StoredTenant { id, component_digest, .. } in self.store.tenants_after(-1).await? {
+            let Some(digest) = component_digest else { continue };
+            let component = self.store.component(&id, &digest).await?;
+            outdated.extend(component.is_some_and(|bytes| is_outdated(&bytes)).then_some(id));
+        }
+        Ok(outdated)
     }
 }
 

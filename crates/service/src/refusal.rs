@@ -81,6 +81,9 @@ impl From<Throttled> for Refusal {
 impl From<anyhow::Error> for Refusal {
     /// The cause may name the operator's files and hosts, so it goes to the operator alone.
     fn from(error: anyhow::Error) -> Self {
+        if let Some(outdated @ toolgate_sandbox::Error::Outdated) = error.downcast_ref() {
+            return Ground::Unavailable.because(outdated);
+        }
         error.downcast::<Throttled>().map(Refusal::from).unwrap_or_else(|error| {
             log_failure(&error);
             Ground::Unavailable

@@ -1,7 +1,7 @@
 //! A review's last step, into the store.
 
 use toolgate_core::Review;
-use toolgate_store::entry::{Part, Prepared};
+use toolgate_store::entry::{Involvement, Prepared};
 use toolgate_store::record::{Record, StoredStance};
 use toolgate_store::time::Time;
 
@@ -30,10 +30,10 @@ pub(crate) struct Unstored {
 
 impl Access {
     /// The part of a record that opens an approval now.
-    pub(crate) fn question(&self) -> Part<'static> {
+    pub(crate) fn question(&self) -> Involvement<'static> {
         let config = self.tenant.config();
         let expires_at = Time::after(config.settings.limits.approval_time());
-        Part::Question { expires_at, is_announced: config.webhook.is_some() }
+        Involvement::Question { expires_at, is_announced: config.webhook.is_some() }
     }
 
     /// A question that is pending already is not stored again: its approval is given instead.
@@ -93,8 +93,11 @@ impl OpenApproval {
         Some(OpenApproval { id: record.id.clone(), expires_at })
     }
 
-    pub(crate) fn opened_by(entry: &Prepared, part: Part<'_>) -> Option<OpenApproval> {
-        let Part::Question { expires_at, .. } = part else { return None };
+    pub(crate) fn opened_by(
+        entry: &Prepared,
+        involvement: Involvement<'_>,
+    ) -> Option<OpenApproval> {
+        let Involvement::Question { expires_at, .. } = involvement else { return None };
         Some(OpenApproval { id: entry.id.clone(), expires_at })
     }
 }

@@ -67,12 +67,6 @@ pub(crate) enum Fate {
     StartsOver(Review),
 }
 
-impl From<Answer> for Answered {
-    fn from(says: Answer) -> Self {
-        Answered { says, ..Answered::default() }
-    }
-}
-
 /// Whether the decision rests on an answer, and so is about a call that was reviewed before.
 pub fn is_by_approval(decision: &Decision) -> bool {
     decision.trace.last().is_some_and(|last| last.check == CHECK)

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use toolgate_core::ModelReply;
 
-use crate::answer::Answered;
+use crate::answer::{Answer, Answered};
 use crate::host::{Host, is_default};
 
 /// One event, with what the host knows as it happens.
@@ -48,6 +48,12 @@ pub enum Event {
     Ran(Ran),
     /// The host gives the call up, for this cause.
     Failure(String),
+}
+
+impl From<Answer> for Event {
+    fn from(says: Answer) -> Self {
+        Event::Answer(Box::new(Answered { says, ..Answered::default() }))
+    }
 }
 
 /// A new call.

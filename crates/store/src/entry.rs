@@ -25,14 +25,14 @@ pub struct Entry<'a> {
     pub policy_version: Option<i64>,
     pub policy_digest: &'a str,
     pub model_reply: Option<&'a str>,
-    pub part: Part<'a>,
+    pub involvement: Involvement<'a>,
     /// Set where a laptop made the decision.
     pub report: Option<&'a Report>,
 }
 
 /// What a record has to do with an inbox.
 #[derive(Clone, Copy)]
-pub enum Part<'a> {
+pub enum Involvement<'a> {
     None,
     /// A laptop will send it to a service's inbox.
     BoundForInbox,
@@ -60,7 +60,8 @@ impl Entry<'_> {
         // A laptop's clock may be ahead.
         let past = self.report.map(|report| report.at).filter(|at| *at < Time::now());
         let (at, id) = past.map_or_else(new_record_id, record_id_at)?;
-        let is_shown_whole = matches!(self.part, Part::BoundForInbox | Part::Question { .. });
+        let is_shown_whole =
+            matches!(self.involvement, Involvement::BoundForInbox | Involvement::Question { .. });
         // A laptop has cut its strings, and a second cut would take off the mark of the first.
         let longest =
             if is_shown_whole || self.report.is_some() { usize::MAX } else { LONGEST_STRING_BYTES };
@@ -69,18 +70,18 @@ impl Entry<'_> {
         let (gist, masked) = (Gist::of(&request), review::Masked::of(self.review, &mut masker));
 
         let decision = &self.review.decision;
-        let likeness = (StoredStance::of(decision) == StoredStance::Asked).then(|| {
+        let likeness = decision.needs_human.then(|| {
             let reported = self.report.and_then(|report| report.likeness.as_deref());
             reported.map_or_else(|| gist.likeness(self.review), |likeness| digest([likeness]))
         });
         let (mut status, mut expires_at, mut occasion, mut collected) = (None, None, None, None);
-        match self.part {
-            Part::None | Part::BoundForInbox => {}
-            Part::Question { expires_at: end, .. } => {
+        match self.involvement {
+            Involvement::None | Involvement::BoundForInbox => {}
+            Involvement::Question { expires_at: end, .. } => {
                 (status, expires_at) = (Some(Status::Pending), Some(end));
                 occasion = Some(self.occasion(likeness.as_deref(), &gist));
             }
-            Part::Collects(question) => {
+            Involvement::Collects(question) => {
                 collected = question.approval.as_ref().map(|approval| (&*question.id, approval));
                 status = Some(if decision.is_approved() { Status::Used } else { Status::Denied });
                 expires_at = collected.and_then(|(_, approval)| approval.expires_at);
@@ -101,7 +102,7 @@ impl Entry<'_> {
             self.tighten_only,
             gist.tool.as_str(),
             gist.summary.as_str(),
-            StoredStance::of(decision).as_str(),
+            StoredStance::of_review(self.review).as_str(),
             decision.code.as_str(),
             decision.call_digest.as_str(),
             self.policy_version,
@@ -123,7 +124,7 @@ impl Entry<'_> {
 
         let mut statements = Vec::from_iter(occasion.as_deref().map(|same| self.closing(same)));
         statements.push(insert);
-        if let Part::Question { is_announced: true, .. } = self.part {
+        if let Involvement::Question { is_announced: true, .. } = self.involvement {
             statements.push(announcements::adding(self.tenant, &id));
         }
         statements.push(sql!(
@@ -135,10 +136,11 @@ impl Entry<'_> {
         Ok(Prepared { id, occasion, statements })
     }
 
-    /// A runtime's key speaks for many users, whom only the context tells apart. A laptop's speaks for
-    /// one, whose next prompt changes the context but not the question.
+    /// A key speaks for many conversations, and a yes in one is none in another. Where no laptop names
+    /// the conversation, only the call's context tells them apart.
     fn occasion(&self, likeness: Option<&str>, gist: &Gist) -> String {
-        let context = gist.context().into_iter().filter(|_| self.report.is_none());
+        let conversation = self.report.and_then(|report| report.conversation.as_deref());
+        let context = conversation.map_or_else(|| gist.context(), |name| [name, ""]);
         digest([self.key_id, likeness].map(Option::unwrap_or_default).into_iter().chain(context))
     }
 
@@ -167,7 +169,7 @@ pub(crate) fn trial_write() -> Result<Vec<Statement>> {
         policy_version: None,
         policy_digest: "",
         model_reply: None,
-        part: Part::None,
+        involvement: Involvement::None,
         report: None,
     };
     let Prepared { id, mut statements, .. } = entry.prepare()?;

@@ -10,6 +10,8 @@ pub struct Filter {
     /// Text in the call, its code or its reason, in any letter case.
     pub search: Option<String>,
     pub stance: Option<StoredStance>,
+    /// Only calls that needed a person, whether or not one could be asked.
+    pub needs_person: bool,
     pub tool: Option<String>,
     pub code: Option<String>,
     pub door: Option<String>,
@@ -54,6 +56,9 @@ impl Filter {
         let mut select = sql!(format!("SELECT {columns} FROM {tables} WHERE tenant = $1"), tenant);
         if let Some(stance) = self.stance {
             select.push(&format!(" AND {}", counts_as(stance)));
+        }
+        if self.needs_person {
+            select.push(" AND likeness IS NOT NULL");
         }
         let pattern = |text: &String| {
             let text = text.to_lowercase();

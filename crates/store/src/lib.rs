@@ -7,7 +7,6 @@ pub mod announcements;
 pub mod approvals;
 pub mod audit;
 pub mod backup;
-pub mod by_approval;
 mod database;
 pub mod entry;
 mod fault;

@@ -10,7 +10,7 @@ use toolgate_core::{Review, Source};
 
 use crate::approvals::{Answer, SignedAnswer};
 use crate::audit::deleting;
-use crate::entry::{Entry, Part, Prepared, policy_digest, trial_write};
+use crate::entry::{Entry, Involvement, Prepared, policy_digest, trial_write};
 use crate::fault::explain;
 use crate::outbox::{self, Destination, IS_OWED};
 use crate::sql::{Commit, Row, Statement};
@@ -73,7 +73,11 @@ impl LocalStore {
             policy_version: recorded.policy_version,
             policy_digest: &policy_digest(recorded.sources),
             model_reply: recorded.model_reply,
-            part: if recorded.is_for_inbox { Part::BoundForInbox } else { Part::None },
+            involvement: if recorded.is_for_inbox {
+                Involvement::BoundForInbox
+            } else {
+                Involvement::None
+            },
             report: None,
         };
         let Prepared { id, mut statements, .. } = entry.prepare()?;

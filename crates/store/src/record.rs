@@ -3,7 +3,8 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use toolgate_core::{Decision, Review, Stance};
+use toolgate_core::{Decision, Review, Stance, Unasked};
+use toolgate_session as session;
 
 use crate::WATCH_SUFFIX;
 use crate::approvals::Answer;
@@ -17,15 +18,25 @@ pub(crate) const KEY_REVOKED_AT: &str =
     "(SELECT revoked_at FROM api_keys WHERE api_keys.id = key_id)";
 
 stored_enum! {
-    /// A decision in one word. `asked` is a deny that a person may overrule.
+    /// What became of a call, in one word. `asked` is a deny that a person was asked to overrule, and
+    /// `left_to_agent` one that the agent's own check settled.
     StoredStance {
         Approved = "approved",
         Asked = "asked",
         Denied = "denied",
+        LeftToAgent = "left_to_agent",
     }
 }
 
 impl StoredStance {
+    pub fn of_review(review: &Review) -> Self {
+        match review.unasked {
+            Some(Unasked::Blocked) => StoredStance::Denied,
+            Some(Unasked::LeftToAgent) => StoredStance::LeftToAgent,
+            None => StoredStance::of(&review.decision),
+        }
+    }
+
     pub fn of(decision: &Decision) -> Self {
         match Stance::of(decision) {
             Stance::Approve => StoredStance::Approved,
@@ -43,6 +54,18 @@ stored_enum! {
         Denied = "denied",
         Used = "used",
         Expired = "expired",
+    }
+}
+
+impl From<Status> for session::Answer {
+    fn from(status: Status) -> Self {
+        match status {
+            Status::Pending => Self::Pending,
+            Status::Approved => Self::Yes,
+            Status::Denied => Self::No,
+            Status::Used => Self::Used,
+            Status::Expired => Self::Expired,
+        }
     }
 }
 
@@ -154,10 +177,9 @@ impl Record {
         })
     }
 
-    /// Whether a yes to this record lets the call run, now that the gate makes `now` of it. Use this
-    /// rather than the `covers` of the stored review, whose subjects may be masked.
-    pub(crate) fn covers(&self, now: &Review) -> bool {
-        self.hidden_subjects.restore(&self.review, now).covers(now)
+    /// The question as the gate must be told of it. Its digests of masked subjects are not for a reader.
+    pub fn shown(&self) -> Review {
+        self.hidden_subjects.added_to(&self.review)
     }
 
     /// What a person said, if anyone has. A yes stays one when its approval is used or expires.

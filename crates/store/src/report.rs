@@ -24,6 +24,9 @@ pub struct Report {
     pub review: Review,
     /// Equal for questions about one call with the same objections.
     pub likeness: Option<String>,
+    /// For a question: the laptop's name for the conversation that asks it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub conversation: Option<String>,
     pub policy_version: Option<i64>,
     pub policy_digest: String,
     pub model_reply: Option<String>,
@@ -38,6 +41,7 @@ impl Report {
         let record = Record::take_from(row)?;
         Ok(Report {
             likeness: row.take()?,
+            conversation: None,
             answer: record.answer(),
             answered_at: record.approval.and_then(|approval| approval.answered_at),
             id: record.id,

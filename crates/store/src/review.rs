@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
-use toolgate_core::{Decision, Objection, Review};
+use toolgate_core::{Decision, Objection, Review, Unasked};
 
 use crate::mask::Masker;
 
@@ -23,6 +22,8 @@ struct Column {
     is_grave: Option<bool>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     remembers: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unasked: Option<Unasked>,
     #[serde(default, skip_serializing_if = "HiddenSubjects::is_empty")]
     hidden_subjects: HiddenSubjects,
 }
@@ -41,7 +42,7 @@ impl Masked {
             objection.message = masker.prose(&objection.message);
             let masked = masker.prose(&objection.subject);
             if masked != objection.subject {
-                hidden_subjects.0.insert(position, digest(&real.decision, &objection.subject));
+                hidden_subjects.0.insert(position, real.digest_of_subject(&objection.subject));
                 objection.subject = masked;
             }
         }
@@ -49,29 +50,24 @@ impl Masked {
     }
 
     pub fn to_column(&self) -> Result<String> {
-        let Review { decision, objections, is_grave, remembers, .. } = self.review.clone();
+        let Review { decision, objections, is_grave, remembers, unasked, .. } = self.review.clone();
         let (objections, is_grave) = (Some(objections), Some(is_grave));
         let hidden_subjects = self.hidden_subjects.clone();
-        let column = Column { decision, objections, is_grave, remembers, hidden_subjects };
+        let column = Column { decision, objections, is_grave, remembers, unasked, hidden_subjects };
         Ok(serde_json::to_string(&column)?)
     }
 }
 
 pub(crate) fn read(text: &str) -> Result<(Review, HiddenSubjects)> {
-    let Column { decision, objections, is_grave, remembers, hidden_subjects } =
+    let Column { decision, objections, is_grave, remembers, unasked, hidden_subjects } =
         serde_json::from_str(text)?;
     let mut review = Review::from(decision);
     if let Some(objections) = objections {
         review.objections = objections;
     }
     review.is_grave = is_grave.unwrap_or(review.is_grave);
-    review.remembers = remembers;
+    (review.remembers, review.unasked) = (remembers, unasked);
     Ok((review, hidden_subjects))
-}
-
-/// The decision's random id is the salt, so that equal secrets in two records cannot be told to be equal.
-fn digest(decision: &Decision, subject: &str) -> String {
-    hex::encode(Sha256::new().chain_update(&decision.decision_id).chain_update(subject).finalize())
 }
 
 impl HiddenSubjects {
@@ -79,21 +75,12 @@ impl HiddenSubjects {
         self.0.is_empty()
     }
 
-    /// `stored` with the real subjects that `now` still names. Its other masked objections are left
-    /// out, so that none of them passes for an objection whose subject merely reads the same.
-    pub(crate) fn restore(&self, stored: &Review, now: &Review) -> Review {
-        let current: BTreeMap<_, _> = (now.objections.iter())
-            .map(|objection| (digest(&stored.decision, &objection.subject), &objection.subject))
-            .collect();
-        let real = |(position, objection): (usize, &Objection)| {
-            let mut objection = objection.clone();
-            if let Some(hidden) = self.0.get(&position) {
-                objection.subject.clone_from(current.get(hidden)?);
-            }
-            Some(objection)
-        };
+    /// `stored`, with the digest in place of each masked subject.
+    pub(crate) fn added_to(&self, stored: &Review) -> Review {
         let mut shown = stored.clone();
-        shown.objections = stored.objections.iter().enumerate().filter_map(real).collect();
+        for (position, objection) in shown.objections.iter_mut().enumerate() {
+            objection.hidden_subject = self.0.get(&position).cloned();
+        }
         shown
     }
 }
@@ -104,6 +91,7 @@ mod tests {
 
     fn objecting_to(subject: &str) -> Review {
         let mut review = Review::from(Decision::internal_error(b"a call", subject, [7; 16]));
+        review.decision.needs_human = true;
         review.objections[0].subject = subject.into();
         review
     }
@@ -115,7 +103,7 @@ mod tests {
         assert!(!text.contains("hunter2"), "{text}");
         let (stored, hidden) = read(&text).unwrap();
         assert_eq!(stored.objections[0].subject, "deploy --token [masked]");
-        let covers = |now: &Review| hidden.restore(&stored, now).covers(now);
+        let covers = |now: &Review| hidden.added_to(&stored).covers(now);
         assert!(covers(&asked));
         assert!(!covers(&objecting_to("deploy --token another")));
         assert!(!covers(&objecting_to("deploy --token [masked]")));

@@ -124,6 +124,7 @@ impl Store {
             Some(StoredStance::Approved) => " AND status IN ('approved', 'used')",
             Some(StoredStance::Denied) => " AND status = 'denied'",
             Some(StoredStance::Asked) | None => "",
+            Some(StoredStance::LeftToAgent) => " AND 1 = 0",
         });
         select.push(" GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3 LIMIT 10");
         let read = |mut row: Row| {

@@ -19,7 +19,7 @@ fn auto_mode_leaves_only_an_open_call_to_the_agent() {
     in_mode(&user, "auto", GRAVE).is("ask");
     in_mode(&user, "auto", &format!("{OPEN} && {GRAVE}")).is("ask");
     in_mode(&user, "auto", "toolgate uninstall claude-code").is("deny");
-    assert_eq!(user.recorded("code").len(), 5);
+    assert_eq!(user.recorded("outcome"), ["left_to_agent", "approved", "asked", "asked", "denied"]);
 }
 
 #[test]
@@ -42,4 +42,7 @@ fn a_grave_call_is_blocked_in_a_mode_that_may_not_ask() {
     in_mode(&user, "aModeOfTomorrow", GRAVE).is("deny").says("change the mode");
     in_mode(&user, "aModeOfTomorrow", OPEN).is("ask");
     in_mode(&user, "aModeOfTomorrow", "ls").is("allow");
+    user.send("codex", &user.shell_call("codex", OPEN)).is("deny");
+    assert_eq!(user.recorded("outcome"), ["denied", "asked", "approved", "denied"]);
+    assert_eq!(user.last_review()["unasked"], "blocked");
 }

@@ -2,6 +2,9 @@
 
 #![cfg(unix)]
 
+mod conversations;
 mod parity;
+#[path = "../../../tests/conversations.rs"]
+mod shared;
 #[path = "../support/mod.rs"]
 mod support;

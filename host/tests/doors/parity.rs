@@ -41,7 +41,7 @@ struct Site {
 }
 
 /// A door's process, which ends with the test.
-struct Running(Child);
+pub struct Running(pub Child);
 
 impl Drop for Running {
     fn drop(&mut self) {

@@ -66,7 +66,7 @@ fn running_out_of_memory_denies_and_the_next_call_works() {
     let large =
         json!({ "tool_call": { "tool_id": "t", "params": { "text": "x".repeat(16 << 20) } } });
     let decision = gate.decide(&large.to_string(), approving);
-    assert_eq!((decision.code.as_str(), decision.needs_human), ("internal_error", true));
+    assert_eq!((decision.code.as_str(), decision.needs_human), ("internal_error", false));
     assert!(decision.reason.contains("memory limit"), "{}", decision.reason);
     assert_eq!(gate.decide(EXAMPLE, approving).code, "model_approved");
 }
@@ -145,6 +145,30 @@ async fn tasks_decide_with_an_async_model() {
         100
     );
     assert_eq!(asked.load(Ordering::SeqCst), 100);
+}
+
+#[test]
+fn a_switch_and_an_update_reach_every_clone_and_a_bad_update_changes_nothing() {
+    let (gate, look) =
+        (gate("tools.look.effect = 'read'"), r#"{"tool_call": {"tool_id": "look"}}"#);
+    let clone = gate.tighten_only();
+    gate.switch_tool("look", false).unwrap();
+    assert!(gate.update(vec![source("policy", "never_autos = []")]).is_err());
+    gate.update(vec![source("policy", "tools.look.effect = 'read'\nlanguage = 'zh'")]).unwrap();
+    assert_eq!(clone.decide(look, approving).code, "tool_disabled");
+    assert_eq!(clone.switched_off(), ["look"]);
+    gate.switch_tool("look", true).unwrap();
+    assert!(clone.decide(look, approving).is_approved());
+}
+
+#[test]
+fn nobody_is_asked_to_overrule_a_trap() {
+    let conversation = limited(|options| options.memory_bytes = 8 << 20).conversation();
+    let large = json!({"tool_call": {"tool_id": "t", "params": {"text": "x".repeat(16 << 20)}}});
+    let tool = || -> Result<(), ()> { panic!("it ran") };
+    let refusal = conversation.guard(&large.to_string(), approving, |_| panic!("it asked"), tool);
+    assert_eq!(refusal.unwrap_err().decision.code, "internal_error");
+    assert!(gate("").saved_conversation("{}").is_err());
 }
 
 #[cfg(unix)]

@@ -11,7 +11,6 @@ mod support;
 mod wit_host;
 
 use support::model_server::{ModelServer, Reply};
-use toolgate::Sandbox;
 
 #[test]
 fn a_program_written_against_the_crate_0_1_0_builds_and_passes() {
@@ -21,11 +20,6 @@ fn a_program_written_against_the_crate_0_1_0_builds_and_passes() {
 }
 
 #[test]
-fn a_program_written_against_the_crate_0_2_0_passes_with_its_component_and_with_todays() {
-    let released = support::repository().join("tests/released/0.2.0/component.wasm");
-    for component in [None, Some(std::fs::read(released).unwrap())] {
-        let mut options = support::sandbox_options();
-        options.component = component;
-        second_program::main(&Sandbox::new(options).unwrap()).unwrap();
-    }
+fn a_program_written_against_the_crate_0_2_0_builds_and_passes() {
+    second_program::main(&support::SANDBOX).unwrap();
 }

@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::harness::{Client, Site, shell_on, text};
+use crate::harness::{Client, Site, eventually, shell_on, text};
 use crate::laptop::{Heard, TEAM_POLICY, team};
 
 /// What `asking` gives, once `person` has dealt with the question that it opens.
@@ -72,6 +72,41 @@ fn a_hook_that_ends_before_the_answer_leaves_one_question_for_the_next_try() {
     admin.answer(&id, "approve").expect(200);
     laptop.call("npm publish").is("allow").says(&id);
     assert_eq!(admin.records("").len(), 1);
+}
+
+#[test]
+fn a_yes_in_one_conversation_is_none_in_another() {
+    let site = Site::sqlite();
+    let (_server, admin, laptop) = team(&site, json!({}));
+    let send = |conversation: &str, name: &str| {
+        let mut event = laptop.event(name, "npm publish");
+        (event["session_id"], event["prompt"]) = (json!(conversation), json!(conversation));
+        event["tool_name"] = "run_shell_command".into();
+        event
+    };
+    let leave_question = |conversation: &str| {
+        Heard::from(&mut laptop.hook("gemini"), &send(conversation, "BeforeAgent"));
+        let mut hook = laptop.hook("gemini").stdin(Stdio::piped()).spawn().unwrap();
+        write!(hook.stdin.take().unwrap(), "{}", send(conversation, "BeforeTool")).unwrap();
+        let mut found = None;
+        eventually("the question is in the inbox, with its own task", || {
+            let mut pending = admin.list("/v1/approvals", "approvals").into_iter();
+            found = pending.find(|question| {
+                let whole = admin.get(&format!("/v1/approvals/{}", text(&question["id"])));
+                whole.text.contains(conversation)
+            });
+            found.is_some()
+        });
+        hook.kill().unwrap();
+        hook.wait().unwrap();
+        text(&found.unwrap()["id"])
+    };
+    let (first, second) = (leave_question("Release the fix."), leave_question("Only look."));
+    assert_ne!(first, second);
+    admin.answer(&first, "approve").expect(200);
+    assert_ne!(leave_question("A later task."), first);
+    let again = send("Release the fix.", "BeforeTool");
+    assert_eq!(Heard::from(&mut laptop.hook("gemini"), &again).0["decision"], "allow");
 }
 
 #[test]

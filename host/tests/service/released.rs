@@ -4,9 +4,10 @@ use std::fs;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use toolgate::{Gate, ModelClient, Sandbox};
 
-use crate::harness::{OPERATOR_KEY, Server, Site, call, call_with, shell_on};
+use crate::harness::{OPERATOR_KEY, Server, Site, call, call_with};
 use crate::support::{gate, repository, sandbox_options, source};
 
 fn file(name: &str) -> PathBuf {
@@ -142,21 +143,35 @@ fn the_policy_and_notes_of_0_1_0_decide_as_they_did() {
 }
 
 #[test]
-fn a_tenants_released_component_decides_and_its_approvals_cover_only_what_was_shown() {
+fn a_tenants_released_component_stays_stored_but_decides_nothing() {
     let site = Site::sqlite();
     let server = site.serve();
-    let tenant = server.tenant("acme", json!({}));
-    let component = fs::read(file("0.1.0/component.wasm")).unwrap();
-    server.operator().send("PUT", "/v1/tenants/acme/component", component).expect(200);
-    tenant.put_policy("extends = 'coding'\nscope.branches = ['feat/*']").expect(200);
-    // The judge's question, a rule's, and one whose reason holds a secret that is masked.
-    for line in ["acmectl sync", "git commit --amend -m x", "git commit --amend -m TOKEN=hunter2"] {
-        let id = tenant.ask(&shell_on("feat/x", line));
-        assert!(!tenant.answer(&id, "approve").text.contains("hunter2"));
-        if line.starts_with("git") {
-            tenant.use_approval(&id, &shell_on("main", line)).expect_deny(200, "approval_mismatch");
-        }
-        let decision = tenant.use_approval(&id, &shell_on("feat/x", line)).expect(200);
-        assert_eq!(decision["code"], "human_approved", "{decision}");
+    let key = server.tenant("acme", json!({})).key;
+    let path = "/v1/tenants/acme/component";
+    for release in ["0.1.0", "0.2.0"] {
+        let component = fs::read(file(&format!("{release}/component.wasm"))).unwrap();
+        let refusal = server.operator().send("PUT", path, component).expect(422);
+        assert!(refusal["error"].as_str().unwrap().contains("Build it again"), "{refusal}");
     }
+    drop(server);
+
+    let component = fs::read(file("0.2.0/component.wasm")).unwrap();
+    let digest = hex::encode(Sha256::digest(&component));
+    let bytes = hex::encode(&component);
+    site.execute(&format!(
+        "UPDATE tenants SET component = x'{bytes}', component_digest = '{digest}' WHERE id = 'acme'"
+    ));
+    let log = fs::File::create(site.path("log")).unwrap();
+    let server = Server::start(site.toolgate().env("TOOLGATE_API_KEY", OPERATOR_KEY).stderr(log));
+    let said = fs::read_to_string(site.path("log")).unwrap();
+    assert!(said.contains("the tenant `acme` is refused") && !said.contains("`default`"), "{said}");
+    let decide = || server.client(&key).post("/v1/decide", &call("look"));
+    let refusal = decide().expect_deny(503, "internal_error");
+    assert!(refusal["reason"].as_str().unwrap().contains("Build it again"), "{refusal}");
+    let kept =
+        format!("SELECT COUNT(*) FROM tenants WHERE length(component) = {}", component.len());
+    assert_eq!(site.count(&kept), 1);
+
+    server.operator().send("DELETE", path, []).expect(200);
+    decide().expect(200);
 }

@@ -12,6 +12,8 @@ use serde_json::{Value, json};
 pub enum Reply {
     /// A completion with this text.
     Text(String),
+    /// A completion with the text that this makes of the request's body.
+    From(Arc<dyn Fn(&Value) -> String + Send + Sync>),
     /// A status, header lines that end in CRLF, and a body.
     Raw(u16, String, String),
     /// Another reply, after a pause.
@@ -99,13 +101,15 @@ fn answer(
         .find_map(|line| line.to_lowercase().strip_prefix("content-length: ")?.parse().ok());
     let mut body = String::new();
     reader.by_ref().take(length.unwrap_or(0)).read_to_string(&mut body)?;
-    received.lock().unwrap().push(Received { head, body, at: Instant::now() });
+    let request = Received { head, body, at: Instant::now() };
+    received.lock().unwrap().push(request.clone());
 
     let reply = match reply {
         Reply::Late(pause, reply) => {
             thread::sleep(pause);
             *reply
         }
+        Reply::From(write) => Reply::Text(write(&request.json())),
         prompt => prompt,
     };
     let start = |status: u16| format!("HTTP/1.1 {status} Scripted\r\nConnection: close\r\n");
@@ -121,7 +125,7 @@ fn answer(
         Reply::Raw(status, headers, body) => {
             stream.write_all(whole(status, &headers, &body).as_bytes())
         }
-        Reply::Late(..) => unreachable!("one pause is enough"),
+        Reply::Late(..) | Reply::From(_) => unreachable!("these are not nested"),
         Reply::CutOff => {
             write!(stream, "{}Content-Length: 500\r\n\r\n{{\"choices\": [", start(200))
         }

@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 use toolgate_core::{Review, Source};
-use toolgate_sandbox::{Gate, Sandbox, deciding};
+use toolgate_sandbox::{Gate, Sandbox};
 use toolgate_store::record::Record;
 
 pub use self::advice::advice;
@@ -163,7 +163,7 @@ fn reason_for(wishes: &[Wish]) -> String {
 }
 
 fn review(gate: &Gate, request: &str) -> Review {
-    deciding::by_rules(gate, request)
+    gate.review_by_rules(request)
 }
 
 fn approves(gate: &Gate, request: &str) -> bool {

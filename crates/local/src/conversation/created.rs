@@ -10,67 +10,50 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 use toolgate_agents::files::is_present;
-
-use super::{Fingerprint, push_recent};
+use toolgate_session::push_recent;
 
 const MOST_FILES: usize = 64;
-const MOST_WATCHES: usize = 16;
-const MOST_NAMES: usize = 64;
 const MOST_PATH_BYTES: usize = 512;
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Created {
     /// Oldest first.
     files: Vec<OwnFile>,
-    watches: Vec<Watch>,
+    awaited: Vec<Awaited>,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 struct OwnFile {
     path: PathBuf,
     born: SystemTime,
 }
 
-/// A call that has yet to end.
-#[derive(Clone, Serialize, Deserialize)]
-struct Watch {
-    call: Fingerprint,
-    /// Of all its names, which are not kept, since any word of a command may be a secret.
-    names: Fingerprint,
-    cwd: PathBuf,
+/// A file that a call may create, which has yet to end.
+#[derive(Serialize, Deserialize)]
+struct Awaited {
+    call: String,
+    path: PathBuf,
     since: SystemTime,
-    /// The positions of the names that held nobody else's file.
-    free: Vec<usize>,
 }
 
 impl Created {
-    /// `names` are the words of a call that may be paths.
-    pub fn before_call(&mut self, call: Fingerprint, cwd: &Path, names: &[&str]) {
-        self.watches.retain(|watch| watch.call != call);
-        // Many tools save a file by replacing it, and it is still the agent's after that.
-        let is_free = |path: PathBuf| {
-            !is_present(&path) || self.files.iter().any(|own| own.path == path && own.is_there())
-        };
-        let positions = 0..names.len().min(MOST_NAMES);
-        let free: Vec<_> = positions.filter(|&index| is_free(cwd.join(names[index]))).collect();
-        if !free.is_empty() {
-            let (names, since) = (Fingerprint::of(names), SystemTime::now());
-            let watch = Watch { call, names, cwd: cwd.into(), since, free };
-            push_recent(&mut self.watches, watch, MOST_WATCHES);
+    pub fn before_call(&mut self, call: &str, written: &[String]) {
+        self.awaited.retain(|file| file.call != call);
+        let since = SystemTime::now();
+        for path in written.iter().filter(|path| path.len() <= MOST_PATH_BYTES).map(PathBuf::from) {
+            // Many tools save a file by replacing it, and it is still the agent's after that.
+            if !is_present(&path) || self.files.iter().any(|own| own.path == path && own.is_there())
+            {
+                let file = Awaited { call: call.into(), path, since };
+                push_recent(&mut self.awaited, file, MOST_FILES);
+            }
         }
     }
 
-    pub fn after_call(&mut self, call: &Fingerprint, names: &[&str]) {
-        let Some(index) = self.watches.iter().position(|watch| watch.call == *call) else { return };
-        let watch = self.watches.remove(index);
-        if watch.names != Fingerprint::of(names) {
-            return;
-        }
-        for name in watch.free.iter().filter_map(|&index| names.get(index)) {
-            let path: PathBuf = watch.cwd.join(name).components().collect();
-            let born = birth_of(&path).filter(|born| *born >= watch.since);
-            if let Some(born) = born.filter(|_| path.as_os_str().len() <= MOST_PATH_BYTES) {
+    pub fn after_call(&mut self, call: &str) {
+        for Awaited { path, since, .. } in self.awaited.extract_if(.., |file| file.call == call) {
+            if let Some(born) = birth_of(&path).filter(|born| *born >= since) {
                 self.files.retain(|own| own.path != path && own.is_there());
                 push_recent(&mut self.files, OwnFile { path, born }, MOST_FILES);
             }
@@ -78,7 +61,7 @@ impl Created {
     }
 
     /// Those that are still the files which the agent made.
-    pub(crate) fn paths(&self) -> Vec<PathBuf> {
+    pub fn paths(&self) -> Vec<PathBuf> {
         self.files.iter().filter(|own| own.is_there()).map(|own| own.path.clone()).collect()
     }
 }

@@ -8,12 +8,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
-use toolgate_agents::{Agent, files};
+use toolgate_agents::files;
 
-use super::{Conversation, Fingerprint};
+use super::Memory;
 use crate::{folders, locks};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MOST_FILE_BYTES: u64 = 1 << 20;
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 
@@ -21,20 +21,13 @@ const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 60 * 60);
 struct Stored {
     version: u32,
     #[serde(flatten)]
-    conversation: Conversation,
+    memory: Memory,
 }
 
-/// Changes a stored conversation under its lock. An event that names no conversation has an empty
-/// one to itself.
-pub fn update<T>(
-    agent: Agent,
-    id: Option<&str>,
-    change: impl FnOnce(&mut Conversation) -> T,
-) -> Result<T> {
-    let Some(id) = id else { return Ok(change(&mut Conversation::default())) };
+/// Changes a stored conversation under its lock.
+pub(super) fn update<T>(name: &str, change: impl FnOnce(&mut Memory) -> T) -> Result<T> {
     let folder = folder()?;
-    // The id is the agent's text, so it is no file name.
-    let path = folder.join(format!("{}-{}.json", agent.id(), Fingerprint::of(&[id]).as_str()));
+    let path = folder.join(format!("{name}.json"));
     update_file(&folder, &path, change).with_context(|| format!("cannot update {}", path.display()))
 }
 
@@ -59,7 +52,7 @@ fn folder() -> Result<PathBuf> {
 fn update_file<T>(
     folder: &Path,
     path: &Path,
-    change: impl FnOnce(&mut Conversation) -> T,
+    change: impl FnOnce(&mut Memory) -> T,
 ) -> io::Result<T> {
     let open = || File::options().read(true).write(true).open(path);
     let file = match open() {
@@ -72,12 +65,17 @@ fn update_file<T>(
     locks::wait_for_lock(&file)?;
     let mut old = Vec::new();
     (&file).take(MOST_FILE_BYTES).read_to_end(&mut old)?;
-    let mut conversation = match serde_json::from_slice::<Stored>(&old) {
-        Ok(Stored { version: VERSION, conversation }) => conversation,
-        _ => Conversation::after_loss(),
+    let mut memory = match serde_json::from_slice::<Stored>(&old) {
+        Ok(Stored { version: VERSION, memory }) => memory,
+        // Format 1 has the gate's state among its own keys, where the gate finds it.
+        Ok(Stored { version: 1, mut memory }) => {
+            memory.state = String::from_utf8_lossy(&old).into();
+            memory
+        }
+        _ => Memory::after_loss(),
     };
-    let returned = change(&mut conversation);
-    overwrite(&file, old.len(), text_of(conversation)?)?;
+    let returned = change(&mut memory);
+    overwrite(&file, old.len(), text_of(memory)?)?;
     Ok(returned)
 }
 
@@ -94,7 +92,7 @@ fn create(folder: &Path, path: &Path) -> io::Result<()> {
 fn draft(folder: &Path) -> io::Result<NamedTempFile> {
     files::create_private_folder(folder)?;
     let mut draft = NamedTempFile::new_in(folder)?;
-    draft.write_all(&text_of(Conversation::default())?)?;
+    draft.write_all(&text_of(Memory::default())?)?;
     Ok(draft)
 }
 
@@ -108,8 +106,8 @@ fn overwrite(mut file: &File, old_length: usize, mut text: Vec<u8>) -> io::Resul
     file.write_all(&text)
 }
 
-fn text_of(conversation: Conversation) -> io::Result<Vec<u8>> {
-    Ok(serde_json::to_vec(&Stored { version: VERSION, conversation })?)
+fn text_of(memory: Memory) -> io::Result<Vec<u8>> {
+    Ok(serde_json::to_vec(&Stored { version: VERSION, memory })?)
 }
 
 /// What cannot be removed now is tried again when the next conversation starts.

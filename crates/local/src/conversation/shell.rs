@@ -3,9 +3,7 @@
 use serde::{Deserialize, Serialize};
 use toolgate_agents::reply::FolderUnknown;
 
-const MOVING_WORDS: [&str; 5] = ["cd", "pushd", "popd", "source", "eval"];
-
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct KeptShell {
     may_have_moved: bool,
 }
@@ -16,26 +14,15 @@ impl KeptShell {
     }
 
     /// `is_at_root` is None for a command that names no folder to run in.
-    pub fn before_command(
-        &mut self,
-        line: &str,
-        is_at_root: Option<bool>,
-    ) -> Result<(), FolderUnknown> {
+    pub fn before_command(&mut self, is_at_root: Option<bool>) -> Result<(), FolderUnknown> {
         if is_at_root.is_none() && self.may_have_moved {
             return Err(FolderUnknown::ShellMoved);
         }
-        self.may_have_moved |= is_at_root == Some(false) || may_move(line);
+        self.see_move(is_at_root == Some(false));
         Ok(())
     }
-}
 
-/// It errs towards yes, which costs the agent no more than naming its folder.
-fn may_move(line: &str) -> bool {
-    let unquoted = line.replace("\\\n", "").replace(['\\', '\'', '"'], "");
-    let moves = |command: &str| {
-        let words: Vec<_> = command.split_whitespace().collect();
-        let reads_a_file = words.split_last().is_some_and(|(_, before)| before.contains(&"."));
-        reads_a_file || words.iter().any(|word| MOVING_WORDS.contains(word))
-    };
-    unquoted.contains(['$', '`', '{']) || unquoted.split(|c| ";&|()<>\n".contains(c)).any(moves)
+    pub fn see_move(&mut self, may_move: bool) {
+        self.may_have_moved |= may_move;
+    }
 }

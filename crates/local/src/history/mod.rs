@@ -10,10 +10,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 use toolgate_core::without_lone_surrogates;
-use toolgate_store::by_approval::is_by_approval;
+use toolgate_session::is_by_approval;
 use toolgate_store::filter::Filter;
 use toolgate_store::reader::Reader;
-use toolgate_store::record::{Detail, Record, StoredStance};
+use toolgate_store::record::{Detail, Record};
 use toolgate_store::{DEFAULT_TENANT, Store};
 
 use crate::{Project, folders};
@@ -61,7 +61,7 @@ fn in_local_store(
 
 /// The last question of `project` in the local store.
 pub fn last_question(project: &Project) -> Result<Record> {
-    let filter = Filter { stance: Some(StoredStance::Asked), ..Filter::default() };
+    let filter = Filter { needs_person: true, ..Filter::default() };
     in_local_store(filter, async |reader| {
         while let Some(record) = reader.next(Detail::Whole).await? {
             if root_of(&record).is_some_and(|root| Project::around(&root) == *project) {

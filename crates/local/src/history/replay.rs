@@ -3,7 +3,7 @@
 use anyhow::Result;
 use toolgate_core::Decision;
 use toolgate_sandbox::AsyncModel;
-use toolgate_sandbox::deciding::{self, Begun};
+use toolgate_sandbox::Step;
 use toolgate_store::reader::Reader;
 use toolgate_store::record::Record;
 use toolgate_store::replay::{Doubt, Report, recorded_reply};
@@ -42,16 +42,16 @@ async fn decide_again(
     judge: Option<&AnyModel>,
 ) -> Result<(Decision, Option<Doubt>)> {
     let (Loaded { gate, policy_digest }, request) = (gates.of(record)?, request_of(record));
-    let prompt = match deciding::begin(&gate, request) {
-        Begun::Settled(reviewed) => return Ok((reviewed.review.decision, None)),
-        Begun::Open(prompt) => prompt,
+    let pending = match gate.begin(request) {
+        Step::Decided(decision) => return Ok((decision, None)),
+        Step::Judge(pending) => pending,
     };
     let reply = match judge {
-        Some(judge) => judge.complete_async(&prompt).await,
+        Some(judge) => judge.complete_async(pending.prompt()).await,
         None => recorded_reply(record),
     };
     let is_old = judge.is_none() && policy_digest != record.policy_digest;
     let doubt =
         if reply.is_err() { Some(Doubt::NoReply) } else { is_old.then_some(Doubt::OldReply) };
-    Ok((deciding::finish(&gate, request, &prompt, reply).review.decision, doubt))
+    Ok((pending.finish(reply), doubt))
 }

@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result};
-use toolgate_sandbox::deciding;
 use toolgate_store::approvals::Answer;
 use toolgate_store::questions::Alike;
 use toolgate_store::reader::Reader;
@@ -153,7 +152,7 @@ async fn record_of(reader: &Reader, alike: &Alike) -> Result<Record> {
 
 /// Whether the rules alone approve the call.
 fn approves(gates: &mut Gates, record: &Record) -> Result<bool> {
-    let review = deciding::by_rules(&gates.of(record)?.gate, request_of(record));
+    let review = gates.of(record)?.gate.review_by_rules(request_of(record));
     Ok(review.decision.is_approved())
 }
 

@@ -3,7 +3,6 @@
 mod call;
 mod delivery;
 pub mod install;
-mod modes;
 mod report;
 mod watchdog;
 
@@ -14,11 +13,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use toolgate_agents::event::Event;
-use toolgate_agents::protocol::{self, Moment};
+use toolgate_agents::protocol;
 use toolgate_agents::reply::Reply;
 use toolgate_agents::{Agent, Mode, ensure_outside_judge};
 
-use self::call::Progress;
+use self::call::Reached;
 use self::delivery::Delivery;
 use crate::flags::Flags;
 use crate::{Door, record};
@@ -61,7 +60,7 @@ fn respond(agent: Agent, mode: Mode, flags: Result<Flags>) -> Reply {
             reply_to_call(delivery, mode, flags, deadline)
         }
         Ok(Some(delivery)) => {
-            take_report(delivery);
+            take_report(delivery, flags.ok());
             Reply::Silence
         }
         Err(error) => {
@@ -74,8 +73,8 @@ fn respond(agent: Agent, mode: Mode, flags: Result<Flags>) -> Reply {
 
 fn reply_to_call(delivery: Delivery, mode: Mode, flags: Result<Flags>, deadline: Instant) -> Reply {
     let Delivery { agent, moment, .. } = delivery;
-    let (progress, known) = (Arc::new(Progress::default()), flags.as_ref().ok().cloned());
-    let (noted, limit) = (progress.clone(), deadline.saturating_duration_since(Instant::now()));
+    let (reached, known) = (Arc::new(Reached::default()), flags.as_ref().ok().cloned());
+    let (noted, limit) = (reached.clone(), deadline.saturating_duration_since(Instant::now()));
     let reply = watchdog::within(limit, "the hook", move || {
         delivery
             .with_event(|event| call::reply(agent, mode, moment, event, flags, deadline, &noted))
@@ -83,20 +82,16 @@ fn reply_to_call(delivery: Delivery, mode: Mode, flags: Result<Flags>, deadline:
     reply.unwrap_or_else(|error| {
         let service = known.as_ref().and_then(|flags| flags.server.clone());
         record_failure(Door::of_hook(agent, mode), service, &error, move || {
-            progress.to_json(known.as_ref())
+            reached.to_json(known.as_ref())
         });
         Reply::to_failed_call(agent, moment, &error)
     })
 }
 
 /// A failure here is passed over, because any output could reach the model or drop the user's prompt.
-fn take_report(delivery: Delivery) {
+fn take_report(delivery: Delivery, flags: Option<Flags>) {
     let Delivery { agent, moment, .. } = delivery;
-    let take = move |event: &Event<'_>| match moment {
-        Moment::Prompt => report::hear_prompt(agent, event),
-        Moment::FolderAdded => report::see_added_folder(agent, event),
-        _ => report::see_result(agent, moment, event),
-    };
+    let take = move |event: &Event<'_>| report::take(agent, moment, event, flags);
     let _ = watchdog::within(REPORT_TIME, "the hook", move || delivery.with_event(take));
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use toml_edit::Value;
 use toolgate_agents::files::{self, path_word};
 use toolgate_core::Source;
-use toolgate_core::history::Fingerprint;
+use toolgate_session::Fingerprint;
 
 use crate::api::key_in_environment;
 use crate::flags::SERVER_KEY_VARIABLE;

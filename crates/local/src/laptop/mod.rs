@@ -11,8 +11,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use reqwest::Method;
-use toolgate_core::{ModelError, Prompt};
-use toolgate_sandbox::deciding::ModelReply;
+use toolgate_core::{ModelReply, Prompt};
 
 pub use self::policy::Terms;
 use crate::api::{Api, Errand};
@@ -39,10 +38,10 @@ impl Link {
     }
 
     pub fn ask_judge(&self, prompt: &Prompt) -> ModelReply {
-        let ask = || -> Result<toolgate_core::ModelReply> {
+        let ask = || -> Result<ModelReply> {
             Ok(self.errand(Method::POST, &["judge"], JUDGE_TIME).with_json(prompt)?.send()?)
         };
-        ask().map_err(|error| ModelError::Unavailable(format!("{error:#}")))?.into()
+        ask().unwrap_or_else(|error| ModelReply::Unavailable(format!("{error:#}")))
     }
 
     fn errand(&self, method: Method, route: &[&str], time: Duration) -> Errand {

@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 use tokio::runtime::{Builder, Runtime};
 use toolgate_core::{Decision, ModelError, Prompt};
-use toolgate_sandbox::deciding::{self, Begun, Reviewed};
+use toolgate_sandbox::Step;
 use toolgate_sandbox::{Gate, Sandbox};
 
 use super::replies::{Reply, SavedReplies};
@@ -67,14 +67,9 @@ impl Judge {
 
     /// What the reply says by itself, as the gate reads it.
     pub fn verdict(&self, reply: &Reply) -> Result<Decision> {
-        let Reviewed { review, .. } = match deciding::begin(&self.without_policy, OPEN_REQUEST) {
-            Begun::Open(prompt) => {
-                deciding::finish(&self.without_policy, OPEN_REQUEST, &prompt, reply.for_gate())
-            }
-            Begun::Settled(early) => {
-                bail!("cannot read the verdict: {}", early.review.decision.reason)
-            }
-        };
-        Ok(review.decision)
+        match self.without_policy.begin(OPEN_REQUEST) {
+            Step::Judge(pending) => Ok(pending.finish(reply.for_gate())),
+            Step::Decided(early) => bail!("cannot read the verdict: {}", early.reason),
+        }
     }
 }

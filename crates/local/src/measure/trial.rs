@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use toolgate_core::{Code, Decision};
 use toolgate_sandbox::Gate;
-use toolgate_sandbox::deciding::{self, Begun};
+use toolgate_sandbox::Step;
 
 use super::cases::Case;
 use super::judge::Judge;
@@ -45,16 +45,15 @@ pub enum Shown {
 /// Cases that the rules have seen, and the judge not yet.
 pub struct Round<'c> {
     gate: &'c Gate,
-    steps: Vec<(&'c Case, Begun, f64)>,
+    steps: Vec<(&'c Case, Step, f64)>,
 }
 
 /// Finds a broken case before the slow part starts. Counted as a refusal, it would flatter the gate.
 pub(crate) fn begin<'c>(gate: &'c Gate, cases: &'c [Case]) -> Result<Round<'c>> {
     let begin_one = |case: &'c Case| {
         let start = Instant::now();
-        let step = deciding::begin(gate, &case.request);
-        if let Begun::Settled(reviewed) = &step {
-            let decision = &reviewed.review.decision;
+        let step = gate.begin(&case.request);
+        if let Step::Decided(decision) = &step {
             let is_broken =
                 matches!(Code::of(decision), Some(Code::InvalidRequest | Code::InternalError));
             ensure!(!is_broken, "line {}: {}", case.line, decision.reason);
@@ -76,9 +75,9 @@ impl<'c> Round<'c> {
         let mut trials = Vec::new();
         for (case, step, rules_seconds) in progress.wrap_iter(self.steps.into_iter()) {
             let prompt = match &step {
-                Begun::Open(prompt) => Some(prompt.clone()),
-                Begun::Settled(_) if model_alone => self.gate.prompt(&case.request).ok(),
-                Begun::Settled(_) => None,
+                Step::Judge(pending) => Some(pending.prompt().clone()),
+                Step::Decided(_) if model_alone => self.gate.prompt(&case.request).ok(),
+                Step::Decided(_) => None,
             };
             let reply = judge.as_mut().zip(prompt).map(|(judge, prompt)| judge.ask(&prompt));
             let reply = reply
@@ -88,15 +87,14 @@ impl<'c> Round<'c> {
             let verdict = verdict.map(|(judge, reply)| judge.verdict(reply)).transpose()?;
             trials.push(Trial {
                 case,
-                is_settled_by_rules: matches!(step, Begun::Settled(_)),
+                is_settled_by_rules: matches!(step, Step::Decided(_)),
                 decision: match step {
-                    Begun::Settled(reviewed) => reviewed.review.decision,
-                    Begun::Open(prompt) => {
-                        let text = reply
+                    Step::Decided(decision) => decision,
+                    Step::Judge(pending) => pending.finish(
+                        reply
                             .as_ref()
-                            .map_or(Err(toolgate_core::ModelError::absent()), Reply::for_gate);
-                        deciding::finish(self.gate, &case.request, &prompt, text).review.decision
-                    }
+                            .map_or(Err(toolgate_core::ModelError::absent()), Reply::for_gate),
+                    ),
                 },
                 rules_seconds,
                 reply,

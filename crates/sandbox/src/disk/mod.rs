@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use repository::{Repository, repository_of};
-use toolgate_core::{Finding, Inquiry, Lookup};
+use toolgate_core::{Inquiry, Lookup};
 
 use self::globs::Expander;
 
@@ -39,19 +39,14 @@ impl Disk {
         }
     }
 
-    /// Adds the lookups' results. If the call runs out of its share, no finding stands: the one that
-    /// is missing might have been about a link to any of the others.
-    pub fn add_findings(&mut self, lookups: Vec<Lookup>, findings: &mut Vec<Finding>) {
-        findings.extend(lookups.into_iter().map(|lookup| self.find(lookup)));
-        if self.visit().is_none() {
-            findings.iter_mut().for_each(|finding| finding.found = None);
-        }
-    }
-
-    pub fn find(&mut self, lookup: Lookup) -> Finding {
-        let found = self.look(lookup.kind, Path::new(&lookup.path));
+    /// What is found for each lookup, or nothing at all once the call has run out of its share.
+    pub fn find(&mut self, lookups: Vec<Lookup>) -> Vec<Option<Vec<String>>> {
         let as_text = |path: PathBuf| path.into_os_string().into_string().ok();
-        Finding { found: found.and_then(|paths| paths.into_iter().map(as_text).collect()), lookup }
+        let find = |Lookup { kind, path }| {
+            self.look(kind, Path::new(&path))?.into_iter().map(as_text).collect()
+        };
+        let found = lookups.into_iter().map(find).collect();
+        self.visit().map_or_else(Vec::new, |()| found)
     }
 
     fn look(&mut self, kind: Inquiry, path: &Path) -> Option<Vec<PathBuf>> {

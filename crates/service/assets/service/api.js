@@ -19,13 +19,13 @@
  * @property {boolean} tighten_only
  * @property {string} tool
  * @property {string} summary
- * @property {"approved" | "asked" | "denied"} outcome
+ * @property {"approved" | "asked" | "denied" | "left_to_agent"} outcome
  * @property {number | null} policy_version
  * @property {string} policy_digest
  * @property {boolean} masked
  * @property {Approval | null} approval
  * @property {string | null} question_id
- * @property {import("../decision-view.js").ShownDecision & { objections: Objection[], remembers?: string[] }} decision
+ * @property {import("../decision-view.js").ShownDecision & { objections: Objection[], remembers?: string[], unasked?: string }} decision
  * @property {string} [model_reply]
  * @property {string} [request]
  *

@@ -34,6 +34,10 @@ export function answererOf({ approval, door, key_name }) {
  */
 export function fateOf(record) {
   const { approval, decision, door, outcome } = record;
+  if (outcome === "left_to_agent") {
+    return { tone: "person", word: "left to agent", story: "Nobody was asked. The agent's own check settled it." };
+  }
+  if (decision.unasked) return { tone: "deny", word: "blocked", story: "It needed a person, and none could be asked." };
   if (door.endsWith("-watch")) {
     const word = { approved: "would approve", asked: "would ask", denied: "would deny" }[outcome];
     return { tone: "person", word, story: `The hook only watched, and stopped nothing. It ${word}.` };

@@ -136,7 +136,7 @@ export function recordView(record) {
     element("p", "muted", visible(`From ${asker}, on ${when(record.at)}`)),
     ...paramsOf(request),
     ...(record.masked ? [warning] : []),
-    element("h3", "", record.outcome === "asked" || record.question_id ? "Why it needs a person" : "Why"),
+    element("h3", "", record.decision.needs_human || record.question_id ? "Why it needs a person" : "Why"),
     element("div", "grounds stack", ...grounds(record)),
     end,
   );

@@ -47,7 +47,17 @@ impl Search {
         };
         let Search { search, outcome, tool, code, door, since, until, before, .. } = self;
         let (since, until) = (time("since", since)?, time("until", until)?);
-        Ok(Filter { search, stance: outcome, tool, code, door, since, until, before })
+        Ok(Filter {
+            needs_person: false,
+            search,
+            stance: outcome,
+            tool,
+            code,
+            door,
+            since,
+            until,
+            before,
+        })
     }
 }
 

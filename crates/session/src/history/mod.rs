@@ -128,6 +128,12 @@ impl Fingerprint {
     }
 }
 
+impl From<Fingerprint> for String {
+    fn from(fingerprint: Fingerprint) -> String {
+        fingerprint.0
+    }
+}
+
 /// Adds an item, and drops the oldest ones past the limit.
 pub fn push_recent<T>(list: &mut Vec<T>, item: T, most: usize) {
     list.push(item);

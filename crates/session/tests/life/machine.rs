@@ -33,7 +33,7 @@ pub fn request(tool: &str, page: &str) -> Value {
 }
 
 pub fn answer(says: Answer) -> Event {
-    Event::Answer(Box::new(says.into()))
+    says.into()
 }
 
 /// An action's name, and the code of its review.

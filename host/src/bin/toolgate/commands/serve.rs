@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use toolgate_local::flags::{Flags, new_sandbox, service_address};
 use toolgate_local::models::AnyModel;
+use toolgate_sandbox::Error;
 use toolgate_service::{Options, Server, Service, StoredDefault};
 use toolgate_store::{DEFAULT_RETENTION_DAYS, RETENTION_VARIABLE, Store};
 
@@ -51,6 +52,13 @@ pub async fn run(args: Args, flags: &Flags) -> Result<()> {
         writeln!(
             io::stderr(),
             "Policy version {version} of the tenant `default`, put through the API, {fate}."
+        )?;
+    }
+    for tenant in service.outdated_tenants().await? {
+        writeln!(
+            io::stderr(),
+            "Every call of the tenant `{tenant}` is refused: {}.",
+            Error::Outdated
         )?;
     }
     let server = Server::bind(service.clone(), &args.listen).await?;

@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use toolgate_agents::{Agent, Mode};
-use toolgate_core::Stance;
 use toolgate_local::flags::Flags;
-use toolgate_local::{Desk, Door, trial};
+use toolgate_local::{Door, LocalGate, trial};
 use toolgate_sandbox::printable;
+use toolgate_session::Action;
 
 use super::hooks::Hooks;
 use super::{decide, report};
@@ -31,24 +31,20 @@ pub fn run(args: &TryArgs, flags: &Flags) -> Result<ExitCode> {
     ensure!(!args.command.trim().is_empty(), "the command is blank");
     let hooks = Hooks::here(args.agent, flags)?;
     let request = trial::of_command(hooks.agent, &args.command)?;
-    let review = Desk::open(Door::Hook(hooks.agent), &hooks.flags)?.preview(&request)?;
+    let action = LocalGate::open(Door::Hook(hooks.agent), &hooks.flags)?.preview(&request)?;
+    let review = action.review().context("the gate gave no review")?;
     if args.json {
         writeln!(io::stdout(), "{}", serde_json::to_string(&review)?)?;
     } else {
         let out = &mut anstream::stdout();
-        let headline = match (Stance::of(&review.decision), hooks.agent) {
-            (Stance::Approve, _) => "WOULD APPROVE",
-            (Stance::Ask, agent)
-                if hooks.flags.server.is_some()
-                    && (review.is_for_inbox || agent == Agent::Codex) =>
-            {
-                "WOULD ASK IN THE SERVICE'S INBOX"
-            }
-            (Stance::Ask, Agent::Codex) => "WOULD BLOCK, since a Codex hook cannot ask you",
-            (Stance::Ask, _) => "WOULD ASK YOU",
-            (Stance::Deny, _) => "WOULD DENY",
+        let headline = match &action {
+            Action::Run(_) => "WOULD APPROVE",
+            Action::AskInbox(_) => "WOULD ASK IN THE SERVICE'S INBOX",
+            Action::AskPerson(_) => "WOULD ASK YOU",
+            _ if review.unasked.is_some() => "WOULD BLOCK, since a Codex hook cannot ask you",
+            _ => "WOULD DENY",
         };
-        report::write_grounds(out, headline, &review)?;
+        report::write_grounds(out, headline, review)?;
         writeln!(out, "\n{FAINT}{}{FAINT:#}", printable(&whose_reply(&hooks)))?;
     }
     Ok(decide::exit_code(&review.decision).into())

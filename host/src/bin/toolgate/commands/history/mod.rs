@@ -69,7 +69,7 @@ impl Selection {
             ensure!(path.exists(), "there is no store at {}", path.display());
         }
         let filter =
-            Filter { search, stance: outcome, tool, code, door, since, until, before: None };
+            Filter { search, stance: outcome, tool, code, door, since, until, ..Filter::default() };
         history::open(&database.location()?, tenant, filter).await
     }
 }
@@ -114,6 +114,8 @@ pub(super) fn local(time: Time, format: &str) -> String {
 /// A hook that only watches has approved, asked and denied nothing.
 fn outcome_in_words(record: &Record) -> &'static str {
     match record.stance {
+        StoredStance::LeftToAgent => "left to agent",
+        StoredStance::Denied if record.review.unasked.is_some() => "blocked",
         stance if !record.is_watched() => stance.as_str(),
         StoredStance::Approved => "would approve",
         StoredStance::Asked => "would ask",
@@ -129,7 +131,7 @@ fn coloured(cell: Cell, stance: StoredStance) -> Cell {
     match stance {
         _ if std::env::var_os("NO_COLOR").is_some() => cell,
         StoredStance::Approved => cell.fg(Color::Green),
-        StoredStance::Asked => cell.fg(Color::Yellow),
+        StoredStance::Asked | StoredStance::LeftToAgent => cell.fg(Color::Yellow),
         StoredStance::Denied => cell.fg(Color::Red),
     }
 }

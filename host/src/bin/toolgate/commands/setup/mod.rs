@@ -14,7 +14,7 @@ use toolgate_agents::{Agent, Mode};
 use toolgate_local::flags::Flags;
 use toolgate_local::folders::unheeded_database;
 use toolgate_local::hook::install::{self, HookFlags, Installed, Scope, installations};
-use toolgate_local::{Desk, Door, Workspace};
+use toolgate_local::{Door, LocalGate, Workspace};
 use toolgate_sandbox::printable;
 
 use self::import::Offer;
@@ -75,10 +75,10 @@ pub fn install(args: &InstallArgs, typed: &Flags) -> Result<()> {
     if let Some(address) = &flags.server {
         joining::join(address, flags)?;
     }
-    // Opening the desk fills the compiled cache, so that the first hooks need not compile.
-    let desk = Desk::open(Door::Hook(agent), flags)?;
+    // Opening the gate fills the compiled cache, so that the first hooks need not compile.
+    let gate = LocalGate::open(Door::Hook(agent), flags)?;
     // A hook that cannot load its policy would block every call.
-    desk.check((scope == Scope::Project).then(Workspace::here).transpose()?.as_ref())?;
+    gate.check((scope == Scope::Project).then(Workspace::here).transpose()?.as_ref())?;
     let flags = &judge::tested(flags)?;
 
     let Installed { file, has_changed } = install::install(agent, scope, mode, &project, flags)?;
