@@ -38,7 +38,8 @@ fn build_guest(target_dir: &Path) -> Result<Vec<u8>> {
         println!("cargo::rerun-if-changed=../../{input}");
     }
     let mut cargo = Command::new(env::var_os("CARGO").context("CARGO is not set")?);
-    cargo.current_dir("../..").args(guest::CARGO_ARGS).arg("--target-dir").arg(target_dir);
+    cargo.current_dir("../..").args(["build", "--profile", guest::PROFILE]);
+    cargo.args(guest::CARGO_ARGS).arg("--target-dir").arg(target_dir);
     cargo.env("CARGO_ENCODED_RUSTFLAGS", guest::RUSTFLAGS).env_remove("RUSTC_WORKSPACE_WRAPPER");
     if let Some(rustc) = env::var_os("GUEST_RUSTC") {
         cargo.env("RUSTC", rustc);
@@ -48,5 +49,5 @@ fn build_guest(target_dir: &Path) -> Result<Vec<u8>> {
         "cannot build the component. It needs the WebAssembly target: run `rustup target add wasm32-unknown-unknown`, \
          or set GUEST_RUSTC to a rustc that has it. In a checkout, `cargo xtask` does this for you."
     );
-    guest::encode(target_dir)
+    guest::encode(target_dir, guest::PROFILE)
 }

@@ -15,22 +15,18 @@ pub const INPUTS: [&str; 7] = [
     "Cargo.lock",
 ];
 
-pub const CARGO_ARGS: [&str; 7] = [
-    "build",
-    "--package",
-    "toolgate-component",
-    "--target",
-    "wasm32-unknown-unknown",
-    "--profile",
-    "guest",
-];
+pub const CARGO_ARGS: [&str; 4] =
+    ["--package", "toolgate-component", "--target", "wasm32-unknown-unknown"];
+
+/// The profile of the component that is shipped.
+pub const PROFILE: &str = "guest";
 
 /// getrandom then calls the hook that reads wasi:random, and hashing and searching use vectors.
 pub const RUSTFLAGS: &str = "--cfg=getrandom_backend=\"custom\"\x1f-Ctarget-feature=+simd128";
 
 /// The built module as a component.
-pub fn encode(target_dir: &Path) -> Result<Vec<u8>> {
-    let path = target_dir.join("wasm32-unknown-unknown/guest/toolgate_component.wasm");
+pub fn encode(target_dir: &Path, profile: &str) -> Result<Vec<u8>> {
+    let path = target_dir.join(format!("wasm32-unknown-unknown/{profile}/toolgate_component.wasm"));
     let module = std::fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
     wit_component::ComponentEncoder::default().validate(true).module(&module)?.encode()
 }

@@ -3,6 +3,7 @@
 use anyhow::{Result, bail};
 use xshell::{Shell, cmd};
 
+use crate::component::Build;
 use crate::{component, setup, web};
 
 const PARTS: [&str; 9] =
@@ -34,7 +35,8 @@ fn run_native(sh: &Shell, parts: &[&str]) -> Result<()> {
         cmd!(sh, "cargo build --release {workspace...} --package bench-{package}").run()
     };
     let driver = sh.current_dir().join("target/release/bench-driver");
-    let mut driver = cmd!(sh, "{driver} {parts...}").env("BENCH_COMPONENT", component::build(sh)?);
+    let mut driver = cmd!(sh, "{driver} {parts...}")
+        .env("BENCH_COMPONENT", component::build(sh, Build::Shipped)?);
 
     build("driver")?;
     if any_of(&["decision", "peers", "policies", "growth"]) {

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
+use crate::component::Build;
 use crate::{component, python, setup, web};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -28,7 +29,7 @@ pub fn run(sh: &Shell, args: &[String]) -> Result<()> {
     package_crates(sh)?;
     cmd!(sh, "cargo build --release --locked --package {PROGRAM} --target-dir target").run()?;
     web::pack(sh)?;
-    python::pack(sh)?;
+    python::pack(sh, Build::Shipped)?;
     println!(
         "The program is target/release/{PROGRAM}. The crates, the npm tarball and the wheel are in target/dist."
     );
@@ -41,7 +42,8 @@ fn archive(name: &str) -> String {
 
 /// The sandbox's crate carries the component, so installing the program needs no WebAssembly target.
 fn package_crates(sh: &Shell) -> Result<()> {
-    let (component, crates) = (component::build(sh)?, [&LIBRARIES[..], &[PROGRAM]].concat());
+    let (component, crates) =
+        (component::build(sh, Build::Shipped)?, [&LIBRARIES[..], &[PROGRAM]].concat());
     let packages = crates.iter().flat_map(|name| ["--package", name]);
     sh.copy_file(component, sh.create_dir(PREBUILT)?)?;
     // git ignores the component, which cargo calls dirty.

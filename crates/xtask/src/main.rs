@@ -15,6 +15,8 @@ mod web;
 use anyhow::{Result, bail};
 use xshell::{Shell, cmd};
 
+use crate::component::Build;
+
 const USAGE: &str = "\
 usage: cargo xtask TASK
 
@@ -23,7 +25,7 @@ usage: cargo xtask TASK
   test [PART…]      lint, and run all tests
   judge [MODEL]     start a local judge
   demo              serve the browser demo
-  component         build target/toolgate.wasm
+  component         build target/toolgate.wasm, or with --quick target/quick/toolgate.wasm
   bench [PART…]     run the benchmarks
   dist              build the program, the crates, the npm tarball and the wheel
   verify-dist       install those outside the checkout, and try them";
@@ -46,7 +48,14 @@ fn main() -> Result<()> {
         "test" => test::run(&sh, args),
         "judge" => judge::serve(&sh, args),
         "demo" => web::demo(&sh),
-        "component" => component::build(&sh).map(|path| println!("{}", path.display())),
+        "component" => {
+            let how = match args {
+                [] => Build::Shipped,
+                [flag] if flag == "--quick" => Build::Quick,
+                _ => bail!(USAGE),
+            };
+            component::build(&sh, how).map(|path| println!("{}", path.display()))
+        }
         "bench" => bench::run(&sh, args),
         "dist" => dist::run(&sh, args),
         "verify-dist" => dist::verify(&sh),

@@ -5,24 +5,29 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+use crate::component::Build;
 use crate::{cases, component};
 
 const WHEEL: &str = concat!("toolgate-", env!("CARGO_PKG_VERSION"), "-py3-none-any.whl");
 
-/// Leaves the wheel in `target/dist`.
-pub fn pack(sh: &Shell) -> Result<PathBuf> {
-    sh.copy_file(component::build(sh)?, "python/toolgate/gate.wasm")?;
+/// Only a wheel that may be shipped goes to `target/dist`.
+pub fn pack(sh: &Shell, how: Build) -> Result<PathBuf> {
+    sh.copy_file(component::build(sh, how)?, "python/toolgate/gate.wasm")?;
     sh.copy_file("docs/python.md", "python/README.md")?;
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
         sh.copy_file(licence, "python")?;
     }
-    let (python, dist) = (venv(sh, Path::new("target/venv"))?, sh.create_dir("target/dist")?);
+    let python = venv(sh, Path::new("target/venv"))?;
+    let dist = sh.create_dir(match how {
+        Build::Shipped => "target/dist",
+        Build::Quick => "target/quick",
+    })?;
     cmd!(sh, "{python} -m pip wheel --quiet --no-deps --wheel-dir {dist} ./python").run()?;
     Ok(dist.join(WHEEL))
 }
 
 pub fn test(sh: &Shell) -> Result<()> {
-    let python = install(sh, Path::new("target/venv"))?;
+    let python = install(sh, Path::new("target/venv"), Build::Quick)?;
     cases::write(sh)?;
     let _folder = sh.push_dir("python");
     cmd!(sh, "{python} -m ruff check --no-cache").run()?;
@@ -33,7 +38,11 @@ pub fn test(sh: &Shell) -> Result<()> {
 
 /// Runs the manual's samples with the wheel, in a new environment in this folder.
 pub fn verify(sh: &Shell, outside: &Path) -> Result<()> {
-    pytest(sh, &install(sh, &outside.join("venv"))?, Path::new("python/tests/test_docs.py"))
+    pytest(
+        sh,
+        &install(sh, &outside.join("venv"), Build::Shipped)?,
+        Path::new("python/tests/test_docs.py"),
+    )
 }
 
 /// `-P` keeps the current folder off the path, so that the tests import the installed wheel.
@@ -41,8 +50,8 @@ fn pytest(sh: &Shell, python: &Path, tests: &Path) -> Result<()> {
     Ok(cmd!(sh, "{python} -P -m pytest --quiet -p no:cacheprovider {tests}").run()?)
 }
 
-fn install(sh: &Shell, folder: &Path) -> Result<PathBuf> {
-    let (wheel, python) = (pack(sh)?, venv(sh, folder)?);
+fn install(sh: &Shell, folder: &Path, how: Build) -> Result<PathBuf> {
+    let (wheel, python) = (pack(sh, how)?, venv(sh, folder)?);
     cmd!(sh, "{python} -m pip install --quiet --requirement python/requirements-dev.txt").run()?;
     cmd!(sh, "{python} -m pip install --quiet --force-reinstall --no-deps {wheel}").run()?;
     Ok(python)

@@ -4,9 +4,9 @@ use anyhow::Result;
 use wasm_bindgen_cli_support::Bindgen;
 use xshell::{Shell, cmd};
 
-use crate::{cases, component, setup};
+use crate::component::{self, Build, TARGET_DIR};
+use crate::{cases, setup};
 
-const WASM: &str = "target/wasm32-unknown-unknown/web/toolgate_js.wasm";
 /// The editor's build gives up some speed for size. The profile stays, so both share their dependencies.
 const SMALLEST: [&str; 3] = [
     "--no-default-features",
@@ -15,12 +15,12 @@ const SMALLEST: [&str; 3] = [
 ];
 
 /// Leaves `web/` as a package that npm can pack.
-pub fn build(sh: &Shell) -> Result<()> {
-    build_library(sh)?;
+fn build(sh: &Shell, how: Build) -> Result<()> {
+    build_library(sh, how)?;
     sh.remove_path("web/component")?;
     sh.create_dir("web/component/wit/deps/random")?;
     sh.create_dir("web/component/wit/review")?;
-    sh.copy_file(component::build(sh)?, "web/component/gate.wasm")?;
+    sh.copy_file(component::build(sh, how)?, "web/component/gate.wasm")?;
     for wit in ["wit/gate.wit", "wit/review/review.wit", "wit/deps/random/random.wit"] {
         sh.copy_file(wit, format!("web/component/{wit}"))?;
     }
@@ -31,7 +31,7 @@ pub fn build(sh: &Shell) -> Result<()> {
 }
 
 pub fn test(sh: &Shell) -> Result<()> {
-    build(sh)?;
+    build(sh, Build::Quick)?;
     npm_run(sh, "lint")?;
     cases::write(sh)?;
     let _browser = sh.push_env("CHROMIUM", setup::chromium(sh)?);
@@ -39,7 +39,7 @@ pub fn test(sh: &Shell) -> Result<()> {
 }
 
 pub fn pack(sh: &Shell) -> Result<()> {
-    build(sh)?;
+    build(sh, Build::Shipped)?;
     let dist = sh.create_dir("target/dist")?;
     let _web = sh.push_dir("web");
     Ok(cmd!(sh, "npm pack --loglevel warn --pack-destination {dist}").run()?)
@@ -47,7 +47,7 @@ pub fn pack(sh: &Shell) -> Result<()> {
 
 /// Runs the manual's samples with the packed tarball, which the tests install outside the checkout.
 pub fn verify(sh: &Shell) -> Result<()> {
-    build(sh)?;
+    build(sh, Build::Shipped)?;
     let _browser = sh.push_env("CHROMIUM", setup::chromium(sh)?);
     let _web = sh.push_dir("web");
     Ok(cmd!(sh, "npx playwright test samples").run()?)
@@ -55,35 +55,38 @@ pub fn verify(sh: &Shell) -> Result<()> {
 
 /// Serves the demo on loopback until it is stopped.
 pub fn demo(sh: &Shell) -> Result<()> {
-    build_library(sh)?;
+    build_library(sh, Build::Shipped)?;
     npm_run(sh, "demo")
 }
 
 /// Prints Markdown.
 pub fn bench(sh: &Shell) -> Result<()> {
-    build_library(sh)?;
+    build_library(sh, Build::Shipped)?;
     install(sh, "web/bench")?;
     // Node 20 crashes when it deoptimises an inlined call of cedar-wasm's, which returns a reference.
     Ok(cmd!(sh, "node --no-turbo-inline-js-wasm-calls web/bench/run.js").run()?)
 }
 
 /// All but the component, which takes minutes and which the demo does not need.
-fn build_library(sh: &Shell) -> Result<()> {
+fn build_library(sh: &Shell, how: Build) -> Result<()> {
     install(sh, "web")?;
     // A file of an earlier build must not be packed.
     sh.remove_path("web/generated")?;
     sh.remove_path("web/dist")?;
-    build_wasm(sh, "toolgate", &[])?;
-    build_wasm(sh, "editor", &SMALLEST)?;
+    build_wasm(sh, how, "toolgate", &[])?;
+    build_wasm(sh, how, "editor", &SMALLEST)?;
     npm_run(sh, "build")
 }
 
-fn build_wasm(sh: &Shell, name: &str, flags: &[&str]) -> Result<()> {
-    cmd!(sh, "cargo build --locked --package toolgate-js --profile web {flags...} --target wasm32-unknown-unknown --target-dir target")
+fn build_wasm(sh: &Shell, how: Build, name: &str, flags: &[&str]) -> Result<()> {
+    let (profile, target) = (how.profile("web"), setup::WASM_TARGET);
+    cmd!(sh, "cargo build --locked --package toolgate-js --profile {profile} {flags...} --target {target} --target-dir {TARGET_DIR}")
         .env("RUSTC", setup::wasm_rustc(sh)?)
         .run()?;
     Bindgen::new()
-        .input_path(sh.current_dir().join(WASM))
+        .input_path(
+            sh.current_dir().join(format!("{TARGET_DIR}/{target}/{profile}/toolgate_js.wasm")),
+        )
         .out_name(name)
         .web(true)?
         .typescript(true)
