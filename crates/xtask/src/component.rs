@@ -55,8 +55,9 @@ pub fn build(sh: &Shell, how: Build) -> Result<PathBuf> {
 pub fn program(sh: &Shell) -> Result<PathBuf> {
     build(sh, Build::Quick)?;
     cmd!(sh, "cargo build --package toolgate --target-dir target").quiet().run()?;
-    Ok(sh
-        .current_dir()
-        .join("target/debug/toolgate")
-        .with_extension(std::env::consts::EXE_EXTENSION))
+    Ok(program_path(sh))
+}
+
+pub fn program_path(sh: &Shell) -> PathBuf {
+    sh.current_dir().join("target/debug/toolgate").with_extension(std::env::consts::EXE_EXTENSION)
 }

@@ -6,10 +6,12 @@ mod ollama;
 use std::net::{Ipv4Addr, TcpListener};
 
 use anyhow::{Result, bail};
-use xshell::{Shell, cmd};
+use xshell::Shell;
 
 use model::Model;
 use ollama::Ollama;
+
+use crate::native;
 
 /// Openly licensed, quick enough without a GPU, and the model that docs/judge.md measures.
 const DEFAULT_MODEL: &str = "HuggingFaceTB/SmolLM3-3B";
@@ -51,7 +53,8 @@ pub fn test(sh: &Shell) -> Result<()> {
         sh.write_file(&modelfile, format!("FROM {name}\nPARAMETER num_thread 1\n{template}\n"))?;
         ollama.create(sh, variant, &modelfile)?;
     }
-    cmd!(sh, "cargo test -p toolgate --test real_model -- --ignored --test-threads 1")
+    native::cargo(sh, "test", &native::PACKAGES)
+        .args(["--test", "real_model", "--", "--ignored", "--test-threads", "1"])
         .env("TOOLGATE_TEST_MODEL_URL", ollama.url())
         .env("TOOLGATE_TEST_CHAT_MODEL", "test-chat")
         .env("TOOLGATE_TEST_RAW_MODEL", "test-raw")

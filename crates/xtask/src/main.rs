@@ -5,6 +5,7 @@ mod cases;
 mod component;
 mod dist;
 mod judge;
+mod native;
 mod node;
 mod python;
 mod service;
@@ -23,6 +24,7 @@ usage: cargo xtask TASK
   examples          decide the requests in examples/
   run ARGS…         build the program and run it
   test [PART…]      lint, and run all tests
+  cases             try the core on the shared cases, in seconds
   judge [MODEL]     start a local judge
   demo              serve the browser demo
   component         build target/toolgate.wasm, or with --quick target/quick/toolgate.wasm
@@ -46,6 +48,7 @@ fn main() -> Result<()> {
             std::process::exit(status.code().unwrap_or(1))
         }
         "test" => test::run(&sh, args),
+        "cases" => cases::write(&sh),
         "judge" => judge::serve(&sh, args),
         "demo" => web::demo(&sh),
         "component" => {

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::component::Build;
-use crate::{cases, component};
+use crate::component::{self, Build};
 
 const WHEEL: &str = concat!("toolgate-", env!("CARGO_PKG_VERSION"), "-py3-none-any.whl");
 
@@ -28,7 +27,6 @@ pub fn pack(sh: &Shell, how: Build) -> Result<PathBuf> {
 
 pub fn test(sh: &Shell) -> Result<()> {
     let python = install(sh, Path::new("target/venv"), Build::Quick)?;
-    cases::write(sh)?;
     let _folder = sh.push_dir("python");
     cmd!(sh, "{python} -m ruff check --no-cache").run()?;
     cmd!(sh, "{python} -m ruff format --check --no-cache").run()?;

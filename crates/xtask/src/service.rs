@@ -7,7 +7,7 @@ use crate::{component, setup};
 
 /// The pages, in Chromium.
 pub fn test(sh: &Shell) -> Result<()> {
-    let _program = sh.push_env("TOOLGATE_PROGRAM", component::program(sh)?);
+    let _program = sh.push_env("TOOLGATE_PROGRAM", component::program_path(sh));
     let _cache = sh.push_env("TOOLGATE_CACHE_DIR", sh.current_dir().join("target/tmp/compiled"));
     let _browser = sh.push_env("CHROMIUM", setup::chromium(sh)?);
     let _folder = sh.push_dir("tests/inbox");

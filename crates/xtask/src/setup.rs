@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
 use xshell::{Shell, cmd};
@@ -86,6 +87,9 @@ pub fn wasm_rustc(sh: &Shell) -> Result<PathBuf> {
 
 /// False, and nothing is installed, unless this is root on Debian.
 pub fn install_from_debian(sh: &Shell, packages: &[&str]) -> Result<bool> {
+    // Parts of a test run get here side by side, and apt fails if it is in use.
+    static APT: Mutex<()> = Mutex::new(());
+    let _turn = APT.lock();
     if on_path("apt-get").is_none() || cmd!(sh, "id -u").quiet().read()? != "0" {
         return Ok(false);
     }

@@ -5,7 +5,7 @@ use wasm_bindgen_cli_support::Bindgen;
 use xshell::{Shell, cmd};
 
 use crate::component::{self, Build, TARGET_DIR};
-use crate::{cases, setup};
+use crate::setup;
 
 /// The editor's build gives up some speed for size. The profile stays, so both share their dependencies.
 const SMALLEST: [&str; 3] = [
@@ -33,7 +33,6 @@ fn build(sh: &Shell, how: Build) -> Result<()> {
 pub fn test(sh: &Shell) -> Result<()> {
     build(sh, Build::Quick)?;
     npm_run(sh, "lint")?;
-    cases::write(sh)?;
     let _browser = sh.push_env("CHROMIUM", setup::chromium(sh)?);
     npm_run(sh, "test")
 }
