@@ -15,7 +15,7 @@ type Part = (&'static str, fn(&Shell) -> Result<()>);
 
 /// This builds what the other parts run, and keeps every core busy.
 const LINT: Part = ("lint", lint);
-/// These often wait or use one core, so two run at a time. The longest start first.
+/// These often wait or use one core, so three run at a time. The longest start first.
 const SIDE_BY_SIDE: [Part; 9] = [
     ("web", web::test),
     ("rust", rust),
@@ -53,7 +53,7 @@ fn run_side_by_side(sh: &Shell, parts: &[Part]) -> Result<()> {
         Ok(())
     };
     thread::scope(|scope| {
-        let lanes = [sh.clone(), sh.clone()].map(|sh| scope.spawn(move || work(sh)));
+        let lanes = [(); 3].map(|()| sh.clone()).map(|sh| scope.spawn(move || work(sh)));
         lanes
             .into_iter()
             .try_for_each(|lane| lane.join().unwrap_or_else(|cause| resume_unwind(cause)))
