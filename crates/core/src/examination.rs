@@ -60,6 +60,8 @@ self_cell! {
 /// A request that is parsed once, with what the host has found on the disk for it so far.
 pub struct Examination {
     text: Text,
+    /// The request as it came, if it had half of a surrogate pair that `text` lacks.
+    unmended: Option<String>,
     pub(crate) disk: Option<Disk>,
 }
 
@@ -79,18 +81,17 @@ struct Standing<'c> {
 impl Examination {
     /// With `sees_disk`, the gate names what the host must look up.
     pub fn new(policy: &Policy, mut request: String, sees_disk: bool) -> Self {
-        if policy.takes(&request)
-            && let Cow::Owned(mended) = without_lone_surrogates(&request)
-        {
-            request = mended;
-        }
+        let unmended = match policy.takes(&request).then(|| without_lone_surrogates(&request)) {
+            Some(Cow::Owned(mended)) => Some(std::mem::replace(&mut request, mended)),
+            _ => None,
+        };
         let text = Text::new(request, |text| request::parse(text, &policy.limits));
-        Examination { text, disk: sees_disk.then(Disk::default) }
+        Examination { text, unmended, disk: sees_disk.then(Disk::default) }
     }
 
-    /// The request's text.
+    /// The request's text, as it came.
     pub fn into_request(self) -> String {
-        self.text.into_owner()
+        self.unmended.unwrap_or_else(|| self.text.into_owner())
     }
 
     /// Takes what the host found for each lookup. If it gave up on the last ones, no finding stands:

@@ -48,12 +48,7 @@ impl Turn {
     ) -> Result<Turn, String> {
         let has_history = host.keeps != Keeps::Nothing && policy.takes(&request);
         let members = has_history.then(|| Members::of(&request)).flatten();
-        let earlier = state.close(call_id);
-        let is_judging = matches!(earlier, Some(OpenCall { stage: Stage::Judging { .. }, .. }));
-        let mut call = match (&cause, earlier) {
-            (Cause::Verdict(_), _) if !is_judging => {
-                return Err("no call with this id waits for the judge".into());
-            }
+        let mut call = match (&cause, state.close(call_id)) {
             (Cause::Call(called), _) => arrival(&mut state, called, members.as_ref(), &host, now),
             (_, Some(earlier)) => earlier,
             (_, None) => arrival(&mut state, &Called::default(), members.as_ref(), &host, now),

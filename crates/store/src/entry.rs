@@ -141,7 +141,9 @@ impl Entry<'_> {
     fn occasion(&self, likeness: Option<&str>, gist: &Gist) -> String {
         let conversation = self.report.and_then(|report| report.conversation.as_deref());
         let context = conversation.map_or_else(|| gist.context(), |name| [name, ""]);
-        digest([self.key_id, likeness].map(Option::unwrap_or_default).into_iter().chain(context))
+        // Nor does a laptop's question stand in for one that the service has made.
+        let whose = [self.key_id, likeness].map(Option::unwrap_or_default).into_iter();
+        digest(whose.chain(context).chain(self.report.map(|_| self.door)))
     }
 
     /// A question that has run out must not stand in for a new one.

@@ -252,3 +252,12 @@ fn a_file_of_the_first_release_is_still_read() {
     user.shell("codex", "ls").is("silence");
     assert_eq!(user.last_request()["task_context"]["goal"], "old");
 }
+
+#[test]
+fn a_state_that_the_gate_cannot_read_blocks_one_call_and_no_more() {
+    let user = User::new();
+    user.bash("ls").is("allow");
+    fs::write(&user.conversations()[0], json!({"version": 2, "state": "{"}).to_string()).unwrap();
+    user.bash("ls").is("deny").says("cannot be read");
+    user.bash("ls").is("allow");
+}

@@ -183,7 +183,7 @@ fn a_skills_inline_command_is_reviewed_and_nobody_is_asked() {
     inline(ROUTINE).is("allow");
     inline(FOR_A_PERSON).is("deny").says("needs the user");
     inline(DENIED).is("deny").says("Open a pull request.");
-    assert_eq!(user.recorded("outcome"), ["approved", "asked", "denied"]);
+    assert_eq!(user.recorded("outcome"), ["approved", "denied", "denied"]);
 }
 
 #[test]

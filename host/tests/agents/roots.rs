@@ -41,7 +41,7 @@ fn a_damaged_file_does_not_let_a_codex_call_choose_the_root() {
     let damages: [fn(&str) -> String; 3] = [
         |text| text[..text.len() / 2].into(),
         |_| String::new(),
-        |text| text.replace("\"version\":1", "\"version\":99"),
+        |text| text.replace("\"version\":2", "\"version\":99"),
     ];
     for damage in damages {
         let user = User::new();

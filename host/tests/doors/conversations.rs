@@ -113,7 +113,7 @@ impl Site {
         site
     }
 
-    fn with_service(mut self) -> Site {
+    fn with_service(self) -> Site {
         let mut serve =
             self.with_judge(&["serve", "--listen", "127.0.0.1:0", "--log-level", "warn"]);
         serve.env("TOOLGATE_HOME", self.folder.path().join("service")).env("TOOLGATE_API_KEY", KEY);

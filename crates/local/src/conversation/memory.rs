@@ -26,7 +26,7 @@ pub struct Memory {
     /// The folders that the user has added since the conversation began.
     pub added_folders: Vec<PathBuf>,
     /// For each question that the agent has put to its user: the ids of the decision and of its record.
-    questions: Vec<(String, String)>,
+    question_records: Vec<(String, String)>,
     /// Texts that the agent has scheduled to come back to it as prompts, oldest first.
     scheduled: Vec<Fingerprint>,
     /// The calls that a service's inbox has let through, and about which the agent may yet ask itself.
@@ -45,7 +45,7 @@ impl Memory {
     pub fn see_prompt_in(&mut self, folder: Option<&Path>) {
         self.root = folder.map(PathBuf::from).or(self.root.take());
         self.was_lost = false;
-        self.questions.clear();
+        self.question_records.clear();
     }
 
     pub fn add_folder(&mut self, folder: &Path) {
@@ -54,12 +54,16 @@ impl Memory {
     }
 
     pub fn see_question(&mut self, decision_id: &str, record_id: &str) {
-        push_recent(&mut self.questions, (decision_id.into(), record_id.into()), MOST_QUESTIONS);
+        push_recent(
+            &mut self.question_records,
+            (decision_id.into(), record_id.into()),
+            MOST_QUESTIONS,
+        );
     }
 
     pub fn take_record_of(&mut self, decision_id: &str) -> Option<String> {
-        let position = self.questions.iter().position(|(asked, _)| asked == decision_id)?;
-        Some(self.questions.remove(position).1)
+        let position = self.question_records.iter().position(|(asked, _)| asked == decision_id)?;
+        Some(self.question_records.remove(position).1)
     }
 
     pub fn see_scheduled(&mut self, prompt: &str) {

@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::Result;
 use toolgate_agents::Agent;
-use toolgate_sandbox::{Gate, new_decision_id};
+use toolgate_sandbox::{Error, Gate, new_decision_id};
 use toolgate_session::{Event, Fingerprint, Host, Stepped};
 
 pub(crate) use self::memory::Memory;
@@ -61,7 +61,12 @@ impl Conversation {
         request: &str,
     ) -> Result<Stepped> {
         self.update(|memory| {
-            let mut stepped = gate.step(&memory.state, host, call_key, event, request)?;
+            let stepped = gate.step(&memory.state, host, call_key, event, request);
+            // A state that the gate cannot read would stop every later call too.
+            if let Err(Error::Input(_)) = stepped {
+                *memory = Memory::after_loss();
+            }
+            let mut stepped = stepped?;
             memory.state = std::mem::take(&mut stepped.state);
             Ok(stepped)
         })?

@@ -45,7 +45,10 @@ fn a_verdict_counts_only_for_the_call_and_the_task_that_the_judge_saw() {
     let approval = || Event::Verdict(ModelReply::Text(APPROVAL.into()));
     let (mut machine, save) = (Machine::new(), request("save", "a"));
     machine.host.has_judge = true;
-    assert!(machine.try_send("1", approval(), &save).is_err());
+    assert_eq!(
+        gist(&machine.send("0", approval(), &request("save", "z"))),
+        "ask_person model_unavailable"
+    );
     ["1", "2", "3"].into_iter().for_each(|id| drop(machine.call(id, &save)));
     let other = machine.send("1", approval(), &request("save", "b"));
     assert_eq!(gist(&other), "ask_person model_unavailable");

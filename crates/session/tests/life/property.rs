@@ -188,8 +188,7 @@ fn no_call_runs_without_an_approval_or_a_yes_to_it() {
                 (policy, machine.policy) = (changed, policy_with(POLICIES[changed]));
             }
             machine.state.clone_from(&witness.state);
-            let sent = machine.try_send(&step.call_id.to_string(), step.event.clone(), &request);
-            let Ok(action) = sent else { continue };
+            let action = machine.send(&step.call_id.to_string(), step.event.clone(), &request);
             if let Action::Run(_) = action {
                 let now = by_rules(&machine.policy, &request);
                 let ground = witness.ground(step, call, policy, &now);
