@@ -152,7 +152,8 @@ mod tests {
         request: &str,
         destination: Option<&Destination>,
     ) -> String {
-        let review = Decision::internal_error(request.as_bytes(), "a test", [0; 16]).into();
+        let failure = Decision::internal_error(request.as_bytes(), "a test", [0; 16]);
+        let review = Decision { needs_human: true, ..failure }.into();
         let recorded = Recorded {
             door: "mcp",
             request,
