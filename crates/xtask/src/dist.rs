@@ -11,9 +11,10 @@ use crate::component::Build;
 use crate::{component, python, setup, web};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const LIBRARIES: [&str; 8] = [
+const LIBRARIES: [&str; 9] = [
     "toolgate-shell",
     "toolgate-core",
+    "toolgate-session",
     "toolgate-sandbox",
     "toolgate-store",
     "toolgate-agents",

@@ -5,8 +5,13 @@ use serde_json::Value;
 use xshell::{Cmd, Shell, cmd};
 
 /// Selected together, packages share one build of their dependencies.
-pub const PACKAGES: [&str; 4] =
-    ["--workspace", "--exclude=toolgate-component", "--exclude=toolgate-js", "--exclude=xtask"];
+pub const PACKAGES: [&str; 5] = [
+    "--workspace",
+    "--exclude=toolgate-component",
+    "--exclude=toolgate-js",
+    "--exclude=xtask",
+    "--all-features",
+];
 
 /// A cargo command in which clippy is the compiler of our own crates. `cargo clippy` would go through
 /// all their dependencies a second time.

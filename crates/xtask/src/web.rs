@@ -18,12 +18,10 @@ const SMALLEST: [&str; 3] = [
 fn build(sh: &Shell, how: Build) -> Result<()> {
     build_library(sh, how)?;
     sh.remove_path("web/component")?;
-    sh.create_dir("web/component/wit/deps/random")?;
-    sh.create_dir("web/component/wit/review")?;
-    sh.copy_file(component::build(sh, how)?, "web/component/gate.wasm")?;
-    for wit in ["wit/gate.wit", "wit/review/review.wit", "wit/deps/random/random.wit"] {
-        sh.copy_file(wit, format!("web/component/{wit}"))?;
+    for wit in ["gate.wit", "review/review.wit", "session/session.wit", "deps/random/random.wit"] {
+        sh.write_file(format!("web/component/wit/{wit}"), sh.read_file(format!("wit/{wit}"))?)?;
     }
+    sh.copy_file(component::build(sh, how)?, "web/component/gate.wasm")?;
     for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
         sh.copy_file(licence, "web")?;
     }
