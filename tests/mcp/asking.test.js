@@ -43,9 +43,9 @@ for (const version of VERSIONS) {
         [{ action: "accept", content: { approve: false } }, /said no/],
         [{ action: "accept", content: { approve: "false" } }, /said no/],
       ];
-      for (const [answer, told] of answers) {
+      for (const [turn, [answer, told]] of answers.entries()) {
         result = answer;
-        assert.match(await refused("delegation_off", client, "write_note"), told);
+        assert.match(await refused("delegation_off", client, "write_note", { turn }), told);
       }
       assert.deepEqual(setup.ran(), []);
     });
