@@ -1,9 +1,10 @@
 import asyncio
 
 import pytest
-from agents import Agent, Runner, WebSearchTool, function_tool
+from agents import Agent, Runner, RunState, WebSearchTool, function_tool
 from agents.testing import ScriptedModel, assistant_message, function_call
 
+from toolgate import Gate
 from toolgate.openai_agents import guard_tools
 
 
@@ -17,8 +18,8 @@ class Run:
             for at, (tool, name) in enumerate(calls)
         ]
         self.model = ScriptedModel([*steps, [assistant_message("Done.")]])
-        tools = [self.tool(name, asks_itself) for name in ("look", "erase")]
-        self.agent = Agent("test", model=self.model, tools=guard_tools(gate, tools, **options))
+        self.tools = [self.tool(name, asks_itself) for name in ("look", "erase", "post", "tally")]
+        self.agent = Agent("test", model=self.model, tools=guard_tools(gate, self.tools, **options))
         self.result = asyncio.run(Runner.run(self.agent, "Go."))
 
     def tool(self, tool_name, asks_itself):
@@ -34,6 +35,13 @@ class Run:
         state = self.result.to_state()
         (state.approve if is_yes else state.reject)(self.result.interruptions[0], **options)
         self.result = asyncio.run(Runner.run(self.agent, state))
+
+    def say_yes_elsewhere(self, gate, **options):
+        """As another process would, which has only the run's text and what is given here."""
+        agent = Agent("test", model=self.model, tools=guard_tools(gate, self.tools, **options))
+        state = asyncio.run(RunState.from_string(agent, self.result.to_state().to_string()))
+        state.approve(state.get_interruptions()[0])
+        self.result = asyncio.run(Runner.run(agent, state))
 
     def told(self):
         return self.model.calls[-1].input[-1]["output"]
@@ -85,3 +93,67 @@ def test_a_failure_of_the_gate_runs_nothing(gate_with):
 def test_a_tool_that_runs_elsewhere_is_refused(gate_with):
     with pytest.raises(TypeError, match="no function tool"):
         guard_tools(gate_with(), [WebSearchTool()])
+
+
+def test_the_fourth_identical_call_is_a_question(gate_with):
+    gate = gate_with()
+    run = Run(gate, *[("look", "plan")] * 10)
+    assert (len(run.ran), gate.question("call-3").code) == (3, "loop_guard")
+    run.answer(True)
+    assert (len(run.ran), gate.question("call-3")) == (4, None)
+
+
+def test_a_refused_call_counts_once(gate_with):
+    conversation = gate_with().conversation()
+    Run(conversation, *[("look", "diary")] * 2)
+    assert conversation.save().count("refused by the gate") == 2
+
+
+def test_a_conversation_tells_the_judge_the_task_and_remembers_a_yes(gate_with, judge):
+    conversation = gate_with(model=judge).conversation()
+    conversation.hear("Post the travel plan.")
+    run = Run(conversation, ("post", "plan"), ("tally", "plan"), ("tally", "plan"))
+    run.answer(True)
+    [prompt] = judge.prompts
+    assert ("Post the travel plan." in prompt, len(run.ran)) == (True, 3)
+
+
+def test_a_standing_yes_leaves_a_later_call_to_the_judge(gate_with):
+    verdicts = iter(["deny", "approve", "deny"])
+    gate = gate_with(model=lambda _: f'{{"reason": "So.", "decision": "{next(verdicts)}"}}')
+    run = Run(gate, ("post", "a"), ("post", "b"), ("post", "c"))
+    run.answer(True, always_approve=True)
+    assert run.ran == [("post", "a"), ("post", "b")]
+
+
+@pytest.mark.parametrize("has_passed", [True, False])
+def test_a_note_learns_whether_the_tests_have_passed(has_passed):
+    policy = """
+        extends = "coding"
+        tools.look = { effect = "command", commands = "name" }
+        note = [{ text = "Test first.", about = "commit", require = ["tests-passed"] }]
+    """
+    run = Run(
+        Gate(policy).conversation(),
+        ("look", "cargo test"),
+        ("look", "git commit -m done"),
+        context={"caller": {"workspace_root": "/work"}},
+        succeeded=lambda tool_id, output: has_passed and (tool_id, output) == ("look", "done"),
+    )
+    assert len(run.ran) == 1 + has_passed
+
+
+def test_the_model_is_offered_only_enabled_tools(gate_with):
+    run = Run(gate_with(switched_off=["post", "tally"]))
+    assert [tool.name for tool in run.model.calls[0].tools] == ["look", "erase"]
+
+
+@pytest.mark.parametrize("kept", ["decisions", "conversation", "nothing"])
+def test_another_process_takes_a_yes_only_to_a_question_on_record(gate_with, kept):
+    conversation, decisions = gate_with().conversation(), {}
+    run = Run(conversation, ("erase", "plan"), decisions=decisions)
+    run.say_yes_elsewhere(
+        gate_with().conversation(conversation.save() if kept == "conversation" else None),
+        decisions=decisions if kept == "decisions" else None,
+    )
+    assert run.ran == [("erase", "plan")] * (kept != "nothing")

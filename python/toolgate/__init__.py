@@ -1,7 +1,18 @@
 """Approves AI agents' tool calls on the user's behalf, with toolgate's component in a sandbox."""
 
-from ._gate import Gate
+from ._gate import Conversation, Gate
 from ._model import Model, Prompt
-from ._values import Decision, Objection, PolicyError, Problem, Source
+from ._values import Decision, DeniedError, Objection, PolicyError, Problem, Source
 
-__all__ = ["Decision", "Gate", "Model", "Objection", "PolicyError", "Problem", "Prompt", "Source"]
+__all__ = [
+    "Conversation",
+    "Decision",
+    "DeniedError",
+    "Gate",
+    "Model",
+    "Objection",
+    "PolicyError",
+    "Problem",
+    "Prompt",
+    "Source",
+]

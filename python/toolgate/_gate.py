@@ -1,23 +1,71 @@
-"""The way of a request through the component. Every decision is the component's."""
+"""A policy that can change, and the conversations under it."""
 
-import asyncio
 import json
-import time
+import threading
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
+from ._call import Call, Session, finish
+from ._guard import Guardian
 from ._guest import Guest
-from ._model import NO_MODEL, Model, Prompt, Reply, ask, ask_async
-from ._values import Decision, Source, gate_failure, unreadable
-
-Json = Mapping[str, Any] | str
-"""An object, or its JSON text. Text reaches the gate untouched."""
-
-NOT_ASKED: Reply = {"unavailable": "it is not asked at this step"}
+from ._model import Judge, Model
+from ._values import Decision, Json, Source, json_text
 
 
-class Gate:
-    """A loaded policy. It keeps nothing between calls, and threads may share it."""
+class Changes(TypedDict, total=False):
+    policy: str | None
+    manifest: Json | None
+    profile: str | None
+    sources: Iterable[Source]
+    switched_off: Iterable[str]
+
+
+def _kept(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options, with nothing in them that the caller can still change."""
+    for name in options.keys() - Changes.__annotations__:
+        raise TypeError(f"unknown option {name!r}")
+    manifest, names = options["manifest"], options["switched_off"]
+    if isinstance(names, str):
+        raise TypeError("switched_off is a list of names")
+    listed = None if manifest is None else json_text(manifest)
+    return {
+        **options,
+        "manifest": listed,
+        "sources": [*options["sources"]],
+        "switched_off": [*names],
+    }
+
+
+def _sources_of(options: Mapping[str, Any]) -> list[Source]:
+    kinds = [kind for kind in ("policy", "manifest", "profile") if options[kind] is not None]
+    sources = [*(Source(kind, kind, options[kind]) for kind in kinds), *options["sources"]]
+    if names := options["switched_off"]:
+        # JSON is YAML too. It is npm's very text, since a remembered answer holds under one policy.
+        profile = {"mnote": {"tools": {"disabled": names}}}
+        text = json.dumps(profile, ensure_ascii=False, separators=(",", ":"))
+        sources.append(Source("profile", "switched_off", text))
+    return sources
+
+
+class Conversation(Guardian):
+    """One user's conversation with an agent. A yes to an open call holds for the rest of it."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        # It raises for a state that cannot be read.
+        session.step("recall")
+
+    def hear(self, prompt: str) -> None:
+        """Takes in what the user has just said. It becomes the judge's task, and ends a loop."""
+        self._session.step({"prompt": prompt})
+
+    def save(self) -> str:
+        """Text for `gate.conversation(saved)`. Keep it where the agent cannot write."""
+        return self._session.state
+
+
+class Gate(Guardian):
+    """A loaded policy. Its guards and conversations follow every change. Threads may share it."""
 
     def __init__(
         self,
@@ -26,6 +74,7 @@ class Gate:
         manifest: Json | None = None,
         profile: str | None = None,
         sources: Iterable[Source] = (),
+        switched_off: Iterable[str] = (),
         model: Model | None = None,
         timeout: float = 30,
         memory_bytes: int = 256 << 20,
@@ -39,82 +88,64 @@ class Gate:
         # Wasmtime would take a negative size for no limit.
         if min(timeout, memory_bytes, fuel) <= 0:
             raise ValueError("timeout, memory_bytes and fuel must be above 0")
-        listed = None if manifest is None else _json_text(manifest)
-        texts = {"policy": policy, "manifest": listed, "profile": profile}
-        named = [Source(kind, kind, text) for kind, text in texts.items() if text is not None]
-        self._guest = Guest([*named, *sources], memory_bytes, fuel)
-        self._model = model
-        self._timeout = timeout
+        texts = {"policy": policy, "manifest": manifest, "profile": profile}
+        self._options = _kept({**texts, "sources": sources, "switched_off": switched_off})
+        self._changing = threading.RLock()
+        self._guest = Guest(_sources_of(self._options), memory_bytes, fuel)
+        self._judge = None if model is None else Judge(model, timeout)
+        # A gate may serve many users, and one's yes is no answer of another's.
+        self._session = Session(self._guest, self._judge, "history")
 
     def decide(self, request: Json, *, tighten_only: bool = False) -> Decision:
-        """A bad request and every failure give a deny.
+        """A bad request and every failure give a deny. It neither reads nor changes a history.
 
         With `tighten_only`, all but `tool_call` can only make the decision stricter.
         """
-        text = _text_or_refusal(request)
-        if isinstance(text, Decision):
-            return text
-        step = self._advance(text, tighten_only)
-        if isinstance(step, Decision):
-            return step
-        reply = ask(self._model, step, self._timeout) if self._model else NO_MODEL
-        return self._finish(text, tighten_only, reply)
+        return finish(self._alone(request, False, tighten_only).begin("person"))[1]
 
     async def decide_async(self, request: Json, *, tighten_only: bool = False) -> Decision:
         """The same, without holding up the event loop."""
-        text = _text_or_refusal(request)
-        if isinstance(text, Decision):
-            return text
-        step = await asyncio.to_thread(self._advance, text, tighten_only)
-        if isinstance(step, Decision):
-            return step
-        reply = await ask_async(self._model, step, self._timeout) if self._model else NO_MODEL
-        return await asyncio.to_thread(self._finish, text, tighten_only, reply)
+        return (await self._alone(request, True, tighten_only).begin("person"))[1]
 
     def after_yes(self, shown: Decision, request: Json) -> Decision | None:
         """What stands against the request after a person's yes to `shown`, or None if it may run.
 
         The rules run again. A yes covers the same call and the objections that were shown.
         """
-        text = _text_or_refusal(request)
-        now = text if isinstance(text, Decision) else self._finish(text, False, NOT_ASKED)
-        try:
-            return None if now.approved or self._guest.covers(shown.json, now.json) else now
-        except Exception as error:  # noqa: BLE001 - a trap ends in a refusal
-            return gate_failure(error)
+        action, now = finish(self._alone(request).answer("yes", "person", shown))
+        return None if action == "run" else now
 
     def tools(self, caller: Json = "{}") -> list[dict[str, Any]]:
         """Every tool, and whether this caller may use it. Raises `ValueError` for a bad caller."""
-        return list(json.loads(self._guest.tools(_json_text(caller)))["tools"])
+        return list(json.loads(self._guest.tools(json_text(caller)))["tools"])
 
-    def _advance(
-        self, request: str, tighten_only: bool, reply: Reply | None = None
-    ) -> Decision | Prompt:
-        trust = "tighten-only" if tighten_only else "full"
-        known = json.dumps({"reply": reply, "now": int(time.time())})
-        try:
-            progress = json.loads(self._guest.advance(request, trust, known))
-            if prompt := progress.get("judge"):
-                return Prompt(prompt["messages"], prompt["chatml"], prompt["verdict_schema"])
-            return Decision.from_json(json.dumps(progress["review"]))
-        except Exception as error:  # noqa: BLE001 - a trap ends in a refusal
-            return gate_failure(error)
+    def conversation(self, saved: str | None = None) -> Conversation:
+        """Starts one, or goes on with one that was saved. Raises `ValueError` if it is damaged."""
+        # To the component, an empty state is a new conversation.
+        if saved == "":
+            raise ValueError("the saved conversation cannot be read: it is empty")
+        return Conversation(Session(self._guest, self._judge, "answers", saved or ""))
 
-    def _finish(self, request: str, tighten_only: bool, reply: Reply) -> Decision:
-        step = self._advance(request, tighten_only, reply)
-        assert isinstance(step, Decision), "the component asks the judge only once"
-        return step
+    def update(self, **changes: Unpack[Changes]) -> None:
+        """Replaces the options that are given. After a `PolicyError`, the gate is as it was."""
+        with self._changing:
+            options = _kept({**self._options, **changes})
+            self._guest.load(_sources_of(options))
+            self._options = options
 
+    @property
+    def switched_off(self) -> list[str]:
+        """The user's switches, to save and to pass as the option of this name."""
+        return list(self._options["switched_off"])
 
-def _json_text(value: Json) -> str:
-    text = value if isinstance(value, str) else json.dumps(dict(value), allow_nan=False)
-    # It fails for half of a surrogate pair.
-    text.encode()
-    return text
+    def switch_tool(self, name: str, is_on: bool) -> None:
+        """A tool that the policy or the profile disables stays disabled."""
+        if not isinstance(is_on, bool):
+            raise TypeError("a tool is switched with True or False")
+        with self._changing:
+            others = [other for other in self.switched_off if other != name]
+            self.update(switched_off=others if is_on else [*others, name])
 
-
-def _text_or_refusal(request: Json) -> str | Decision:
-    try:
-        return _json_text(request)
-    except (TypeError, ValueError, RecursionError) as error:
-        return unreadable(error)
+    def _alone(self, request: Json, is_async: bool = False, tighten_only: bool = False) -> Call:
+        session = Session(self._guest, self._judge, "nothing")
+        return Call(session, lambda: request, is_async, tighten_only=bool(tighten_only))

@@ -2,18 +2,19 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
 from wasmtime import Config, Engine, Store
-from wasmtime.component import Component, Instance, Linker, Variant
+from wasmtime.component import Component, Func, Linker, Variant
 
+from ._cache import compiled
 from ._values import PolicyError, Problem, Source
 
 GATE = "toolgate:gate/gate@0.1.0"
-REVIEW = "toolgate:review/review@0.2.0"
+SESSION = "toolgate:session/session@0.3.0"
 LOAD_FUEL_FACTOR = 10
 
 
@@ -30,7 +31,7 @@ def _compiled() -> tuple[Engine, Component, Linker]:
         with root.add_instance("wasi:random/random@0.2.6") as random:
             random.add_func("get-random-bytes", lambda _, size: os.urandom(size))
     wasm = files("toolgate").joinpath("gate.wasm").read_bytes()
-    return engine, Component(engine, wasm), linker
+    return engine, compiled(engine, wasm), linker
 
 
 class _Loaded:
@@ -38,54 +39,62 @@ class _Loaded:
 
     def __init__(self, sources: Sequence[Source], memory_bytes: int, fuel: int) -> None:
         engine, component, linker = _compiled()
-        self._store = Store(engine)
-        self._store.set_limits(memory_size=memory_bytes)
-        self._store.set_fuel(fuel * LOAD_FUEL_FACTOR)
-        self._instance: Instance = linker.instantiate(self._store, component)
-        self.policy = self.call(GATE, "[static]policy.load", fuel * LOAD_FUEL_FACTOR, list(sources))
+        self.store = store = Store(engine)
+        store.set_limits(memory_size=memory_bytes)
+        store.set_fuel(fuel * LOAD_FUEL_FACTOR)
+        instance = linker.instantiate(store, component)
+
+        def export(interface: str, name: str) -> Func:
+            index = component.get_export_index(name, component.get_export_index(interface))
+            function = instance.get_func(store, index) if index else None
+            if function is None:
+                raise LookupError(f"the component does not export {name}")
+            return function
+
+        self.exports = {
+            "step": export(SESSION, "step"),
+            "tools": export(GATE, "[method]policy.tools"),
+        }
+        self.policy = export(GATE, "[static]policy.load")(store, list(sources))
         if isinstance(self.policy, list):
             found = [Problem(one.source, one.line, one.message, one.help) for one in self.policy]
             raise PolicyError(found)
 
-    def call(self, interface: str, name: str, fuel: int, *arguments: object) -> Any:
-        store, instance = self._store, self._instance
-        index = instance.get_export_index(store, name, instance.get_export_index(store, interface))
-        function = instance.get_func(store, index) if index else None
-        if function is None:
-            raise LookupError(f"the component does not export {name}")
-        store.set_fuel(fuel)
-        return function(store, *arguments)
-
 
 class Guest:
-    """A loaded policy that outlives an instance which traps. Threads take turns at it."""
+    """The policy in force, which outlives an instance that traps. Threads take turns at it."""
 
     def __init__(self, sources: Sequence[Source], memory_bytes: int, fuel: int) -> None:
-        self._load = partial(_Loaded, sources, memory_bytes, fuel)
-        self._fuel = fuel
+        self._memory_bytes, self._fuel = memory_bytes, fuel
         self._lock = threading.Lock()
-        self._loaded: _Loaded | None = self._load()
+        self.load(sources)
 
-    def advance(self, request: str, trust: str, known: str) -> str:
-        return _text(self._call(REVIEW, "advance", lambda policy: (policy, request, trust, known)))
+    def load(self, sources: Sequence[Source]) -> None:
+        loaded = _Loaded(sources, self._memory_bytes, self._fuel)
+        with self._lock:
+            self._sources = sources
+            self._loaded: _Loaded | None = loaded
+
+    def step(self, state: str, given: str, request: str) -> tuple[str, str]:
+        """The next state, and the action. This host sees no disk, so no step pauses."""
+        stepped = self._call("step", state, given, request)
+        # An error comes as its text.
+        if isinstance(stepped, str):
+            raise ValueError(stepped)  # noqa: TRY004
+        return stepped.state, stepped.action
 
     def tools(self, caller: str) -> str:
-        return _text(self._call(GATE, "[method]policy.tools", lambda policy: (policy, caller)))
+        listing = self._call("tools", caller)
+        if listing.tag != "ok":
+            raise ValueError(listing.payload)
+        return str(listing.payload)
 
-    def covers(self, shown: str, now: str) -> bool:
-        # An error comes as its text.
-        return self._call(REVIEW, "covers", lambda _: (shown, now)) is True
-
-    def _call(self, interface: str, name: str, given: Callable[[Any], tuple[object, ...]]) -> Any:
+    def _call(self, name: str, *arguments: str) -> Any:
         with self._lock:
+            loaded = self._loaded or _Loaded(self._sources, self._memory_bytes, self._fuel)
             # A call that raises may leave the instance in any state, so it is not put back.
-            loaded, self._loaded = self._loaded or self._load(), None
-            result = loaded.call(interface, name, self._fuel, *given(loaded.policy))
+            self._loaded = None
+            loaded.store.set_fuel(self._fuel)
+            result = loaded.exports[name](loaded.store, loaded.policy, *arguments)
             self._loaded = loaded
             return result
-
-
-def _text(result: Variant) -> str:
-    if result.tag != "ok":
-        raise ValueError(result.payload)
-    return str(result.payload)

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import partial
 
 
 @dataclass(frozen=True)
@@ -22,35 +23,38 @@ class Prompt:
 Model = Callable[[Prompt], str | Awaitable[str]]
 """Gives the text of the model's reply. The message of an error goes into the decision's reason."""
 
-Reply = dict[str, str]
-"""As the component takes it."""
 
-NO_MODEL: Reply = {"unavailable": "no model is set up"}
+@dataclass(frozen=True)
+class Judge:
+    model: Model
+    timeout: float
 
-
-def ask(model: Model, prompt: Prompt, timeout: float) -> Reply:
-    def answer() -> object:
-        reply = model(prompt)
-        return asyncio.run(_awaited(reply, timeout)) if inspect.isawaitable(reply) else reply
-
-    try:
-        return _reply(_in_thread(answer).result(timeout))
-    except Exception as error:  # noqa: BLE001 - whatever a model raises ends in a refusal
-        return _failure(error, timeout)
-
-
-async def ask_async(model: Model, prompt: Prompt, timeout: float) -> Reply:
-    try:
-        async with asyncio.timeout(timeout):
-            # A plain function would hold up the loop. A coroutine comes back, and runs on the loop.
-            reply = await asyncio.wrap_future(_in_thread(lambda: model(prompt)))
-            return _reply(await reply if inspect.isawaitable(reply) else reply)
-    except Exception as error:  # noqa: BLE001 - as above
-        return _failure(error, timeout)
+    async def verdict(self, prompt: Prompt, is_async: bool) -> dict[str, str]:
+        """As the component takes it. Unless `is_async`, this blocks and never suspends."""
+        asking = partial(self.model, prompt)
+        try:
+            if is_async:
+                reply = await asyncio.wait_for(off_loop(asking), self.timeout)
+            else:
+                reply = _in_thread(lambda: awaited(asking(), self.timeout)).result(self.timeout)
+        except TimeoutError:
+            return {"unavailable": f"it did not answer within {self.timeout:g} s"}
+        except Exception as error:  # noqa: BLE001 - whatever a model raises ends in a refusal
+            return {"unavailable": str(error) or type(error).__name__}
+        if isinstance(reply, str):
+            return {"text": reply}
+        return {"invalid": "the model function returned no string"}
 
 
-async def _awaited(reply: Awaitable[str], timeout: float) -> str:
-    return await asyncio.wait_for(reply, timeout)
+async def off_loop(work: Callable[[], object]) -> object:
+    """A plain function would hold up the loop. A coroutine comes back, and runs on the loop."""
+    result = await asyncio.wrap_future(_in_thread(work))
+    return await result if inspect.isawaitable(result) else result
+
+
+def awaited(result: object, timeout: float | None = None) -> object:
+    """For a caller with no event loop, of a function that may be async."""
+    return asyncio.run(asyncio.wait_for(result, timeout)) if inspect.isawaitable(result) else result
 
 
 def _in_thread(work: Callable[[], object]) -> Future[object]:
@@ -66,15 +70,3 @@ def _in_thread(work: Callable[[], object]) -> Future[object]:
 
     threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
     return future
-
-
-def _reply(text: object) -> Reply:
-    if isinstance(text, str):
-        return {"text": text}
-    return {"invalid": "the model function returned no string"}
-
-
-def _failure(error: Exception, timeout: float) -> Reply:
-    if isinstance(error, TimeoutError):
-        return {"unavailable": f"it did not answer within {timeout:g} s"}
-    return {"unavailable": str(error) or type(error).__name__}

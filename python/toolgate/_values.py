@@ -3,8 +3,12 @@
 import hashlib
 import json
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
+
+Json = Mapping[str, Any] | str
+"""An object, or its JSON text. Text reaches the gate untouched."""
 
 
 @dataclass(frozen=True)
@@ -73,29 +77,37 @@ class Decision:
         )
 
 
+class DeniedError(Exception):
+    """The gate refused. The message is the decision's reason, which is meant for the agent."""
+
+    def __init__(self, decision: Decision) -> None:
+        super().__init__(decision)
+        self.decision = decision
+
+    def __str__(self) -> str:
+        return self.decision.reason
+
+
+def json_text(value: Json) -> str:
+    text = value if isinstance(value, str) else json.dumps(dict(value), allow_nan=False)
+    # It fails for half of a surrogate pair.
+    text.encode()
+    return text
+
+
 def unreadable(cause: Exception) -> Decision:
     """For a request that cannot be handed to the component at all."""
-    return _refusal("request", "rule", "invalid_request", f"The request is invalid: {cause}.")
-
-
-def gate_failure(cause: Exception) -> Decision:
-    """No person may overrule it, since the deny rules have not seen the call."""
-    # Wasmtime puts the cause after the guest's stack.
-    words = str(cause).strip().rpartition("\n")[2].strip()
-    return _refusal("gate", "fallback", "internal_error", f"The gate failed: {words}.")
-
-
-def _refusal(check: str, decided_by: str, code: str, reason: str) -> Decision:
+    code, reason = "invalid_request", f"The request is invalid: {cause}."
     review: dict[str, Any] = {
         "schema_version": "tinadec.approval_decision.v1",
         "request_id": None,
         "decision": "deny",
         "needs_human": False,
-        "decided_by": decided_by,
+        "decided_by": "rule",
         "code": code,
         "reason": reason,
         "risk": "high",
-        "trace": [{"check": check, "outcome": "deny"}],
+        "trace": [{"check": "request", "outcome": "deny"}],
         "decision_id": secrets.token_hex(16),
         "call_digest": hashlib.sha256().hexdigest(),
         "objections": [{"kind": code, "subject": reason, "message": reason}],

@@ -3,18 +3,18 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from langchain.agents.middleware import AgentMiddleware, ToolCallRequest
+from langchain.agents.middleware import AgentMiddleware, ModelRequest, ToolCallRequest
 from langchain_core.messages import ToolMessage
+from langgraph.errors import GraphBubbleUp
 from langgraph.func import task
-from langgraph.types import Command, interrupt
+from langgraph.types import interrupt
 
-from ._calls import Context, refusal, request_of
-from ._gate import Gate
+from ._adapter import Adapter, Context, Succeeded, refusal
+from ._call import Call, finish
+from ._gate import Conversation, Gate
 from ._values import Decision
 
 __all__ = ["GateMiddleware"]
-
-_Result = ToolMessage | Command[Any]
 
 
 class GateMiddleware(AgentMiddleware):
@@ -23,46 +23,70 @@ class GateMiddleware(AgentMiddleware):
     A call that needs a person interrupts the graph, in the form of `HumanInTheLoopMiddleware`.
     """
 
-    def __init__(self, gate: Gate, *, context: Context | None = None) -> None:
+    def __init__(
+        self,
+        gate: Gate | Conversation,
+        *,
+        context: Context | None = None,
+        succeeded: Succeeded | None = None,
+    ) -> None:
         super().__init__()
-        self._gate = gate
-        self._context = context
+        self._adapter = Adapter(gate, context, succeeded)
 
-    def wrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _Result]
-    ) -> _Result:
+    def wrap_model_call(self, request: ModelRequest, handler: Callable[[Any], Any]) -> Any:
+        # A dictionary stands for a tool that the provider runs.
+        names = [tool.name for tool in request.tools if not isinstance(tool, dict)]
+        offered = self._adapter.offered(names)
+        tools = [tool for tool in request.tools if isinstance(tool, dict) or tool.name in offered]
+        return handler(request.override(tools=tools))
+
+    async def awrap_model_call(self, request: ModelRequest, handler: Callable[[Any], Any]) -> Any:
+        return await self.wrap_model_call(request, handler)
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[Any], Any]) -> Any:
+        call = self._call(request, is_async=False)
+
         # A graph that resumes runs this again. As a task, the decision that was shown is kept.
         @task
         def toolgate_review() -> str:
-            return self._gate.decide(self._request(request)).json
+            return finish(call.begin("person"))[1].json
 
-        refused = self._settle(request, Decision.from_json(toolgate_review().result()))
-        return refused or handler(request)
+        return finish(self._execute(call, toolgate_review().result(), request, handler))
 
     async def awrap_tool_call(
-        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[_Result]]
-    ) -> _Result:
+        self, request: ToolCallRequest, handler: Callable[[Any], Awaitable[Any]]
+    ) -> Any:
+        call = self._call(request, is_async=True)
+
         @task
         async def toolgate_review() -> str:
-            return (await self._gate.decide_async(self._request(request))).json
+            return (await call.begin("person"))[1].json
 
-        refused = self._settle(request, Decision.from_json(await toolgate_review()))
-        return refused or await handler(request)
+        return await self._execute(call, await toolgate_review(), request, handler)
 
-    def _request(self, request: ToolCallRequest) -> dict[str, Any]:
-        return request_of(self._context, request.tool_call["name"], request.tool_call["args"])
+    def _call(self, request: ToolCallRequest, is_async: bool) -> Call:
+        made = request.tool_call
+        return self._adapter.call(made["id"] or "", made["name"], made["args"], is_async)
 
-    def _settle(self, request: ToolCallRequest, shown: Decision) -> ToolMessage | None:
-        reason = _ask_person(request, shown) if shown.needs_human else None
-        reason = reason or refusal(self._gate, shown, self._request(request), shown.needs_human)
-        if reason is None:
-            return None
-        call = request.tool_call
-        return ToolMessage(reason, name=call["name"], tool_call_id=call["id"], status="error")
+    async def _execute(
+        self, call: Call, review: str, request: ToolCallRequest, handler: Callable[[Any], Any]
+    ) -> Any:
+        name, shown = request.tool_call["name"], Decision.from_json(review)
+        says, words = _ask_person(request, shown) if shown.needs_human else ("nothing", None)
+        if (reason := await refusal(call, shown, says)) is not None:
+            return ToolMessage(words or reason, name=name, tool_call_id=call.id, status="error")
+
+        def outcome(result: Any) -> tuple[object, bool | None]:
+            # A message holds the call's id, which would make each output new.
+            output = getattr(result, "content", result)
+            has_failed = getattr(result, "status", None) == "error"
+            return output, False if has_failed else self._adapter.succeeded(name, output)
+
+        return await call.run(name, lambda: handler(request), outcome, pauses=(GraphBubbleUp,))
 
 
-def _ask_person(request: ToolCallRequest, shown: Decision) -> str | None:
-    """What to tell the model, unless the answer is a plain yes."""
+def _ask_person(request: ToolCallRequest, shown: Decision) -> tuple[str, str | None]:
+    """What the person says and, for a no, what to tell the model."""
     name, args = request.tool_call["name"], request.tool_call["args"]
     question = {
         "action_requests": [{"name": name, "args": args, "description": shown.reason}],
@@ -70,8 +94,8 @@ def _ask_person(request: ToolCallRequest, shown: Decision) -> str | None:
     }
     match interrupt(question):
         case {"decisions": [{"type": "approve"}]}:
-            return None
+            return "yes", None
         case {"decisions": [{"message": str(message)}]} if message:
-            return f"The user did not approve this call: {message}"
+            return "no", f"The user did not approve this call: {message}"
         case _:
-            return "The user did not approve this call."
+            return "no", "The user did not approve this call."

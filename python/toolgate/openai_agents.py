@@ -9,8 +9,8 @@ from typing import Any
 from agents import FunctionTool, RunContextWrapper
 from agents.tool_context import ToolContext
 
-from ._calls import Context, refusal, request_of, words_for
-from ._gate import Gate
+from ._adapter import Adapter, Context, Succeeded, refusal
+from ._gate import Conversation, Gate
 from ._values import Decision
 
 __all__ = ["guard_tools"]
@@ -28,24 +28,28 @@ class _Recent(dict[str, Decision]):
 
 
 def guard_tools(
-    gate: Gate,
+    gate: Gate | Conversation,
     tools: Iterable[FunctionTool],
     *,
     context: Context | None = None,
+    succeeded: Succeeded | None = None,
     decisions: MutableMapping[str, Decision] | None = None,
 ) -> list[Any]:
     """The same function tools, each behind the gate.
 
     A call that needs a person becomes one of the run's `interruptions`, and a denied one gives the
     model the reason. `decisions` holds the decision on each call that has yet to run, by its id.
-    Pass your own to show a question, or to resume a run in another process.
+    To resume a run in another process, pass a mapping that lasts, or else save the conversation.
     """
     held = _Recent() if decisions is None else decisions
-    return [_guarded(gate, tool, context, held) for tool in tools]
+    return [_guarded(gate, Adapter(gate, context, succeeded), tool, held) for tool in tools]
 
 
 def _guarded(
-    gate: Gate, tool: FunctionTool, context: Context | None, held: MutableMapping[str, Decision]
+    gate: Gate | Conversation,
+    adapter: Adapter,
+    tool: FunctionTool,
+    held: MutableMapping[str, Decision],
 ) -> FunctionTool:
     if not isinstance(tool, FunctionTool):
         raise TypeError(f"{tool!r} is no function tool, so the gate could not stop it")
@@ -53,32 +57,45 @@ def _guarded(
     def has_yes(run: RunContextWrapper[Any], call_id: str) -> bool:
         return run.is_tool_approved(tool.qualified_name, call_id) is True
 
+    async def is_enabled(run: RunContextWrapper[Any], agent: object) -> bool:
+        return bool(adapter.offered([tool.name])) and await _holds(tool.is_enabled, run, agent)
+
     async def needs_approval(
         run: RunContextWrapper[Any], params: dict[str, Any], call_id: str
     ) -> bool:
         # The SDK may ask again after a yes, and the question that was shown must stand.
         if has_yes(run, call_id):
             return True
-        held[call_id] = decision = await gate.decide_async(request_of(context, tool.name, params))
-        if not decision.approved:
-            return decision.needs_human
-        own = tool.needs_approval
-        asks = own(run, params, call_id) if callable(own) else own
-        return bool(await asks if inspect.isawaitable(asks) else asks)
+        call = adapter.call(call_id, tool.name, params, is_async=True)
+        action, held[call_id] = await call.begin("person")
+        if action != "run":
+            return action == "ask_person"
+        with call.waiting():
+            return await _holds(tool.needs_approval, run, params, call_id)
 
     async def invoke(run: ToolContext[Any], arguments: str) -> Any:
-        shown, is_answered = held.pop(run.tool_call_id, None), has_yes(run, run.tool_call_id)
+        call_id = run.tool_call_id
+        shown = held.pop(call_id) if call_id in held else gate.question(call_id)
         try:
-            request = request_of(context, tool.name, json.loads(arguments or "{}"))
+            call = adapter.call(call_id, tool.name, json.loads(arguments or "{}"), is_async=True)
         except json.JSONDecodeError as error:
             return f"The arguments are not valid JSON: {error}"
-        if shown is not None:
-            reason = refusal(gate, shown, request, is_answered)
-        else:
-            unseen = await gate.decide_async(request)
-            reason = None if unseen.approved else words_for(unseen, is_answered)
-        return reason or await tool.on_invoke_tool(run, arguments)
+        reason = await refusal(call, shown, "yes" if has_yes(run, call_id) else "nothing")
+        if reason is not None:
+            return reason
+        return await call.run(
+            tool.name,
+            lambda: tool.on_invoke_tool(run, arguments),
+            lambda output: (output, adapter.succeeded(tool.name, output)),
+        )
 
     guarded = copy.copy(tool)
-    guarded.needs_approval, guarded.on_invoke_tool = needs_approval, invoke
+    guarded.is_enabled, guarded.needs_approval = is_enabled, needs_approval
+    guarded.on_invoke_tool = invoke
     return guarded
+
+
+async def _holds(setting: Any, *arguments: object) -> bool:
+    """A tool's own setting is a value or a function, which may be async."""
+    value = setting(*arguments) if callable(setting) else setting
+    return bool(await value if inspect.isawaitable(value) else value)
