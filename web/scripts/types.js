@@ -10,6 +10,8 @@ const TYPES = {
   listing: "Listing",
   prompt: "Prompt",
   problem: "Problem",
+  input: "Input",
+  action: "Action",
 };
 const out = new URL("../generated/", import.meta.url);
 

@@ -4,7 +4,6 @@ import type { Engine } from "./engine.js";
 import { DeniedError } from "./errors.js";
 import { jsonText } from "./json.js";
 import type { Model } from "./model.js";
-import { PausedCalls } from "./paused.js";
 import { Session } from "./session.js";
 import { filesOf, inOrder, type PolicyOptions, refuseUnknown } from "./sources.js";
 import type { ApprovalRequest, Caller, Decision, Listing, Problem, Prompt } from "./types.js";
@@ -54,7 +53,7 @@ export class Gate extends Guardian {
   /** @internal */
   constructor(decider: Decider, switchedOff: string[]) {
     // A gate may serve many users, and one's yes is no answer of another's.
-    super(new PausedCalls(new Session(decider, false)));
+    super(new Session(decider, "history"));
     this.#decider = decider;
     this.#switchedOff = switchedOff;
   }
@@ -66,7 +65,9 @@ export class Gate extends Guardian {
     // WebAssembly would read "true" as false.
     if (typeof tightenOnly !== "boolean") throw new TypeError("tightenOnly must be true or false");
     const text = this.#decider.textOrRefusal(request);
-    return typeof text === "string" ? this.#decider.decide(text, signal, model, tightenOnly) : text;
+    if (typeof text !== "string") return text;
+    const alone = new Session(this.#decider, "nothing");
+    return (await alone.begin("", text, { asks: "person", signal, model, tightenOnly })).decision;
   }
 
   /**

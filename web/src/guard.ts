@@ -1,5 +1,6 @@
 // A function that runs only after an approval.
 
+import { DeniedError } from "./errors.js";
 import { type Call, contextOf, type Session } from "./session.js";
 import { refuseUnknown } from "./sources.js";
 import type { ApprovalRequest, Context, Decision } from "./types.js";
@@ -26,6 +27,7 @@ export interface GuardOptions<Params, Result = unknown> {
 
 /** What a guarded tool is told besides its params. */
 export interface GuardedCall {
+  /** The approval, or else the question that a person has said yes to. */
   decision: Decision;
   /** The request as it was judged. Take `caller.dry_run` from here. */
   request: ApprovalRequest;
@@ -38,6 +40,8 @@ export type Guarded<Params, Result> = (
   options?: { signal?: AbortSignal | undefined },
 ) => Promise<Result>;
 
+let callsSoFar = 0;
+
 /** @internal */
 export function guard<Params extends object, Result>(
   session: Session,
@@ -46,37 +50,48 @@ export function guard<Params extends object, Result>(
   { context = {}, confirm, succeeded, ...unknown }: GuardOptions<Params, Result> = {},
 ): Guarded<Params, Result> {
   refuseUnknown(unknown);
-  const { decider, keepsAnswers } = session;
+  const { decider } = session;
+  const asks = confirm ? "person" : "nobody";
+  const keepsAnswers = session.keeps === "answers";
+
+  /** Throws unless the call may run. */
+  async function admit(call: Call, copy: () => Params, signal: AbortSignal | undefined): Promise<GuardedCall> {
+    let ruling = await session.begin(call.id, session.requestOf(call), { asks, signal });
+    let shown: Decision | undefined;
+    while (ruling.action === "ask_person") {
+      shown = ruling.decision;
+      const question = { toolId, description: decider.tool(toolId, {}).description, keepsAnswers, signal };
+      const answer: unknown = !signal?.aborted && (await confirm?.(structuredClone(shown), copy(), question));
+      ruling = session.answer(call, answer === true ? "yes" : "no", asks);
+    }
+    if (ruling.action !== "run") throw new DeniedError(ruling.decision);
+    return { decision: shown ?? ruling.decision, request: JSON.parse(ruling.request) as ApprovalRequest, signal };
+  }
+
   return async (given, { signal } = {}) => {
     const text = decider.requireText({ params: given });
     const copy = () => (JSON.parse(text) as { params: Params }).params;
-    const call: Call = { toolId, params: copy(), context: () => contextOf(context, given) };
-
-    let { request, decision } = await session.review(call, signal);
-    while (decision.decision !== "approve") {
-      const shown = structuredClone(decision);
-      const question = () => ({ toolId, description: decider.tool(toolId, {}).description, keepsAnswers, signal });
-      const answer: unknown = shown.needs_human && !signal?.aborted && (await confirm?.(decision, copy(), question()));
-      if (answer !== true) throw session.refusal(call, shown);
-      const again = session.reviewAgain(call);
-      request = again.request;
-      if (decider.covers(shown, again.decision)) {
-        session.seeYes(shown);
-        break;
-      }
-      decision = again.decision;
-    }
-    signal?.throwIfAborted();
-
-    const end = session.start(call, decision);
-    let result: Result;
+    const call: Call = {
+      id: `guard ${++callsSoFar}`,
+      toolId,
+      params: copy(),
+      context: () => contextOf(context, given),
+    };
     try {
-      result = await tool(copy(), { decision, request: JSON.parse(request) as ApprovalRequest, signal });
+      const admitted = await admit(call, copy, signal);
+      signal?.throwIfAborted();
+      let result: Result;
+      try {
+        result = await tool(copy(), admitted);
+      } catch (error) {
+        session.end(call, error, false);
+        throw error;
+      }
+      session.end(call, result, succeeded?.(result));
+      return result;
     } catch (error) {
-      end(error, false);
+      session.giveUp(call.id, error);
       throw error;
     }
-    end(result, succeeded?.(result));
-    return result;
   };
 }

@@ -1,30 +1,42 @@
-// The calls of one conversation. Each is reviewed with the core's history, and then added to it.
+// One conversation with the core's state machine: keep its state, send an event, and hand on the action.
 
+import type { Action } from "../generated/action.js";
+import type { Answer, Asks, Event, Input, Keeps } from "../generated/input.js";
 import type { Decider } from "./decider.js";
-import type { Core } from "./engine.js";
-import { DeniedError } from "./errors.js";
+import { messageOf } from "./errors.js";
 import { isPlainObject } from "./json.js";
+import { ask, type Model } from "./model.js";
 import type { Context, Decision } from "./types.js";
 
 export interface Call {
+  /** No two calls that are under way may share one. */
+  id: string;
   toolId: string;
   params: unknown;
-  /** It is asked anew for each review. */
+  /** It is asked anew after an answer. */
   context: () => Context;
 }
 
-export interface Reviewed {
-  request: string;
-  decision: Decision;
+export interface Terms {
+  asks: Asks;
+  signal?: AbortSignal | undefined;
+  /** Stands in for the gate's own. */
+  model?: Model | undefined;
+  tightenOnly?: boolean;
 }
 
-/** `success` is left out where the library does not tell. */
-export type End = (output: unknown, success?: boolean) => void;
+/** What to do about a call, once the judge has had its say. */
+export interface Ruling {
+  action: "run" | "ask_person" | "refuse";
+  decision: Decision;
+  /** As it was judged. */
+  request: string;
+}
 
-type Blocks = Record<string, Record<string, unknown>>;
-
-/** A call that has been counted cannot become a loop while it waits. */
-const UNCOUNTED = { loop_guard: null, consecutive_failures: null };
+interface Stepped {
+  action: Action;
+  request: string;
+}
 
 /** Reads a `context` option, which may be a function of these arguments. */
 export function contextOf<Given extends unknown[]>(
@@ -40,82 +52,78 @@ export function contextOf<Given extends unknown[]>(
 export class Session {
   constructor(
     readonly decider: Decider,
-    readonly keepsAnswers: boolean,
-    /** The core's own JSON. */
-    public history?: string,
-  ) {
-    this.#evidence();
-  }
-
-  hear(request: string): void {
-    this.#change((core) => core.afterRequest(this.history, request.toWellFormed()));
-  }
+    readonly keeps: Keeps,
+    public state = "",
+  ) {}
 
   /** Throws a `DeniedError` for params that are no plain data. */
-  async review(call: Call, signal?: AbortSignal): Promise<Reviewed> {
-    const request = this.#counted(call);
-    return { request, decision: await this.decider.decide(request, signal) };
+  requestOf({ toolId, params, context }: Call): string {
+    return this.decider.requireText({ ...context(), tool_call: { tool_id: toolId, params } });
   }
 
-  reviewByRules(call: Call): Reviewed {
-    const request = this.#counted(call);
-    return { request, decision: this.decider.byRules(request) };
+  async begin(id: string, request: string, terms: Terms): Promise<Ruling> {
+    const { model = this.decider.judging.model, signal } = terms;
+    const first = this.#sendOrGiveUp({ call: {} }, id, request, terms);
+    if (!(model && typeof first.action === "object" && "ask_judge" in first.action)) return rulingIn(first);
+    const verdict = await ask(model, first.action.ask_judge, this.decider.judging.timeoutMs, signal);
+    return rulingIn(this.#sendOrGiveUp({ verdict }, id, request, terms));
   }
 
-  /** The policy and the context may have changed since the first review. */
-  reviewAgain(call: Call): Reviewed {
-    const evidence = this.#evidence();
-    evidence.session_evidence = { ...evidence.session_evidence, ...UNCOUNTED };
-    const request = this.#request(call, evidence);
-    return { request, decision: this.decider.byRules(request) };
+  answer(call: Call, says: Answer, asks: Asks): Ruling {
+    return rulingIn(this.#sendOrGiveUp({ answer: { says } }, call.id, this.requestOf(call), { asks }));
   }
 
-  seeYes(shown: Decision): void {
-    const kept = this.keepsAnswers ? shown : { ...shown, remembers: [] };
-    this.#change((core) => core.afterYes(this.history, JSON.stringify(kept)));
+  /** `success` is left out where the library does not tell. */
+  end({ id, toolId }: Call, output: unknown, success: boolean | undefined): void {
+    this.#sendOrGiveUp({ ran: { tool_id: toolId, output: comparable(output), success } }, id);
   }
 
-  refusal({ toolId }: Call, decision: Decision): DeniedError {
-    this.#change((core) => core.afterRefusal(this.history, toolId, JSON.stringify(decision)));
-    return new DeniedError(decision);
-  }
-
-  start(call: Call, decision: Decision): End {
-    const text = this.#textOf(call);
-    this.#change((core) => core.afterStart(this.history, text, JSON.stringify(decision)));
-    return (output, success) => {
-      const outputText = comparable(output);
-      this.#change((core) => core.afterEnd(this.history, call.toolId, text, outputText, success));
-    };
-  }
-
-  #counted(call: Call): string {
-    const text = this.#textOf(call);
-    this.#change((core) => core.afterCall(this.history, text));
-    return this.#request(call, this.#evidence());
-  }
-
-  #textOf({ toolId, params }: Call): string {
-    return this.decider.requireText({ tool_id: toolId, params });
-  }
-
-  /** What the context says of a block's key stands in for what the history says. */
-  #request({ toolId, params, context }: Call, evidence: Blocks): string {
-    const request: Record<string, unknown> = { ...context() };
-    for (const [name, known] of Object.entries(evidence)) {
-      const block = request[name] ?? {};
-      request[name] = isPlainObject(block) ? { ...known, ...block } : block;
+  giveUp(id: string, cause: unknown): Action {
+    const failure = messageOf(cause);
+    try {
+      return this.tell({ failure }, id);
+    } catch {
+      // The state alone does not fit in memory.
+      return { refuse: this.decider.engine.enter((core) => core.internalError(failure) as Required<Decision>) };
     }
-    return this.decider.requireText({ ...request, tool_call: { tool_id: toolId, params } });
   }
 
-  #evidence(): Blocks {
-    return JSON.parse(this.decider.engine.enter((core) => core.evidence(this.history, this.keepsAnswers))) as Blocks;
+  /** For an event that needs no request. Throws a `TypeError` if the state cannot be read. */
+  tell(event: Event, id = ""): Action {
+    return this.#send(event, id).action;
   }
 
-  #change(step: (core: Core) => string): void {
-    this.history = this.decider.engine.enter(step);
+  #sendOrGiveUp(event: Event, id: string, request = "", terms?: Terms): Stepped {
+    try {
+      return this.#send(event, id, request, terms);
+    } catch (error) {
+      return { action: this.giveUp(id, error), request };
+    }
   }
+
+  #send(event: Event, id: string, request = "", terms: Terms = { asks: "nobody" }): Stepped {
+    const { asks, model = this.decider.judging.model, tightenOnly } = terms;
+    const host = { asks, has_judge: Boolean(model), keeps: this.keeps };
+    const now = Math.floor(Date.now() / 1000);
+    const input = JSON.stringify({ event, call_id: id, now, host, tighten_only: tightenOnly } satisfies Input);
+    const stepped = this.decider.policy.use(
+      (policy) => policy.step(this.state, input, request) as [string, Action, string | undefined] | string,
+    );
+    if (typeof stepped === "string") throw new TypeError(stepped);
+    const [state, action, judged = request] = stepped;
+    this.state = state;
+    return { action, request: judged };
+  }
+}
+
+/** This host has said that it has no inbox and no agent to leave a call to. */
+function rulingIn({ action, request }: Stepped): Ruling {
+  if (typeof action === "object") {
+    if ("run" in action) return { action: "run", decision: action.run, request };
+    if ("ask_person" in action) return { action: "ask_person", decision: action.ask_person, request };
+    if ("refuse" in action) return { action: "refuse", decision: action.refuse, request };
+  }
+  throw new Error(`the package cannot carry out ${JSON.stringify(action)}`);
 }
 
 /** The loop guard compares these. An output that cannot be written down counts as new. */

@@ -78,6 +78,17 @@ test("a yes covers no call that was changed, and no new objection", async () => 
   expect(told).toMatch(/The tally stays.*does not cover/);
 });
 
+test("a call that its user edits is a new call, and the yes is not remembered", async () => {
+  const conversation = (await createGate({ policy })).conversation();
+  const edits = ["echo edited-$((1 + 1))", "tally other"];
+  const { told, tallied } = await converse(conversation, ["tally list", "tally list"], () =>
+    Promise.resolve({ behavior: "allow", updatedInput: { command: edits.shift() } }),
+  );
+  expect([tallied, edits]).toEqual([[], []]);
+  expect(told).toMatch(/edited-2.*tally other/);
+  expect(JSON.parse(conversation.save())).toMatchObject({ calls: [] });
+});
+
 test("nothing runs with nobody to ask, or when the gate fails", async () => {
   let calls = 0;
   const context = () => (++calls === 1 ? (JSON.parse("") as object) : {});

@@ -59,24 +59,20 @@ test("an update replaces only what it names, and a bad one changes nothing", asy
   expect(gate.tools().tools).toMatchObject([{ status: "disabled" }]);
 });
 
-test("a policy that changes during each question to the model ends with a person", async () => {
+test("a change to what the model was shown ends with a person, and the model is not asked again", async () => {
   let asked = 0;
   const gate = await notesGate({
     model: () => (gate.update({ policy: `notes = "Note ${++asked}."${POLICY}` }), APPROVAL),
   });
   const decision = await gate.decide({ tool_call: { tool_id: "post", params: {} } });
-  expect([decision.code, decision.needs_human, asked]).toEqual(["model_unavailable", true, 3]);
+  expect([decision.code, decision.needs_human, asked]).toEqual(["model_unavailable", true, 1]);
 });
 
 test("a change while a person or the model thinks still counts", async () => {
-  const prompts: string[] = [];
   const gate = await notesGate({
-    model: ({ chatml }) => {
-      if (prompts.push(chatml) === 1) gate.update({ policy: `notes = "Post nothing."${POLICY}` });
-      return chatml.includes("Post nothing.") ? APPROVAL.replace("approve", "deny") : APPROVAL;
-    },
+    model: () => (gate.update({ policy: `notes = "Post nothing."${POLICY}` }), APPROVAL),
   });
-  expect(await outcome(gate.guard("post", () => 1)({}))).toBe("model_denied");
+  expect(await outcome(gate.guard("post", () => 1)({}))).toBe("model_unavailable");
   const switchOff = () => (gate.switchTool("erase", false), true);
   expect(await outcome(gate.guard("erase", () => 1, { confirm: switchOff })({}))).toBe("tool_disabled");
   gate.switchTool("erase", true);
@@ -115,8 +111,8 @@ test("a conversation remembers a yes to an open call, also once it is saved, and
   ];
   for (const shell of [restored, other, shared, shared]) await shell.run("trackr list");
   expect([restored, other, shared].map((shell) => shell.asked.length)).toEqual([0, 1, 2]);
-  for (const damaged of ["", "{}", first.save().slice(0, -9), `{"version": 1, "history": "[1]"}`]) {
-    expect(() => gate.conversation(damaged)).toThrow("cannot be read");
+  for (const damaged of ["", "{}", first.save().slice(0, -9), `{"version": 1, "history": "[1]"}`, null]) {
+    expect(() => gate.conversation(damaged as string)).toThrow("cannot be read");
   }
 });
 

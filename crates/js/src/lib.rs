@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use serde::Serialize;
 use serde_wasm_bindgen::Serializer;
-use toolgate_core::{Decision, DecisionId, Policy, Review, Source};
+use toolgate_core::{Decision, DecisionId, Policy, Review, Source, without_lone_surrogates};
 use toolgate_session::Next;
 use wasm_bindgen::prelude::*;
 
@@ -28,7 +28,8 @@ impl Loaded {
     /// what is wrong with the state or the input.
     pub fn step(&self, state: &str, input: &str, request: String) -> Converted {
         let id = new_id()?;
-        let input = serde_json::from_str(input).map_err(|error| error.to_string());
+        let input = serde_json::from_str(&without_lone_surrogates(input));
+        let input = input.map_err(|error| error.to_string());
         match input.and_then(|input| toolgate_session::step(&self.0, state, input, request, id)) {
             Ok(Next::Done(done)) => plain(&(done.state, done.action, done.request)),
             Ok(Next::LookUp(_)) => Ok("the package sees no disk".into()),
@@ -61,15 +62,16 @@ pub fn check(sources: JsValue) -> Converted {
 }
 
 #[wasm_bindgen(js_name = invalidRequest)]
-pub fn invalid_request(request: &str, cause: &str) -> Converted {
-    plain(&Review::from(Decision::invalid_request(request.as_bytes(), cause, new_id()?)))
+pub fn invalid_request(cause: &str) -> Converted {
+    plain(&Review::from(Decision::invalid_request(&[], cause, new_id()?)))
 }
 
 #[wasm_bindgen(js_name = internalError)]
-pub fn internal_error(request: &str, cause: &str) -> Converted {
-    plain(&Review::from(Decision::internal_error(request.as_bytes(), cause, new_id()?)))
+pub fn internal_error(cause: &str) -> Converted {
+    plain(&Review::from(Decision::internal_error(&[], cause, new_id()?)))
 }
 
+/// This is faster than JSON text for the other side to parse.
 fn plain(value: &impl Serialize) -> Converted {
     Ok(value.serialize(&Serializer::json_compatible())?)
 }

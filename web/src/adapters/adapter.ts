@@ -2,7 +2,7 @@
 
 import type { Conversation } from "../conversation.js";
 import type { Gate } from "../gate.js";
-import { type Call, contextOf, type End } from "../session.js";
+import { type Call, contextOf } from "../session.js";
 import { refuseUnknown } from "../sources.js";
 import type { Context } from "../types.js";
 
@@ -15,18 +15,16 @@ export interface AdapterOptions {
 
 /** @internal */
 export function adapt(
-  { calls }: Gate | Conversation,
+  { session }: Gate | Conversation,
   { context: given = {}, succeeded, ...unknown }: AdapterOptions = {},
 ) {
   refuseUnknown(unknown);
   const context = () => contextOf(given);
   return {
-    calls,
-    callOf: (toolId: string, params: unknown): Call => ({ toolId, params, context }),
-    admit: (id: string, call: Call, hasYes: boolean): End => {
-      const end = calls.admit(id, call, hasYes);
-      return (output, success) => end(output, success ?? succeeded?.(call.toolId, output));
-    },
-    isOffered: (toolId: string) => calls.session.decider.tool(toolId, context().caller).enabled,
+    session,
+    callOf: (id: string, toolId: string, params: unknown): Call => ({ id, toolId, params, context }),
+    end: (call: Call, output: unknown, success?: boolean) =>
+      session.end(call, output, success ?? succeeded?.(call.toolId, output)),
+    isOffered: (toolId: string) => session.decider.tool(toolId, context().caller).enabled,
   };
 }

@@ -4,10 +4,16 @@ import type { ModelMessage, Tool, ToolSet } from "ai";
 
 import type { Conversation } from "../conversation.js";
 import type { Gate } from "../gate.js";
-import type { End } from "../session.js";
 import { adapt, type AdapterOptions } from "./adapter.js";
+import { PausedCalls } from "./paused.js";
 
 export type { AdapterOptions };
+
+interface Watcher {
+  end: (output: unknown, success?: boolean) => void;
+  /** Closes a call whose stream its reader has left before the end. */
+  leave: () => void;
+}
 
 /**
  * The same tools, each behind the gate. A call that needs a person pauses with a `tool-approval-request`,
@@ -18,7 +24,8 @@ export function guardTools<Tools extends ToolSet>(
   tools: Tools,
   options?: AdapterOptions,
 ): Tools {
-  const { calls, admit, callOf, isOffered } = adapt(gate, options);
+  const { session, callOf, end, isOffered } = adapt(gate, options);
+  const calls = new PausedCalls(session);
 
   function guarded(name: string, tool: Tool<unknown, unknown>): Tool<unknown, unknown> {
     const { execute, needsApproval: own = false } = tool;
@@ -28,14 +35,16 @@ export function guardTools<Tools extends ToolSet>(
       async needsApproval(input, step) {
         // The SDK asks again after a yes, and the question that was shown must stand.
         if (hasYes(step)) return true;
-        const { decision, needs_human } = await calls.review(step.toolCallId, callOf(name, input));
-        if (decision !== "approve") return needs_human;
-        return typeof own === "function" ? own(input, step) : own;
+        const ownWish = () => (typeof own === "function" ? own(input, step) : own);
+        return calls.mustPause(callOf(step.toolCallId, name, input), ownWish);
       },
       execute(input, step) {
-        step.abortSignal?.throwIfAborted();
-        const end = admit(step.toolCallId, callOf(name, input), hasYes(step));
-        return watched(() => execute.call(tool, input, step), end);
+        const call = callOf(step.toolCallId, name, input);
+        calls.admit(call, hasYes(step), step.abortSignal);
+        return watched(() => execute.call(tool, input, step), {
+          end: (output, success) => end(call, output, success),
+          leave: () => session.giveUp(call.id, "its stream was left unread"),
+        });
       },
     };
   }
@@ -68,27 +77,30 @@ function hasYes({ toolCallId, messages }: { toolCallId: string; messages: ModelM
 }
 
 /** A stream must be returned at once, and not in a promise. */
-function watched(run: () => unknown, end: End): unknown {
+function watched(run: () => unknown, watcher: Watcher): unknown {
+  const { end } = watcher;
   const fail = (error: unknown) => {
     end(error, false);
     throw error;
   };
   try {
     const result = run();
-    if (Symbol.asyncIterator in Object(result)) return watchedStream(result as AsyncIterable<unknown>, end);
+    if (Symbol.asyncIterator in Object(result)) return watchedStream(result as AsyncIterable<unknown>, watcher);
     return Promise.resolve(result).then((output) => (end(output), output), fail);
   } catch (error) {
     return fail(error);
   }
 }
 
-async function* watchedStream(outputs: AsyncIterable<unknown>, end: End): AsyncIterable<unknown> {
+async function* watchedStream(outputs: AsyncIterable<unknown>, { end, leave }: Watcher): AsyncIterable<unknown> {
   let last: unknown;
   try {
     for await (last of outputs) yield last;
+    end(last);
   } catch (error) {
     end(error, false);
     throw error;
+  } finally {
+    leave();
   }
-  end(last);
 }

@@ -2,6 +2,7 @@
 
 import { homedir } from "node:os";
 import { resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 
 import type {
   CanUseTool,
@@ -15,25 +16,27 @@ import type {
 import type { Conversation } from "../conversation.js";
 import { DeniedError, messageOf } from "../errors.js";
 import type { Gate } from "../gate.js";
-import type { Call, End } from "../session.js";
+import type { Call } from "../session.js";
 import { adapt, type AdapterOptions } from "./adapter.js";
 
 export type { AdapterOptions };
 
 const EVENTS = ["PreToolUse", "PostToolUse", "PostToolUseFailure", "UserPromptSubmit"] as const;
+const PERMISSIONS = { run: "allow", ask_person: "ask", refuse: "deny" } as const;
 
 /**
  * The options of a `query`, with the gate in their hooks. A call that needs a person goes to `canUseTool`,
  * with the question in `decisionReason`. Without that function, such a call is refused.
  */
 export function withGate(gate: Gate | Conversation, options: Options = {}, adapter?: AdapterOptions): Options {
-  const { calls, admit, callOf } = adapt(gate, adapter);
+  const { session, callOf, end } = adapt(gate, adapter);
+  const asks = options.canUseTool ? "person" : "nobody";
   const place = { workspace_root: resolve(options.cwd ?? "."), home: options.env?.HOME ?? homedir() };
   /** The calls between their first event and their last. */
-  const underWay = new Map<string, { call: Call; end?: End }>();
+  const underWay = new Map<string, Call>();
 
-  function callIn({ tool_name, tool_input, cwd, permission_mode }: PreToolUseHookInput): Call {
-    const call = callOf(tool_name, tool_input);
+  function callIn({ tool_use_id, tool_name, tool_input, cwd, permission_mode }: PreToolUseHookInput): Call {
+    const call = callOf(tool_use_id, tool_name, tool_input);
     const planning = permission_mode === "plan" && { permission_level: "planning" };
     const context = () => {
       const stated = call.context();
@@ -43,26 +46,31 @@ export function withGate(gate: Gate | Conversation, options: Options = {}, adapt
   }
 
   async function beforeCall(event: PreToolUseHookInput, signal: AbortSignal): Promise<HookJSONOutput> {
-    const [id, call] = [event.tool_use_id, callIn(event)];
+    const call = callIn(event);
     try {
-      const { reason, needs_human } = await calls.review(id, call, signal);
-      const asks = needs_human && options.canUseTool;
-      underWay.set(id, { call, ...(!asks && { end: admit(id, call, false) }) });
-      return answer(asks ? "ask" : "allow", reason);
+      const { action, decision } = await session.begin(call.id, session.requestOf(call), { asks, signal });
+      signal.throwIfAborted();
+      if (action !== "refuse") underWay.set(call.id, call);
+      return answer(PERMISSIONS[action], decision.reason);
     } catch (error) {
-      return answer("deny", error instanceof DeniedError ? error.message : `The gate failed: ${messageOf(error)}`);
+      return answer("deny", giveUp(call, error));
     }
   }
 
+  /** Gives the words for the model. */
+  function giveUp({ id }: Call, error: unknown): string {
+    underWay.delete(id);
+    session.giveUp(id, error);
+    return error instanceof DeniedError ? error.message : `The gate failed: ${messageOf(error)}`;
+  }
+
   function afterEvent(event: HookInput): void {
-    if (event.hook_event_name === "UserPromptSubmit" && isFromUser(event) && "hear" in gate) {
-      gate.hear(event.prompt);
-    } else if (event.hook_event_name === "PostToolUse") {
-      underWay.get(event.tool_use_id)?.end?.(event.tool_response, hasFinished(event) || undefined);
-    } else if (event.hook_event_name === "PostToolUseFailure") {
-      underWay.get(event.tool_use_id)?.end?.(event.error, false);
-    }
-    if ("tool_use_id" in event) underWay.delete(event.tool_use_id);
+    if (event.hook_event_name === "UserPromptSubmit" && isFromUser(event) && "hear" in gate) gate.hear(event.prompt);
+    const call = "tool_use_id" in event && underWay.get(event.tool_use_id);
+    if (!call) return;
+    underWay.delete(call.id);
+    if (event.hook_event_name === "PostToolUse") end(call, event.tool_response, hasFinished(event) || undefined);
+    if (event.hook_event_name === "PostToolUseFailure") end(call, event.error, false);
   }
 
   const hook: HookCallback = async (event, _id, { signal }) => {
@@ -72,19 +80,27 @@ export function withGate(gate: Gate | Conversation, options: Options = {}, adapt
   };
 
   /** The rules run again after a yes, since the policy may have changed while the person thought. */
+  async function afterYes(shown: Call, params: unknown, signal: AbortSignal): Promise<void> {
+    const call = { ...shown, params };
+    // Nobody was asked about a call that the person has edited, so it is a new one.
+    const { action, decision } = isDeepStrictEqual(params, shown.params)
+      ? session.answer(call, "yes", "nobody")
+      : await session.begin(call.id, session.requestOf(call), { asks: "nobody", signal });
+    if (action !== "run") throw new DeniedError(decision);
+  }
+
   const checked =
     (ask: CanUseTool): CanUseTool =>
     async (name, input, details) => {
-      const result = await ask(name, input, details);
-      const waiting = underWay.get(details.toolUseID);
-      if (result?.behavior === "deny") underWay.delete(details.toolUseID);
-      if (result?.behavior !== "allow" || !waiting || waiting.end) return result;
+      const call = underWay.get(details.toolUseID);
+      if (!call) return ask(name, input, details);
       try {
-        waiting.end = admit(details.toolUseID, { ...waiting.call, params: result.updatedInput ?? input }, true);
+        const result = await ask(name, input, details);
+        if (result?.behavior === "allow") await afterYes(call, result.updatedInput ?? input, details.signal);
+        if (result?.behavior === "deny" && underWay.delete(call.id)) session.answer(call, "no", "nobody");
         return result;
       } catch (error) {
-        underWay.delete(details.toolUseID);
-        return { behavior: "deny", message: messageOf(error) };
+        return { behavior: "deny", message: giveUp(call, error) };
       }
     };
 

@@ -5,8 +5,9 @@ import type { FunctionTool, RunContext } from "@openai/agents-core";
 import type { Conversation } from "../conversation.js";
 import { DeniedError } from "../errors.js";
 import type { Gate } from "../gate.js";
-import type { End } from "../session.js";
+import type { Call } from "../session.js";
 import { adapt, type AdapterOptions } from "./adapter.js";
+import { PausedCalls } from "./paused.js";
 
 export type { AdapterOptions };
 
@@ -22,7 +23,8 @@ export function guardTools<Tool extends AnyTool>(
   tools: readonly Tool[],
   options?: AdapterOptions,
 ): Tool[] {
-  const { calls, admit, callOf, isOffered } = adapt(gate, options);
+  const { session, callOf, end, isOffered } = adapt(gate, options);
+  const calls = new PausedCalls(session);
 
   return tools.map((tool) => {
     const { name, type } = tool as { name: string; type: string };
@@ -33,24 +35,24 @@ export function guardTools<Tool extends AnyTool>(
       async needsApproval(run, input, callId = "") {
         // The SDK may ask again after a yes, and the question that was shown must stand.
         if (hasYes(run, callId)) return true;
-        const { decision, needs_human } = await calls.review(callId, callOf(name, input));
-        return decision === "approve" ? tool.needsApproval(run, input, callId) : needs_human;
+        return calls.mustPause(callOf(callId, name, input), () => tool.needsApproval(run, input, callId));
       },
       async invoke(run, input, details) {
         const callId = details?.toolCall?.callId ?? "";
-        let end: End;
+        let call: Call;
         try {
-          end = admit(callId, callOf(name, JSON.parse(input)), hasYes(run, callId));
+          call = callOf(callId, name, JSON.parse(input));
+          calls.admit(call, hasYes(run, callId), details?.signal);
         } catch (error) {
           if (!(error instanceof DeniedError || error instanceof SyntaxError)) throw error;
           // A tool with an output schema words its own failures.
           return tool.errorFunction ? (tool.errorFunction(run, error, details) as unknown) : error.message;
         }
         const output: unknown = await tool.invoke(run, input, details).catch((error: unknown) => {
-          end(error, false);
+          end(call, error, false);
           throw error;
         });
-        end(output);
+        end(call, output);
         return output;
       },
     };
