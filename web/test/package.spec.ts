@@ -53,6 +53,7 @@ test("loads WebAssembly from where it is told, after a failed try", async ({ con
 test("ships the WIT, the licences and a README", async ({ consumer }) => {
   const shipped = {
     "component/wit/gate.wit": "wit/gate.wit",
+    "component/wit/session/session.wit": "wit/session/session.wit",
     "component/wit/deps/random/random.wit": "wit/deps/random/random.wit",
     "LICENSE-MIT": "LICENSE-MIT",
     "LICENSE-APACHE": "LICENSE-APACHE",
