@@ -1,34 +1,31 @@
-//! Who is calling, for which tenant, and whether they may. All that a door can ask of the service
-//! starts from one of the types here, so it cannot be asked without the role that it takes.
+//! Who is calling, for which tenant, and whether they may. A route takes one of the kinds of access
+//! here as an argument, so it cannot be asked without the role that it needs.
 
 use std::sync::Arc;
 
+use axum::extract::FromRequestParts;
+use axum::http::header::AUTHORIZATION;
+use axum::http::request::Parts;
 use toolgate_sandbox::Gate;
 use toolgate_store::keys::{Key, KeyRole};
-use toolgate_store::record::Record;
 use tracing::Span;
 
+use crate::http::Visit;
 use crate::tenant::{Admission, Allowance, Loaded, Tenant};
 use crate::{Ground, Refusal, Served, Service};
 
+const TENANT_HEADER: &str = "toolgate-tenant";
 /// Roomy enough for a component.
 const OPERATING: Allowance =
     Allowance { per_second: 0, in_flight: u32::MAX, request_bytes: 32 << 20 };
 const MANAGING: Allowance = Allowance { per_second: 500, in_flight: 256, request_bytes: 4 << 20 };
 
-/// What a caller presents.
-pub struct Credentials<'a> {
-    pub secret: &'a str,
-    /// The tenant in which an operator's key is to act.
-    pub tenant: Option<&'a str>,
-}
-
 /// A key that has been let in for one request.
 pub struct Access {
-    pub(crate) service: Arc<Service>,
-    pub(crate) key: Arc<Key>,
-    pub(crate) tenant: Arc<Tenant>,
-    admission: Admission,
+    pub service: Arc<Service>,
+    pub key: Arc<Key>,
+    pub tenant: Arc<Tenant>,
+    pub admission: Admission,
 }
 
 /// Which of a tenant's quotas a request counts against. An agent's or a runtime's is always `Asking`.
@@ -44,18 +41,18 @@ enum Purpose {
 macro_rules! kinds_of_access {
     ($($(#[$meta:meta])* $name:ident: [$($role:ident),*], $purpose:ident;)*) => {$(
         $(#[$meta])*
-        pub struct $name(pub(crate) Access);
+        pub struct $name(pub Access);
 
-        impl $name {
-            pub async fn admit(service: &Arc<Service>, credentials: Credentials<'_>) -> Served<Self> {
+        impl FromRequestParts<Arc<Service>> for $name {
+            type Rejection = Refusal;
+
+            async fn from_request_parts(parts: &mut Parts, service: &Arc<Service>) -> Served<Self> {
                 let roles = [$(KeyRole::$role,)* KeyRole::Operator];
-                admit(service, credentials, &roles, Purpose::$purpose).await.map($name)
-            }
-        }
-
-        impl AsMut<Access> for $name {
-            fn as_mut(&mut self) -> &mut Access {
-                &mut self.0
+                let admitting = admit(service, parts, &roles, Purpose::$purpose);
+                match parts.extensions.get::<Arc<Visit>>() {
+                    Some(visit) => visit.show_key(admitting).await.map($name),
+                    None => admitting.await.map($name),
+                }
             }
         }
     )*};
@@ -78,11 +75,13 @@ kinds_of_access! {
 
 async fn admit(
     service: &Arc<Service>,
-    credentials: Credentials<'_>,
+    request: &Parts,
     roles: &[KeyRole],
     purpose: Purpose,
 ) -> Served<Access> {
-    let known = service.directory.key(credentials.secret).await?;
+    let secret = bearer(request)
+        .ok_or_else(|| Ground::NoKey.because("send a key as `Authorization: Bearer KEY`"))?;
+    let known = service.directory.key(secret).await?;
     let (key, mut tenant) =
         known.ok_or_else(|| Ground::NoKey.because("the key is unknown or revoked"))?;
     Span::current().record("key", key.id.as_str());
@@ -92,7 +91,9 @@ async fn admit(
             format!("the key's role is {}, and this route is for: {wanted}", key.role.as_str());
         return Err(Ground::Forbidden.because(message));
     }
-    if let Some(other) = credentials.tenant.filter(|named| *named != key.tenant) {
+    // A name that is no text stands for a tenant that does not exist, never for the key's own.
+    let named = request.headers.get(TENANT_HEADER).map(|name| name.to_str().unwrap_or_default());
+    if let Some(other) = named.filter(|named| *named != key.tenant) {
         if key.role != KeyRole::Operator {
             return Err(Ground::Forbidden.because("only an operator's key may name another tenant"));
         }
@@ -123,43 +124,23 @@ async fn admit(
     Ok(Access { service: service.clone(), key, tenant, admission })
 }
 
-impl Party {
-    /// The caller's key, and the tenant in which it acts.
-    pub fn identity(&self) -> (Key, String) {
-        (Key::clone(&self.0.key), self.0.tenant.id.clone())
-    }
+fn bearer(request: &Parts) -> Option<&str> {
+    let (scheme, secret) = request.headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| secret.trim())
 }
 
 impl Access {
-    /// Counts more of the request's body against the tenant's limits.
-    pub fn receive(&mut self, bytes: usize) -> Served<()> {
-        let limit = self.admission.request_bytes();
-        if self.admission.bytes() + bytes > limit {
-            let message = format!("it is larger than the limit of {limit} bytes");
-            return Err(Ground::TooLarge.because(message));
-        }
-        let held = self.admission.hold(bytes);
-        Ok(held.inspect_err(|_| self.service.metrics.count_throttled(&self.tenant.id))?)
-    }
-
     /// How the key is named in what it changes.
-    pub(crate) fn signature(&self) -> String {
+    pub fn signature(&self) -> String {
         format!("{} ({})", self.key.name, self.key.id)
     }
 
-    pub(crate) fn is_agent(&self) -> bool {
+    pub fn is_agent(&self) -> bool {
         self.key.role == KeyRole::Agent
     }
 
     /// The tenant's gate, trusting a request as far as this key is trusted.
-    pub(crate) fn gate(&self, loaded: &Loaded) -> Gate {
+    pub fn gate(&self, loaded: &Loaded) -> Gate {
         if self.is_agent() { loaded.gate.tighten_only() } else { loaded.gate.clone() }
-    }
-
-    /// An agent sees only the approvals that its own key opened.
-    pub(crate) fn sees_approval(&self, record: &Record) -> bool {
-        record.approval.is_some()
-            && record.question_id.is_none()
-            && (!self.is_agent() || record.key_id.as_ref() == Some(&self.key.id))
     }
 }

@@ -1,25 +1,19 @@
 //! `toolgate serve`: many tenants, each with its policy, keys and records in the store.
 //!
-//! The routes in `http` present a caller's `Credentials`, and get an `Asker`, an `Approver` or another
-//! kind of access. Each has the methods that its roles may use, and they fail with a `Refusal`.
+//! A route in `http` takes an `Asker`, an `Approver` or another kind of access, which only a key of
+//! the right role gets. It fails with a `Refusal`.
 //!
 //! It knows no agent, flag or folder of a user's machine. This crate is an internal part of toolgate.
 
 mod access;
-mod audit;
 mod chores;
 mod collecting;
-mod comparing;
 mod deciding;
-mod health;
+mod first_key;
 mod http;
 mod inbox;
 mod journal;
-mod keys;
-mod laptops;
 mod metrics;
-mod operating;
-mod policy;
 mod refusal;
 mod storing;
 mod tenant;
@@ -32,21 +26,17 @@ use std::time::Duration;
 use anyhow::Result;
 use tokio::sync::{Notify, Semaphore, broadcast, watch};
 use toolgate_core::{Limits, Source};
-use toolgate_sandbox::{ModelClient, Sandbox, SandboxOptions, printable};
+use toolgate_sandbox::{ModelClient, Sandbox, SandboxOptions, is_outdated, printable};
+use toolgate_store::tenants::StoredTenant;
 use toolgate_store::{DEFAULT_TENANT, Store};
 
-use self::access::{Access, Admin, Approver, Asker, Credentials, Laptop, Operator, Party};
-use self::health::Health;
+use self::access::{Access, Admin, Approver, Asker, Laptop, Operator, Party};
 pub use self::http::Server;
 use self::journal::Journal;
 use self::metrics::Metrics;
-use self::operating::{Put, TenantSetup};
-pub use self::policy::StoredDefault;
-use self::policy::{Adopted, Tried};
 use self::refusal::{Ground, Refusal, Served};
-use self::storing::{Decided, OpenApproval};
-use self::tenant::Settings;
-use self::tenant::{Directory, Factory, Workers};
+use self::storing::Decided;
+use self::tenant::{Directory, Factory};
 use self::webhook::{Webhook, WebhookFormat};
 
 /// Searches of the log that may run at once. The store's other connections stay free for decisions.
@@ -81,7 +71,8 @@ pub struct Service {
     factory: Factory,
     journal: Journal,
     metrics: Metrics,
-    health: Health,
+    /// It is locked while the next is made.
+    last_trial: tokio::sync::Mutex<Option<http::TrialWrite>>,
     searches: Arc<Semaphore>,
     /// The ids of approvals, as they are answered here.
     answers: broadcast::Sender<Arc<str>>,
@@ -102,11 +93,11 @@ impl Service {
         factory.check_flags().await?;
         Ok(Service {
             journal: Journal::start(store.clone()),
-            directory: Directory::new(store.clone(), Workers::start()?, most_loaded.get()),
+            directory: Directory::new(store.clone(), most_loaded.get()),
             store,
             factory,
             metrics: Metrics::new(),
-            health: Health::default(),
+            last_trial: Default::default(),
             searches: Arc::new(Semaphore::new(SEARCHES)),
             answers: broadcast::Sender::new(256),
             new_question: Notify::new(),
@@ -114,17 +105,26 @@ impl Service {
         })
     }
 
-    /// Ends every wait for a person.
-    pub(crate) fn begin_stopping(&self) {
-        self.stopping.send_replace(true);
-    }
-
     pub(crate) async fn until_stopping(&self) {
         self.stopping.subscribe().wait_for(|stopping| *stopping).await.ok();
     }
 
-    /// Puts what is stored safely on disk.
-    pub async fn flush(&self) -> Result<()> {
-        self.store.flush().await
+    /// The latest version that was put for the tenant `default`, and whether it is in force. It is
+    /// not if the service has since been started with other files.
+    pub async fn stored_default_policy(&self) -> Result<Option<(i64, bool)>> {
+        let in_force = self.factory.policy_in_force(DEFAULT_TENANT).await?.version;
+        let latest = self.store.policy(DEFAULT_TENANT, None).await?;
+        Ok(latest.map(|latest| (latest.version, latest.version == in_force)))
+    }
+
+    /// The tenants whose own component is one of an earlier release, so that their calls are refused.
+    pub async fn outdated_tenants(&self) -> Result<Vec<String>> {
+        let mut outdated = Vec::new();
+        for StoredTenant { id, component_digest, .. } in self.store.tenants_after(-1).await? {
+            let Some(digest) = component_digest else { continue };
+            let component = self.store.component(&id, &digest).await?;
+            outdated.extend(component.is_some_and(|bytes| is_outdated(&bytes)).then_some(id));
+        }
+        Ok(outdated)
     }
 }

@@ -2,9 +2,9 @@
 
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
-use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
-use prometheus_client::registry::{Metric, Registry};
+use prometheus_client::registry::Registry;
 use toolgate_store::record::StoredStance;
 
 /// A tenant's id is safe as a label's value: it holds no quote or backslash.
@@ -16,47 +16,17 @@ pub struct Metrics {
     pub decision_seconds: Histogram,
     pub model_seconds: Histogram,
     pub store_failures: Counter,
-    loaded_tenants: Gauge,
-    registry: Registry,
-}
-
-fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
-    registry.register(name, help, metric.clone());
-    metric
 }
 
 impl Metrics {
     pub fn new() -> Self {
-        let mut registry = Registry::with_prefix("toolgate");
         let seconds = || Histogram::new(exponential_buckets(0.000_25, 2.0, 19));
         Metrics {
-            decisions: add(&mut registry, "decisions", "Stored decisions", Family::default()),
-            throttled: add(
-                &mut registry,
-                "throttled",
-                "Answers with status 429",
-                Family::default(),
-            ),
-            decision_seconds: add(
-                &mut registry,
-                "decision_seconds",
-                "From request to stored decision",
-                seconds(),
-            ),
-            model_seconds: add(&mut registry, "model_seconds", "Time in the judge", seconds()),
-            store_failures: add(
-                &mut registry,
-                "store_failures",
-                "Decisions that were not stored",
-                Counter::default(),
-            ),
-            loaded_tenants: add(
-                &mut registry,
-                "loaded_tenants",
-                "Gates in memory",
-                Gauge::default(),
-            ),
-            registry,
+            decisions: Family::default(),
+            throttled: Family::default(),
+            decision_seconds: seconds(),
+            model_seconds: seconds(),
+            store_failures: Counter::default(),
         }
     }
 
@@ -78,9 +48,21 @@ impl Metrics {
     }
 
     pub fn render(&self, loaded_tenants: usize) -> anyhow::Result<String> {
-        self.loaded_tenants.set(loaded_tenants as i64);
+        let Metrics { decisions, throttled, decision_seconds, model_seconds, store_failures } =
+            self;
+        let mut all = Registry::with_prefix("toolgate");
+        all.register("decisions", "Stored decisions", decisions.clone());
+        all.register("throttled", "Answers with status 429", throttled.clone());
+        all.register(
+            "decision_seconds",
+            "From request to stored decision",
+            decision_seconds.clone(),
+        );
+        all.register("model_seconds", "Time in the judge", model_seconds.clone());
+        all.register("store_failures", "Decisions that were not stored", store_failures.clone());
+        all.register("loaded_tenants", "Gates in memory", ConstGauge::new(loaded_tenants as i64));
         let mut text = String::new();
-        prometheus_client::encoding::text::encode(&mut text, &self.registry)?;
+        prometheus_client::encoding::text::encode(&mut text, &all)?;
         Ok(text)
     }
 }

@@ -1,6 +1,11 @@
 //! Why the service does not do what it was asked.
 
+use axum::Json;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
 use toolgate_core::{Code, DecidedBy, Decision, Problem, Review};
+use utoipa::ToSchema;
 
 use crate::log_failure;
 use crate::tenant::Throttled;
@@ -8,38 +13,59 @@ use crate::tenant::Throttled;
 /// What was asked for, or why it is refused.
 pub type Served<T> = Result<T, Refusal>;
 
+#[derive(Serialize, ToSchema)]
+#[schema(as = Error)]
 pub struct Refusal {
+    #[serde(skip)]
     pub ground: Ground,
-    /// It is safe to show to the caller.
+    // It is safe to show to the caller.
+    #[serde(rename = "error")]
     pub message: String,
-    /// What is wrong with a policy.
+    /// What is wrong with a policy: each has `source`, `line`, `message` and `help`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schema(value_type = Vec<Object>, required = false)]
     pub problems: Vec<Problem>,
 }
 
+/// Each with its HTTP status.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Ground {
     /// What was sent cannot be read.
-    Invalid,
-    TooLarge,
+    Invalid = 400,
+    TooLarge = 413,
     /// The key is missing, unknown or revoked.
-    NoKey,
+    NoKey = 401,
     /// The key's role does not allow it.
-    Forbidden,
-    NotFound,
+    Forbidden = 403,
+    NotFound = 404,
+    WrongMethod = 405,
     /// Someone else came first.
-    Conflict,
+    Conflict = 409,
     /// The version that the caller expects is no longer in force.
-    Outdated,
+    Outdated = 412,
     /// What was sent can be read, but would not work.
-    Unusable,
-    Throttled,
+    Unusable = 422,
+    Throttled = 429,
     /// The store or the tenant's gate failed.
-    Unavailable,
+    Unavailable = 503,
 }
 
 impl Ground {
     pub fn because(self, message: impl ToString) -> Refusal {
         Refusal { ground: self, message: message.to_string(), problems: Vec::new() }
+    }
+
+    /// `body`, with the status and the headers that go with a refusal on this ground.
+    pub fn respond(self, body: impl Serialize) -> Response {
+        let status = StatusCode::from_u16(self as u16).expect("each ground is a status");
+        let mut response = (status, Json(body)).into_response();
+        let (name, value) = match self {
+            Ground::NoKey => (header::WWW_AUTHENTICATE, "Bearer"),
+            Ground::Throttled | Ground::Unavailable => (header::RETRY_AFTER, "1"),
+            _ => return response,
+        };
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+        response
     }
 }
 
@@ -63,12 +89,14 @@ impl Refusal {
             }
             Ground::Throttled => by_service(Code::RateLimited, " Try again later."),
             Ground::Unavailable => Decision::internal_error(&[], cause, id),
-            Ground::Invalid
-            | Ground::TooLarge
-            | Ground::Conflict
-            | Ground::Outdated
-            | Ground::Unusable => Decision::invalid_request(&[], cause, id),
+            _ => Decision::invalid_request(&[], cause, id),
         })
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        self.ground.respond(self)
     }
 }
 

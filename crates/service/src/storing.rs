@@ -1,43 +1,52 @@
 //! A review's last step, into the store.
 
+use serde::Serialize;
 use toolgate_core::Review;
 use toolgate_store::entry::{Involvement, Prepared};
 use toolgate_store::record::{Record, StoredStance};
 use toolgate_store::time::Time;
+use utoipa::ToSchema;
 
-use crate::access::Access;
-use crate::{Ground, Refusal, Served};
+use crate::http::schemas;
+use crate::{Access, Ground, Refusal, Served};
 
 const STORING_ATTEMPTS: usize = 3;
 
-/// A review that is in the store.
+// A review that is in the store. A doc comment here would be a part of the API's document.
+#[derive(Serialize, ToSchema)]
+#[schema(as = Answer)]
 pub struct Decided {
+    #[serde(flatten)]
+    #[schema(value_type = schemas::Decision)]
     pub review: Review,
-    /// The approval that a person is being asked for.
+    /// Present when a person is being asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub approval: Option<OpenApproval>,
 }
 
+#[derive(Serialize, ToSchema)]
 pub struct OpenApproval {
     pub id: String,
+    #[schema(value_type = schemas::Time)]
     pub expires_at: Time,
 }
 
 /// A review that is ready to be stored, and must not be returned until it is.
-pub(crate) struct Unstored {
+pub struct Unstored {
     pub decided: Decided,
     pub entry: Prepared,
 }
 
 impl Access {
     /// The part of a record that opens an approval now.
-    pub(crate) fn question(&self) -> Involvement<'static> {
+    pub fn question(&self) -> Involvement<'static> {
         let config = self.tenant.config();
         let expires_at = Time::after(config.settings.limits.approval_time());
         Involvement::Question { expires_at, is_announced: config.webhook.is_some() }
     }
 
     /// A question that is pending already is not stored again: its approval is given instead.
-    pub(crate) async fn store(&self, Unstored { decided, entry }: Unstored) -> Served<Decided> {
+    pub async fn store(&self, Unstored { decided, entry }: Unstored) -> Served<Decided> {
         let Access { service, tenant, .. } = self;
         let Some(occasion) = entry.occasion.clone() else {
             self.append(entry).await?;
@@ -57,7 +66,7 @@ impl Access {
     }
 
     /// False if another record stands for it.
-    pub(crate) async fn append(&self, entry: Prepared) -> Served<bool> {
+    pub async fn append(&self, entry: Prepared) -> Served<bool> {
         // A call may have waited for its judge meanwhile.
         if self.tenant.is_removed() {
             return Err(Refusal::not_found("tenant"));
@@ -65,13 +74,13 @@ impl Access {
         self.service.journal.append(entry).await.ok_or_else(|| self.not_stored())
     }
 
-    pub(crate) fn counted(&self, decided: Decided) -> Decided {
+    pub fn counted(&self, decided: Decided) -> Decided {
         let stance = StoredStance::of(&decided.review.decision);
         self.service.metrics.count_decision(&self.tenant.id, stance);
         decided
     }
 
-    pub(crate) fn not_stored(&self) -> Refusal {
+    pub fn not_stored(&self) -> Refusal {
         self.service.metrics.store_failures.inc();
         Ground::Unavailable.because("the decision could not be stored")
     }
@@ -80,7 +89,7 @@ impl Access {
 impl Decided {
     /// For a review that says nothing new of `question`, and so is not stored. It takes the id by which
     /// the question is found in the log.
-    pub(crate) fn repeating(mut review: Review, question: &Record) -> Decided {
+    pub fn repeating(mut review: Review, question: &Record) -> Decided {
         review.decision.decision_id.clone_from(&question.review.decision.decision_id);
         let approval = OpenApproval::of(question).filter(|_| review.decision.needs_human);
         Decided { review, approval }
@@ -88,15 +97,12 @@ impl Decided {
 }
 
 impl OpenApproval {
-    pub(crate) fn of(record: &Record) -> Option<OpenApproval> {
+    pub fn of(record: &Record) -> Option<OpenApproval> {
         let expires_at = record.approval.as_ref()?.expires_at?;
         Some(OpenApproval { id: record.id.clone(), expires_at })
     }
 
-    pub(crate) fn opened_by(
-        entry: &Prepared,
-        involvement: Involvement<'_>,
-    ) -> Option<OpenApproval> {
+    pub fn opened_by(entry: &Prepared, involvement: Involvement<'_>) -> Option<OpenApproval> {
         let Involvement::Question { expires_at, .. } = involvement else { return None };
         Some(OpenApproval { id: entry.id.clone(), expires_at })
     }

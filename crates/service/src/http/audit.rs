@@ -4,14 +4,16 @@ use axum::Json;
 use axum::extract::Path;
 use serde::{Deserialize, Serialize};
 use toolgate_store::filter::Filter;
-use toolgate_store::record::{Record, StoredStance};
+use toolgate_store::record::{Detail, Record, StoredStance};
 use toolgate_store::stats::Stats;
 use utoipa::{IntoParams, ToSchema};
 
 use super::input::{Query, page_size};
 use super::schemas;
-use crate::{Approver, Ground, Served};
+use crate::refusal::check_length;
+use crate::{Access, Approver, Ground, Refusal, Served};
 
+const LONGEST_SEARCH: usize = 500;
 const MINUTES_A_DAY: i16 = 24 * 60;
 
 #[derive(Deserialize, IntoParams)]
@@ -41,24 +43,29 @@ pub struct Search {
 impl Search {
     fn filter(self) -> Served<Filter> {
         let time = |name: &str, text: Option<String>| {
-            text.map(|text| text.parse())
-                .transpose()
-                .map_err(|why| Ground::Invalid.because(format!("`{name}`: {why}")))
+            let time = text.map(|text| text.parse()).transpose();
+            time.map_err(|why| Ground::Invalid.because(format!("`{name}`: {why}")))
         };
-        let Search { search, outcome, tool, code, door, since, until, before, .. } = self;
+        let Search { search, outcome: stance, tool, code, door, since, until, before, .. } = self;
         let (since, until) = (time("since", since)?, time("until", until)?);
-        Ok(Filter {
-            needs_person: false,
-            search,
-            stance: outcome,
-            tool,
-            code,
-            door,
-            since,
-            until,
-            before,
-        })
+        check_length("search", search.as_deref().unwrap_or_default(), LONGEST_SEARCH)?;
+        Ok(Filter { search, stance, tool, code, door, since, until, before, needs_person: false })
     }
+}
+
+/// Runs one of a tenant's searches at a time. The database goes on when a client hangs up, so the
+/// turn is held by a task of its own.
+async fn in_turn<T: Send + 'static>(
+    Access { service, tenant, .. }: &Access,
+    search: impl Future<Output = anyhow::Result<T>> + Send + 'static,
+) -> Served<T> {
+    let tenants_turn = tenant.searching.clone().lock_owned().await;
+    let services_turn = service.searches.clone().acquire_owned().await;
+    let task = tokio::spawn(async move {
+        let _turns = (tenants_turn, services_turn);
+        search.await
+    });
+    Ok(task.await.map_err(anyhow::Error::from)??)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -73,12 +80,11 @@ pub struct Records {
 #[utoipa::path(get, path = "/v1/audit", params(Search),
     responses((status = 200, description = "Records without their requests, newest first", body = Records)),
 )]
-pub async fn list_records(
-    approver: Approver,
-    Query(search): Query<Search>,
-) -> Served<Json<Records>> {
-    let (limit, filter) = (page_size(search.limit)?, search.filter()?);
-    Ok(Json(Records { records: approver.records(filter, limit).await? }))
+pub async fn list_records(approver: Approver, search: Query<Search>) -> Served<Json<Records>> {
+    let (limit, filter) = (page_size(search.0.limit)?, search.0.filter()?);
+    let (store, tenant) = (approver.0.service.store.clone(), approver.0.tenant.clone());
+    let search = async move { store.records(&tenant.id, &filter, limit, Detail::Brief).await };
+    Ok(Json(Records { records: in_turn(&approver.0, search).await? }))
 }
 
 /// Read one record
@@ -88,7 +94,8 @@ pub async fn list_records(
     responses((status = 200, description = "The record, with its request and the model's reply", body = schemas::Record)),
 )]
 pub async fn get_record(approver: Approver, Path(id): Path<String>) -> Served<Json<Record>> {
-    approver.record(&id).await.map(Json)
+    let record = approver.0.service.store.record(&approver.0.tenant.id, &id, Detail::Whole).await?;
+    record.map(Json).ok_or_else(|| Refusal::not_found("record"))
 }
 
 /// Count outcomes over time, and what asks most
@@ -102,5 +109,8 @@ pub async fn get_stats(approver: Approver, Query(search): Query<Search>) -> Serv
     if !(-MINUTES_A_DAY..=MINUTES_A_DAY).contains(&offset) {
         return Err(Ground::Invalid.because("`utc_offset_minutes` must be a day at most"));
     }
-    approver.stats(search.filter()?, offset.into()).await.map(Json)
+    let (store, tenant) = (approver.0.service.store.clone(), approver.0.tenant.clone());
+    let filter = search.filter()?;
+    let counting = async move { store.stats(&tenant.id, &filter, offset.into()).await };
+    in_turn(&approver.0, counting).await.map(Json)
 }

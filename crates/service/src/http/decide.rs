@@ -3,45 +3,13 @@
 use axum::Json;
 use axum::body::Body;
 use axum::response::{IntoResponse, Response};
-use serde::{Deserialize, Serialize};
-use toolgate_core::{Code, Listing, Review};
-use toolgate_store::time::Time;
-use utoipa::{IntoParams, ToSchema};
+use serde::Deserialize;
+use toolgate_core::{Code, Listing};
+use utoipa::IntoParams;
 
-use super::error::refuse_with;
-use super::input::{self, Query, wait_of};
+use super::input::{Query, wait_of};
 use super::schemas;
 use crate::{Asker, Decided, Ground, Served};
-
-#[derive(Serialize, ToSchema)]
-#[schema(as = Answer)]
-pub struct Reply {
-    #[serde(flatten)]
-    #[schema(value_type = schemas::Decision)]
-    review: Review,
-    /// Present when a person is being asked.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    approval: Option<OpenApproval>,
-}
-
-#[derive(Serialize, ToSchema)]
-pub struct OpenApproval {
-    id: String,
-    #[schema(value_type = schemas::Time)]
-    expires_at: Time,
-}
-
-impl From<Decided> for Reply {
-    fn from(Decided { review, approval }: Decided) -> Self {
-        Reply { review, approval: approval.map(Into::into) }
-    }
-}
-
-impl From<crate::OpenApproval> for OpenApproval {
-    fn from(crate::OpenApproval { id, expires_at }: crate::OpenApproval) -> Self {
-        OpenApproval { id, expires_at }
-    }
-}
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -58,29 +26,27 @@ pub struct Options {
 ///
 /// For the roles `agent` and `runtime`. The body is a decision whatever the status, and is `approve` only with 200.
 #[utoipa::path(post, path = "/v1/decide", params(Options), request_body = schemas::Request, responses(
-    (status = 200, description = "The stored decision", body = Reply),
-    (status = "default", description = "A deny: `invalid_request`, `unauthorized`, `rate_limited` or `internal_error`", body = Reply),
+    (status = 200, description = "The stored decision", body = Decided),
+    (status = "default", description = "A deny: `invalid_request`, `unauthorized`, `rate_limited` or `internal_error`", body = Decided),
 ))]
 pub async fn decide(asker: Served<Asker>, options: Served<Query<Options>>, body: Body) -> Response {
     let response = async { respond(asker?, options?.0, body).await }.await;
-    response.unwrap_or_else(|refusal| refuse_with(refusal.ground, refusal.to_review()))
+    response.unwrap_or_else(|refusal| refusal.ground.respond(refusal.to_review()))
 }
 
 async fn respond(mut asker: Asker, options: Options, body: Body) -> Served<Response> {
     let wait = wait_of(options.wait)?;
-    let request = match input::text(&mut asker, body).await {
+    let request = match asker.0.text(body).await {
         Ok(request) => request,
-        Err(refusal) => {
-            return Ok(refuse_with(refusal.ground, Reply::from(asker.refuse(refusal).await?)));
-        }
+        Err(refusal) => return Ok(refusal.ground.respond(asker.refuse(refusal).await?)),
     };
-    let reply = Reply::from(match options.approval {
+    let decided = match options.approval {
         Some(id) => asker.decide_by_approval(request, &id, wait).await?,
         None => asker.decide(request, wait).await?,
-    });
-    Ok(match Code::of(&reply.review.decision) {
-        Some(Code::InvalidRequest) => refuse_with(Ground::Invalid, reply),
-        _ => Json(reply).into_response(),
+    };
+    Ok(match Code::of(&decided.review.decision) {
+        Some(Code::InvalidRequest) => Ground::Invalid.respond(decided),
+        _ => Json(decided).into_response(),
     })
 }
 
@@ -92,6 +58,6 @@ async fn respond(mut asker: Asker, options: Options, body: Body) -> Served<Respo
     responses((status = 200, description = "Every tool, disabled ones too", body = schemas::Listing)),
 )]
 pub async fn tools(mut asker: Asker, body: Body) -> Served<Json<Listing>> {
-    let caller = Some(input::text(&mut asker, body).await?).filter(|text| !text.trim().is_empty());
+    let caller = Some(asker.0.text(body).await?).filter(|text| !text.trim().is_empty());
     asker.tools(caller.unwrap_or("{}".into())).await.map(Json)
 }

@@ -43,9 +43,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Query<T> {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Served<Self> {
         let query = axum::extract::Query::try_from_uri(&parts.uri);
-        query
-            .map(|query| Query(query.0))
-            .map_err(|rejection| Ground::Invalid.because(rejection.body_text()))
+        Ok(Query(query.map_err(|rejection| Ground::Invalid.because(rejection.body_text()))?.0))
     }
 }
 
@@ -62,30 +60,37 @@ pub fn page_size(limit: Option<u32>) -> Served<u32> {
     size.ok_or_else(|| Ground::Invalid.because(format!("`limit` must be from 1 to {LONGEST_PAGE}")))
 }
 
-/// The body, within the limits of the caller's tenant.
-pub async fn bytes(caller: &mut impl AsMut<Access>, body: Body) -> Served<Vec<u8>> {
-    let (access, mut chunks) = (caller.as_mut(), body.into_data_stream());
-    let read = async {
-        let mut bytes = Vec::new();
-        while let Some(chunk) = chunks.next().await {
-            let chunk = chunk.map_err(|_| Ground::Invalid.because("its body broke off"))?;
-            access.receive(chunk.len())?;
-            bytes.extend_from_slice(&chunk);
-        }
-        Ok(bytes)
-    };
-    let late = |_| Ground::Invalid.because("its body did not arrive in time");
-    tokio::time::timeout(BODY_TIME, read).await.map_err(late)?
-}
+impl Access {
+    /// The body, within the limits of the caller's tenant.
+    pub async fn bytes(&mut self, body: Body) -> Served<Vec<u8>> {
+        let (limit, mut chunks) = (self.admission.allowance.request_bytes, body.into_data_stream());
+        let read = async {
+            let mut bytes = Vec::new();
+            while let Some(chunk) = chunks.next().await {
+                let chunk = chunk.map_err(|_| Ground::Invalid.because("its body broke off"))?;
+                if bytes.len() + chunk.len() > limit {
+                    let message = format!("it is larger than the limit of {limit} bytes");
+                    return Err(Ground::TooLarge.because(message));
+                }
+                let held = self.admission.hold(chunk.len());
+                held.inspect_err(|_| self.service.metrics.count_throttled(&self.tenant.id))?;
+                bytes.extend_from_slice(&chunk);
+            }
+            Ok(bytes)
+        };
+        let late = |_| Ground::Invalid.because("its body did not arrive in time");
+        tokio::time::timeout(BODY_TIME, read).await.map_err(late)?
+    }
 
-pub async fn text(caller: &mut impl AsMut<Access>, body: Body) -> Served<String> {
-    let text = String::from_utf8(bytes(caller, body).await?);
-    text.map_err(|error| Ground::Invalid.because(format!("it is not UTF-8: {error}")))
-}
+    pub async fn text(&mut self, body: Body) -> Served<String> {
+        let text = String::from_utf8(self.bytes(body).await?);
+        text.map_err(|error| Ground::Invalid.because(format!("it is not UTF-8: {error}")))
+    }
 
-/// The body as JSON, whatever its `Content-Type` says. No body stands for `{}`.
-pub async fn json<T: DeserializeOwned>(caller: &mut impl AsMut<Access>, body: Body) -> Served<T> {
-    parse_json(&text(caller, body).await?)
+    /// The body as JSON, whatever its `Content-Type` says. No body stands for `{}`.
+    pub async fn json<T: DeserializeOwned>(&mut self, body: Body) -> Served<T> {
+        parse_json(&self.text(body).await?)
+    }
 }
 
 pub fn parse_json<T: DeserializeOwned>(text: &str) -> Served<T> {

@@ -1,15 +1,25 @@
 //! A tenant's keys.
 
+use anyhow::Context;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::Path;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
-use toolgate_store::keys::{Key, KeyRole};
+use toolgate_store::DEFAULT_TENANT;
+use toolgate_store::keys::{Key, KeyRole, new_secret};
 use utoipa::ToSchema;
 
-use super::{input, schemas};
-use crate::{Admin, Party, Served};
+use super::schemas;
+use crate::refusal::check_length;
+use crate::{Access, Admin, Ground, Party, Refusal, Served};
+
+const LONGEST_NAME: usize = 100;
+
+/// Operators' keys lie in the tenant `default`, but are none of its admins' business.
+fn manages(Access { key, tenant, .. }: &Access, role: KeyRole) -> bool {
+    role != KeyRole::Operator || (key.role == KeyRole::Operator && tenant.id == DEFAULT_TENANT)
+}
 
 #[derive(Serialize, ToSchema)]
 pub struct Identity {
@@ -23,9 +33,8 @@ pub struct Identity {
 ///
 /// For every role.
 #[utoipa::path(get, path = "/v1/whoami", responses((status = 200, description = "The key", body = Identity)))]
-pub async fn whoami(party: Party) -> Json<Identity> {
-    let (key, tenant) = party.identity();
-    Json(Identity { key, tenant })
+pub async fn whoami(Party(access): Party) -> Json<Identity> {
+    Json(Identity { key: Key::clone(&access.key), tenant: access.tenant.id.clone() })
 }
 
 #[derive(Serialize, ToSchema)]
@@ -38,8 +47,10 @@ pub struct Keys {
 ///
 /// For the role `admin`.
 #[utoipa::path(get, path = "/v1/keys", responses((status = 200, description = "Revoked ones too", body = Keys)))]
-pub async fn list_keys(admin: Admin) -> Served<Json<Keys>> {
-    Ok(Json(Keys { keys: admin.keys().await? }))
+pub async fn list_keys(Admin(access): Admin) -> Served<Json<Keys>> {
+    let mut keys = access.service.store.keys(&access.tenant.id).await?;
+    keys.retain(|key| manages(&access, key.role));
+    Ok(Json(Keys { keys }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -68,8 +79,17 @@ pub struct CreatedKey {
     responses((status = 201, description = "The key, with its secret", body = CreatedKey)),
 )]
 pub async fn create_key(mut admin: Admin, body: Body) -> Served<(StatusCode, Json<CreatedKey>)> {
-    let NewKey { role, name } = input::json(&mut admin, body).await?;
-    let (key, secret) = admin.create_key(role, name.as_deref()).await?;
+    let NewKey { role, name } = admin.0.json(body).await?;
+    let name = name.as_deref().unwrap_or(role.as_str());
+    check_length("name", name, LONGEST_NAME)?;
+    if !manages(&admin.0, role) {
+        let only = "only an operator creates an operator's key, and only in the tenant `default`";
+        return Err(Ground::Forbidden.because(only));
+    }
+    let secret = new_secret()?;
+    let key = admin.0.service.store.add_key(&admin.0.tenant.id, role, name, &secret).await?;
+    let key = key.context("a new secret was not new")?;
+    tracing::info!(id = key.id, role = role.as_str(), "key created");
     Ok((StatusCode::CREATED, Json(CreatedKey { key, secret })))
 }
 
@@ -80,6 +100,13 @@ pub async fn create_key(mut admin: Admin, body: Body) -> Served<(StatusCode, Jso
     responses((status = 204, description = "No replica takes it any more")),
 )]
 pub async fn revoke_key(admin: Admin, Path(id): Path<String>) -> Served<StatusCode> {
-    admin.revoke_key(&id).await?;
+    let access @ Access { service, tenant, .. } = &admin.0;
+    let keys = service.store.keys(&tenant.id).await?;
+    if !keys.iter().any(|key| key.id == id && manages(access, key.role)) {
+        return Err(Refusal::not_found("key"));
+    }
+    service.store.revoke_key(&tenant.id, &id).await?;
+    tracing::info!(id, "key revoked");
+    service.directory.publish().await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -1,18 +1,16 @@
-//! The HTTP API. A handler reads its request, asks the service, and writes the response.
+//! The HTTP API. Each resource has a file, and each route is one function.
 
-mod access;
 mod approvals;
 mod audit;
 mod connections;
 mod decide;
-mod error;
 mod input;
 mod keys;
 mod laptops;
 mod openapi;
 mod pages;
 mod policy;
-mod schemas;
+pub mod schemas;
 mod server;
 mod status;
 mod tenants;
@@ -31,8 +29,10 @@ use tracing::field::Empty;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
+pub use self::connections::Visit;
 pub use self::server::Server;
-use crate::{Refusal, Service};
+pub use self::status::TrialWrite;
+use crate::{Ground, Refusal, Service};
 
 /// A client that retries at once would otherwise take as much of the machine refused as served.
 const THROTTLED_PAUSE: Duration = Duration::from_millis(250);
@@ -64,15 +64,14 @@ fn router(service: Arc<Service>) -> anyhow::Result<Router> {
         .routes(routes!(status::health))
         .routes(routes!(status::metrics))
         .split_for_parts();
-    let document = (
-        [(header::CONTENT_TYPE, "application/json")],
-        axum::body::Bytes::from(openapi::document(&declared)?),
-    );
+    let document = axum::body::Bytes::from(openapi::document(&declared)?);
     Ok(api
-        .route("/openapi.json", get(document))
+        .route("/openapi.json", get(([(header::CONTENT_TYPE, "application/json")], document)))
         .merge(pages::router())
         .fallback(async || Refusal::not_found("route; /openapi.json lists them"))
-        .method_not_allowed_fallback(error::wrong_method)
+        .method_not_allowed_fallback(async || {
+            Ground::WrongMethod.because("this route takes another method")
+        })
         .layer(from_fn(input::finish_body))
         .layer(from_fn(finish_response))
         .layer(from_fn(log_request))

@@ -1,4 +1,4 @@
-//! The OpenAPI document: what the routes declare, with the desk's own schemas put in.
+//! The OpenAPI document: what the routes declare, with the schemas of the core and the store put in.
 
 use anyhow::{Context, Result};
 use serde_json::{Value, json};

@@ -4,15 +4,23 @@ use axum::Json;
 use axum::body::Body;
 use axum::http::{HeaderMap, HeaderName, header};
 use serde::{Deserialize, Serialize};
-use toolgate_core::Problem;
-use toolgate_store::replay::Report;
+use toolgate_core::{Problem, Source};
+use toolgate_sandbox::Gate;
+use toolgate_session::is_by_approval;
+use toolgate_store::filter::Filter;
+use toolgate_store::record::{Detail, Record};
+use toolgate_store::replay::{Doubt, Report, recorded_reply};
 use toolgate_store::tenants::{PolicySource, PolicyVersion};
+use toolgate_store::time::Time;
 use utoipa::{IntoParams, ToSchema};
 
-use super::error::ErrorBody;
-use super::input::{self, Query, parse_json};
+use super::input::{Query, parse_json};
 use super::schemas;
-use crate::{Admin, Adopted, Ground, Refusal, Served, Tried};
+use crate::{Access, Admin, Ground, Refusal, Served};
+
+/// A policy is tried on this many of the latest records, a page at a time.
+const TRIED_PAGES: usize = 40;
+const TRIED_PAGE: u32 = 50;
 
 type Tagged<T> = ([(HeaderName, String); 1], Json<T>);
 
@@ -35,7 +43,15 @@ pub struct Which {
     responses((status = 200, description = "The version, whose number is also the `ETag`", body = schemas::PolicyVersion)),
 )]
 pub async fn get_policy(admin: Admin, Query(which): Query<Which>) -> Served<Tagged<PolicyVersion>> {
-    let policy = admin.policy(which.version).await?;
+    let Access { service, tenant, .. } = &admin.0;
+    let policy = match which.version {
+        None => service.factory.policy_in_force(&tenant.id).await?,
+        Some(0) => service.factory.first_policy(&tenant.id),
+        Some(version) => {
+            let stored = service.store.policy(&tenant.id, Some(version.into())).await?;
+            stored.ok_or_else(|| Refusal::not_found("version"))?
+        }
+    };
     Ok(tagged(policy.version, policy))
 }
 
@@ -64,12 +80,29 @@ fn read_sources(headers: &HeaderMap, text: String) -> Served<Vec<PolicySource>> 
     if content_type.to_ascii_lowercase().starts_with("application/toml") {
         return Ok(vec![PolicySource { kind: "policy".into(), name: "policy.toml".into(), text }]);
     }
-    let hint = |error: Refusal| {
-        format!("{}; send a policy file as `Content-Type: application/toml`", error.message)
-    };
-    let NewPolicy { sources } =
-        parse_json(&text).map_err(|error| Ground::Invalid.because(hint(error)))?;
-    Ok(sources)
+    let hint = "send a policy file as `Content-Type: application/toml`";
+    let policy = parse_json::<NewPolicy>(&text).map(|policy| policy.sources);
+    policy.map_err(|error| Ground::Invalid.because(format!("{}; {hint}", error.message)))
+}
+
+/// The warnings of the tenant's own gate, within the tenant's own limits.
+async fn check(access: &Access, sources: Vec<Source>) -> Served<Vec<Problem>> {
+    let Access { service, tenant, .. } = access;
+    if sources.iter().any(|source| source.kind == "limits") {
+        let message = "limits are the operator's to set, in the tenant's settings";
+        return Err(Ground::Unusable.because(message));
+    }
+    let config = tenant.config();
+    let sandbox = service.factory.sandbox(&tenant.id, &config).await?;
+    let sources = service.factory.with_limits(sources, &config.settings);
+    let checked = tenant.run(service, move || Ok(sandbox.check(&sources)), Result::is_err).await?;
+    let problems = checked.map_err(|error| {
+        Ground::Unusable.because(format!("the gate cannot load this policy: {error}"))
+    })?;
+    match problems.iter().find(|problem| problem.is_error).map(Problem::to_string) {
+        Some(message) => Err(Refusal { ground: Ground::Unusable, message, problems }),
+        None => Ok(problems),
+    }
 }
 
 /// Put a new version of the policy in force
@@ -80,8 +113,8 @@ fn read_sources(headers: &HeaderMap, text: String) -> Served<Vec<PolicySource>> 
     request_body(content((NewPolicy = "application/json"), (String = "application/toml"))),
     responses(
         (status = 200, description = "Every replica now decides by it", body = PutPolicy),
-        (status = 412, description = "Another version is in force", body = ErrorBody),
-        (status = 422, description = "It has errors, and nothing changed", body = ErrorBody),
+        (status = 412, description = "Another version is in force", body = Refusal),
+        (status = 422, description = "It has errors, and nothing changed", body = Refusal),
     ),
 )]
 pub async fn put_policy(
@@ -89,11 +122,32 @@ pub async fn put_policy(
     headers: HeaderMap,
     body: Body,
 ) -> Served<Tagged<PutPolicy>> {
-    let sources = read_sources(&headers, input::text(&mut admin, body).await?)?;
+    let sources = read_sources(&headers, admin.0.text(body).await?)?;
     let expected = headers.get(header::IF_MATCH).filter(|tag| *tag != "*");
     let expected = expected.map(|tag| tag.to_str().unwrap_or_default().trim_matches('"'));
-    let Adopted { version, warnings } = admin.put_policy(sources, expected).await?;
-    Ok(tagged(version, PutPolicy { version, warnings }))
+    let access @ Access { service, tenant, .. } = &admin.0;
+    let mut policy = PolicyVersion {
+        created_at: Some(Time::now()),
+        author: Some(access.signature()),
+        sources,
+        ..service.factory.first_policy(&tenant.id)
+    };
+    let warnings = check(access, policy.gate_sources()).await?;
+    loop {
+        let latest = service.store.policy(&tenant.id, None).await?;
+        policy.version = latest.map_or(1, |latest| latest.version + 1);
+        if let Some(expected) = expected {
+            let in_force = service.factory.policy_in_force(&tenant.id).await?.version;
+            if expected != in_force.to_string() {
+                return Err(Ground::Outdated.because(format!("version {in_force} is in force")));
+            }
+        }
+        if service.store.add_policy(&tenant.id, &policy).await? {
+            service.directory.publish().await?;
+            tracing::info!(version = policy.version, "policy put in force");
+            return Ok(tagged(policy.version, PutPolicy { version: policy.version, warnings }));
+        }
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -114,11 +168,55 @@ pub struct Trial {
     request_body(content((NewPolicy = "application/json"), (String = "application/toml"))),
     responses(
         (status = 200, description = "The calls whose outcome would change", body = Trial),
-        (status = 422, description = "It has errors", body = ErrorBody),
+        (status = 422, description = "It has errors", body = Refusal),
     ),
 )]
 pub async fn try_policy(mut admin: Admin, headers: HeaderMap, body: Body) -> Served<Json<Trial>> {
-    let sources = read_sources(&headers, input::text(&mut admin, body).await?)?;
-    let Tried { version_in_force, warnings, report } = admin.try_policy(sources).await?;
-    Ok(Json(Trial { version_in_force, warnings, replay: report }))
+    let sources = read_sources(&headers, admin.0.text(body).await?)?;
+    let access @ Access { service, tenant, .. } = &admin.0;
+    let sources: Vec<_> = sources.into_iter().map(Source::from).collect();
+    let warnings = check(access, sources.clone()).await?;
+    let (_turn, config) = (tenant.searching.lock().await, tenant.config());
+    let sandbox = service.factory.sandbox(&tenant.id, &config).await?;
+    let sources = service.factory.with_limits(sources, &config.settings);
+    let new = tenant.run(service, move || Ok(Gate::load(&sandbox, sources)?), |_| false).await?;
+    let old = tenant.loaded(service).await?;
+
+    let (mut report, mut filter) = (Report::default(), Filter::default());
+    for _ in 0..TRIED_PAGES {
+        let page = service.store.records(&tenant.id, &filter, TRIED_PAGE, Detail::Whole).await?;
+        let Some(last) = page.last() else { break };
+        filter.before = Some(last.id.clone());
+        let (old, new) = (old.clone(), new.clone());
+        let compare_page = move || {
+            for one in page {
+                compare(&mut report, one, &old.gate, &new, old.model.is_some());
+            }
+            Ok(report)
+        };
+        report = tenant.run(service, compare_page, |_| false).await?;
+    }
+    Ok(Json(Trial { version_in_force: old.policy_version, warnings, replay: report }))
+}
+
+/// Decides a call under both gates. What else has changed since it was recorded then cancels out,
+/// such as the disk of the laptop that made it.
+fn compare(report: &mut Report, record: Record, old: &Gate, new: &Gate, has_judge: bool) {
+    if is_by_approval(&record.review.decision) {
+        return;
+    }
+    let decide = |gate: &Gate| {
+        let gate = if record.tighten_only { gate.tighten_only() } else { gate.clone() };
+        let mut doubt = None;
+        let review = gate.review_with(record.request.as_deref().unwrap_or_default(), |_| {
+            let reply = recorded_reply(&record);
+            doubt =
+                has_judge.then_some(if reply.is_ok() { Doubt::OldReply } else { Doubt::NoReply });
+            reply
+        });
+        (review.decision, doubt)
+    };
+    let ((was, _), (now, doubt)) = (decide(old), decide(new));
+    let unsure = [record.masked.then_some(Doubt::Masked), doubt];
+    report.add(record, was, now, unsure.into_iter().flatten().collect());
 }

@@ -1,4 +1,4 @@
-//! The schemas of the desk's own types, under the names that the API gives them.
+//! The schemas of the core's and the store's types, under the names that the API gives them.
 //!
 //! A route names one by its placeholder here, and [`all`] puts the real schema in that place.
 

@@ -58,10 +58,11 @@ impl Server {
         }
         drop(listener);
         tracing::info!("stopping");
-        service.begin_stopping();
+        // This ends every wait for a person.
+        service.stopping.send_replace(true);
         let all_closed = async { while connections.join_next().await.is_some() {} };
         tokio::time::timeout(GRACE, all_closed).await.ok();
-        service.flush().await
+        service.store.flush().await
     }
 }
 

@@ -1,15 +1,19 @@
 //! The operator's routes for tenants.
 
+use anyhow::Context;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::Path;
 use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
+use toolgate_store::DEFAULT_TENANT;
+use toolgate_store::tenants::StoredTenant;
 use utoipa::ToSchema;
 
-use super::error::ErrorBody;
-use super::input;
-use crate::{Operator, Put, Served, Settings, TenantSetup, Webhook, WebhookFormat};
+use crate::tenant::{Config, Settings};
+use crate::{Ground, Operator, Refusal, Served, Service, Webhook, WebhookFormat};
+
+const LONGEST_ID: usize = 64;
 
 #[derive(Serialize, ToSchema)]
 pub struct Tenant {
@@ -29,15 +33,18 @@ pub struct WebhookAddress {
     format: WebhookFormat,
 }
 
-impl From<TenantSetup> for Tenant {
-    fn from(TenantSetup { id, settings, component, webhook }: TenantSetup) -> Self {
-        let webhook = webhook.map(|Webhook { url, format, .. }| WebhookAddress { url, format });
-        Tenant { id, settings, component, webhook }
-    }
+fn shown(stored: StoredTenant) -> Served<Tenant> {
+    let Config { settings, component, webhook, .. } = Config::read(&stored)?;
+    let webhook = webhook.map(|Webhook { url, format, .. }| WebhookAddress { url, format });
+    Ok(Tenant { id: stored.id, settings, component, webhook })
 }
 
-async fn find(operator: &Operator, id: &str) -> Served<Json<Tenant>> {
-    Ok(Json(operator.tenant(id).await?.into()))
+async fn find(service: &Service, id: &str) -> Served<Json<Tenant>> {
+    shown(service.store.tenant(id).await?.ok_or_else(|| Refusal::not_found("tenant"))?).map(Json)
+}
+
+fn unusable(error: anyhow::Error) -> Refusal {
+    Ground::Unusable.because(format!("{error:#}"))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -50,7 +57,9 @@ pub struct Tenants {
 /// For the role `operator`.
 #[utoipa::path(get, path = "/v1/tenants", responses((status = 200, description = "By id", body = Tenants)))]
 pub async fn list_tenants(operator: Operator) -> Served<Json<Tenants>> {
-    Ok(Json(Tenants { tenants: operator.tenants().await?.into_iter().map(Into::into).collect() }))
+    let mut stored = operator.0.service.store.tenants_after(-1).await?;
+    stored.sort_by(|one, other| one.id.cmp(&other.id));
+    Ok(Json(Tenants { tenants: stored.into_iter().map(shown).collect::<Served<_>>()? }))
 }
 
 /// Read a tenant's settings
@@ -60,7 +69,7 @@ pub async fn list_tenants(operator: Operator) -> Served<Json<Tenants>> {
     responses((status = 200, description = "The tenant", body = Tenant)),
 )]
 pub async fn get_tenant(operator: Operator, Path(id): Path<String>) -> Served<Json<Tenant>> {
-    find(&operator, &id).await
+    find(&operator.0.service, &id).await
 }
 
 /// Create a tenant, or replace its settings
@@ -78,12 +87,23 @@ pub async fn put_tenant(
     Path(id): Path<String>,
     body: Body,
 ) -> Served<(StatusCode, Json<Tenant>)> {
-    let settings = input::json(&mut operator, body).await?;
-    let status = match operator.put_tenant(&id, &settings).await? {
-        Put::Created => StatusCode::CREATED,
-        Put::Replaced => StatusCode::OK,
-    };
-    Ok((status, find(&operator, &id).await?))
+    let settings: Settings = operator.0.json(body).await?;
+    let service = &operator.0.service;
+    if id.len() > LONGEST_ID || !id.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-' | '_'))
+    {
+        return Err(Ground::Invalid.because(format!(
+            "a tenant's id is up to {LONGEST_ID} lower-case letters, digits, `-` and `_`"
+        )));
+    }
+    service.factory.model(&id, &settings).map_err(unusable)?;
+    let text = serde_json::to_string(&settings).context("cannot write the settings")?;
+    if service.store.add_tenant(&id, &text).await? {
+        tracing::info!(id, "tenant created");
+        return Ok((StatusCode::CREATED, find(service, &id).await?));
+    }
+    service.store.set_settings(&id, &text).await?;
+    service.directory.publish().await?;
+    Ok((StatusCode::OK, find(service, &id).await?))
 }
 
 /// Delete a tenant with its keys, policies and records
@@ -92,11 +112,30 @@ pub async fn put_tenant(
 #[utoipa::path(delete, path = "/v1/tenants/{id}", params(("id" = String, Path)),
     responses(
         (status = 204, description = "No replica knows it any more"),
-        (status = 422, description = "It is the tenant `default`", body = ErrorBody),
+        (status = 422, description = "It is the tenant `default`", body = Refusal),
     ),
 )]
 pub async fn delete_tenant(operator: Operator, Path(id): Path<String>) -> Served<StatusCode> {
-    operator.delete_tenant(&id).await?;
+    let service = operator.0.service.clone();
+    if find(&service, &id).await?.id == DEFAULT_TENANT {
+        let message = "the tenant `default` holds the operators' keys, and cannot be deleted";
+        return Err(Ground::Unusable.because(message));
+    }
+    // It goes on if the caller hangs up.
+    let deleting = tokio::spawn(async move {
+        // The keys go first, so that nothing is added while the records go.
+        service.store.delete_keys(&id).await?;
+        service.directory.publish().await?;
+        service.store.delete_records(&id).await?;
+        service.store.delete_tenant(&id).await?;
+        service.directory.publish().await?;
+        // These were on their way in.
+        service.store.delete_records(&id).await?;
+        service.metrics.forget(&id);
+        tracing::info!(id, "tenant deleted");
+        anyhow::Ok(())
+    });
+    deleting.await.map_err(anyhow::Error::from)??;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -121,8 +160,11 @@ pub async fn put_webhook(
     Path(id): Path<String>,
     body: Body,
 ) -> Served<Json<Webhook>> {
-    let NewWebhook { url, format, secret } = input::json(&mut operator, body).await?;
-    operator.set_webhook(&id, url, format, secret).await.map(Json)
+    let NewWebhook { url, format, secret } = operator.0.json(body).await?;
+    let webhook = Webhook::new(url, format, secret).map_err(unusable)?;
+    let text = serde_json::to_string(&webhook).context("cannot write the webhook")?;
+    set_webhook(&operator.0.service, &id, Some(text)).await?;
+    Ok(Json(webhook))
 }
 
 /// Remove a tenant's webhook
@@ -132,8 +174,14 @@ pub async fn put_webhook(
     responses((status = 204, description = "Nothing more is sent to it")),
 )]
 pub async fn delete_webhook(operator: Operator, Path(id): Path<String>) -> Served<StatusCode> {
-    operator.remove_webhook(&id).await?;
+    set_webhook(&operator.0.service, &id, None).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+async fn set_webhook(service: &Service, id: &str, text: Option<String>) -> Served<()> {
+    let Json(tenant) = find(service, id).await?;
+    service.store.set_webhook(&tenant.id, text).await?;
+    Ok(service.directory.publish().await?)
 }
 
 /// Give a tenant its own component
@@ -143,7 +191,7 @@ pub async fn delete_webhook(operator: Operator, Path(id): Path<String>) -> Serve
     request_body(content_type = "application/wasm", description = "A component of the world `toolgate`"),
     responses(
         (status = 200, description = "The tenant", body = Tenant),
-        (status = 422, description = "It is no such component, and nothing changed", body = ErrorBody),
+        (status = 422, description = "It is no such component, and nothing changed", body = Refusal),
     ),
 )]
 pub async fn put_component(
@@ -151,9 +199,8 @@ pub async fn put_component(
     Path(id): Path<String>,
     body: Body,
 ) -> Served<Json<Tenant>> {
-    let component = input::bytes(&mut operator, body).await?;
-    operator.set_component(&id, Some(component)).await?;
-    find(&operator, &id).await
+    let component = operator.0.bytes(body).await?;
+    set_component(&operator.0.service, &id, Some(component)).await
 }
 
 /// Go back to the built-in component
@@ -163,6 +210,15 @@ pub async fn put_component(
     responses((status = 200, description = "The tenant", body = Tenant)),
 )]
 pub async fn delete_component(operator: Operator, Path(id): Path<String>) -> Served<Json<Tenant>> {
-    operator.set_component(&id, None).await?;
-    find(&operator, &id).await
+    set_component(&operator.0.service, &id, None).await
+}
+
+async fn set_component(service: &Service, id: &str, own: Option<Vec<u8>>) -> Served<Json<Tenant>> {
+    let Json(tenant) = find(service, id).await?;
+    if let Some(component) = &own {
+        service.factory.compile(component.clone(), &tenant.settings).await.map_err(unusable)?;
+    }
+    service.store.set_component(id, own).await?;
+    service.directory.publish().await?;
+    find(service, id).await
 }

@@ -14,7 +14,7 @@ use toolgate_store::Store;
 use toolgate_store::keys::{self, Key};
 use toolgate_store::tenants::StoredTenant;
 
-use super::{Config, Settings, Tenant, Webhook, Workers, lock};
+use super::{Config, Tenant, lock};
 
 pub const LEASE: Duration = Duration::from_millis(250);
 /// Requests queue for a renewal, and must not each wait out a store that hangs.
@@ -24,7 +24,6 @@ const KEY_LOOKUPS: usize = 2;
 
 pub struct Directory {
     store: Store,
-    workers: Workers,
     most_loaded: usize,
     tenants: Mutex<HashMap<String, Arc<Tenant>>>,
     /// By hash, each with its tenant's revision when it was read.
@@ -36,10 +35,9 @@ pub struct Directory {
 }
 
 impl Directory {
-    pub fn new(store: Store, workers: Workers, most_loaded: usize) -> Self {
+    pub fn new(store: Store, most_loaded: usize) -> Self {
         Directory {
             store,
-            workers,
             most_loaded,
             tenants: Mutex::default(),
             keys: Mutex::default(),
@@ -66,11 +64,8 @@ impl Directory {
             if clock.last_removal > *seen {
                 self.take_in_all().await?;
             } else if clock.revision > *seen {
-                self.store
-                    .tenants_after(*seen)
-                    .await?
-                    .into_iter()
-                    .try_for_each(|one| self.take_in(one))?;
+                let changed = self.store.tenants_after(*seen).await?;
+                changed.into_iter().try_for_each(|stored| self.take_in(stored))?;
             }
             *seen = clock.revision;
             *lock(&self.lease_ends) = asked + LEASE;
@@ -99,17 +94,11 @@ impl Directory {
     }
 
     fn take_in(&self, stored: StoredTenant) -> Result<()> {
-        let settings = Settings::read(&stored.settings)?;
-        let config = Arc::new(Config {
-            revision: stored.revision,
-            settings,
-            component: stored.component_digest,
-            webhook: stored.webhook.as_deref().map(Webhook::read).transpose()?,
-        });
+        let config = Arc::new(Config::read(&stored)?);
         let mut tenants = lock(&self.tenants);
-        let new =
-            |id: &String| Arc::new(Tenant::new(id.clone(), config.clone(), self.workers.clone()));
-        let tenant = tenants.entry(stored.id).or_insert_with_key(new);
+        let tenant = tenants.entry(stored.id).or_insert_with_key(|id| {
+            Arc::new(Tenant { id: id.clone(), config: config.clone().into(), ..Tenant::default() })
+        });
         let mut known = lock(&tenant.config);
         if known.revision < config.revision {
             *known = config;
@@ -156,11 +145,8 @@ impl Directory {
     }
 
     pub fn loaded(&self) -> Vec<Arc<Tenant>> {
-        lock(&self.tenants)
-            .values()
-            .filter(|tenant| lock(&tenant.loaded).is_some())
-            .cloned()
-            .collect()
+        let tenants = lock(&self.tenants);
+        tenants.values().filter(|tenant| lock(&tenant.loaded).is_some()).cloned().collect()
     }
 
     /// Drops the gates that have gone unused for longest, until no more are loaded than may be.

@@ -41,8 +41,8 @@ impl Factory {
     pub async fn check_flags(&self) -> Result<()> {
         let settings = Settings::default();
         let sandbox = self.cached_sandbox(None, async { Ok(None) }, &settings).await?;
-        Ok(Gate::load(&sandbox, self.with_limits(self.options.files.clone(), &settings))
-            .map(drop)?)
+        Gate::load(&sandbox, self.with_limits(self.options.files.clone(), &settings))?;
+        Ok(())
     }
 
     pub fn request_bytes(&self, settings: &Settings) -> usize {
@@ -59,13 +59,8 @@ impl Factory {
     pub fn first_policy(&self, tenant: &str) -> PolicyVersion {
         let files = if tenant == DEFAULT_TENANT { self.options.files.as_slice() } else { &[] };
         let sources = files.iter().cloned().map(Into::into).collect();
-        PolicyVersion {
-            version: 0,
-            created_at: None,
-            author: None,
-            flags_digest: policy_digest(files),
-            sources,
-        }
+        let flags_digest = policy_digest(files);
+        PolicyVersion { version: 0, created_at: None, author: None, flags_digest, sources }
     }
 
     /// The latest version, unless the operator has since started the service with other files.
@@ -78,32 +73,23 @@ impl Factory {
     }
 
     pub fn with_limits(&self, mut sources: Vec<Source>, settings: &Settings) -> Vec<Source> {
-        sources.push(limits_source(Limits {
-            request_bytes: self.request_bytes(settings),
-            ..self.options.limits
-        }));
+        let request_bytes = self.request_bytes(settings);
+        sources.push(limits_source(Limits { request_bytes, ..self.options.limits }));
         sources
     }
 
     pub async fn sandbox(&self, tenant: &str, config: &Config) -> Result<Sandbox> {
         let read = async {
             let Some(digest) = &config.component else { return Ok(None) };
-            self.store
-                .component(tenant, digest)
-                .await?
-                .context("the component has just been replaced")
-                .map(Some)
+            let component = self.store.component(tenant, digest).await?;
+            component.context("the component has just been replaced").map(Some)
         };
         self.cached_sandbox(config.component.clone(), read, &config.settings).await
     }
 
     pub async fn compile(&self, component: Vec<u8>, settings: &Settings) -> Result<Sandbox> {
-        self.cached_sandbox(
-            Some(component_digest(&component)),
-            async { Ok(Some(component)) },
-            settings,
-        )
-        .await
+        let digest = component_digest(&component);
+        self.cached_sandbox(Some(digest), async { Ok(Some(component)) }, settings).await
     }
 
     async fn cached_sandbox(
@@ -112,10 +98,8 @@ impl Factory {
         component: impl Future<Output = Result<Option<Vec<u8>>>>,
         settings: &Settings,
     ) -> Result<Sandbox> {
-        let memory = settings
-            .limits
-            .guest_memory_bytes
-            .map_or(self.options.sandbox.memory_bytes, NonZeroUsize::get);
+        let usual_memory = self.options.sandbox.memory_bytes;
+        let memory = settings.limits.guest_memory_bytes.map_or(usual_memory, NonZeroUsize::get);
         let time = self.guest_time(settings);
         let cell = {
             let mut sandboxes = lock(&self.sandboxes);
@@ -152,9 +136,8 @@ impl Factory {
 
     fn model_options(&self, model: &ModelSettings) -> Result<ModelOptions> {
         let read_key = |name: &String| {
-            std::env::var(name)
-                .ok()
-                .context("`api_key_variable` names no variable in the service's environment")
+            let key = std::env::var(name).ok();
+            key.context("`api_key_variable` names no variable in the service's environment")
         };
         let mut options = ModelOptions::new(&model.url);
         options.model = model.name.clone();

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
+use std::thread::available_parallelism;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -19,25 +20,16 @@ const WASTED_BURST: f64 = 2.0;
 /// After this long, a lane lets others have its thread.
 const TURN: Duration = Duration::from_millis(10);
 
-/// The threads for guests, apart from those that serve HTTP and those that wait for the store.
-#[derive(Clone)]
-pub struct Workers {
-    pool: &'static Runtime,
-    per_lane: usize,
-}
+static CORES: LazyLock<usize> = LazyLock::new(|| available_parallelism().map_or(1, usize::from));
 
-impl Workers {
-    /// They last as long as the process, whose exit then waits for no spinning guest.
-    pub fn start() -> Result<Self> {
-        let cores = std::thread::available_parallelism()?.get();
-        // More threads than cores, so that a short job runs beside spinning ones rather than after them.
-        let runtime = Builder::new_current_thread()
-            .max_blocking_threads(8 * cores)
-            .thread_name("guest")
-            .build()?;
-        Ok(Workers { pool: Box::leak(Box::new(runtime)), per_lane: (cores / 2).max(1) })
-    }
-}
+/// The threads for guests, apart from those that serve HTTP and those that wait for the store. They
+/// last as long as the process, whose exit then waits for no spinning guest.
+static WORKERS: LazyLock<Runtime> = LazyLock::new(|| {
+    let mut pool = Builder::new_current_thread();
+    // More threads than cores, so that a short job runs beside spinning ones rather than after them.
+    pool.max_blocking_threads(8 * *CORES).thread_name("guest");
+    pool.build().expect("a runtime with no drivers asks nothing of the system")
+});
 
 #[derive(Default)]
 struct Queue {
@@ -45,17 +37,13 @@ struct Queue {
     threads: usize,
 }
 
+#[derive(Default)]
 pub struct Lane {
-    workers: Workers,
     queue: Mutex<Queue>,
     wasted_seconds: Mutex<Bucket>,
 }
 
 impl Lane {
-    pub fn new(workers: Workers) -> Arc<Self> {
-        Arc::new(Lane { workers, queue: Mutex::default(), wasted_seconds: Mutex::default() })
-    }
-
     /// Runs `job` in its turn. Its time counts as waste if it gives an error, or if `is_failure` says so.
     /// The error is a [`Throttled`] while the tenant has wasted too much.
     pub async fn run<T: Send + 'static>(
@@ -90,7 +78,7 @@ impl Lane {
     fn push(self: &Arc<Self>, job: Box<dyn FnOnce() + Send>) {
         let mut queue = lock(&self.queue);
         queue.jobs.push_back(job);
-        if queue.threads < self.workers.per_lane {
+        if queue.threads < (*CORES / 2).max(1) {
             queue.threads += 1;
             drop(queue);
             self.take_turn();
@@ -99,7 +87,7 @@ impl Lane {
 
     fn take_turn(self: &Arc<Self>) {
         let lane = self.clone();
-        self.workers.pool.spawn_blocking(move || {
+        WORKERS.spawn_blocking(move || {
             let start = Instant::now();
             while start.elapsed() < TURN {
                 let Some(job) = lane.next_or_leave() else { return };

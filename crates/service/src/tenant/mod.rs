@@ -9,27 +9,41 @@ mod settings;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 pub use directory::{Directory, LEASE};
 pub use factory::Factory;
 use lane::Lane;
-pub use lane::Workers;
 use quota::Quota;
 pub use quota::{Admission, Allowance, Throttled};
 pub use settings::Settings;
 use toolgate_sandbox::{Gate, ModelClient};
 use toolgate_store::entry::policy_digest;
+use toolgate_store::tenants::StoredTenant;
 use toolgate_store::time::Time;
 
 use crate::{Service, Webhook, lock};
 
 /// What the store said of a tenant at one revision.
+#[derive(Default)]
 pub struct Config {
     revision: i64,
     pub settings: Settings,
     /// The digest of its own component.
     pub component: Option<String>,
     pub webhook: Option<Webhook>,
+}
+
+impl Config {
+    pub fn read(stored: &StoredTenant) -> Result<Config> {
+        let webhook = stored.webhook.as_deref().map(serde_json::from_str).transpose();
+        Ok(Config {
+            revision: stored.revision,
+            settings: serde_json::from_str(&stored.settings)
+                .context("a tenant's stored settings are unreadable")?,
+            component: stored.component_digest.clone(),
+            webhook: webhook.context("a tenant's stored webhook is unreadable")?,
+        })
+    }
 }
 
 /// All that deciding needs.
@@ -41,6 +55,7 @@ pub struct Loaded {
     pub policy_digest: String,
 }
 
+#[derive(Default)]
 pub struct Tenant {
     pub id: String,
     /// For calls to decide.
@@ -60,22 +75,6 @@ pub struct Tenant {
 }
 
 impl Tenant {
-    fn new(id: String, config: Arc<Config>, workers: Workers) -> Self {
-        Tenant {
-            id,
-            asking: Quota::default(),
-            managing: Quota::default(),
-            searching: Arc::default(),
-            announcing: Arc::default(),
-            lane: Lane::new(workers),
-            config: Mutex::new(config),
-            loaded: Mutex::default(),
-            loading: tokio::sync::Mutex::default(),
-            last_used: AtomicI64::new(0),
-            is_removed: AtomicBool::new(false),
-        }
-    }
-
     pub fn is_removed(&self) -> bool {
         self.is_removed.load(Ordering::Relaxed)
     }

@@ -98,7 +98,7 @@ pub struct Quota(Arc<Mutex<Usage>>);
 /// A request's share of a quota, given back when it is dropped.
 pub struct Admission {
     usage: Arc<Mutex<Usage>>,
-    allowance: Allowance,
+    pub allowance: Allowance,
     bytes: usize,
     delay: Duration,
 }
@@ -120,15 +120,6 @@ impl Admission {
         if !self.delay.is_zero() {
             tokio::time::sleep(self.delay).await;
         }
-    }
-
-    pub fn request_bytes(&self) -> usize {
-        self.allowance.request_bytes
-    }
-
-    /// How much of the body has been counted.
-    pub fn bytes(&self) -> usize {
-        self.bytes
     }
 
     /// Counts more of the request's body.

@@ -3,7 +3,6 @@
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use toolgate_store::DEFAULT_TENANT;
 use utoipa::ToSchema;
@@ -64,20 +63,11 @@ pub struct Limits {
     pub offline_hours: Option<u32>,
 }
 
-impl Settings {
-    pub fn read(stored: &str) -> Result<Settings> {
-        serde_json::from_str(stored).context("a tenant's stored settings are unreadable")
-    }
-}
-
 impl Limits {
     pub fn requests_per_second(&self, tenant: &str) -> u32 {
         // Until there are other tenants, a limit would protect nobody.
-        self.requests_per_second.unwrap_or(if tenant == DEFAULT_TENANT {
-            0
-        } else {
-            REQUESTS_PER_SECOND
-        })
+        let usual = if tenant == DEFAULT_TENANT { 0 } else { REQUESTS_PER_SECOND };
+        self.requests_per_second.unwrap_or(usual)
     }
 
     pub fn requests_in_flight(&self) -> u32 {

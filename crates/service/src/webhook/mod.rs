@@ -34,21 +34,13 @@ pub enum WebhookFormat {
 
 impl Webhook {
     /// With a new secret, unless one is given.
-    pub(crate) fn new(
-        url: String,
-        format: WebhookFormat,
-        secret: Option<String>,
-    ) -> Result<Webhook> {
+    pub fn new(url: String, format: WebhookFormat, secret: Option<String>) -> Result<Webhook> {
         let new_secret =
             || anyhow::Ok(SECRET_PREFIX.to_owned() + &BASE64.encode(random_bytes::<32>()?));
         let webhook = Webhook { url, format, secret: secret.map_or_else(new_secret, Ok)? };
         webhook.address()?;
         webhook.key()?;
         Ok(webhook)
-    }
-
-    pub(crate) fn read(stored: &str) -> Result<Webhook> {
-        serde_json::from_str(stored).context("a tenant's stored webhook is unreadable")
     }
 
     fn address(&self) -> Result<Url> {

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use toolgate_local::flags::{Flags, new_sandbox, service_address};
 use toolgate_local::models::AnyModel;
 use toolgate_sandbox::Error;
-use toolgate_service::{Options, Server, Service, StoredDefault};
+use toolgate_service::{Options, Server, Service};
 use toolgate_store::{DEFAULT_RETENTION_DAYS, RETENTION_VARIABLE, Store};
 
 use super::logging::Logging;
@@ -42,31 +42,24 @@ pub async fn run(args: Args, flags: &Flags) -> Result<()> {
     let _log = args.logging.start();
     let store = Store::open(&args.database.location()?).await?;
     let service = Arc::new(Service::open(store, options(flags)?, args.loaded_tenants).await?);
-    if let Some(stored) = service.stored_default_policy().await? {
-        let (version, fate) = match stored {
-            StoredDefault::InForce(version) => (version, "is in force"),
-            StoredDefault::Replaced(version) => {
-                (version, "gives way to the files that the flags name")
-            }
-        };
+    let mut log = io::stderr();
+    if let Some((version, is_in_force)) = service.stored_default_policy().await? {
+        let fate =
+            if is_in_force { "is in force" } else { "gives way to the files that the flags name" };
         writeln!(
-            io::stderr(),
+            log,
             "Policy version {version} of the tenant `default`, put through the API, {fate}."
         )?;
     }
     for tenant in service.outdated_tenants().await? {
-        writeln!(
-            io::stderr(),
-            "Every call of the tenant `{tenant}` is refused: {}.",
-            Error::Outdated
-        )?;
+        writeln!(log, "Every call of the tenant `{tenant}` is refused: {}.", Error::Outdated)?;
     }
     let server = Server::bind(service.clone(), &args.listen).await?;
     let stop = stop_signal()?;
     // This comes last, so that a start that fails does not use up the one showing of the key.
     match service.provide_operator_key().await? {
         Some(secret) => writeln!(io::stdout(), "Operator key (shown only this once): {secret}")?,
-        None => writeln!(io::stderr(), "{HOW_TO_SIGN_IN}")?,
+        None => writeln!(log, "{HOW_TO_SIGN_IN}")?,
     }
     let address = format!("http://{}", server.address()?);
     writeln!(io::stdout(), "Listening on {address}")?;
