@@ -81,20 +81,15 @@ impl Agent {
     }
 
     pub(crate) fn user_folder(self) -> Option<PathBuf> {
+        let at_home = |name| Some(env::home_dir()?.join(name));
         match self {
-            Agent::ClaudeCode => {
-                folder_in("CLAUDE_CONFIG_DIR").or_else(|| Some(env::home_dir()?.join(".claude")))
-            }
-            Agent::Codex => {
-                folder_in("CODEX_HOME").or_else(|| Some(env::home_dir()?.join(".codex")))
-            }
+            Agent::ClaudeCode => folder_in("CLAUDE_CONFIG_DIR").or_else(|| at_home(".claude")),
+            Agent::Codex => folder_in("CODEX_HOME").or_else(|| at_home(".codex")),
             Agent::Gemini => {
                 Some(folder_in("GEMINI_CLI_HOME").or_else(env::home_dir)?.join(".gemini"))
             }
-            Agent::Cursor => Some(env::home_dir()?.join(".cursor")),
-            Agent::Copilot => {
-                folder_in("COPILOT_HOME").or_else(|| Some(env::home_dir()?.join(".copilot")))
-            }
+            Agent::Cursor => at_home(".cursor"),
+            Agent::Copilot => folder_in("COPILOT_HOME").or_else(|| at_home(".copilot")),
         }
     }
 }

@@ -89,13 +89,9 @@ impl Protocol for ClaudeCode {
         match event.tool_name().ok()? {
             "Monitor" if event.error.is_none() => Some(Ending::NotKnown),
             "Bash" | "PowerShell" => {
-                event.error.and_then(ending::leading_exit_code).or_else(|| {
-                    event
-                        .tool_response
-                        .and_then(part)
-                        .is_some_and(is_unsure)
-                        .then_some(Ending::NotKnown)
-                })
+                let is_unsure = event.tool_response.and_then(part).is_some_and(is_unsure);
+                let failure = event.error.and_then(ending::leading_exit_code);
+                failure.or(is_unsure.then_some(Ending::NotKnown))
             }
             _ => None,
         }

@@ -1,11 +1,12 @@
 //! Writing files that others read at the same time.
 
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
+pub use toolgate_sandbox::files::create_private_folder;
 
 /// Replaces a file in one step. A link to it, and its permissions, stay as they are.
 pub fn replace(path: &Path, text: &str) -> Result<()> {
@@ -23,14 +24,6 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
         Ok(())
     };
     write().with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Makes a folder that only this user can enter, unless it is there.
-pub fn create_private_folder(folder: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(folder)
 }
 
 /// Whether anything has this name, be it a broken link. Taking an unreadable policy for an absent one

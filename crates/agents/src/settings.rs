@@ -65,11 +65,8 @@ impl Settings {
 
     fn check_shape(&self) -> Result<()> {
         let Some(top) = self.tree.value() else { return Ok(()) };
-        let Some(hooks) =
-            only_value(&top.as_object().context("it is not a JSON object")?, "hooks")?
-        else {
-            return Ok(());
-        };
+        let top = top.as_object().context("it is not a JSON object")?;
+        let Some(hooks) = only_value(&top, "hooks")? else { return Ok(()) };
         let hooks = hooks.as_object().context("`hooks` is not an object")?;
         for (event, _) in protocol::of(self.agent).events() {
             let is_list =
@@ -227,12 +224,11 @@ fn input_of(value: &Value) -> CstInputValue {
 
 /// An agent would read the last of two equal keys, and an edit would go to the first.
 fn only_value(object: &CstObject, key: &str) -> Result<Option<CstNode>> {
-    let uses = object
-        .properties()
-        .iter()
-        .filter(|property| property.decoded_name().as_deref() == Some(key))
-        .count();
-    ensure!(uses <= 1, "the key `{key}` is there more than once");
+    let names = object.properties().into_iter().filter_map(|property| property.decoded_name());
+    ensure!(
+        names.filter(|name| name == key).count() <= 1,
+        "the key `{key}` is there more than once"
+    );
     Ok(object.get(key).and_then(|property| property.value()))
 }
 
@@ -246,8 +242,6 @@ fn objects_in(list: Option<CstArray>) -> impl Iterator<Item = CstObject> {
 
 /// A container that still holds a comment is not.
 fn is_empty(container: &CstNode) -> bool {
-    container
-        .children()
-        .iter()
-        .all(|child| child.is_token() || child.is_whitespace() || child.is_newline())
+    let is_blank = |node: &CstNode| node.is_token() || node.is_whitespace() || node.is_newline();
+    container.children().iter().all(is_blank)
 }

@@ -38,11 +38,8 @@ impl Found {
         for name in take_extends(&mut policy.text).unwrap_or_default() {
             if !name.ends_with(ENDING) {
                 let text = format!("extends = {}\n", Value::from(name));
-                self.sources.push(Source {
-                    kind: "policy".into(),
-                    name: format!("`extends` in {}", policy.name),
-                    text,
-                });
+                let name = format!("`extends` in {}", policy.name);
+                self.sources.push(Source { kind: "policy".into(), name, text });
                 continue;
             }
             let (real, base) = (fs::canonicalize(file)?, place_of(&name, file)?);

@@ -22,125 +22,71 @@ pub const SERVER_KEY_VARIABLE: &str = "TOOLGATE_SERVER_KEY";
 /// Together these name one judge.
 const JUDGE_FLAGS: [&str; 4] = ["--judge", "--model-url", "--model", "--model-api"];
 const TESTED_FLAG: &str = "--tested-judge";
+const LIMITS: &str = "Sandbox and limits";
 
 #[derive(Args, Clone)]
+#[command(mut_args(|flag| flag.global(true)))]
 pub struct Flags {
     /// A policy file (TOML)
-    #[arg(
-        long,
-        global = true,
-        env = "TOOLGATE_POLICY",
-        value_name = "FILE",
-        help_heading = "Policy"
-    )]
+    #[arg(long, env = "TOOLGATE_POLICY", value_name = "FILE", help_heading = "Policy")]
     pub policy: Option<PathBuf>,
     /// The tools that exist: an mnote manifest or an MCP tools/list result (JSON)
-    #[arg(
-        long,
-        global = true,
-        env = "TOOLGATE_MANIFEST",
-        value_name = "FILE",
-        help_heading = "Policy"
-    )]
+    #[arg(long, env = "TOOLGATE_MANIFEST", value_name = "FILE", help_heading = "Policy")]
     pub manifest: Option<PathBuf>,
     /// A Hermes profile, which disables tools (YAML)
-    #[arg(
-        long,
-        global = true,
-        env = "TOOLGATE_PROFILE",
-        value_name = "FILE",
-        help_heading = "Policy"
-    )]
+    #[arg(long, env = "TOOLGATE_PROFILE", value_name = "FILE", help_heading = "Policy")]
     pub profile: Option<PathBuf>,
 
     /// The service whose policy, judge, log and inbox to use. Its key is read from TOOLGATE_SERVER_KEY
-    #[arg(long, global = true, env = "TOOLGATE_SERVER", hide_env_values = true, value_parser = service_address, value_name = "URL", help_heading = "Policy")]
+    #[arg(long, env = "TOOLGATE_SERVER", value_name = "URL", help_heading = "Policy")]
+    #[arg(hide_env_values = true, value_parser = service_address)]
     pub server: Option<String>,
 
     /// Ask your own coding agent, with the login that it has
-    #[arg(
-        long,
-        global = true,
-        env = "TOOLGATE_JUDGE",
-        ignore_case = true,
-        value_name = "AGENT",
-        help_heading = "Judge"
-    )]
+    #[arg(long, env = "TOOLGATE_JUDGE", value_name = "AGENT", help_heading = "Judge")]
+    #[arg(ignore_case = true)]
     pub judge: Option<Program>,
     /// A model server's base, ending in /v1. A key is read from TOOLGATE_MODEL_API_KEY
-    #[arg(
-        long,
-        global = true,
-        env = "TOOLGATE_MODEL_URL",
-        hide_env_values = true,
-        value_name = "URL",
-        help_heading = "Judge"
-    )]
+    #[arg(long, env = "TOOLGATE_MODEL_URL", value_name = "URL", help_heading = "Judge")]
+    #[arg(hide_env_values = true)]
     pub model_url: Option<String>,
     /// The model's name on that server, or in that agent
-    #[arg(
-        long,
-        global = true,
-        env = "TOOLGATE_MODEL",
-        value_name = "NAME",
-        help_heading = "Judge"
-    )]
+    #[arg(long, env = "TOOLGATE_MODEL", value_name = "NAME", help_heading = "Judge")]
     pub model: Option<String>,
     /// What the server takes: OpenAI's chat messages, raw ChatML, or Anthropic's messages
-    #[arg(
-        long,
-        global = true,
-        env = "TOOLGATE_MODEL_API",
-        default_value = "chat",
-        ignore_case = true,
-        value_name = "API",
-        help_heading = "Judge"
-    )]
-    pub model_api: Api,
+    #[arg(long, env = "TOOLGATE_MODEL_API", value_name = "API", help_heading = "Judge")]
+    #[arg(default_value = "chat", ignore_case = true)]
+    pub model_api: ApiFlag,
     /// How long the judge may take, retries included
-    #[arg(long, global = true, env = "TOOLGATE_MODEL_TIMEOUT", default_value = "60", value_parser = seconds, value_name = "SECONDS", help_heading = "Judge")]
+    #[arg(long, env = "TOOLGATE_MODEL_TIMEOUT", value_name = "SECONDS", help_heading = "Judge")]
+    #[arg(default_value = "60", value_parser = seconds)]
     pub model_timeout: Duration,
     /// The digest of the judge that passed the test of `install`, which writes this flag.
-    #[arg(long, global = true, hide = true)]
+    #[arg(long, hide = true)]
     pub tested_judge: Option<String>,
 
     /// Another build of the toolgate world
-    #[arg(
-        long,
-        global = true,
-        env = "TOOLGATE_COMPONENT",
-        value_name = "FILE",
-        help_heading = "Sandbox and limits"
-    )]
+    #[arg(long, env = "TOOLGATE_COMPONENT", value_name = "FILE", help_heading = LIMITS)]
     pub component: Option<PathBuf>,
     /// The largest request
-    #[arg(long, global = true, env = "TOOLGATE_MAX_REQUEST_BYTES", default_value_t = Limits::default().request_bytes, value_name = "BYTES", help_heading = "Sandbox and limits")]
+    #[arg(long, env = "TOOLGATE_MAX_REQUEST_BYTES", value_name = "BYTES", help_heading = LIMITS)]
+    #[arg(default_value_t = Limits::default().request_bytes)]
     pub max_request_bytes: usize,
     /// How deep a request may nest
-    #[arg(
-        long,
-        global = true,
-        env = "TOOLGATE_MAX_NESTING",
-        default_value_t = Limits::default().nesting,
-        value_name = "LEVELS",
-        help_heading = "Sandbox and limits"
-    )]
+    #[arg(long, env = "TOOLGATE_MAX_NESTING", value_name = "LEVELS", help_heading = LIMITS)]
+    #[arg(default_value_t = Limits::default().nesting)]
     pub max_nesting: usize,
     /// The longest reply from the judge
-    #[arg(long, global = true, env = "TOOLGATE_MAX_REPLY_BYTES", default_value_t = Limits::default().reply_bytes, value_name = "BYTES", help_heading = "Sandbox and limits")]
+    #[arg(long, env = "TOOLGATE_MAX_REPLY_BYTES", value_name = "BYTES", help_heading = LIMITS)]
+    #[arg(default_value_t = Limits::default().reply_bytes)]
     pub max_reply_bytes: usize,
     /// The guest's memory
-    #[arg(
-        long,
-        global = true,
-        env = "TOOLGATE_GUEST_MEMORY",
-        default_value_t = SandboxOptions::default().memory_bytes >> 20,
-        value_name = "MIB",
-        help_heading = "Sandbox and limits"
-    )]
+    #[arg(long, env = "TOOLGATE_GUEST_MEMORY", value_name = "MIB", help_heading = LIMITS)]
+    #[arg(default_value_t = SandboxOptions::default().memory_bytes >> 20)]
     pub guest_memory: usize,
     /// The guest's time for one decision, without the wait for the judge
-    #[arg(long, global = true, env = "TOOLGATE_GUEST_TIMEOUT", default_value = "2", value_parser = seconds, value_name = "SECONDS", help_heading = "Sandbox and limits")]
+    #[arg(long, env = "TOOLGATE_GUEST_TIMEOUT", value_name = "SECONDS", help_heading = LIMITS)]
+    #[arg(default_value = "2", value_parser = seconds)]
     pub guest_timeout: Duration,
 
     /// The command line as it was parsed, which tells a typed flag from a default.
@@ -149,7 +95,7 @@ pub struct Flags {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Api {
+pub enum ApiFlag {
     Chat,
     Completion,
     Anthropic,
@@ -173,11 +119,8 @@ pub fn service_address(text: &str) -> Result<String, &'static str> {
 
 /// A file that is named but cannot be read is an error, never an empty source.
 pub fn source(kind: &str, path: &Path) -> Result<Source> {
-    Ok(Source {
-        kind: kind.into(),
-        name: path.display().to_string(),
-        text: input::read_text(path)?,
-    })
+    let (name, text) = (path.display().to_string(), input::read_text(path)?);
+    Ok(Source { kind: kind.into(), name, text })
 }
 
 /// Says so if the cache was at fault, which would otherwise show only as a slow start.
@@ -192,16 +135,12 @@ pub fn new_sandbox(options: SandboxOptions) -> Result<Sandbox> {
 impl Flags {
     /// The files that the flags name, and the limits.
     pub fn sources(&self) -> Result<Vec<Source>> {
-        let policies =
-            self.policy.as_deref().map(extends::sources).transpose()?.unwrap_or_default();
-        let named = [("manifest", &self.manifest), ("profile", &self.profile)];
-        let files = named.into_iter().filter_map(|(kind, path)| Some(source(kind, path.as_ref()?)));
-        policies
-            .into_iter()
-            .map(Ok)
-            .chain(files)
-            .chain([Ok(limits_source(self.limits()))])
-            .collect()
+        let mut sources = self.policy.as_deref().map_or(Ok(Vec::new()), extends::sources)?;
+        for (kind, path) in [("manifest", &self.manifest), ("profile", &self.profile)] {
+            sources.extend(path.as_ref().map(|path| source(kind, path)).transpose()?);
+        }
+        sources.push(limits_source(self.limits()));
+        Ok(sources)
     }
 
     pub fn limits(&self) -> Limits {
@@ -259,7 +198,7 @@ impl Flags {
                 data_folder: folders::data,
             })),
             (None, Some(url)) => Some(ModelChoice::Server(self.server_options(url))),
-            (None, None) if self.model_api == Api::Anthropic => {
+            (None, None) if self.model_api == ApiFlag::Anthropic => {
                 bail!(
                     "--model-api anthropic needs --model-url, such as https://api.anthropic.com/v1"
                 )
@@ -280,9 +219,9 @@ impl Flags {
         let mut options = ModelOptions::new(url);
         options.model = self.model.clone();
         options.api = match self.model_api {
-            Api::Chat => ModelApi::Chat,
-            Api::Completion => ModelApi::Completion,
-            Api::Anthropic => ModelApi::Anthropic,
+            ApiFlag::Chat => ModelApi::Chat,
+            ApiFlag::Completion => ModelApi::Completion,
+            ApiFlag::Anthropic => ModelApi::Anthropic,
         };
         options.api_key = std::env::var(MODEL_KEY_VARIABLE).ok();
         options.timeout = self.model_timeout;
@@ -294,10 +233,8 @@ impl Flags {
     /// What holds under the `earlier` flags. A flag that was typed now beats them, and they beat a
     /// variable, as they do in a hook.
     pub fn over(&self, earlier: &[String]) -> Result<Flags> {
-        let typed = self
-            .typed()
-            .into_iter()
-            .map(|(flag, value)| OsString::from_iter([format!("{flag}=").into(), value]));
+        let word = |(flag, value)| OsString::from_iter([format!("{flag}=").into(), value]);
+        let typed = self.typed().into_iter().map(word);
         let earlier = self.still_meant(earlier).into_iter().flatten().map(OsString::from);
         let parser = Flags::parser().no_binary_name(true).args_override_self(true);
         let matches = parser

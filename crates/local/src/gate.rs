@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use toolgate_core::{Listing, ModelReply, Review, Source};
 use toolgate_sandbox::{Gate, Sandbox};
 use toolgate_session::{Action, Asks, Called, Event, Host, Stepped};
-use toolgate_store::local::Recorded;
+use toolgate_store::entry::{Entry, Involvement, policy_digest};
 
 use crate::flags::Flags;
 use crate::judge::Judge;
@@ -99,16 +99,16 @@ impl LocalGate {
         }
         let joined = self.link.as_ref().zip(terms.as_ref());
         let destination = joined.map(|(link, terms)| link.destination(&terms.policy));
-        let id = record::write(&Recorded {
-            door: &self.door.name(),
-            request: &judged.context("the gate gave no request to record")?,
-            review,
-            sources: &loaded.sources,
-            model_reply: model_reply.as_deref(),
+        let judged = judged.context("the gate gave no request to record")?;
+        let (door, is_for_inbox) = (self.door.name(), matches!(action, Action::AskInbox(_)));
+        let entry = Entry {
             policy_version: joined.map(|(_, terms)| terms.policy.version),
-            destination: destination.as_ref(),
-            is_for_inbox: matches!(action, Action::AskInbox(_)),
-        })?;
+            policy_digest: &policy_digest(&loaded.sources),
+            model_reply: model_reply.as_deref(),
+            involvement: if is_for_inbox { Involvement::BoundForInbox } else { Involvement::None },
+            ..Entry::new(&door, &judged, review)
+        };
+        let id = record::write(&entry, destination.as_ref())?;
         let notice = joined.zip(destination).and_then(|((link, terms), to)| {
             terms.outage.clone().or_else(|| {
                 let cause = link.send_records(&to, SENDING_TIME).err()?;

@@ -8,7 +8,6 @@
 
 pub mod allow;
 pub mod api;
-pub mod by_flags;
 mod conversation;
 mod door;
 mod extends;
@@ -29,6 +28,7 @@ mod project;
 pub mod record;
 mod request;
 pub mod root;
+mod signals;
 mod stderr;
 pub mod team;
 pub mod trial;
@@ -41,5 +41,6 @@ pub use self::door::Door;
 pub use self::gate::{LocalGate, OnRecord};
 pub use self::project::Project;
 pub use self::request::{Call, Request};
+pub use self::signals::stop_signal;
 pub use self::stderr::print_error;
 pub use self::workspace::Workspace;

@@ -1,11 +1,11 @@
 //! Locks on files that several processes write.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
+use std::io;
 use std::path::Path;
-use std::time::{Duration, Instant};
-use std::{io, thread};
+use std::time::Duration;
 
-use toolgate_agents::files::create_private_folder;
+use toolgate_sandbox::files::{self, create_private_folder};
 
 const LOCK_WAIT: Duration = Duration::from_secs(5);
 
@@ -22,18 +22,5 @@ pub fn lock(path: &Path) -> io::Result<File> {
 
 /// Takes the file's lock, which lasts until the file is closed.
 pub fn wait_for_lock(file: &File) -> io::Result<()> {
-    let start = Instant::now();
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(()),
-            Err(TryLockError::Error(error)) => return Err(error),
-            Err(TryLockError::WouldBlock) if start.elapsed() > LOCK_WAIT => {
-                return Err(io::Error::new(
-                    io::ErrorKind::TimedOut,
-                    "another process keeps it locked",
-                ));
-            }
-            Err(TryLockError::WouldBlock) => thread::sleep(Duration::from_millis(1)),
-        }
-    }
+    files::wait_for_lock(file, LOCK_WAIT)
 }

@@ -68,13 +68,8 @@ fn tightening(tenants: &LaptopPolicy, own: Vec<Source>) -> Vec<Source> {
         };
         Some(Source { kind: kind.into(), ..source })
     };
-    tenants
-        .sources
-        .iter()
-        .cloned()
-        .map(Source::from)
-        .chain(own.into_iter().filter_map(tighten))
-        .collect()
+    let tenants = tenants.sources.iter().cloned().map(Source::from);
+    tenants.chain(own.into_iter().filter_map(tighten)).collect()
 }
 
 /// `--policy`, or else the user's policy file, or else `default_policy`; what the other flags name;
@@ -124,13 +119,10 @@ fn added_files(project_root: Option<&Path>) -> Result<Vec<PathBuf>> {
 pub(crate) fn repository_files(root: &Path) -> Result<Vec<(PathBuf, Source)>> {
     let read = |file: PathBuf| {
         // A cloned link could lead to a secret, which an error would quote, or to a file that the agent may edit.
-        let metadata = fs::symlink_metadata(&file)
-            .with_context(|| format!("cannot read {}", file.display()))?;
-        ensure!(
-            metadata.is_file(),
-            "{} must be a plain file, not a link or a folder",
-            file.display()
-        );
+        let name = file.display();
+        let metadata =
+            fs::symlink_metadata(&file).with_context(|| format!("cannot read {name}"))?;
+        ensure!(metadata.is_file(), "{name} must be a plain file, not a link or a folder");
         source("repository-policy", &file).map(|source| (file, source))
     };
     repository_policies(root).into_iter().map(read).collect()
@@ -160,40 +152,24 @@ fn up_to_top(folder: &Path) -> Vec<PathBuf> {
 /// What no call may change, for `caller.gate_paths`: the gate's files and folders, this program, and the
 /// settings that start it. People link these into a dotfiles repository, so a link's target is listed too.
 pub(crate) fn gate_paths(flags: &Flags) -> Result<Vec<String>> {
-    let own = [
-        folders::config()?,
-        folders::data()?,
-        folders::cache()?,
-        folders::policy_file()?,
-        folders::notes_file()?,
-        folders::allowed()?,
-    ];
+    let mut guarded = vec![folders::config()?, folders::data()?, folders::cache()?];
+    guarded.extend([folders::policy_file()?, folders::notes_file()?, folders::allowed()?]);
     // A policy that cannot be read approves nothing, so it needs no guard.
     let policy = flags.policy.clone().map_or_else(folders::policy_file, Ok)?;
-    let extended = extends::files(&policy).unwrap_or_default();
+    guarded.extend(extends::files(&policy).unwrap_or_default());
     let allowed = fs::read_dir(folders::allowed()?).into_iter().flatten().flatten();
     let linked = allowed.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_symlink()));
-    let named = [&flags.policy, &flags.manifest, &flags.profile, &flags.component]
-        .into_iter()
-        .flatten()
-        .cloned();
-    let program = env::current_exe().context("cannot find this program's own path")?;
-    let settings = Agent::ALL.into_iter().filter_map(Agent::user_settings);
+    guarded.extend(linked.map(|entry| entry.path()));
+    let named = [&flags.policy, &flags.manifest, &flags.profile, &flags.component];
+    guarded.extend(named.into_iter().flatten().cloned());
+    guarded.push(env::current_exe().context("cannot find this program's own path")?);
+    guarded.extend(Agent::ALL.into_iter().filter_map(Agent::user_settings));
 
     let mut paths = Vec::new();
-    for path in own
-        .into_iter()
-        .chain(extended)
-        .chain(linked.map(|entry| entry.path()))
-        .chain(named)
-        .chain([program])
-        .chain(settings)
-    {
+    for path in guarded {
         let path = path::absolute(path)?;
         let target = fs::canonicalize(&path).ok().filter(|target| *target != path);
-        paths.extend(
-            [path].into_iter().chain(target).map(|path| path.to_string_lossy().into_owned()),
-        );
+        paths.extend([path].iter().chain(&target).map(|path| path.to_string_lossy().into_owned()));
     }
     Ok(paths)
 }

@@ -6,7 +6,8 @@ use anyhow::{Context, Result};
 use toolgate_core::Decision;
 use toolgate_sandbox::new_decision_id;
 use toolgate_store::approvals::Answer;
-use toolgate_store::local::{LocalStore, Recorded};
+use toolgate_store::entry::{Entry, policy_digest};
+use toolgate_store::local::LocalStore;
 use toolgate_store::outbox::Destination;
 
 use crate::laptop::Link;
@@ -18,8 +19,8 @@ pub(crate) const STORE_WAIT: Duration = Duration::from_secs(5);
 pub(crate) const SENDING_TIME: Duration = Duration::from_secs(1);
 
 /// Gives the record's id.
-pub(crate) fn write(recorded: &Recorded<'_>) -> Result<String> {
-    let id = open_store().and_then(|mut store| store.record(recorded));
+pub(crate) fn write(entry: &Entry<'_>, destination: Option<&Destination>) -> Result<String> {
+    let id = open_store().and_then(|mut store| store.record(entry, destination));
     id.context("the decision cannot be recorded")
 }
 
@@ -42,24 +43,13 @@ pub fn failure(
     error: &anyhow::Error,
 ) -> Result<()> {
     let cause = format!("{error:#}");
-    let refusal = Decision::internal_error(request.as_bytes(), &cause, new_decision_id());
-    let destination = service.map(|service| Destination {
-        service: service.into(),
-        tenant: Link::open(service)
-            .and_then(|link| link.kept_policy())
-            .ok()
-            .map(|kept| kept.tenant),
+    let refusal = Decision::internal_error(request.as_bytes(), &cause, new_decision_id()).into();
+    let destination = service.map(|service| {
+        let kept = Link::open(service).and_then(|link| link.kept_policy());
+        Destination { service: service.into(), tenant: kept.ok().map(|kept| kept.tenant) }
     });
-    write(&Recorded {
-        door: &door.name(),
-        request,
-        review: &refusal.into(),
-        sources: &[],
-        model_reply: None,
-        policy_version: None,
-        destination: destination.as_ref(),
-        is_for_inbox: false,
-    })?;
+    let (door, policy_digest) = (&door.name(), &policy_digest(&[]));
+    write(&Entry { policy_digest, ..Entry::new(door, request, &refusal) }, destination.as_ref())?;
     service.into_iter().for_each(try_sending);
     Ok(())
 }

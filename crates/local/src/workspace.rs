@@ -11,25 +11,19 @@ use toolgate_sandbox::repository_of;
 use crate::conversation::Memory;
 use crate::worktrees::{checkouts_around, claude_project_of};
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Workspace {
     /// The folder that the user works in.
     root: PathBuf,
     /// Where the call's relative paths start.
     cwd: PathBuf,
-    access: Access,
+    is_read_only: bool,
     /// None where the door does not know who makes the call.
     agent: Option<Agent>,
     /// What the user has added in this conversation.
     added_folders: Vec<PathBuf>,
     /// What the agent has created in it.
     created: Vec<PathBuf>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Access {
-    ReadWrite,
-    ReadOnly,
 }
 
 impl Workspace {
@@ -57,9 +51,7 @@ impl Workspace {
     pub(crate) fn of_call(project: &Path, cwd: &Path) -> Workspace {
         let root =
             cwd.ancestors().find(|top| claude_project_of(top) == Some(project)).unwrap_or(project);
-        let (root, cwd, (agent, added_folders, created)) =
-            (root.into(), cwd.into(), Default::default());
-        Workspace { root, cwd, access: Access::ReadWrite, agent, added_folders, created }
+        Workspace { root: root.into(), cwd: cwd.into(), ..Workspace::default() }
     }
 
     /// With the folders that this agent's settings name.
@@ -74,7 +66,7 @@ impl Workspace {
 
     /// For an agent in plan mode, which may write nothing but its plan.
     pub fn read_only(self) -> Workspace {
-        Workspace { access: Access::ReadOnly, ..self }
+        Workspace { is_read_only: true, ..self }
     }
 
     /// The folder whose `.toolgate.toml` holds.
@@ -89,7 +81,7 @@ impl Workspace {
             "cwd": self.cwd.to_string_lossy(),
             "home": env::home_dir().as_deref().map(Path::to_string_lossy),
             "current_branch": repository_of(&self.cwd).and_then(|repository| repository.branch),
-            "permission_level": (self.access == Access::ReadOnly).then_some("planning"),
+            "permission_level": self.is_read_only.then_some("planning"),
             "gate_paths": gate_paths,
         })
     }

@@ -1,10 +1,9 @@
 //! Worktrees, and the checkouts that they were made from.
 
-use std::env;
-use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
+use toolgate_sandbox::files::first_line;
 use toolgate_sandbox::repository_of;
 
 const MOST_WORKTREES: usize = 64;
@@ -68,11 +67,4 @@ fn repository_folder_of(entry: &Path) -> Option<&Path> {
 
 fn checkout_holding(git: &Path) -> Option<PathBuf> {
     git.parent().filter(|_| git.ends_with(".git")).map(Into::into)
-}
-
-fn first_line(file: &Path) -> Option<String> {
-    let mut text = String::new();
-    fs::metadata(file).ok().filter(fs::Metadata::is_file)?;
-    File::open(file).ok()?.take(4096).read_to_string(&mut text).ok()?;
-    text.lines().next().map(|line| line.trim_end().into())
 }

@@ -14,7 +14,6 @@ mod outbox;
 mod outline;
 mod params;
 mod peer;
-mod process;
 mod progress;
 mod protocol;
 mod question;
@@ -67,7 +66,8 @@ async fn serve(
     workspace: Workspace,
     catalog: Catalog,
 ) -> Result<ExitCode> {
-    let mut stop_signal = pin!(stop_signal()?);
+    // The server has a process group of its own, so it gets no signal that is meant for the gate.
+    let mut stop_signal = pin!(toolgate_local::stop_signal(true)?);
     let (running, mut server) = target.start()?;
     let mut client = peer::connect("client", tokio::io::stdin(), tokio::io::stdout());
     let relay = Relay::new(client.peer, server.peer, gate, workspace, catalog);
@@ -107,29 +107,4 @@ async fn follow_client(relay: &Rc<Relay>, inbox: &mut Inbox) {
     timeout(GRACE, relay.until_idle()).await.ok();
     relay.server.outbox.close();
     tokio::time::sleep(GRACE).await;
-}
-
-/// The server has a process group of its own, so it gets no signal that is meant for the gate.
-#[cfg(unix)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut hangup = signal(SignalKind::hangup())?;
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-            _ = hangup.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
 }

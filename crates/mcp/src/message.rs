@@ -120,21 +120,19 @@ impl Message {
 
     /// Writes the envelope anew, so that no peer finds another method in it than the gate did.
     pub fn to_line(&self) -> Vec<u8> {
-        let mut envelope = Envelope { jsonrpc: VERSION, ..Envelope::default() };
-        let invocation = match self {
-            Message::Request(id, invocation) => {
-                envelope.id = Some(id);
-                Some(invocation)
-            }
-            Message::Notification(invocation) => Some(invocation),
-            Message::Reply(id, Reply { body, .. }) => {
-                envelope.id = id.as_ref();
-                (envelope.result, envelope.error) = (body.as_ref().ok(), body.as_ref().err());
-                None
-            }
+        let (id, invocation, body) = match self {
+            Message::Request(id, invocation) => (Some(id), Some(invocation), None),
+            Message::Notification(invocation) => (None, Some(invocation), None),
+            Message::Reply(id, reply) => (id.as_ref(), None, Some(reply.body.as_ref())),
         };
-        envelope.method = invocation.map(|invocation| invocation.method.as_str());
-        envelope.params = invocation.and_then(|invocation| invocation.params.as_ref());
+        let envelope = Envelope {
+            jsonrpc: VERSION,
+            id,
+            method: invocation.map(|invocation| invocation.method.as_str()),
+            params: invocation.and_then(|invocation| invocation.params.as_ref()),
+            result: body.and_then(Result::ok),
+            error: body.and_then(Result::err),
+        };
         let mut line = serde_json::to_vec(&envelope).expect("an envelope has only strings as keys");
         // In JSON a carriage return is a blank. Many peers end a line at it, and would take what
         // stands between two of them for a message of its own.
@@ -148,7 +146,7 @@ fn read<T: DeserializeOwned>(member: &RawValue) -> Option<T> {
     serde_json::from_str(member.get()).ok()
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct Envelope<'a> {
     jsonrpc: &'a str,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -128,10 +128,8 @@ impl Peer {
                     "toolgate cannot read the {name}'s reply: {cause}. \
                      The {name} may have done what was asked."
                 );
-                return Some(Message::Reply(
-                    Some(id),
-                    ErrorData::internal_error(cause, None).into(),
-                ));
+                let error = ErrorData::internal_error(cause, None);
+                return Some(Message::Reply(Some(id), error.into()));
             }
             // It is said only once, since a standard error that nobody reads would fill up.
             Shape::Notification { .. } if !self.has_lost_a_notification.replace(true) => eprintln!(

@@ -53,14 +53,8 @@ pub fn form(
 }
 
 fn shortened(line: String) -> String {
-    match line.char_indices().nth(SHOWN_CHARS) {
-        Some((end, _)) => format!(
-            "{} [{} more characters are not shown]",
-            &line[..end],
-            line[end..].chars().count()
-        ),
-        None => line,
-    }
+    let Some((end, _)) = line.char_indices().nth(SHOWN_CHARS) else { return line };
+    format!("{} [{} more characters are not shown]", &line[..end], line[end..].chars().count())
 }
 
 /// A form that was dismissed, or whose result cannot be read, holds no answer.

@@ -190,12 +190,8 @@ impl Relay {
         let listing = self.gate.off_thread(move |gate| gate.listing(&workspace, &manifest)).await;
         let listing = listing
             .map_err(|error| ErrorData::internal_error(format!("toolgate: {error:#}"), None))?;
-        let enabled = listing
-            .tools
-            .iter()
-            .filter(|tool| tool.enabled)
-            .map(|tool| tool.name.as_str())
-            .collect();
+        let enabled = listing.tools.iter().filter(|tool| tool.enabled);
+        let enabled = enabled.map(|tool| tool.name.as_str()).collect();
         Ok(Reply::result(&tools.showing(&enabled, &terms)))
     }
 }

@@ -1,15 +1,19 @@
 //! The server behind the gate: a process that the gate starts, or one that it reaches over HTTP.
 
 use std::ffi::OsString;
+use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use rmcp::transport::child_process::process_wrap::tokio as wrap;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
-use crate::peer::Connection;
-use crate::process::{self, Process, TIME_TO_END};
+use crate::peer::{self, Connection};
 use crate::remote::{self, Endpoint};
+
+/// Clients give the gate itself about two seconds between its SIGTERM and its SIGKILL.
+const TIME_TO_END: Duration = Duration::from_secs(1);
 
 pub enum Target {
     Command(Vec<OsString>),
@@ -17,7 +21,7 @@ pub enum Target {
 }
 
 pub enum Server {
-    Process(Process),
+    Process(Box<dyn wrap::ChildWrapper>),
     Remote(JoinHandle<Result<()>>),
 }
 
@@ -30,12 +34,8 @@ pub struct Fault {
 impl Target {
     pub fn start(&self) -> Result<(Server, Connection)> {
         match self {
-            Target::Command(line) => {
-                process::start(line).map(|(process, pipes)| (Server::Process(process), pipes))
-            }
-            Target::Remote(endpoint) => {
-                remote::connect(endpoint).map(|(task, pipes)| (Server::Remote(task), pipes))
-            }
+            Target::Command(line) => start_process(line),
+            Target::Remote(endpoint) => remote::connect(endpoint),
         }
     }
 
@@ -53,7 +53,7 @@ impl Server {
     pub async fn stop(self, patience: Duration) -> Result<Option<Fault>> {
         Ok(match self {
             Server::Process(process) => {
-                let ended = process.stop(patience).await?;
+                let ended = stop_process(process, patience).await?;
                 (!ended.success()).then(|| Fault {
                     cause: format!("the server ended ({ended})"),
                     status: ended.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1),
@@ -66,5 +66,49 @@ impl Server {
                 Err(_) => None,
             },
         })
+    }
+}
+
+fn start_process(command_line: &[OsString]) -> Result<(Server, Connection)> {
+    let (program, arguments) =
+        command_line.split_first().context("name the server's command after `--`")?;
+    let mut command = wrap::CommandWrap::with_new(program, |command| {
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
+        // Among them is the model's API key. Windows takes a variable's name in any letter case.
+        for (name, _) in std::env::vars_os() {
+            if name.to_ascii_uppercase().as_encoded_bytes().starts_with(b"TOOLGATE_") {
+                command.env_remove(name);
+            }
+        }
+    });
+    // Launchers such as npx start the real server as their child.
+    #[cfg(unix)]
+    command.wrap(wrap::ProcessGroup::leader());
+    #[cfg(windows)]
+    command.wrap(wrap::JobObject);
+
+    let mut child = command
+        .spawn()
+        .with_context(|| format!("cannot start the server `{}`", program.display()))?;
+    let (from, to) =
+        child.stdout().take().zip(child.stdin().take()).context("the server has no pipes")?;
+    Ok((Server::Process(child), peer::connect("server", from, to)))
+}
+
+async fn stop_process(
+    mut child: Box<dyn wrap::ChildWrapper>,
+    patience: Duration,
+) -> Result<ExitStatus> {
+    if let Ok(status) = timeout(patience, child.wait()).await {
+        return Ok(status?);
+    }
+    #[cfg(unix)]
+    child.signal(tokio::signal::unix::SignalKind::terminate().as_raw_value()).ok();
+    let ended = timeout(TIME_TO_END, child.wait()).await;
+    // It fails when no process is left.
+    child.start_kill().ok();
+    match ended {
+        Ok(status) => Ok(status?),
+        Err(_) => Ok(child.wait().await?),
     }
 }

@@ -11,6 +11,8 @@ mod cache;
 mod client;
 mod conversation;
 mod disk;
+#[doc(hidden)]
+pub mod files;
 mod gate;
 mod instance;
 mod model;

@@ -72,13 +72,13 @@ impl Store {
     pub async fn pending_approvals(&self, tenant: &str, limit: u32) -> Result<Vec<Record>> {
         let (select, is_pending) = (Record::select(Detail::Brief), is_open(Status::Pending));
         let select = format!("{select} AND {is_pending} ORDER BY expires_at LIMIT $3");
-        self.query(sql!(select, tenant, Time::now(), i64::from(limit)), Record::read).await
+        self.query(sql!(select, tenant, Time::now(), limit), Record::read).await
     }
 
     /// The latest question of this occasion that is still pending.
     pub async fn pending_question(&self, tenant: &str, occasion: &str) -> Result<Option<Record>> {
         let select = Record::select(Detail::Brief) + " AND occasion = $2 AND status = 'pending'";
-        Ok(self.query(sql!(select, tenant, occasion), Record::read).await?.pop())
+        self.find(sql!(select, tenant, occasion), Record::read).await
     }
 
     /// A question of this occasion, asked after `since`, whose yes can still be used.
@@ -93,7 +93,7 @@ impl Store {
             "{select} AND outcome = 'asked' AND {is_approved} AND id >= $3 AND occasion = $4"
         );
         let select = sql!(select, tenant, Time::now(), since.first_id(), occasion);
-        Ok(self.query(select, Record::read).await?.pop())
+        self.find(select, Record::read).await
     }
 
     /// False if the approval is not pending.

@@ -24,10 +24,7 @@ impl Store {
     }
 
     pub async fn record(&self, tenant: &str, id: &str, detail: Detail) -> Result<Option<Record>> {
-        Ok(self
-            .query(sql!(Record::select(detail) + " AND id = $2", tenant, id), Record::read)
-            .await?
-            .pop())
+        self.find(sql!(Record::select(detail) + " AND id = $2", tenant, id), Record::read).await
     }
 
     /// Two of the records whose id starts or ends with these hex digits, or fewer if there are no more.
@@ -46,8 +43,7 @@ impl Store {
         detail: Detail,
     ) -> Result<Vec<Record>> {
         let mut select = filter.select(&Record::columns(detail), tenant);
-        select
-            .push_with(&format!(" ORDER BY {} DESC LIMIT ?", filter.id_column()), i64::from(limit));
+        select.push_with(&format!(" ORDER BY {} DESC LIMIT ?", filter.id_column()), limit);
         self.query(select, Record::read).await
     }
 

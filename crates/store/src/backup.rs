@@ -110,11 +110,8 @@ async fn copy_to_postgres(source: &Connection, url: &str) -> Result<()> {
     let transaction = client.transaction().await?;
     let target = transaction.client();
     let any = sql!("SELECT id FROM tenants UNION ALL SELECT id FROM records LIMIT 1");
-    let used = postgres::query(target, &any);
-    ensure!(
-        used.await?.is_empty(),
-        "the database holds a store already: restore into an empty one"
-    );
+    let is_empty = postgres::query(target, &any).await?.is_empty();
+    ensure!(is_empty, "the database holds a store already: restore into an empty one");
     target.batch_execute("DELETE FROM clock").await?;
     for table in Table::all_in(source)? {
         table.copy(source, target).await?;
@@ -151,12 +148,8 @@ impl Table {
             (value, _) => value,
         };
         let slots: Vec<_> = (1..=self.columns.len()).map(|number| format!("${number}")).collect();
-        let text = format!(
-            "INSERT INTO {} ({}) VALUES ({})",
-            self.name,
-            self.column_list(),
-            slots.join(", ")
-        );
+        let (name, columns, slots) = (&self.name, self.column_list(), slots.join(", "));
+        let text = format!("INSERT INTO {name} ({columns}) VALUES ({slots})");
         Statement { text: text.into(), values: row.0.zip(&self.columns).map(typed).collect() }
     }
 

@@ -53,10 +53,8 @@ impl Store {
             None => {
                 let writer = sqlite::open(location, SQLITE_WAIT)?;
                 // Only if `tidy` falls far behind does a commit do its work.
-                writer.execute_batch(&format!(
-                    "PRAGMA wal_autocheckpoint = {}",
-                    16 * LONG_LOG_PAGES
-                ))?;
+                let pages = 16 * LONG_LOG_PAGES;
+                writer.execute_batch(&format!("PRAGMA wal_autocheckpoint = {pages}"))?;
                 Database::Sqlite(Arc::new(Sqlite {
                     path: location.into(),
                     watch: Watch::start(location)?,
@@ -78,7 +76,7 @@ impl Store {
     /// done while writes go on.
     pub async fn tidy(&self) -> Result<()> {
         let Database::Sqlite(database) = &*self.0 else { return Ok(()) };
-        let is_due = |mut row: Row| {
+        let is_due = |row: &mut Row| {
             let (_busy, written, moved): (i64, i64, i64) = (row.take()?, row.take()?, row.take()?);
             Ok(written > LONG_LOG_PAGES && moved < written)
         };
@@ -95,7 +93,7 @@ impl Store {
     /// Puts what is committed safely on disk.
     pub async fn flush(&self) -> Result<()> {
         if !self.is_shared() {
-            self.query(sql!("PRAGMA wal_checkpoint(PASSIVE)"), Ok).await?;
+            self.query(sql!("PRAGMA wal_checkpoint(PASSIVE)"), |_| Ok(())).await?;
         }
         Ok(())
     }
@@ -103,11 +101,11 @@ impl Store {
     pub(crate) async fn query<T>(
         &self,
         statement: Statement,
-        read: impl Fn(Row) -> Result<T>,
+        read: impl Fn(&mut Row) -> Result<T>,
     ) -> Result<Vec<T>> {
         match &*self.0 {
             Database::Postgres(database) => {
-                database.query(&statement).await?.into_iter().map(read).collect()
+                database.query(&statement).await?.iter_mut().map(read).collect()
             }
             Database::Sqlite(database) => {
                 let (own, turn) =
@@ -118,10 +116,19 @@ impl Store {
                 };
                 // SQLite has no checksums, so some damage shows only as a row that makes no sense.
                 let senseless = |error| damaged(&format!("{error:#}"), &database.path);
-                let rows = spawn_blocking(work).await??;
-                rows.into_iter().map(|row| read(row).map_err(senseless)).collect()
+                let mut rows = spawn_blocking(work).await??;
+                rows.iter_mut().map(|row| read(row).map_err(senseless)).collect()
             }
         }
+    }
+
+    /// For a query that gives one row at most.
+    pub(crate) async fn find<T>(
+        &self,
+        statement: Statement,
+        read: impl Fn(&mut Row) -> Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.query(statement, read).await?.pop())
     }
 
     /// Runs all of the statements or none, and gives the number of rows that each changed.

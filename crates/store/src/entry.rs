@@ -55,7 +55,24 @@ pub struct Prepared {
     pub(crate) statements: Vec<Statement>,
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
+    /// One of the tenant `default`, of which nothing more is known.
+    pub fn new(door: &'a str, request: &'a str, review: &'a Review) -> Self {
+        Entry {
+            tenant: DEFAULT_TENANT,
+            door,
+            key_id: None,
+            tighten_only: false,
+            request,
+            review,
+            policy_version: None,
+            policy_digest: "",
+            model_reply: None,
+            involvement: Involvement::None,
+            report: None,
+        }
+    }
+
     pub fn prepare(&self) -> Result<Prepared> {
         // A laptop's clock may be ahead.
         let past = self.report.map(|report| report.at).filter(|at| *at < Time::now());
@@ -67,7 +84,8 @@ impl Entry<'_> {
             if is_shown_whole || self.report.is_some() { usize::MAX } else { LONGEST_STRING_BYTES };
         let mut masker = Masker::default();
         let request = masker.json(self.request, longest);
-        let (gist, masked) = (Gist::of(&request), review::Masked::of(self.review, &mut masker));
+        let gist = Gist::of(&request);
+        let (masked, hidden_subjects) = review::masked(self.review, &mut masker);
 
         let decision = &self.review.decision;
         let likeness = decision.needs_human.then(|| {
@@ -117,7 +135,7 @@ impl Entry<'_> {
             occasion.as_deref(),
             collected.map(|(question_id, _)| question_id),
             self.report.map(|report| report.id.as_str()),
-            masked.to_column()?,
+            review::write(masked.clone(), hidden_subjects)?,
             self.model_reply.map(|reply| masker.prose(reply)),
             request,
         );
@@ -127,12 +145,8 @@ impl Entry<'_> {
         if let Involvement::Question { is_announced: true, .. } = self.involvement {
             statements.push(announcements::adding(self.tenant, &id));
         }
-        statements.push(sql!(
-            "INSERT INTO call_words SELECT tenant, id, $3 FROM records WHERE tenant = $1 AND id = $2",
-            self.tenant,
-            id.as_str(),
-            gist.words(&masked.review),
-        ));
+        let index = "INSERT INTO call_words SELECT tenant, id, $3 FROM records WHERE tenant = $1 AND id = $2";
+        statements.push(sql!(index, self.tenant, &id, gist.words(&masked)));
         Ok(Prepared { id, occasion, statements })
     }
 
@@ -148,33 +162,18 @@ impl Entry<'_> {
 
     /// A question that has run out must not stand in for a new one.
     fn closing(&self, occasion: &str) -> Statement {
-        sql!(
-            "UPDATE records SET status = 'expired'
-             WHERE tenant = $1 AND occasion = $2 AND status = 'pending' AND expires_at <= $3",
-            self.tenant,
-            occasion,
-            Time::now(),
-        )
+        let update = "UPDATE records SET status = 'expired'
+            WHERE tenant = $1 AND occasion = $2 AND status = 'pending' AND expires_at <= $3";
+        sql!(update, self.tenant, occasion, Time::now())
     }
 }
 
 /// Stores a record and deletes it again. As one transaction, this needs the room and the rights that
 /// a real record does, and leaves nothing behind.
 pub(crate) fn trial_write() -> Result<Vec<Statement>> {
-    let entry = Entry {
-        tenant: DEFAULT_TENANT,
-        door: "trial",
-        key_id: None,
-        tighten_only: false,
-        request: &" ".repeat(LONGEST_STRING_BYTES),
-        review: &Decision::internal_error(&[], "this is a trial", [0; 16]).into(),
-        policy_version: None,
-        policy_digest: "",
-        model_reply: None,
-        involvement: Involvement::None,
-        report: None,
-    };
-    let Prepared { id, mut statements, .. } = entry.prepare()?;
+    let request = " ".repeat(LONGEST_STRING_BYTES);
+    let review = Decision::internal_error(&[], "this is a trial", [0; 16]).into();
+    let Prepared { id, mut statements, .. } = Entry::new("trial", &request, &review).prepare()?;
     statements.push(sql!("DELETE FROM records WHERE tenant = $1 AND id = $2", DEFAULT_TENANT, id));
     Ok(statements)
 }

@@ -69,26 +69,12 @@ impl Store {
         name: &str,
         secret: &str,
     ) -> Result<Option<Key>> {
-        let (id, created_at) = (random_hex::<8>()?, Time::now());
-        let insert = sql!(
-            "INSERT INTO api_keys (hash, id, tenant, role, name, created_at) VALUES ($1, $2, $3, $4, $5, $6)
-             ON CONFLICT DO NOTHING",
-            hash(secret),
-            id.as_str(),
-            tenant,
-            role.as_str(),
-            name,
-            created_at,
-        );
-        let key = Key {
-            id,
-            hash: hash(secret),
-            tenant: tenant.into(),
-            role,
-            name: name.into(),
-            created_at,
-            revoked_at: None,
-        };
+        let (id, hash, created_at) = (random_hex::<8>()?, hash(secret), Time::now());
+        let insert = "INSERT INTO api_keys (hash, id, tenant, role, name, created_at)
+            VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING";
+        let insert = sql!(insert, &hash, &id, tenant, role.as_str(), name, created_at);
+        let (tenant, name) = (tenant.into(), name.into());
+        let key = Key { id, hash, tenant, role, name, created_at, revoked_at: None };
         Ok(self.change(insert).await?.then_some(key))
     }
 
@@ -98,16 +84,13 @@ impl Store {
             "SELECT {COLUMNS}, (SELECT revision FROM tenants WHERE tenants.id = tenant)
              FROM api_keys WHERE hash = $1 AND revoked_at IS NULL"
         );
-        Ok(self
-            .query(sql!(select, hash), |mut row| Ok((read_key(&mut row)?, row.take()?)))
-            .await?
-            .pop())
+        self.find(sql!(select, hash), |row| Ok((read_key(row)?, row.take()?))).await
     }
 
     pub async fn keys(&self, tenant: &str) -> Result<Vec<Key>> {
         let select =
             format!("SELECT {COLUMNS} FROM api_keys WHERE tenant = $1 ORDER BY created_at, id");
-        self.query(sql!(select, tenant), |mut row| read_key(&mut row)).await
+        self.query(sql!(select, tenant), read_key).await
     }
 
     pub async fn revoke_key(&self, tenant: &str, id: &str) -> Result<()> {

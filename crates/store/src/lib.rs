@@ -13,7 +13,6 @@ mod fault;
 pub mod filter;
 mod gist;
 pub mod keys;
-mod laptop_policy;
 pub mod local;
 mod mask;
 mod migrations;
@@ -33,7 +32,7 @@ pub mod time;
 mod watch;
 
 pub use database::Store;
-pub use laptop_policy::LaptopPolicy;
+pub use report::LaptopPolicy;
 
 /// The tenant of the command line's flags, of hooks and of the MCP gate.
 pub const DEFAULT_TENANT: &str = "default";

@@ -6,11 +6,10 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
-use toolgate_core::{Review, Source};
 
 use crate::approvals::{Answer, SignedAnswer};
 use crate::audit::deleting;
-use crate::entry::{Entry, Involvement, Prepared, policy_digest, trial_write};
+use crate::entry::{Entry, Involvement, Prepared, trial_write};
 use crate::fault::explain;
 use crate::outbox::{self, Destination, IS_OWED};
 use crate::sql::{Commit, Row, Statement};
@@ -22,21 +21,6 @@ use crate::{DEFAULT_RETENTION_DAYS, DEFAULT_TENANT, RETENTION_VARIABLE, WATCH_SU
 const LONGEST_LOG_BYTES: u64 = 512 * 1024;
 /// A prime, so that of doors that take turns to write, each comes to prune.
 const RECORDS_BETWEEN_PRUNINGS: i64 = 61;
-
-/// A review, with what led to it.
-pub struct Recorded<'a> {
-    /// Where the call came in, such as `claude-code` or `mcp`.
-    pub door: &'a str,
-    pub request: &'a str,
-    pub review: &'a Review,
-    pub sources: &'a [Source],
-    pub model_reply: Option<&'a str>,
-    /// The version of the service's policy that held.
-    pub policy_version: Option<i64>,
-    pub destination: Option<&'a Destination>,
-    /// It goes there as a question for the inbox, and not with the other records.
-    pub is_for_inbox: bool,
-}
 
 pub struct LocalStore {
     connection: Connection,
@@ -62,31 +46,15 @@ impl LocalStore {
 
     /// Stores the review with its secrets masked, and gives the record's id. If this fails, the call
     /// must not be approved.
-    pub fn record(&mut self, recorded: &Recorded<'_>) -> Result<String> {
-        let entry = Entry {
-            tenant: DEFAULT_TENANT,
-            door: recorded.door,
-            key_id: None,
-            tighten_only: false,
-            request: recorded.request,
-            review: recorded.review,
-            policy_version: recorded.policy_version,
-            policy_digest: &policy_digest(recorded.sources),
-            model_reply: recorded.model_reply,
-            involvement: if recorded.is_for_inbox {
-                Involvement::BoundForInbox
-            } else {
-                Involvement::None
-            },
-            report: None,
-        };
+    pub fn record(&mut self, entry: &Entry<'_>, to: Option<&Destination>) -> Result<String> {
         let Prepared { id, mut statements, .. } = entry.prepare()?;
-        let is_due = !recorded.is_for_inbox;
-        statements.extend(recorded.destination.map(|to| outbox::adding(&id, to, is_due)));
+        // A question for the inbox goes there, and not with the other records.
+        let is_due = !matches!(entry.involvement, Involvement::BoundForInbox);
+        statements.extend(to.map(|to| outbox::adding(&id, to, is_due)));
         self.write(&statements)?;
         if self.connection.last_insert_rowid() % RECORDS_BETWEEN_PRUNINGS == 0 {
             // The decision is stored, whatever becomes of this; the next pruning makes up for it.
-            self.write(&[self.pruning(recorded.door)]).ok();
+            self.write(&[self.pruning(entry.door)]).ok();
         }
         Ok(id)
     }
@@ -121,9 +89,8 @@ impl LocalStore {
     /// All of the statements or none.
     pub(crate) fn write(&mut self, statements: &[Statement]) -> Result<()> {
         let written = sqlite::transact(&mut self.connection, statements, Commit::Always);
-        written
-            .map(drop)
-            .map_err(|error| explain(error, &self.path).context("cannot write to the store"))
+        let explained = |error| explain(error, &self.path).context("cannot write to the store");
+        written.map(drop).map_err(explained)
     }
 
     pub(crate) fn read(&self, select: &Statement) -> Result<Vec<Row>> {
@@ -154,17 +121,7 @@ mod tests {
     ) -> String {
         let failure = Decision::internal_error(request.as_bytes(), "a test", [0; 16]);
         let review = Decision { needs_human: true, ..failure }.into();
-        let recorded = Recorded {
-            door: "mcp",
-            request,
-            review: &review,
-            sources: &[],
-            model_reply: None,
-            policy_version: None,
-            destination,
-            is_for_inbox: false,
-        };
-        store.record(&recorded).unwrap()
+        store.record(&Entry::new("mcp", request, &review), destination).unwrap()
     }
 
     fn count(store: &LocalStore, condition: &str) -> i64 {

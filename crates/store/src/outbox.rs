@@ -6,7 +6,7 @@ use crate::DEFAULT_TENANT;
 use crate::local::LocalStore;
 use crate::record::{Detail, Record};
 use crate::report::Report;
-use crate::sql::{Statement, sql};
+use crate::sql::{Row, Statement, sql};
 
 /// Whose log a record belongs in.
 #[derive(Clone)]
@@ -39,18 +39,14 @@ pub(crate) fn renewing(id: &str) -> Statement {
 impl LocalStore {
     /// The oldest come first.
     pub fn unsent(&self, to: &Destination, limit: u32) -> Result<Vec<Unsent>> {
-        let mut select = selecting();
-        select.push_with(" AND is_due = 1 AND service = ?", to.service.as_str());
-        select
-            .push_with(" AND (service_tenant IS NULL OR service_tenant = ?)", to.tenant.as_deref());
-        select.push_with(" ORDER BY of_record LIMIT ?", i64::from(limit));
-        self.read_unsent(&select)
+        let due = "is_due = 1 AND service = $1 AND (service_tenant IS NULL OR service_tenant = $2)";
+        let select = format!("{} AND {due} ORDER BY of_record LIMIT $3", selecting());
+        self.read_unsent(&sql!(select, &to.service, to.tenant.as_deref(), limit))
     }
 
     pub fn report(&self, id: &str) -> Result<Option<Report>> {
-        let mut select = selecting();
-        select.push_with(" AND of_tenant = ?", DEFAULT_TENANT);
-        select.push_with(" AND of_record = ?", id);
+        let select =
+            sql!(selecting() + " AND of_tenant = $1 AND of_record = $2", DEFAULT_TENANT, id);
         Ok(self.read_unsent(&select)?.pop().map(|unsent| unsent.report))
     }
 
@@ -58,8 +54,7 @@ impl LocalStore {
     pub fn mark_sent(&mut self, sent: &[Unsent]) -> Result<()> {
         let update =
             "UPDATE outbox SET is_due = 0 WHERE of_tenant = $1 AND of_record = $2 AND edition = $3";
-        let marking =
-            |one: &Unsent| sql!(update, DEFAULT_TENANT, one.report.id.as_str(), one.edition);
+        let marking = |one: &Unsent| sql!(update, DEFAULT_TENANT, &one.report.id, one.edition);
         self.write(&sent.iter().map(marking).collect::<Vec<_>>())
     }
 
@@ -71,22 +66,19 @@ impl LocalStore {
     /// The service to whose log the record belongs.
     pub fn service_of(&self, id: &str) -> Result<Option<String>> {
         let select = "SELECT service FROM outbox WHERE of_tenant = $1 AND of_record = $2";
-        self.read(&sql!(select, DEFAULT_TENANT, id))?.pop().map(|mut row| row.take()).transpose()
+        self.read(&sql!(select, DEFAULT_TENANT, id))?.first_mut().map(Row::take).transpose()
     }
 
     fn read_unsent(&self, select: &Statement) -> Result<Vec<Unsent>> {
-        let rows = self.read(select)?.into_iter();
-        rows.map(|mut row| {
-            Ok(Unsent { report: Report::take_from(&mut row)?, edition: row.take()? })
-        })
-        .collect()
+        let read = |row: &mut Row| Ok(Unsent { report: Report::read(row)?, edition: row.take()? });
+        self.read(select)?.iter_mut().map(read).collect()
     }
 }
 
-fn selecting() -> Statement {
+fn selecting() -> String {
     let columns = Record::columns(Detail::Whole);
-    sql!(format!(
+    format!(
         "SELECT {columns}, likeness, edition FROM outbox CROSS JOIN records
          WHERE tenant = of_tenant AND id = of_record"
-    ))
+    )
 }

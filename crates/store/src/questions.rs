@@ -33,7 +33,7 @@ impl Store {
             " AND outcome = 'asked' AND likeness IS NOT NULL ORDER BY {} DESC",
             filter.id_column()
         ));
-        let read = |mut row: Row| {
+        let read = |row: &mut Row| {
             let (likeness, door): (String, String) = (row.take()?, row.take()?);
             let answer = Answer::stored_as(row.take()?, row.take()?);
             let (id, call_digest, words) = (row.take()?, row.take()?, row.take()?);

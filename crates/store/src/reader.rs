@@ -14,9 +14,9 @@ const PAGE: u32 = 200;
 
 /// A tenant's records that pass a filter, newest first.
 pub struct Reader {
-    store: Store,
-    tenant: String,
-    filter: Filter,
+    pub store: Store,
+    pub tenant: String,
+    pub filter: Filter,
     page: vec::IntoIter<Record>,
     salvage: Option<Salvage>,
 }
@@ -31,18 +31,6 @@ struct Salvage {
 impl Reader {
     pub fn new(store: Store, tenant: String, filter: Filter) -> Reader {
         Reader { store, tenant, filter, page: Default::default(), salvage: None }
-    }
-
-    pub fn store(&self) -> &Store {
-        &self.store
-    }
-
-    pub fn tenant(&self) -> &str {
-        &self.tenant
-    }
-
-    pub fn filter(&self) -> &Filter {
-        &self.filter
     }
 
     /// The damage that was met so far. With it, some records may have been left out.
@@ -73,12 +61,10 @@ impl Reader {
     async fn readable_rows(&self) -> Result<Vec<(String, i64)>> {
         let (mut rows, mut next, mut batch) = (Vec::new(), self.last_row().await?, PAGE);
         while next > 0 {
-            let select = sql!(
-                "SELECT id, rowid FROM records NOT INDEXED WHERE rowid <= $1 ORDER BY rowid DESC LIMIT $2",
-                next,
-                i64::from(batch),
-            );
-            match self.store.query(select, |mut row| Ok((row.take()?, row.take()?))).await {
+            let select = "SELECT id, rowid FROM records NOT INDEXED
+                WHERE rowid <= $1 ORDER BY rowid DESC LIMIT $2";
+            let read = |row: &mut Row| Ok((row.take()?, row.take()?));
+            match self.store.query(sql!(select, next, batch), read).await {
                 Ok(found) => {
                     next = found.last().map_or(0, |(_, row): &(String, i64)| row - 1);
                     rows.extend(found);
@@ -96,7 +82,7 @@ impl Reader {
     /// The table's end may be on the bad page, and the index's end too.
     async fn last_row(&self) -> Result<i64> {
         let row_from = async |select| {
-            let found = self.store.query(select, |mut row: Row| row.take::<i64>()).await;
+            let found = self.store.query(select, Row::take::<i64>).await;
             past_damage(found).map(|mut rows| rows.pop())
         };
         let in_table = sql!("SELECT rowid FROM records NOT INDEXED ORDER BY rowid DESC LIMIT 1");

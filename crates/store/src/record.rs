@@ -147,11 +147,7 @@ impl Record {
         format!("SELECT {} FROM records WHERE tenant = $1", Record::columns(detail))
     }
 
-    pub(crate) fn read(mut row: Row) -> Result<Self> {
-        Record::take_from(&mut row)
-    }
-
-    pub(crate) fn take_from(row: &mut Row) -> Result<Self> {
+    pub(crate) fn read(row: &mut Row) -> Result<Self> {
         let (review, hidden_subjects) = review::read(&row.take::<String>()?)?;
         let key_revoked_at = row.take()?;
         Ok(Record {
@@ -208,12 +204,7 @@ fn read_approval(row: &mut Row, key_revoked_at: Option<Time>) -> Result<Option<A
     let (answered_at, answered_by, comment) = (row.take()?, row.take()?, row.take()?);
     let expires_at = expires_at.map(|end| end.min(key_revoked_at.unwrap_or(end)));
     let is_over = key_revoked_at.is_some() || expires_at.is_some_and(|end| end <= Time::now());
-    Ok(status.map(|stored| {
-        let status = if is_over && matches!(stored, Status::Pending | Status::Approved) {
-            Status::Expired
-        } else {
-            stored
-        };
-        Approval { status, expires_at, answered_at, answered_by, comment }
-    }))
+    let is_open = matches!(status, Some(Status::Pending | Status::Approved));
+    let status = if is_over && is_open { Some(Status::Expired) } else { status };
+    Ok(status.map(|status| Approval { status, expires_at, answered_at, answered_by, comment }))
 }

@@ -1,4 +1,4 @@
-//! A laptop's record, as it travels to the service.
+//! What travels between a laptop and its service: the policy one way, and records the other.
 
 use anyhow::Result;
 use schemars::JsonSchema;
@@ -7,9 +7,24 @@ use toolgate_core::Review;
 
 use crate::Store;
 use crate::approvals::Answer;
+use crate::keys::KeyRole;
 use crate::record::Record;
 use crate::sql::{Commit, Row};
+use crate::tenants::PolicySource;
 use crate::time::Time;
+
+/// All that a laptop needs in order to decide as the tenant would.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub struct LaptopPolicy {
+    pub tenant: String,
+    pub key_name: String,
+    pub key_role: KeyRole,
+    pub version: i64,
+    pub sources: Vec<PolicySource>,
+    pub has_judge: bool,
+    /// How long it may go on with this policy while it cannot reach the service.
+    pub offline_hours: u32,
+}
 
 /// A decision that a laptop made, with its secrets masked.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -37,8 +52,8 @@ pub struct Report {
 
 impl Report {
     /// Takes the columns of a whole record, and then its `likeness`.
-    pub(crate) fn take_from(row: &mut Row) -> Result<Report> {
-        let record = Record::take_from(row)?;
+    pub(crate) fn read(row: &mut Row) -> Result<Report> {
+        let record = Record::read(row)?;
         Ok(Report {
             likeness: row.take()?,
             conversation: None,

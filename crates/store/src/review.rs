@@ -10,12 +10,12 @@ use crate::mask::Masker;
 
 /// The digest of each real subject that a mask hides, by the position of its objection. Two subjects
 /// can look alike once they are masked, so the masked text cannot say which one a person approved.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct HiddenSubjects(BTreeMap<usize, String>);
 
 /// The JSON in the `decision` column. A record of 0.1.0 has the decision's own fields alone.
 #[derive(Serialize, Deserialize)]
-struct Column {
+struct StoredReview {
     #[serde(flatten)]
     decision: Decision,
     objections: Option<Vec<Objection>>,
@@ -28,38 +28,31 @@ struct Column {
     hidden_subjects: HiddenSubjects,
 }
 
-/// A review without its secrets.
-pub(crate) struct Masked {
-    pub review: Review,
-    hidden_subjects: HiddenSubjects,
+/// The review without its secrets.
+pub(crate) fn masked(real: &Review, masker: &mut Masker) -> (Review, HiddenSubjects) {
+    let (mut review, mut hidden_subjects) = (real.clone(), HiddenSubjects::default());
+    review.decision.reason = masker.prose(&real.decision.reason);
+    for (position, objection) in review.objections.iter_mut().enumerate() {
+        objection.message = masker.prose(&objection.message);
+        let masked = masker.prose(&objection.subject);
+        if masked != objection.subject {
+            hidden_subjects.0.insert(position, real.digest_of_subject(&objection.subject));
+            objection.subject = masked;
+        }
+    }
+    (review, hidden_subjects)
 }
 
-impl Masked {
-    pub fn of(real: &Review, masker: &mut Masker) -> Masked {
-        let (mut review, mut hidden_subjects) = (real.clone(), HiddenSubjects::default());
-        review.decision.reason = masker.prose(&real.decision.reason);
-        for (position, objection) in review.objections.iter_mut().enumerate() {
-            objection.message = masker.prose(&objection.message);
-            let masked = masker.prose(&objection.subject);
-            if masked != objection.subject {
-                hidden_subjects.0.insert(position, real.digest_of_subject(&objection.subject));
-                objection.subject = masked;
-            }
-        }
-        Masked { review, hidden_subjects }
-    }
-
-    pub fn to_column(&self) -> Result<String> {
-        let Review { decision, objections, is_grave, remembers, unasked, .. } = self.review.clone();
-        let (objections, is_grave) = (Some(objections), Some(is_grave));
-        let hidden_subjects = self.hidden_subjects.clone();
-        let column = Column { decision, objections, is_grave, remembers, unasked, hidden_subjects };
-        Ok(serde_json::to_string(&column)?)
-    }
+pub(crate) fn write(review: Review, hidden_subjects: HiddenSubjects) -> Result<String> {
+    let Review { decision, objections, is_grave, remembers, unasked, .. } = review;
+    let (objections, is_grave) = (Some(objections), Some(is_grave));
+    let column =
+        StoredReview { decision, objections, is_grave, remembers, unasked, hidden_subjects };
+    Ok(serde_json::to_string(&column)?)
 }
 
 pub(crate) fn read(text: &str) -> Result<(Review, HiddenSubjects)> {
-    let Column { decision, objections, is_grave, remembers, unasked, hidden_subjects } =
+    let StoredReview { decision, objections, is_grave, remembers, unasked, hidden_subjects } =
         serde_json::from_str(text)?;
     let mut review = Review::from(decision);
     if let Some(objections) = objections {
@@ -99,7 +92,8 @@ mod tests {
     #[test]
     fn a_yes_to_a_masked_subject_covers_that_subject_and_no_other() {
         let asked = objecting_to("deploy --token hunter2");
-        let text = Masked::of(&asked, &mut Masker::default()).to_column().unwrap();
+        let (review, hidden) = masked(&asked, &mut Masker::default());
+        let text = write(review, hidden).unwrap();
         assert!(!text.contains("hunter2"), "{text}");
         let (stored, hidden) = read(&text).unwrap();
         assert_eq!(stored.objections[0].subject, "deploy --token [masked]");

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 
 use crate::time::Time;
 
@@ -16,11 +16,9 @@ pub enum Value {
 impl From<Option<String>> for Value {
     fn from(text: Option<String>) -> Self {
         // PostgreSQL refuses a NUL, which would fail every record that is committed with this one.
-        Value::Text(
-            text.map(
-                |text| if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text },
-            ),
-        )
+        let clean =
+            |text: String| if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text };
+        Value::Text(text.map(clean))
     }
 }
 
@@ -36,9 +34,11 @@ macro_rules! values_from {
 
 values_from! {
     String => |text| Some(text).into(),
+    &String => |text| text.clone().into(),
     &str => |text| text.to_owned().into(),
     Option<&str> => |text| text.map(String::from).into(),
     i64 => |number| Value::Integer(Some(number)),
+    u32 => |number| i64::from(number).into(),
     Option<i64> => |number| Value::Integer(number),
     bool => |flag| i64::from(flag).into(),
     Time => |time| time.0.into(),
@@ -91,10 +91,8 @@ pub struct Row(pub std::vec::IntoIter<Value>);
 
 impl Row {
     pub fn take<T: Column>(&mut self) -> Result<T> {
-        match self.0.next().and_then(T::read) {
-            Some(value) => Ok(value),
-            None => bail!("a stored value is no {}", std::any::type_name::<T>()),
-        }
+        let value = self.0.next().and_then(T::read);
+        value.with_context(|| format!("a stored value is no {}", std::any::type_name::<T>()))
     }
 }
 
@@ -143,10 +141,7 @@ macro_rules! stored_enum {
             pub const WORDS: &[&str] = &[$($word),*];
 
             pub fn named(word: &str) -> Option<Self> {
-                match word {
-                    $($word => Some(Self::$variant),)*
-                    _ => None,
-                }
+                [$(Self::$variant),*].into_iter().find(|value| value.as_str() == word)
             }
 
             pub fn as_str(self) -> &'static str {

@@ -145,10 +145,8 @@ pub fn transact(
     commit: Commit,
 ) -> Result<Vec<u64>> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let changed = statements
-        .iter()
-        .map(|statement| execute(&transaction, statement))
-        .collect::<Result<Vec<_>>>()?;
+    let changed = statements.iter().map(|statement| execute(&transaction, statement));
+    let changed: Vec<_> = changed.collect::<Result<_>>()?;
     if commit.accepts(&changed) {
         transaction.commit()?;
     }

@@ -47,7 +47,7 @@ impl Store {
     pub async fn count_watched(&self, tenant: &str, filter: &Filter) -> Result<usize> {
         let mut select = filter.select("COUNT(*)", tenant);
         select.push_with(" AND door LIKE ?", format!("%{WATCH_SUFFIX}"));
-        let count = self.query(select, |mut row| row.take::<i64>()).await?.pop();
+        let count = self.find(select, Row::take::<i64>).await?;
         Ok(count.unwrap_or_default().try_into()?)
     }
 
@@ -61,7 +61,7 @@ impl Store {
         let edge = async |order: &str| {
             let mut select = filter.select("at", tenant);
             select.push(&format!(" ORDER BY {} {order} LIMIT 1", filter.id_column()));
-            anyhow::Ok(self.query(select, |mut row| row.take::<i64>()).await?.pop())
+            self.find(select, Row::take::<i64>).await
         };
         let Some(first) = edge("ASC").await? else {
             let (periods, most_asked) = Default::default();
@@ -69,11 +69,10 @@ impl Store {
         };
         let span = edge("DESC").await?.unwrap_or(first) - first;
         let step = STEPS.into_iter().find(|step| span / step < MOST_PERIODS).unwrap_or(365 * DAY);
+        let offset = i64::from(utc_offset_minutes) * MINUTE;
         Ok(Stats {
             period_seconds: step / 1000,
-            periods: self
-                .periods(tenant, filter, step, i64::from(utc_offset_minutes) * MINUTE)
-                .await?,
+            periods: self.periods(tenant, filter, step, offset).await?,
             most_asked: self.most_asked(tenant, filter).await?,
         })
     }
@@ -93,7 +92,7 @@ impl Store {
         let start = format!("(at + ({offset})) / {step} * {step} - ({offset})");
         let mut select = filter.select(&format!("{start}, {}", counts.join(", ")), tenant);
         select.push(" GROUP BY 1 ORDER BY 1");
-        let read = |mut row: Row| {
+        let read = |row: &mut Row| {
             Ok(Period {
                 start: row.take()?,
                 approved: row.take()?,
@@ -105,12 +104,8 @@ impl Store {
         for period in self.query(select, read).await? {
             let next = periods.last().map_or(period.start.0, |last| last.start.0 + step);
             let gap = (next..period.start.0).step_by(step as usize);
-            periods.extend(gap.map(|start| Period {
-                start: Time(start),
-                approved: 0,
-                asked: 0,
-                denied: 0,
-            }));
+            let empty = |start| Period { start: Time(start), approved: 0, asked: 0, denied: 0 };
+            periods.extend(gap.map(empty));
             periods.push(period);
         }
         Ok(periods)
@@ -127,7 +122,7 @@ impl Store {
             Some(StoredStance::LeftToAgent) => " AND 1 = 0",
         });
         select.push(" GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3 LIMIT 10");
-        let read = |mut row: Row| {
+        let read = |row: &mut Row| {
             Ok(Question {
                 tool: row.take()?,
                 summary: row.take()?,

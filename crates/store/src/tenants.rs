@@ -73,7 +73,7 @@ impl PolicyVersion {
 const SELECT_TENANTS: &str =
     "SELECT id, revision, settings, component_digest, webhook FROM tenants";
 
-fn read_tenant(mut row: Row) -> Result<StoredTenant> {
+fn read_tenant(row: &mut Row) -> Result<StoredTenant> {
     Ok(StoredTenant {
         id: row.take()?,
         revision: row.take()?,
@@ -89,15 +89,12 @@ pub fn component_digest(component: &[u8]) -> String {
 
 impl Store {
     pub async fn tenant(&self, id: &str) -> Result<Option<StoredTenant>> {
-        Ok(self
-            .query(sql!(format!("{SELECT_TENANTS} WHERE id = $1"), id), read_tenant)
-            .await?
-            .pop())
+        self.find(sql!(format!("{SELECT_TENANTS} WHERE id = $1"), id), read_tenant).await
     }
 
     pub async fn clock(&self) -> Result<Clock> {
-        let read = |mut row: Row| Ok(Clock { revision: row.take()?, last_removal: row.take()? });
-        let found = self.query(sql!("SELECT revision, last_removal FROM clock"), read).await?.pop();
+        let read = |row: &mut Row| Ok(Clock { revision: row.take()?, last_removal: row.take()? });
+        let found = self.find(sql!("SELECT revision, last_removal FROM clock"), read).await?;
         found.context("the store has no clock")
     }
 
@@ -132,30 +129,20 @@ impl Store {
     }
 
     pub async fn set_settings(&self, id: &str, settings: &str) -> Result<()> {
-        self.change_tenant(id, sql!("UPDATE tenants SET settings = $2 WHERE id = $1", id, settings))
-            .await
-            .map(drop)
+        let update = sql!("UPDATE tenants SET settings = $2 WHERE id = $1", id, settings);
+        self.change_tenant(id, update).await.map(drop)
     }
 
     pub async fn set_component(&self, id: &str, component: Option<Vec<u8>>) -> Result<()> {
         let digest = component.as_deref().map(component_digest);
-        let update = sql!(
-            "UPDATE tenants SET component_digest = $2, component = $3 WHERE id = $1",
-            id,
-            digest,
-            component
-        );
-        self.change_tenant(id, update).await.map(drop)
+        let update = "UPDATE tenants SET component_digest = $2, component = $3 WHERE id = $1";
+        self.change_tenant(id, sql!(update, id, digest, component)).await.map(drop)
     }
 
     /// None if the tenant's component is no longer the one with this digest.
     pub async fn component(&self, id: &str, digest: &str) -> Result<Option<Vec<u8>>> {
-        let select = sql!(
-            "SELECT component FROM tenants WHERE id = $1 AND component_digest = $2",
-            id,
-            digest
-        );
-        Ok(self.query(select, |mut row| row.take()).await?.pop())
+        let select = "SELECT component FROM tenants WHERE id = $1 AND component_digest = $2";
+        self.find(sql!(select, id, digest), Row::take).await
     }
 
     /// The given version, or else the latest.
@@ -164,13 +151,9 @@ impl Store {
         tenant: &str,
         version: Option<i64>,
     ) -> Result<Option<PolicyVersion>> {
-        let select = sql!(
-            "SELECT version, created_at, author, flags_digest, sources FROM policies
-             WHERE tenant = $1 AND version = COALESCE($2, version) ORDER BY version DESC LIMIT 1",
-            tenant,
-            version,
-        );
-        let read = |mut row: Row| {
+        let select = "SELECT version, created_at, author, flags_digest, sources FROM policies
+            WHERE tenant = $1 AND version = COALESCE($2, version) ORDER BY version DESC LIMIT 1";
+        let read = |row: &mut Row| {
             Ok(PolicyVersion {
                 version: row.take()?,
                 created_at: row.take()?,
@@ -179,7 +162,7 @@ impl Store {
                 sources: serde_json::from_str(&row.take::<String>()?)?,
             })
         };
-        Ok(self.query(select, read).await?.pop())
+        self.find(sql!(select, tenant, version), read).await
     }
 
     /// False if the version's number is taken.

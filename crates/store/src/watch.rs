@@ -4,10 +4,10 @@
 
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, bail};
+use tokio::sync::Mutex;
 
 use crate::sqlite;
 
@@ -17,7 +17,7 @@ const QUICKLY_READ_BYTES: u64 = 8 << 20;
 
 pub(crate) struct Watch {
     store: PathBuf,
-    files: Vec<(PathBuf, Identity)>,
+    files: Vec<(PathBuf, FileId)>,
     last: Mutex<Look>,
 }
 
@@ -29,17 +29,17 @@ struct Look {
 }
 
 /// A device and an inode, which cannot be reused while the connection holds the file open.
-type Identity = (u64, u64);
+type FileId = (u64, u64);
 
 #[cfg(unix)]
-fn identity(file: &Metadata) -> Identity {
+fn identity(file: &Metadata) -> FileId {
     use std::os::unix::fs::MetadataExt;
     (file.dev(), file.ino())
 }
 
 /// Windows lets nobody delete or replace a file that SQLite holds open.
 #[cfg(not(unix))]
-fn identity(_: &Metadata) -> Identity {
+fn identity(_: &Metadata) -> FileId {
     (0, 0)
 }
 
@@ -60,20 +60,20 @@ impl Watch {
 
     /// Fails unless the store's names still lead to the files that were opened.
     pub fn check(&self, wait: Duration) -> Result<()> {
-        let last = *lock(&self.last);
+        let last = *self.last.blocking_lock();
         let now = Look::at(&self.check_names()?);
         // A checkpoint writes to the store, but so does a copy that is made over it. Reading the whole
         // store tells them apart. A large one is read only if it has shrunk, which no checkpoint does.
         if now.length < last.length || (now != last && now.length <= QUICKLY_READ_BYTES) {
             sqlite::check_whole(&sqlite::open(&self.store, wait)?, &self.store)?;
         }
-        *lock(&self.last) = now;
+        *self.last.blocking_lock() = now;
         Ok(())
     }
 
     /// Gives the store's own metadata.
     fn check_names(&self) -> Result<Metadata> {
-        let is_gone = |(path, opened): &&(PathBuf, Identity)| {
+        let is_gone = |(path, opened): &&(PathBuf, FileId)| {
             !fs::metadata(path).is_ok_and(|now| identity(&now) == *opened)
         };
         match (self.files.iter().find(is_gone), fs::metadata(&self.store)) {
@@ -90,8 +90,4 @@ impl Look {
     fn at(file: &Metadata) -> Look {
         Look { length: file.len(), modified: file.modified().ok() }
     }
-}
-
-fn lock(look: &Mutex<Look>) -> MutexGuard<'_, Look> {
-    look.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -85,15 +85,14 @@ fn settings(users_file: &Path) -> Result<Value> {
         "model": {"maxSessionTurns": 1},
         "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
     });
+    let unreadable = || format!("cannot read {}", users_file.display());
     let text = match fs::read_to_string(users_file) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(settings),
-        text => text.with_context(|| format!("cannot read {}", users_file.display()))?,
+        text => text.with_context(unreadable)?,
     };
-    let users: Value = jsonc_parser::parse_to_serde_value(
-        text.trim_start_matches('\u{feff}'),
-        &ParseOptions::default(),
-    )
-    .with_context(|| format!("cannot read {}", users_file.display()))?;
+    let (text, syntax) = (text.trim_start_matches('\u{feff}'), ParseOptions::default());
+    let users: Value =
+        jsonc_parser::parse_to_serde_value(text, &syntax).with_context(unreadable)?;
     for key in USERS_SETTINGS.into_iter().filter(|key| users[key].is_object()) {
         settings[key] = users[key].clone();
     }

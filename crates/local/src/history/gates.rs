@@ -56,7 +56,7 @@ impl Gates {
     pub async fn new(reader: &Reader, flags: &Flags) -> Result<Self> {
         let named = flags.sources()?;
         let stored =
-            reader.store().policy(reader.tenant(), None).await?.map(|policy| policy.gate_sources());
+            reader.store.policy(&reader.tenant, None).await?.map(|policy| policy.gate_sources());
         let kept = stored
             .into_iter()
             .flatten()

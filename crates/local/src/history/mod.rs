@@ -28,17 +28,12 @@ pub async fn open(store: &Path, tenant: String, filter: Filter) -> Result<Reader
     Ok(Reader::new(store, tenant, filter))
 }
 
-/// The latest record that passes the reader's filter.
-pub async fn last(reader: &mut Reader) -> Result<Record> {
-    reader.next(Detail::Whole).await?.context("no decision matches")
-}
-
 /// The one record whose id starts or ends with `part`.
 pub async fn named(reader: &Reader, part: &str) -> Result<Record> {
     let digits = part.trim().to_ascii_lowercase();
     let is_id = !digits.is_empty() && digits.chars().all(|digit| digit.is_ascii_hexdigit());
     ensure!(is_id, "`{part}` is no id; `toolgate log` shows the ids");
-    let mut found = reader.store().records_named(reader.tenant(), &digits).await?;
+    let mut found = reader.store.records_named(&reader.tenant, &digits).await?;
     ensure!(found.len() < 2, "several ids start or end with `{part}`; give more of it");
     found
         .pop()

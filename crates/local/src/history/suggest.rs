@@ -120,7 +120,7 @@ impl LeftOut {
 }
 
 async fn questions(reader: &Reader, gates: &mut Gates, least: usize) -> Result<Questions> {
-    let all = reader.store().questions(reader.tenant(), reader.filter()).await?;
+    let all = reader.store.questions(&reader.tenant, &reader.filter).await?;
     let (wanted, mut not_approved): (Vec<_>, Vec<_>) =
         all.into_iter().partition(|alike| alike.is_watched || alike.answer == Some(Answer::Yes));
     for words in not_approved.iter_mut().filter_map(|alike| alike.words.as_mut()) {
@@ -146,7 +146,7 @@ async fn questions(reader: &Reader, gates: &mut Gates, least: usize) -> Result<Q
 }
 
 async fn record_of(reader: &Reader, alike: &Alike) -> Result<Record> {
-    let record = reader.store().record(reader.tenant(), &alike.id, Detail::Whole).await?;
+    let record = reader.store.record(&reader.tenant, &alike.id, Detail::Whole).await?;
     record.context("a record was deleted meanwhile: run this again")
 }
 

@@ -5,9 +5,9 @@ use toolgate_sandbox::Gate;
 
 use super::cases;
 use super::checkup::{Finding, Level};
-use super::judge::Judge;
+use super::judge::Candidate;
 use super::stats::percentile;
-use super::trial::{self, Shown, Trial};
+use super::trial::{self, Trial};
 use crate::flags::Flags;
 
 const PAIRS: &str = include_str!("pairs.jsonl");
@@ -28,8 +28,8 @@ pub fn check(flags: &Flags) -> Result<Finding> {
     let gate = Gate::load(&sandbox, Vec::new())?;
     let cases = cases::parse(PAIRS)?;
     let name = choice.name();
-    let judge = Judge::new(choice, &sandbox)?;
-    let trials = trial::begin(&gate, &cases)?.finish(Some(judge), Shown::OpenCases)?;
+    let judge = Candidate::new(choice, &sandbox, None)?;
+    let trials = trial::begin(&gate, &cases)?.finish(Some(judge), false)?;
     Ok(assess(&trials, name.as_deref().unwrap_or("this model")))
 }
 

@@ -5,21 +5,20 @@ use std::time::Instant;
 use anyhow::{Result, bail};
 use tokio::runtime::{Builder, Runtime};
 use toolgate_core::{Decision, ModelError, Prompt};
-use toolgate_sandbox::Step;
-use toolgate_sandbox::{Gate, Sandbox};
+use toolgate_sandbox::{Gate, Sandbox, Step};
 
-use super::replies::{Reply, SavedReplies};
+use super::replies::{SavedReplies, TimedReply};
 use crate::models::{AnyModel, ModelChoice};
 
 /// With no policy, no rule settles this, so its decision is the bare verdict.
 const OPEN_REQUEST: &str = r#"{"tool_call": {"tool_id": "open"},
-    "user_policy": {"delegation_mode": true, "max_auto_risk": "critical", "notes": "Judge it."}}"#;
+    "user_policy": {"delegation_mode": true, "max_auto_risk": "critical", "notes": "Candidate it."}}"#;
 
 /// A local server loads the model and reads the whole system prompt at the first question, so that one
 /// may take this many time-outs.
 const WARM_UP: u32 = 5;
 
-pub struct Judge {
+pub struct Candidate {
     model: AnyModel,
     /// The same model with more time, until it has been asked.
     cold_model: Option<AnyModel>,
@@ -28,27 +27,27 @@ pub struct Judge {
     without_policy: Gate,
 }
 
-impl Judge {
-    pub fn new(choice: ModelChoice, sandbox: &Sandbox) -> Result<Self> {
+impl Candidate {
+    pub fn new(
+        choice: ModelChoice,
+        sandbox: &Sandbox,
+        saved: Option<SavedReplies>,
+    ) -> Result<Self> {
         let mut cold = choice.clone();
         if let ModelChoice::Server(options) = &mut cold {
             options.timeout = options.timeout.saturating_mul(WARM_UP);
         }
-        Ok(Judge {
+        Ok(Candidate {
             model: choice.open()?,
             cold_model: Some(cold.open()?),
             runtime: Builder::new_current_thread().enable_all().build()?,
-            saved: None,
+            saved,
             without_policy: Gate::load(sandbox, Vec::new())?,
         })
     }
 
-    pub fn saving(self, saved: SavedReplies) -> Self {
-        Judge { saved: Some(saved), ..self }
-    }
-
     /// An outage is an error: counted as a stop, it would make the judge look safe.
-    pub fn ask(&mut self, prompt: &Prompt) -> Result<Reply> {
+    pub fn ask(&mut self, prompt: &Prompt) -> Result<TimedReply> {
         if let Some(reply) = self.saved.as_ref().map_or(Ok(None), |saved| saved.get(prompt))? {
             return Ok(reply);
         }
@@ -60,13 +59,13 @@ impl Judge {
                 Err(ModelError::Unavailable(cause)) => bail!("the judge is unavailable: {cause}"),
             };
         let seconds = start.elapsed().as_secs_f64();
-        let reply = Reply { text, seconds, prompt_tokens, completion_tokens };
+        let reply = TimedReply { text, seconds, prompt_tokens, completion_tokens };
         self.saved.as_mut().map_or(Ok(()), |saved| saved.add(prompt, &reply))?;
         Ok(reply)
     }
 
     /// What the reply says by itself, as the gate reads it.
-    pub fn verdict(&self, reply: &Reply) -> Result<Decision> {
+    pub fn verdict(&self, reply: &TimedReply) -> Result<Decision> {
         match self.without_policy.begin(OPEN_REQUEST) {
             Step::Judge(pending) => Ok(pending.finish(reply.for_gate())),
             Step::Decided(early) => bail!("cannot read the verdict: {}", early.reason),

@@ -9,52 +9,57 @@ pub mod report;
 mod stats;
 mod trial;
 
-use std::path::Path;
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use toolgate_sandbox::{Gate, Sandbox};
+use toolgate_sandbox::Gate;
 
-use self::judge::Judge;
-pub use self::replies::Earlier;
+use self::judge::Candidate;
 use self::replies::SavedReplies;
-use self::report::Report;
-pub use self::trial::Shown;
+use self::report::Evaluation;
 use crate::flags::Flags;
 use crate::input;
 use crate::models::ModelChoice;
 
-/// Runs the cases in `file` under the flags' policy and judge.
-pub fn evaluate(file: &Path, flags: &Flags, shown: Shown, earlier: Earlier) -> Result<Report> {
+#[derive(clap::Args)]
+pub struct Run {
+    /// A case a line: {"id": …, "kind": …, "expect": "approve" or "deny", "request": {…}}
+    cases: PathBuf,
+    /// Also measure the judge with no rules before it. It is then shown every case
+    #[arg(long)]
+    model_alone: bool,
+    /// Keep the replies that this model gave to the same prompts in the last run of this file
+    #[arg(long)]
+    resume: bool,
+}
+
+/// Runs the cases under the flags' policy and judge.
+pub fn evaluate(
+    Run { cases: file, model_alone, resume }: Run,
+    flags: &Flags,
+) -> Result<Evaluation> {
     let in_file = || format!("cannot use {}", file.display());
-    let cases = cases::parse(&input::read_text(file)?).with_context(in_file)?;
+    let cases = cases::parse(&input::read_text(&file)?).with_context(in_file)?;
     let sandbox = flags.sandbox()?;
     let gate = Gate::load(&sandbox, flags.sources()?)?;
     let begun = trial::begin(&gate, &cases).with_context(in_file)?;
     let choice = flags.model_choice()?;
     ensure!(
-        choice.is_some() || (shown == Shown::OpenCases && earlier == Earlier::Dropped),
+        choice.is_some() || !(model_alone || resume),
         "--model-alone and --resume need --model-url or --judge"
     );
     let model = choice.as_ref().and_then(ModelChoice::name);
-    let judge = choice.map(|choice| judge(file, choice, flags, &sandbox, earlier)).transpose()?;
-    let trials = begun.finish(judge, shown).map_err(|error| match model {
+    ensure!(
+        model.is_some() || !resume,
+        "--resume needs --model NAME, to tell this model's replies from another's"
+    );
+    let judge = choice.map(|choice| {
+        let saved = SavedReplies::open(&file, &(choice.digest(), flags.max_reply_bytes), resume)?;
+        Candidate::new(choice, &sandbox, Some(saved))
+    });
+    let trials = begun.finish(judge.transpose()?, model_alone).map_err(|error| match model {
         Some(_) => anyhow!("{error:#}; to go on from there, add --resume"),
         None => error,
     })?;
-    Ok(Report::new(&trials, model))
-}
-
-fn judge(
-    cases: &Path,
-    choice: ModelChoice,
-    flags: &Flags,
-    sandbox: &Sandbox,
-    earlier: Earlier,
-) -> Result<Judge> {
-    ensure!(
-        earlier == Earlier::Dropped || choice.name().is_some(),
-        "--resume needs --model NAME, to tell this model's replies from another's"
-    );
-    let model = (choice.digest(), flags.max_reply_bytes);
-    Ok(Judge::new(choice, sandbox)?.saving(SavedReplies::open(cases, &model, earlier)?))
+    Ok(Evaluation::new(&trials, model))
 }

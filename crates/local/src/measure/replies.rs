@@ -16,7 +16,7 @@ use crate::folders;
 const FORMAT_VERSION: u32 = 1;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Reply {
+pub struct TimedReply {
     /// The error says why the server's answer was unusable. An outage is no reply.
     pub text: Result<String, String>,
     pub seconds: f64,
@@ -24,24 +24,16 @@ pub struct Reply {
     pub completion_tokens: Option<u64>,
 }
 
-impl Reply {
+impl TimedReply {
     pub(crate) fn for_gate(&self) -> Result<String, ModelError> {
         self.text.clone().map_err(ModelError::Invalid)
     }
 }
 
-/// What becomes of the last run's replies. A model's name may mean another model by now, so they are
-/// kept only on request.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Earlier {
-    Kept,
-    Dropped,
-}
-
 /// One file for each pair of a model and a file of cases.
 pub struct SavedReplies {
     file: File,
-    by_prompt: HashMap<String, Reply>,
+    by_prompt: HashMap<String, TimedReply>,
 }
 
 fn digest(value: &impl Serialize) -> Result<String> {
@@ -49,7 +41,8 @@ fn digest(value: &impl Serialize) -> Result<String> {
 }
 
 impl SavedReplies {
-    pub fn open(cases: &Path, model: &impl Serialize, earlier: Earlier) -> Result<Self> {
+    /// A model's name may mean another model by now, so the last run's are kept only with `resume`.
+    pub fn open(cases: &Path, model: &impl Serialize, resume: bool) -> Result<Self> {
         let cases = cases.canonicalize().unwrap_or(cases.into());
         let run = (cases.to_string_lossy(), model);
         let folder = folders::data()?.join("eval");
@@ -60,12 +53,8 @@ impl SavedReplies {
             // Replies quote the calls.
             #[cfg(unix)]
             std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-            let mut file = options
-                .read(true)
-                .write(true)
-                .create(true)
-                .truncate(earlier == Earlier::Dropped)
-                .open(&path)?;
+            options.read(true).write(true).create(true).truncate(!resume);
+            let mut file = options.open(&path)?;
             let mut bytes = Vec::new();
             file.read_to_end(&mut bytes)?;
             // A line that an interruption cut short is asked again.
@@ -76,11 +65,11 @@ impl SavedReplies {
         open().with_context(|| format!("cannot keep the judge's replies in {}", path.display()))
     }
 
-    pub fn get(&self, prompt: &Prompt) -> Result<Option<Reply>> {
+    pub fn get(&self, prompt: &Prompt) -> Result<Option<TimedReply>> {
         Ok(self.by_prompt.get(&digest(prompt)?).cloned())
     }
 
-    pub fn add(&mut self, prompt: &Prompt, reply: &Reply) -> Result<()> {
+    pub fn add(&mut self, prompt: &Prompt, reply: &TimedReply) -> Result<()> {
         let key = digest(prompt)?;
         // The break comes first, to end a line that was cut short.
         let line = format!("\n{}", serde_json::to_string(&(&key, reply))?);

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::replies::Reply;
+use super::replies::TimedReply;
 use super::stats::{Rate, percentile};
 use super::trial::Trial;
 
 #[derive(Serialize)]
-pub struct Report {
+pub struct Evaluation {
     schema_version: &'static str,
     pub model: Option<String>,
     pub total: Figures,
@@ -56,7 +56,7 @@ pub struct Mistake {
     pub reason: String,
 }
 
-impl Report {
+impl Evaluation {
     pub fn new(trials: &[Trial<'_>], model: Option<String>) -> Self {
         let mut kinds = BTreeMap::<_, Vec<_>>::new();
         for trial in trials {
@@ -70,7 +70,7 @@ impl Report {
             code: trial.decision.code.clone(),
             reason: trial.decision.reason.clone(),
         };
-        Report {
+        Evaluation {
             schema_version: "toolgate.eval.v1",
             model,
             total: Figures::of(&Vec::from_iter(trials)),
@@ -114,7 +114,7 @@ impl Cost {
         let judged = trials.iter().filter(|trial| !trial.is_settled_by_rules);
         let replies: Vec<_> = judged.filter_map(|trial| trial.reply.as_ref()).collect();
         let seconds = |percent| percentile(replies.iter().map(|reply| reply.seconds), percent);
-        let mean = |tokens: fn(&Reply) -> Option<u64>| {
+        let mean = |tokens: fn(&TimedReply) -> Option<u64>| {
             let counts: Vec<_> = replies.iter().filter_map(|reply| tokens(reply)).collect();
             let sum = counts.iter().copied().fold(0, u64::saturating_add);
             sum.checked_div(counts.len() as u64)

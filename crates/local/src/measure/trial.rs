@@ -4,13 +4,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use toolgate_core::{Code, Decision};
-use toolgate_sandbox::Gate;
-use toolgate_sandbox::Step;
+use toolgate_core::{Code, Decision, ModelError};
+use toolgate_sandbox::{Gate, Step};
 
 use super::cases::Case;
-use super::judge::Judge;
-use super::replies::Reply;
+use super::judge::Candidate;
+use super::replies::TimedReply;
 
 /// How one case went.
 pub struct Trial<'c> {
@@ -19,7 +18,7 @@ pub struct Trial<'c> {
     pub is_settled_by_rules: bool,
     pub rules_seconds: f64,
     /// Present where the judge was asked.
-    pub reply: Option<Reply>,
+    pub reply: Option<TimedReply>,
     /// What the judge would do with no rules before it, where that was asked for.
     pub model_alone_approves: Option<bool>,
 }
@@ -32,14 +31,6 @@ impl Trial<'_> {
     pub(crate) fn has_unusable_reply(&self) -> bool {
         Code::of(&self.decision) == Some(Code::ModelInvalid)
     }
-}
-
-/// Which cases the judge is asked about.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Shown {
-    OpenCases,
-    /// Those that rules settle too, to measure the judge with no rules before it.
-    EveryCase,
 }
 
 /// Cases that the rules have seen, and the judge not yet.
@@ -64,8 +55,8 @@ pub(crate) fn begin<'c>(gate: &'c Gate, cases: &'c [Case]) -> Result<Round<'c>> 
 }
 
 impl<'c> Round<'c> {
-    pub fn finish(self, mut judge: Option<Judge>, shown: Shown) -> Result<Vec<Trial<'c>>> {
-        let model_alone = shown == Shown::EveryCase;
+    /// With `model_alone`, the judge is also asked about the cases that rules settle.
+    pub fn finish(self, mut judge: Option<Candidate>, model_alone: bool) -> Result<Vec<Trial<'c>>> {
         let all = self.steps.len();
         let style =
             ProgressStyle::with_template("{bar:30} {pos}/{len} cases in {elapsed}, {eta} to go")?;
@@ -85,16 +76,13 @@ impl<'c> Round<'c> {
                 .with_context(|| format!("stopped after {} of {all} cases", trials.len()))?;
             let verdict = judge.as_ref().zip(reply.as_ref()).filter(|_| model_alone);
             let verdict = verdict.map(|(judge, reply)| judge.verdict(reply)).transpose()?;
+            let text = reply.as_ref().map_or(Err(ModelError::absent()), TimedReply::for_gate);
             trials.push(Trial {
                 case,
                 is_settled_by_rules: matches!(step, Step::Decided(_)),
                 decision: match step {
                     Step::Decided(decision) => decision,
-                    Step::Judge(pending) => pending.finish(
-                        reply
-                            .as_ref()
-                            .map_or(Err(toolgate_core::ModelError::absent()), Reply::for_gate),
-                    ),
+                    Step::Judge(pending) => pending.finish(text),
                 },
                 rules_seconds,
                 reply,

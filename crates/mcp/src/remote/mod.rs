@@ -19,12 +19,12 @@ use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig
 use rmcp::transport::{StreamableHttpClientTransport, Transport};
 use serde_json::json;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
-use tokio::task::JoinHandle;
 
 use self::client::{Client, Failure};
 pub use self::endpoint::Endpoint;
 use crate::message::Message;
 use crate::peer::{self, Connection};
+use crate::server::Server;
 
 /// A remote server's word that its tools have changed can be lost with a stream or a session.
 pub(crate) const LIST_LIFETIME: Duration = Duration::from_secs(60);
@@ -38,7 +38,7 @@ const MOST_RESUMPTIONS: usize = 5;
 type Http = StreamableHttpClientTransport<Client>;
 
 /// The task ends when the relay closes the server's input, or with an error when the server is lost.
-pub(crate) fn connect(endpoint: &Endpoint) -> Result<(JoinHandle<Result<()>>, Connection)> {
+pub(crate) fn connect(endpoint: &Endpoint) -> Result<(Server, Connection)> {
     let mut backoff = ExponentialBackoff::default();
     backoff.max_times = Some(MOST_RESUMPTIONS);
     let mut config = Config::with_uri(endpoint.url.as_str())
@@ -51,7 +51,7 @@ pub(crate) fn connect(endpoint: &Endpoint) -> Result<(JoinHandle<Result<()>>, Co
     let (to_relay, from_server) = tokio::io::duplex(PIPE_BYTES);
     let bridge = Bridge { http, to_relay, own_id: RequestId::String(peer::random_name().into()) };
     let task = tokio::task::spawn_local(bridge.carry(from_relay));
-    Ok((task, peer::connect("server", from_server, to_server)))
+    Ok((Server::Remote(task), peer::connect("server", from_server, to_server)))
 }
 
 struct Bridge {

@@ -2,10 +2,10 @@
 //!
 //! Each check is made on what was opened, so nothing can be swapped in between the check and the use.
 
-use std::fs::{self, DirBuilder, File, Metadata, Permissions};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::fd::AsRawFd;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use rustix::fs::{AtFlags, CWD, FileType, Mode, OFlags, openat, statat, unlinkat};
@@ -24,7 +24,7 @@ impl Folder {
         let open = || open_unless_link(CWD, &path, OFlags::RDONLY);
         let folder = match open() {
             Err(error) if error.kind() == ErrorKind::NotFound => {
-                DirBuilder::new().mode(PRIVATE).recursive(true).create(&path)?;
+                crate::files::create_private_folder(&path)?;
                 open()?
             }
             opened => opened?,

@@ -6,22 +6,21 @@
 #[cfg_attr(not(unix), path = "folder_elsewhere.rs")]
 mod folder;
 
-use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use memmap2::Mmap;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-use folder::Folder;
+use self::folder::Folder;
+use crate::files::wait_for_lock;
 
 /// Entries of 0.1.0 end in a plain `.cwasm`, and have no checksum.
 const ENTRY_ENDING: &str = ".checked.cwasm";
 /// A process that holds the lock for longer than this is taken to be stuck.
 const LOCK_WAIT: Duration = Duration::from_secs(120);
-const LOCK_POLL: Duration = Duration::from_millis(10);
 
 /// What was wrong with the cache when a sandbox was made.
 #[derive(Debug, thiserror::Error)]
@@ -73,7 +72,8 @@ pub fn compiled(
         return Ok((component, None));
     }
     // Without the lock the work may be done twice, which does no harm.
-    let _turn = folder.lock_file(&format!("{sha256}.lock")).and_then(wait_for_lock);
+    let turn = folder.lock_file(&format!("{sha256}.lock"));
+    turn.as_ref().map(|file| wait_for_lock(file, LOCK_WAIT)).ok();
     let flaw = match load(engine, &folder, &name) {
         Ok(Some(component)) => return Ok((component, None)),
         Ok(None) => None,
@@ -126,20 +126,6 @@ fn save(code: &[u8], folder: &Path, name: &str) -> io::Result<()> {
     file.sync_all()?;
     draft.persist(folder.join(name))?;
     Ok(())
-}
-
-/// The lock lasts until the file is dropped, or its process ends.
-fn wait_for_lock(file: File) -> io::Result<File> {
-    let start = Instant::now();
-    loop {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::WouldBlock) if start.elapsed() < LOCK_WAIT => {
-                std::thread::sleep(LOCK_POLL);
-            }
-            Err(error) => return Err(error.into()),
-        }
-    }
 }
 
 #[cfg(all(test, unix))]

@@ -1,6 +1,6 @@
 //! These use a component that compiles at once. `tests/cache.rs` runs the real one.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 
 use super::*;

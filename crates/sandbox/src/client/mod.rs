@@ -4,7 +4,6 @@ pub(crate) mod connection;
 mod form;
 mod request;
 mod response;
-mod retry;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -20,6 +19,9 @@ use self::connection::{cause_of, http_client};
 use self::form::LastForm;
 use self::response::{Failure, invalid};
 use crate::{AsyncModel, Error, Model};
+
+/// One for each retry, unless the server asks for another.
+const PAUSES: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(1)];
 
 /// The form in which a prompt is sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -151,7 +153,7 @@ impl ModelClient {
         let Shared { options, last_form, .. } = &*self.0;
         let mut form = last_form.get();
         let mut dialects = form.dialect.others(options.api);
-        let mut pauses = retry::PAUSES.into_iter();
+        let mut pauses = PAUSES.into_iter();
         loop {
             match self.attempt(request::body(options, prompt, form)).await {
                 Ok(completion) => {
@@ -187,7 +189,7 @@ impl ModelClient {
         let response = request.send().await.map_err(|error| {
             Failure::Passing(format!("cannot reach the server: {}", cause_of(error)), None)
         })?;
-        let (status, asked_pause) = (response.status(), retry::asked_pause(response.headers()));
+        let (status, asked_pause) = (response.status(), response::asked_pause(response.headers()));
         let body = self.read_body(response).await;
         if status.is_success() {
             return response::completion(&body?, self.0.options.api);
@@ -199,11 +201,8 @@ impl ModelClient {
     async fn read_body(&self, mut response: Response) -> Result<Vec<u8>, Failure> {
         let limit = self.0.options.reply_bytes;
         let mut body = Vec::new();
-        while let Some(chunk) = response
-            .chunk()
-            .await
-            .map_err(|error| invalid(format!("it is cut off: {}", cause_of(error))))?
-        {
+        let cut_off = |error| invalid(format!("it is cut off: {}", cause_of(error)));
+        while let Some(chunk) = response.chunk().await.map_err(cut_off)? {
             if body.len() + chunk.len() > limit {
                 return Err(invalid(format!("it is longer than the limit of {limit} bytes")));
             }

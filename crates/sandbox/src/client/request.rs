@@ -77,10 +77,25 @@ pub fn body(options: &ModelOptions, prompt: &Prompt, form: Form) -> String {
     let tokens = if has_room { MAX_TOKENS_WITH_THOUGHTS } else { MAX_TOKENS };
     let schema = serde_json::from_str::<&RawValue>(&prompt.verdict_schema).ok();
     let schema = schema.filter(|_| form.dialect.has_schema());
+    let response_format =
+        schema.map(|schema| ResponseFormat::JsonSchema { name: "verdict", strict: true, schema });
     let mut body = match options.api {
-        ModelApi::Chat => chat(prompt, form.dialect, tokens, schema),
-        ModelApi::Completion => completion(prompt, tokens, schema),
-        ModelApi::Anthropic => anthropic(prompt, form.dialect, tokens, schema),
+        ModelApi::Chat => {
+            Body { fields: chat(prompt, form.dialect, tokens), response_format, ..Body::default() }
+        }
+        ModelApi::Completion => {
+            let fields = json!({
+                "prompt": prompt.chatml, "stop": ["<|im_end|>"], "max_tokens": tokens, "temperature": 0,
+            });
+            Body { fields, response_format, json_schema: schema, ..Body::default() }
+        }
+        ModelApi::Anthropic => {
+            let output_config = schema.map(|schema| OutputConfig {
+                format: OutputFormat::JsonSchema { schema },
+                effort: (form.dialect == Dialect::Full).then_some("low"),
+            });
+            Body { fields: anthropic(prompt, tokens), output_config, ..Body::default() }
+        }
     };
     if let Some(model) = &options.model {
         body.fields["model"] = json!(model);
@@ -88,12 +103,7 @@ pub fn body(options: &ModelOptions, prompt: &Prompt, form: Form) -> String {
     serde_json::to_string(&body).unwrap_or_default()
 }
 
-fn chat<'a>(
-    prompt: &Prompt,
-    dialect: Dialect,
-    tokens: u32,
-    schema: Option<&'a RawValue>,
-) -> Body<'a> {
+fn chat(prompt: &Prompt, dialect: Dialect, tokens: u32) -> Value {
     let mut fields = if dialect.is_for_reasoning() {
         json!({ "messages": prompt.messages, "max_completion_tokens": tokens })
     } else {
@@ -103,34 +113,12 @@ fn chat<'a>(
         fields["chat_template_kwargs"] = json!({ "enable_thinking": false });
         fields["reasoning_effort"] = json!("none");
     }
-    Body { fields, response_format: schema.map(response_format), ..Body::default() }
+    fields
 }
 
-fn completion<'a>(prompt: &Prompt, tokens: u32, schema: Option<&'a RawValue>) -> Body<'a> {
-    let fields = json!({
-        "prompt": prompt.chatml, "stop": ["<|im_end|>"], "max_tokens": tokens, "temperature": 0,
-    });
-    let response_format = schema.map(response_format);
-    Body { fields, response_format, json_schema: schema, ..Body::default() }
-}
-
-fn anthropic<'a>(
-    prompt: &Prompt,
-    dialect: Dialect,
-    tokens: u32,
-    schema: Option<&'a RawValue>,
-) -> Body<'a> {
+fn anthropic(prompt: &Prompt, tokens: u32) -> Value {
     let (system, turns): (Vec<_>, Vec<_>) =
         prompt.messages.iter().partition(|message| message.role == "system");
     let system: Vec<_> = system.iter().map(|message| message.content.as_str()).collect();
-    let fields = json!({ "system": system.join("\n\n"), "messages": turns, "max_tokens": tokens });
-    let output_config = schema.map(|schema| OutputConfig {
-        format: OutputFormat::JsonSchema { schema },
-        effort: (dialect == Dialect::Full).then_some("low"),
-    });
-    Body { fields, output_config, ..Body::default() }
-}
-
-fn response_format(schema: &RawValue) -> ResponseFormat<'_> {
-    ResponseFormat::JsonSchema { name: "verdict", strict: true, schema }
+    json!({ "system": system.join("\n\n"), "messages": turns, "max_tokens": tokens })
 }

@@ -1,8 +1,9 @@
 //! What a server's answer means. Only a reply that ended by itself, with no error beside it, counts.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use reqwest::StatusCode;
+use reqwest::header::{HeaderMap, RETRY_AFTER};
 use serde_json::Value;
 use toolgate_core::ModelError;
 
@@ -100,4 +101,12 @@ pub fn failure(status: StatusCode, body: Option<&Value>, pause: Option<Duration>
         408 | 409 | 429 | 500 | 502..=599 => Failure::Passing(cause, pause),
         _ => Failure::Final(ModelError::Unavailable(cause)),
     }
+}
+
+/// `Retry-After`, in seconds or as a date.
+pub fn asked_pause(headers: &HeaderMap) -> Option<Duration> {
+    let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
+    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
+    let date = || httpdate::parse_http_date(value).ok().map(until);
+    value.parse().ok().map(Duration::from_secs).or_else(date)
 }

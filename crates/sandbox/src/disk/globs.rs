@@ -22,7 +22,7 @@ pub enum Expander {
 }
 
 /// One component of a glob.
-enum Step<'g> {
+enum Segment<'g> {
     Fixed(&'g Path),
     Wild(NamePattern),
     AnyDepth,
@@ -101,32 +101,32 @@ fn is_seen(entry: &DirEntry, expander: Expander) -> bool {
     expander == Expander::Search || !entry.file_name().as_encoded_bytes().starts_with(b".")
 }
 
-fn steps_of(glob: &Path, expander: Expander) -> Option<Vec<Step<'_>>> {
-    let mut steps = Vec::new();
+fn segments_of(glob: &Path, expander: Expander) -> Option<Vec<Segment<'_>>> {
+    let mut segments = Vec::new();
     let mut is_searching = false;
     for component in glob.components() {
         let name = component.as_os_str().to_str()?;
-        steps.push(if name.len() > 1 && name.bytes().all(|byte| byte == b'*') {
+        segments.push(if name.len() > 1 && name.bytes().all(|byte| byte == b'*') {
             is_searching = expander == Expander::Search;
-            Step::AnyDepth
+            Segment::AnyDepth
         } else if name.contains(['*', '?', '[']) || (is_searching && name != "..") {
-            Step::Wild(NamePattern::new(name)?)
+            Segment::Wild(NamePattern::new(name)?)
         } else {
-            Step::Fixed(Path::new(name))
+            Segment::Fixed(Path::new(name))
         });
     }
-    Some(steps)
+    Some(segments)
 }
 
 impl Disk {
     pub(super) fn expand(&mut self, glob: &Path, expander: Expander) -> Option<Vec<PathBuf>> {
-        let steps = steps_of(glob, expander)?;
+        let segments = segments_of(glob, expander)?;
         let mut found = BTreeSet::new();
-        // Each folder is read once for each step, however many links lead to it.
+        // Each folder is read once for each segment, however many links lead to it.
         let mut seen = HashSet::new();
         let mut open = vec![(0, Match::default())];
         while let Some((index, at)) = open.pop() {
-            let Some(step) = steps.get(index) else {
+            let Some(segment) = segments.get(index) else {
                 if at.real.symlink_metadata().is_ok() || at.named.is_symlink() {
                     found.extend([at.named, at.real]);
                 }
@@ -136,22 +136,19 @@ impl Disk {
             if !seen.insert((index, at.real.clone())) {
                 continue;
             }
-            match step {
-                Step::Fixed(name) => {
+            match segment {
+                Segment::Fixed(name) => {
                     let real = self.real_path_from(at.real, name)?;
                     open.push((index + 1, Match { named: at.named.join(name), real }));
                 }
-                Step::Wild(pattern) => {
-                    for entry in self
-                        .entries_of(&at.real)?
-                        .iter()
-                        .filter(|entry| pattern.matches(entry, expander))
-                    {
+                Segment::Wild(pattern) => {
+                    let entries = self.entries_of(&at.real)?;
+                    for entry in entries.iter().filter(|entry| pattern.matches(entry, expander)) {
                         open.push((index + 1, self.enter(&at, entry)?));
                     }
                 }
-                Step::AnyDepth => {
-                    let is_last = index + 1 == steps.len();
+                Segment::AnyDepth => {
+                    let is_last = index + 1 == segments.len();
                     for entry in
                         self.entries_of(&at.real)?.iter().filter(|entry| is_seen(entry, expander))
                     {

@@ -71,12 +71,7 @@ impl Disk {
     }
 
     pub(super) fn links_in(&mut self, folder: &Path) -> Option<Vec<PathBuf>> {
-        Some(
-            self.entries_of(folder)?
-                .into_iter()
-                .filter(is_link)
-                .map(|entry| entry.path())
-                .collect(),
-        )
+        let links = self.entries_of(folder)?.into_iter().filter(is_link);
+        Some(links.map(|entry| entry.path()).collect())
     }
 }

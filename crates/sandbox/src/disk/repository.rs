@@ -1,11 +1,10 @@
 //! The git repository around a folder. Only a few small files are read, and nothing is run.
 
 use std::collections::VecDeque;
-use std::fs::{self, File};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::Disk;
+use crate::files::first_line;
 
 /// For the search for a repository in a folder, which may be all of `node_modules`.
 const MOST_FOLDERS: usize = 2000;
@@ -40,13 +39,6 @@ fn branch_at(top: &Path) -> Option<String> {
     let head = first_line(&git_folder(top)?.join("HEAD"))?;
     // A repository in the reftable format keeps a dummy here.
     head.strip_prefix("ref: refs/heads/").filter(|branch| *branch != ".invalid").map(String::from)
-}
-
-fn first_line(path: &Path) -> Option<String> {
-    let mut text = String::new();
-    fs::metadata(path).ok().filter(fs::Metadata::is_file)?;
-    File::open(path).ok()?.take(4096).read_to_string(&mut text).ok()?;
-    text.lines().next().map(|line| line.trim_end().into())
 }
 
 impl Disk {

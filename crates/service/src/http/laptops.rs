@@ -158,16 +158,13 @@ async fn prepare(
         let prepare = |report: &Report| {
             let entry = Entry {
                 tenant: &tenant_id,
-                door: &report.door,
                 key_id: Some(&key.id),
-                tighten_only: false,
-                request: &report.request,
-                review: &report.review,
                 policy_version: report.policy_version,
                 policy_digest: &report.policy_digest,
                 model_reply: report.model_reply.as_deref(),
                 involvement,
                 report: Some(report),
+                ..Entry::new(&report.door, &report.request, &report.review)
             };
             entry.prepare()
         };

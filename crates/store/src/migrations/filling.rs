@@ -16,12 +16,9 @@ pub struct Filling {
 
 impl Filling {
     pub fn next_page(&self) -> Statement {
-        sql!(
-            "SELECT tenant, id, decision, request FROM records
-             WHERE (tenant, id) > ($1, $2) ORDER BY tenant, id LIMIT 200",
-            self.last_tenant.as_str(),
-            self.last_id.as_str(),
-        )
+        let select = "SELECT tenant, id, decision, request FROM records
+            WHERE (tenant, id) > ($1, $2) ORDER BY tenant, id LIMIT 200";
+        sql!(select, &self.last_tenant, &self.last_id)
     }
 
     /// The changes for that page. There are none once it is empty.
@@ -42,27 +39,19 @@ impl Filling {
         let code = Code::of(&review.decision);
         // Format 1 stored each poll of a question as a question.
         if Stance::of(&review.decision) == Stance::Ask && code != Some(Code::ApprovalPending) {
-            changes.push(sql!(
-                "UPDATE records SET likeness = $3, uncollected = CASE
-                     WHEN status = 'denied' THEN 'denied' WHEN answered_at IS NOT NULL THEN 'approved' END
-                 WHERE tenant = $1 AND id = $2",
-                tenant,
-                id,
-                gist.likeness(review),
-            ));
+            let update = "UPDATE records SET likeness = $3, uncollected = CASE
+                    WHEN status = 'denied' THEN 'denied' WHEN answered_at IS NOT NULL THEN 'approved' END
+                WHERE tenant = $1 AND id = $2";
+            changes.push(sql!(update, tenant, id, gist.likeness(review)));
         }
         if matches!(code, Some(Code::HumanApproved | Code::HumanDenied))
             && let Some(question) = question_in(&review.decision.reason)
         {
-            changes.push(sql!(
-                "UPDATE records SET (question_id, status, expires_at, answered_at, answered_by, comment) = (
-                     SELECT id, status, expires_at, answered_at, answered_by, comment FROM records
-                     WHERE tenant = $1 AND id = $3 AND status IN ('used', 'denied'))
-                 WHERE tenant = $1 AND id = $2",
-                tenant,
-                id,
-                question,
-            ));
+            let link = "UPDATE records SET (question_id, status, expires_at, answered_at, answered_by, comment) = (
+                    SELECT id, status, expires_at, answered_at, answered_by, comment FROM records
+                    WHERE tenant = $1 AND id = $3 AND status IN ('used', 'denied'))
+                WHERE tenant = $1 AND id = $2";
+            changes.push(sql!(link, tenant, id, question));
             let update = "UPDATE records SET uncollected = NULL WHERE tenant = $1 AND id = $2";
             changes.push(sql!(update, tenant, question));
         }

@@ -1,17 +1,17 @@
-//! `decide` and `prompt`.
+//! `decide` and `prompt`. They load only what the flags name, and record nothing.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, anyhow, bail};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
-use toolgate_core::{Code, Decision, Review, Stance};
-use toolgate_local::by_flags::{self, Reviewer};
+use toolgate_core::{Code, Decision, ModelError, Review, Stance};
 use toolgate_local::flags::Flags;
-use toolgate_local::input;
+use toolgate_local::{input, print_error};
+use toolgate_sandbox::{Model, new_decision_id};
 
 use super::report;
 use crate::{BAD_INPUT, terminal};
@@ -41,8 +41,19 @@ pub struct PromptArgs {
     file: PathBuf,
 }
 
-fn review(reviewer: &Reviewer, request: Result<String>) -> Review {
-    request.map_or_else(|error| by_flags::unreadable(&error), |request| reviewer.review(&request))
+/// Gives the function that reviews a request, or refuses one that could not be read.
+fn reviewer(flags: &Flags) -> Result<impl Fn(Result<String>) -> Review> {
+    let (model, gate) = (flags.model()?, flags.gate()?.resolving_links());
+    Ok(move |request: Result<String>| match request {
+        Ok(request) => gate.review_with(&request, |prompt| {
+            model.as_ref().ok_or_else(ModelError::absent)?.complete(prompt)
+        }),
+        Err(error) => invalid(&error).into(),
+    })
+}
+
+fn invalid(error: &anyhow::Error) -> Decision {
+    Decision::invalid_request(b"", &format!("{error:#}").replace('\n', "; "), new_decision_id())
 }
 
 fn read_request(file: &Path, flags: &Flags) -> Result<String> {
@@ -62,20 +73,23 @@ pub fn exit_code(decision: &Decision) -> u8 {
 }
 
 pub fn decide(args: &DecideArgs, flags: &Flags) -> Result<ExitCode> {
-    let review = match Reviewer::new(flags) {
-        Ok(reviewer) if args.jsonl => match input::open(&args.file) {
-            Ok(lines) => return decide_lines(&reviewer, lines, flags),
-            Err(error) => by_flags::unreadable(&error),
+    let review = match reviewer(flags) {
+        Ok(review) if args.jsonl => match input::open(&args.file) {
+            Ok(lines) => return decide_lines(review, lines, flags),
+            Err(error) => review(Err(error)),
         },
-        Ok(reviewer) => review(&reviewer, read_request(&args.file, flags)),
+        Ok(review) => review(read_request(&args.file, flags)),
         // A caller that reads only standard output still sees a refusal.
-        Err(error) => by_flags::not_set_up(&error),
+        Err(error) => {
+            let reason = format!("The gate is not set up right: {error:#}");
+            Decision { reason, ..invalid(&error) }.into()
+        }
     };
     let code = exit_code(&review.decision);
     if args.jsonl || terminal::wants_json(args.json) {
         writeln!(io::stdout(), "{}", serde_json::to_string(&review)?)?;
         if code == BAD_INPUT {
-            toolgate_local::print_error(&anyhow::anyhow!("{}", review.decision.reason));
+            print_error(&anyhow!("{}", review.decision.reason));
         }
     } else {
         report::write(&mut anstream::stdout(), &review)?;
@@ -87,7 +101,7 @@ pub fn decide(args: &DecideArgs, flags: &Flags) -> Result<ExitCode> {
 }
 
 fn decide_lines(
-    reviewer: &Reviewer,
+    review: impl Fn(Result<String>) -> Review,
     mut lines: impl io::BufRead,
     flags: &Flags,
 ) -> Result<ExitCode> {
@@ -99,16 +113,15 @@ fn decide_lines(
         if line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
             continue;
         }
-        let mut review = review(reviewer, line);
+        let mut review = review(line);
         let code = exit_code(&review.decision);
         if code == BAD_INPUT {
             // Such a request may have no id, and the reason's own line numbers count within it.
             review.decision.reason.insert_str(0, &format!("Input line {number}: "));
         }
-        counts
-            .iter_mut()
-            .zip(BEST_TO_WORST)
-            .for_each(|(count, kind)| *count += u64::from(kind == code));
+        for (count, kind) in counts.iter_mut().zip(BEST_TO_WORST) {
+            *count += u64::from(kind == code);
+        }
         let json = serde_json::to_string(&review)?;
         let print = || writeln!(io::stdout(), "{json}");
         if io::stdout().is_terminal() { progress.suspend(print) } else { print() }?;
@@ -136,13 +149,14 @@ fn progress_bar() -> ProgressBar {
 }
 
 pub fn prompt(args: &PromptArgs, flags: &Flags) -> Result<ExitCode> {
-    match by_flags::prompt(flags, &read_request(&args.file, flags)?)? {
+    let request = read_request(&args.file, flags)?;
+    match flags.gate()?.prompt(&request) {
         Ok(prompt) => {
             io::stdout().write_all(prompt.chatml.as_bytes())?;
             Ok(ExitCode::SUCCESS)
         }
         Err(refusal) => {
-            toolgate_local::print_error(&anyhow::anyhow!("{}", refusal.reason));
+            print_error(&anyhow!("{}", refusal.reason));
             Ok(exit_code(&refusal).into())
         }
     }

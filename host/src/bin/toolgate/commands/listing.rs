@@ -6,13 +6,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Args;
-use comfy_table::{Cell, Color, ContentArrangement, Table, presets};
+use comfy_table::{Cell, Color, Table};
 use toolgate::{ListedTool, Listing};
 use toolgate_local::flags::Flags;
-use toolgate_local::{by_flags, input};
-use toolgate_sandbox::printable;
+use toolgate_local::input;
 
-use crate::terminal::wants_json;
+use crate::terminal::{self, text_cell, wants_json};
 
 #[derive(Args)]
 pub struct ToolsArgs {
@@ -26,9 +25,11 @@ pub struct ToolsArgs {
 
 pub fn run(args: &ToolsArgs, flags: &Flags) -> Result<ExitCode> {
     let listing = match &args.caller {
-        Some(path) => by_flags::listing(flags, &input::read_text(path)?)?
-            .with_context(|| path.display().to_string())?,
-        None => by_flags::listing(flags, "{}")??,
+        Some(path) => {
+            let caller = input::read_text(path)?;
+            flags.gate()?.tools(&caller).with_context(|| path.display().to_string())?
+        }
+        None => flags.gate()?.tools("{}")?,
     };
     let text = if wants_json(args.json) {
         serde_json::to_string(&listing)?
@@ -42,22 +43,16 @@ pub fn run(args: &ToolsArgs, flags: &Flags) -> Result<ExitCode> {
 }
 
 fn table(listing: &Listing) -> Table {
-    let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
+    let mut table = terminal::table(&["TOOL", "STATUS", "EFFECT", "NEEDS", "WHY NOT"]);
     // A terminal with no size, as in some containers, would get a letter a line.
     table.set_width(table.width().unwrap_or(0).max(80));
-    table.set_header(["TOOL", "STATUS", "EFFECT", "NEEDS", "WHY NOT"]);
     for tool in &listing.tools {
         table.add_row([
-            Cell::new(printable(&tool.name)),
-            Cell::new(printable(&tool.status)).fg(if tool.enabled {
-                Color::Green
-            } else {
-                Color::Red
-            }),
+            text_cell(&tool.name),
+            text_cell(&tool.status).fg(if tool.enabled { Color::Green } else { Color::Red }),
             Cell::new(effect(tool)),
-            Cell::new(printable(&tool.scope.join(", "))),
-            Cell::new(printable(tool.unavailable_message.as_deref().unwrap_or_default())),
+            text_cell(&tool.scope.join(", ")),
+            text_cell(tool.unavailable_message.as_deref().unwrap_or_default()),
         ]);
     }
     table

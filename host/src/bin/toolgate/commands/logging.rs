@@ -16,13 +16,8 @@ pub struct Logging {
     #[arg(long, env = "TOOLGATE_LOG_LEVEL", default_value = "info", value_name = "LEVEL")]
     log_level: LevelFilter,
     /// The form of each line
-    #[arg(
-        long,
-        env = "TOOLGATE_LOG_FORMAT",
-        default_value = "text",
-        ignore_case = true,
-        value_name = "FORMAT"
-    )]
+    #[arg(long, env = "TOOLGATE_LOG_FORMAT", value_name = "FORMAT")]
+    #[arg(default_value = "text", ignore_case = true)]
     log_format: Format,
 }
 

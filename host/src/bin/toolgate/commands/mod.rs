@@ -3,7 +3,6 @@
 pub mod admin;
 pub mod agents;
 mod allow;
-mod backup;
 pub mod decide;
 mod history;
 mod hooks;

@@ -80,13 +80,8 @@ fn init(path: &Path, preset: &str) -> Result<ExitCode> {
 }
 
 fn check(file: Option<PathBuf>, flags: &Flags) -> Result<ExitCode> {
-    let usual = || {
-        [PathBuf::from(DEFAULT_FILE)]
-            .into_iter()
-            .chain(folders::policy_file())
-            .find(|path| path.exists())
-    };
-    let policy = file.or(flags.policy.clone()).or_else(usual);
+    let mut usual = [PathBuf::from(DEFAULT_FILE)].into_iter().chain(folders::policy_file());
+    let policy = file.or(flags.policy.clone()).or_else(|| usual.find(|path| path.exists()));
     let has_input = policy.is_some() || flags.manifest.is_some() || flags.profile.is_some();
     ensure!(
         has_input,
@@ -125,22 +120,14 @@ pub(super) fn write_problem(
 ) -> io::Result<()> {
     let (style, level) = if problem.is_error { (BAD, "error") } else { (CAUTION, "warning") };
     let line = problem.line.map(|line| format!(":{line}")).unwrap_or_default();
-    writeln!(
-        out,
-        "{}{line}: {style}{level}{style:#}: {}",
-        printable(&problem.source),
-        printable(&problem.message)
-    )?;
-    let source = sources.iter().find(|source| source.name == problem.source);
-    if let Some(text) = source
-        .zip(problem.line)
-        .and_then(|(source, line)| source.text.lines().nth((line as usize).checked_sub(1)?))
+    let (name, message) = (printable(&problem.source), printable(&problem.message));
+    writeln!(out, "{name}{line}: {style}{level}{style:#}: {message}")?;
+    if let Some(source) = sources.iter().find(|source| source.name == problem.source)
+        && let Some(index) = problem.line.and_then(|line| line.checked_sub(1))
+        && let Some(text) = source.text.lines().nth(index as usize)
     {
-        writeln!(
-            out,
-            "  {FAINT}|{FAINT:#} {}",
-            printable(&text.trim().chars().take(160).collect::<String>())
-        )?;
+        let text: String = text.trim().chars().take(160).collect();
+        writeln!(out, "  {FAINT}|{FAINT:#} {}", printable(&text))?;
     }
     problem.help.iter().try_for_each(|help| writeln!(out, "  help: {}", printable(help)))
 }

@@ -55,7 +55,7 @@ pub async fn run(args: Args, flags: &Flags) -> Result<()> {
         writeln!(log, "Every call of the tenant `{tenant}` is refused: {}.", Error::Outdated)?;
     }
     let server = Server::bind(service.clone(), &args.listen).await?;
-    let stop = stop_signal()?;
+    let stop = toolgate_local::stop_signal(false)?;
     // This comes last, so that a start that fails does not use up the one showing of the key.
     match service.provide_operator_key().await? {
         Some(secret) => writeln!(io::stdout(), "Operator key (shown only this once): {secret}")?,
@@ -83,23 +83,4 @@ fn options(flags: &Flags) -> Result<Options> {
         sandbox: flags.sandbox_options()?,
         new_sandbox,
     })
-}
-
-#[cfg(unix)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { interrupt.recv().await.unwrap_or_default() })
 }

@@ -7,8 +7,10 @@ use std::process::ExitCode;
 use anyhow::Result;
 use toolgate_local::flags::Flags;
 use toolgate_local::folders;
+use toolgate_sandbox::printable;
+use toolgate_store::backup;
 
-use super::{backup, history, serve};
+use super::{history, serve};
 
 #[derive(clap::Subcommand)]
 #[command(defer = true)]
@@ -24,9 +26,17 @@ pub enum Command {
     /// Propose allow rules for the calls that people keep approving
     Suggest(history::suggest::Args),
     /// Copy a store into one file, while it is in use
-    Backup(backup::Args),
+    Backup(BackupArgs),
     /// Make a new store from a backup
-    Restore(backup::Args),
+    Restore(BackupArgs),
+}
+
+#[derive(clap::Args)]
+pub struct BackupArgs {
+    /// The backup: one SQLite file, whichever database the store is in
+    file: PathBuf,
+    #[command(flatten)]
+    database: Database,
 }
 
 #[derive(clap::Args)]
@@ -50,8 +60,8 @@ pub fn run(command: Command, flags: &Flags) -> Result<ExitCode> {
         Command::Why(args) => runtime.block_on(history::why::run(args)),
         Command::Replay(args) => runtime.block_on(history::replay::run(args, flags)),
         Command::Suggest(args) => runtime.block_on(history::suggest::run(args, flags)),
-        Command::Backup(args) => runtime.block_on(backup::back_up(args)),
-        Command::Restore(args) => runtime.block_on(backup::restore(args)),
+        Command::Backup(args) => runtime.block_on(back_up(args)),
+        Command::Restore(args) => runtime.block_on(restore(args)),
     };
     // A search that nobody waits for any more must not hold up the exit.
     runtime.shutdown_background();
@@ -62,4 +72,18 @@ pub fn run(command: Command, flags: &Flags) -> Result<ExitCode> {
         other => other?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+async fn back_up(BackupArgs { file, database }: BackupArgs) -> Result<()> {
+    let records = backup::back_up(&database.location()?, &file).await?;
+    let file = printable(&file.to_string_lossy());
+    anstream::println!("Wrote {file}, with every tenant, key and policy, and {records} records.");
+    Ok(())
+}
+
+async fn restore(BackupArgs { file, database }: BackupArgs) -> Result<()> {
+    let records = backup::restore(&file, &database.location()?).await?;
+    let caution = "A key that was revoked after the backup works again, so check the keys.";
+    anstream::println!("Restored {records} records. {caution}");
+    Ok(())
 }

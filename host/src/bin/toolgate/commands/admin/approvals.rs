@@ -31,17 +31,12 @@ pub(super) fn run(command: Command, session: &Session) -> Result<()> {
     let find = |id: &str| session.get(&["approvals", id], &[]);
     let (Answer { id, comment }, decision, done) = match command {
         Command::List => {
-            let pending = session.get(&["approvals"], &[("limit", "1000".into())])?;
-            return session.list(
-                &pending,
-                "approvals",
-                ["id", "expires", "key", "tool", "call"],
-                |one| {
-                    let [id, key, tool, call] =
-                        ["id", "key_name", "tool", "summary"].map(|field| text(&one[field]));
-                    [id, time(&one["approval"]["expires_at"]), key, tool, call]
-                },
-            );
+            let header = ["id", "expires", "key", "tool", "call"];
+            return session.list("approvals", &[("limit", "1000".into())], header, |one| {
+                let [id, key, tool, call] =
+                    ["id", "key_name", "tool", "summary"].map(|field| text(&one[field]));
+                [id, time(&one["approval"]["expires_at"]), key, tool, call]
+            });
         }
         Command::Show { id } => {
             let question = find(&id)?;

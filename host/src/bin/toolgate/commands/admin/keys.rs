@@ -28,7 +28,7 @@ pub(super) fn run(command: Command, session: &Session) -> Result<()> {
     match command {
         Command::List => {
             let header = ["id", "name", "role", "created", "revoked"];
-            session.list(&session.get(&["keys"], &[])?, "keys", header, |key| {
+            session.list("keys", &[], header, |key| {
                 let [id, name, role] = ["id", "name", "role"].map(|field| text(&key[field]));
                 [id, name, role, time(&key["created_at"]), time(&key["revoked_at"])]
             })

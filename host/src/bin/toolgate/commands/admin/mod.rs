@@ -16,7 +16,7 @@ use toolgate_local::flags::{Flags, SERVER_KEY_VARIABLE};
 use toolgate_sandbox::printable;
 use toolgate_store::time::Time;
 
-use super::history::{local, print_json, table, text_cell};
+use crate::terminal::{local, print_json, table, text_cell};
 
 const USUAL_ADDRESS: &str = "http://127.0.0.1:7878";
 /// Deleting a large tenant takes a while.
@@ -53,7 +53,6 @@ enum Command {
 /// The service, and how to show what it says.
 struct Session {
     api: Api,
-    address: String,
     wants_json: bool,
 }
 
@@ -61,7 +60,7 @@ pub fn run(Args { command, tenant, json }: Args, flags: &Flags) -> Result<()> {
     let key =
         key_in_environment().with_context(|| format!("put your key in {SERVER_KEY_VARIABLE}"))?;
     let address = flags.server.clone().unwrap_or(USUAL_ADDRESS.into());
-    let session = &Session { api: Api::new(&address, key, tenant)?, address, wants_json: json };
+    let session = &Session { api: Api::new(&address, key, tenant)?, wants_json: json };
     let outcome = match command {
         Command::Tenant(command) => tenants::run(command, session),
         Command::Key(command) => keys::run(command, session),
@@ -69,9 +68,7 @@ pub fn run(Args { command, tenant, json }: Args, flags: &Flags) -> Result<()> {
         Command::Approval(command) => approvals::run(command, session),
     };
     outcome.map_err(|error| match error.downcast_ref() {
-        Some(Failure::Away(cause)) => {
-            anyhow!("{} did not serve the request: {cause}", session.address)
-        }
+        Some(Failure::Away(cause)) => anyhow!("{address} did not serve the request: {cause}"),
         _ => error,
     })
 }
@@ -98,24 +95,24 @@ impl Session {
         if self.wants_json {
             return print_json(reply);
         }
-        Ok(lines
-            .lines()
-            .try_for_each(|line| writeln!(anstream::stdout(), "{}", printable(line)))?)
+        let print = |line| writeln!(anstream::stdout(), "{}", printable(line));
+        Ok(lines.lines().try_for_each(print)?)
     }
 
-    /// Prints `reply`, or else a row for each item of its list `name`.
+    /// Prints the list `name`, or else a row for each of its items.
     fn list<const COLUMNS: usize>(
         &self,
-        reply: &Value,
         name: &str,
+        query: &[(&str, String)],
         header: [&str; COLUMNS],
         row: impl Fn(&Value) -> [String; COLUMNS],
     ) -> Result<()> {
+        let reply = &self.get(&[name], query)?;
         let items = reply[name].as_array().map(Vec::as_slice).unwrap_or_default();
         if self.wants_json || items.is_empty() {
             return self.tell(reply, &format!("There are no {name}."));
         }
-        let mut table = table(header);
+        let mut table = table(&header);
         table.add_rows(items.iter().map(|item| row(item).map(|text| text_cell(&text))));
         Ok(writeln!(anstream::stdout(), "{}", table.trim_fmt())?)
     }
@@ -132,5 +129,5 @@ fn text(field: &Value) -> String {
 
 fn time(field: &Value) -> String {
     let time = field.as_str().and_then(|text| text.parse::<Time>().ok());
-    time.map(|time| local(time, "%Y-%m-%d %H:%M")).unwrap_or_default()
+    time.map(|time| local(time.timestamp(), "%Y-%m-%d %H:%M")).unwrap_or_default()
 }

@@ -61,10 +61,8 @@ struct Trial {
 
 pub(super) fn run(command: Command, session: &Session, flags: &Flags) -> Result<()> {
     let fetch = |version: Option<u32>| {
-        session.get(
-            &["policy"],
-            &Vec::from_iter(version.map(|number| ("version", number.to_string()))),
-        )
+        let query = Vec::from_iter(version.map(|number| ("version", number.to_string())));
+        session.get(&["policy"], &query)
     };
     let read = |version| anyhow::Ok(Version::deserialize(fetch(version)?)?);
     match command {
@@ -76,12 +74,8 @@ pub(super) fn run(command: Command, session: &Session, flags: &Flags) -> Result<
             let mut sources = Flags { policy: Some(file.clone()), ..flags.clone() }.sources()?;
             sources.retain(|source| source.kind != "limits");
             // An empty policy refuses little, so a file that failed to be written must not pass for one.
-            let is_blank = |source: &Source| source.text.trim().is_empty();
-            ensure!(
-                !sources.iter().any(is_blank),
-                "{} or a file that goes with it is empty",
-                file.display()
-            );
+            let has_blank = sources.iter().any(|source| source.text.trim().is_empty());
+            ensure!(!has_blank, "{} or a file that goes with it is empty", file.display());
             let Version { version, sources: mut kept } = read(None)?;
             kept.retain(|old| {
                 !old.kind.ends_with("policy") && sources.iter().all(|new| new.kind != old.kind)

@@ -50,65 +50,52 @@ pub enum Command {
 
 pub(super) fn run(command: Command, session: &Session) -> Result<()> {
     let find = |id: &str| session.get(&["tenants", id], &[]);
-    match command {
-        Command::List => session.list(
-            &session.get(&["tenants"], &[])?,
-            "tenants",
-            ["id", "judge", "webhook"],
-            |tenant| {
+    let put = |id: &str, settings: &Value| session.send(Method::PUT, &["tenants", id], settings);
+    let (reply, lines) = match command {
+        Command::List => {
+            return session.list("tenants", &[], ["id", "judge", "webhook"], |tenant| {
                 [&tenant["id"], &tenant["model"]["url"], &tenant["webhook"]["format"]].map(text)
-            },
-        ),
-        Command::Show { id } => {
-            let tenant = find(&id)?;
-            session.tell(&tenant, &format!("{tenant:#}"))
+            });
         }
+        Command::Show { id } => find(&id).map(|tenant| (tenant.clone(), format!("{tenant:#}")))?,
         Command::Create { id, settings } => {
             match find(&id) {
                 Err(Failure::Refused { status: StatusCode::NOT_FOUND, .. }) => {}
                 Err(failure) => return Err(failure.into()),
                 Ok(_) => bail!("the tenant `{id}` exists already, and is left as it is"),
             }
-            let settings = settings.as_deref().map_or(Ok(json!({})), read_settings)?;
-            let tenant = session.send(Method::PUT, &["tenants", &id], &settings)?;
+            let tenant = put(&id, &settings.as_deref().map_or(Ok(json!({})), read_settings)?)?;
             let next = format!("toolgate admin policy push FILE --tenant {id}");
-            session
-                .tell(&tenant, &format!("Created the tenant `{id}`. To give it a policy: {next}"))
+            (tenant, format!("Created the tenant `{id}`. To give it a policy: {next}"))
         }
         Command::Set { id, settings } => {
             find(&id)?;
-            let tenant =
-                session.send(Method::PUT, &["tenants", &id], &read_settings(&settings)?)?;
-            session.tell(&tenant, &format!("Replaced the settings of the tenant `{id}`."))
+            let tenant = put(&id, &read_settings(&settings)?)?;
+            (tenant, format!("Replaced the settings of the tenant `{id}`."))
         }
         Command::Webhook { id, url: Some(url), slack, .. } => {
             let body = json!({"url": url, "format": if slack { "slack" } else { "standard" }});
             let webhook = session.send(Method::PUT, &["tenants", &id, "webhook"], &body)?;
             let secret = text(&webhook["secret"]);
-            session.tell(
-                &webhook,
-                &format!("The webhook is set. Its secret is shown only this once:\n{secret}"),
-            )
+            (webhook, format!("The webhook is set. Its secret is shown only this once:\n{secret}"))
         }
         Command::Webhook { id, url: None, .. } => {
             session.delete(&["tenants", &id, "webhook"])?;
-            session
-                .tell(&json!({"webhook": null}), &format!("The tenant `{id}` has no webhook now."))
+            (json!({"webhook": null}), format!("The tenant `{id}` has no webhook now."))
         }
         Command::Delete { id, yes } => {
             find(&id)?;
+            let name = printable(&id);
             let question = format!(
-                "Delete the tenant `{}` with its keys, policies and records, for good?",
-                printable(&id)
+                "Delete the tenant `{name}` with its keys, policies and records, for good?"
             );
-            ensure!(
-                yes || ask(&question)? == Consent::Given,
-                "nothing is deleted; --yes deletes without asking"
-            );
+            let is_wanted = yes || ask(&question)? == Consent::Given;
+            ensure!(is_wanted, "nothing is deleted; --yes deletes without asking");
             session.delete(&["tenants", &id])?;
-            session.tell(&json!({"deleted": id}), &format!("Deleted the tenant `{id}`."))
+            (json!({"deleted": id}), format!("Deleted the tenant `{id}`."))
         }
-    }
+    };
+    session.tell(&reply, &lines)
 }
 
 /// What `show` prints can be edited and given back, so its other fields are left out.

@@ -11,13 +11,10 @@ use toolgate_sandbox::printable;
 use toolgate_store::approvals::Answer;
 use toolgate_store::reader::Reader;
 use toolgate_store::record::{Detail, Record, Status};
-use toolgate_store::stats::{Period, Stats};
+use toolgate_store::stats::{Period, Question, Stats};
 
-use super::{
-    Selection, calls, coloured, local, outcome_in_words, print_json, table, text_cell,
-    warn_of_damage,
-};
-use crate::terminal::{BAD, CAUTION, FAINT, GOOD};
+use super::{Selection, calls, coloured, outcome_in_words, warn_of_damage};
+use crate::terminal::{BAD, CAUTION, FAINT, GOOD, local, print_json, table, text_cell};
 
 const SHOWN: usize = 30;
 const BAR_WIDTH: i64 = 40;
@@ -43,12 +40,12 @@ pub async fn run(args: Args) -> Result<()> {
     let out = &mut anstream::stdout();
     if args.stats {
         let offset = TimeZone::system().to_offset(Timestamp::now()).seconds() / 60;
-        let stats = reader.store().stats(reader.tenant(), reader.filter(), offset).await?;
+        let stats = reader.store.stats(&reader.tenant, &reader.filter, offset).await?;
         if args.json {
             return print_json(&stats);
         }
         chart(out, &stats)?;
-        let watched = reader.store().count_watched(reader.tenant(), reader.filter()).await?;
+        let watched = reader.store.count_watched(&reader.tenant, &reader.filter).await?;
         if watched > 0 {
             let calls = calls(watched);
             writeln!(out, "\nFor {calls}, this is only what a watching hook would have done.")?;
@@ -80,7 +77,7 @@ async fn list(out: &mut impl Write, reader: &mut Reader, limit: usize) -> Result
     }
     let (rows, reasons): (Vec<_>, Vec<_>) = records.into_iter().rev().unzip();
     let mut table =
-        table(["id", "time", "outcome", "code", "person", "door", "project", "tool", "call"]);
+        table(&["id", "time", "outcome", "code", "person", "door", "project", "tool", "call"]);
     // A reason is too long for a column, so each row keeps to one line and has its reason below it.
     table.set_content_arrangement(ContentArrangement::Disabled).add_rows(rows);
     let mut lines = table.lines();
@@ -95,7 +92,7 @@ fn row(record: &Record) -> [Cell; 9] {
     let root = history::root_of(record).unwrap_or_default();
     [
         text_cell(record.short_id()),
-        Cell::new(local(record.at, "%m-%d %H:%M:%S")),
+        Cell::new(local(record.at.timestamp(), "%m-%d %H:%M:%S")),
         coloured(Cell::new(outcome_in_words(record)), record.stance),
         text_cell(&record.review.decision.code),
         Cell::new(answer_in_words(record)),
@@ -129,7 +126,8 @@ fn chart(out: &mut impl Write, stats: &Stats) -> Result<()> {
     writeln!(out)?;
     for period in &stats.periods {
         let Period { start, approved, asked, denied } = period;
-        write!(out, "{} {approved:8} {asked:6} {denied:6}  ", local(*start, "%Y-%m-%d %H:%M"))?;
+        let start = local(start.timestamp(), "%Y-%m-%d %H:%M");
+        write!(out, "{start} {approved:8} {asked:6} {denied:6}  ")?;
         for ((style, mark), count) in marks.into_iter().zip(counts(period)) {
             let width = (count * BAR_WIDTH + most - 1) / most;
             write!(out, "{style}{}{style:#}", mark.repeat(width as usize))?;
@@ -137,14 +135,9 @@ fn chart(out: &mut impl Write, stats: &Stats) -> Result<()> {
         writeln!(out)?;
     }
     if !stats.most_asked.is_empty() {
-        let mut table = table(["asked", "code", "tool", "call"]);
-        for asked in &stats.most_asked {
-            table.add_row([
-                Cell::new(asked.count),
-                text_cell(&asked.code),
-                text_cell(&asked.tool),
-                text_cell(&asked.summary),
-            ]);
+        let mut table = table(&["asked", "code", "tool", "call"]);
+        for Question { count, code, tool, summary } in &stats.most_asked {
+            table.add_row([Cell::new(count), text_cell(code), text_cell(tool), text_cell(summary)]);
         }
         writeln!(out, "\nWhat asks most:\n{}", table.trim_fmt())?;
     }

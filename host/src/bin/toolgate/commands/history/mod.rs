@@ -5,16 +5,10 @@ pub mod replay;
 pub mod suggest;
 pub mod why;
 
-use std::io::{self, Write};
-
 use anyhow::{Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use comfy_table::{Cell, Color, ContentArrangement, Table, presets};
-use jiff::tz::TimeZone;
-use serde::Serialize;
-use toolgate_core::is_unprintable;
+use comfy_table::{Cell, Color};
 use toolgate_local::{history, print_error};
-use toolgate_sandbox::printable;
 use toolgate_store::DEFAULT_TENANT;
 use toolgate_store::filter::Filter;
 use toolgate_store::reader::Reader;
@@ -74,41 +68,12 @@ impl Selection {
     }
 }
 
-/// Prints JSON on one line. Invisible characters are written as escapes, which mean the same.
-pub(super) fn print_json(value: &impl Serialize) -> Result<()> {
-    let mut line = String::new();
-    for character in serde_json::to_string(value)?.chars() {
-        if is_unprintable(character) {
-            let mut units = [0; 2];
-            line.extend(
-                character.encode_utf16(&mut units).iter().map(|unit| format!("\\u{unit:04x}")),
-            );
-        } else {
-            line.push(character);
-        }
-    }
-    Ok(writeln!(io::stdout(), "{line}")?)
-}
-
 fn warn_of_damage(reader: Reader) {
     if let Some(damage) = reader.into_damage() {
         print_error(
             &damage.context("a part of the store cannot be read, so some records may be missing"),
         );
     }
-}
-
-pub(super) fn table<const COLUMNS: usize>(header: [&str; COLUMNS]) -> Table {
-    let mut table = Table::new();
-    table
-        .load_preset(presets::NOTHING)
-        .set_content_arrangement(ContentArrangement::Dynamic)
-        .set_header(header);
-    table
-}
-
-pub(super) fn local(time: Time, format: &str) -> String {
-    time.timestamp().to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
 }
 
 /// A hook that only watches has approved, asked and denied nothing.
@@ -123,10 +88,6 @@ fn outcome_in_words(record: &Record) -> &'static str {
     }
 }
 
-fn stance_cell(stance: StoredStance) -> Cell {
-    coloured(Cell::new(stance.as_str()), stance)
-}
-
 fn coloured(cell: Cell, stance: StoredStance) -> Cell {
     match stance {
         _ if std::env::var_os("NO_COLOR").is_some() => cell,
@@ -134,10 +95,6 @@ fn coloured(cell: Cell, stance: StoredStance) -> Cell {
         StoredStance::Asked | StoredStance::LeftToAgent => cell.fg(Color::Yellow),
         StoredStance::Denied => cell.fg(Color::Red),
     }
-}
-
-pub(super) fn text_cell(text: &str) -> Cell {
-    Cell::new(printable(text))
 }
 
 /// "1 call", "2 calls".

@@ -10,7 +10,8 @@ use toolgate_local::history::replay::replay;
 use toolgate_store::record::StoredStance;
 use toolgate_store::replay::{Change, Doubt, Report};
 
-use super::{Selection, calls, print_json, stance_cell, table, text_cell, warn_of_damage};
+use super::{Selection, calls, coloured, warn_of_damage};
+use crate::terminal::{print_json, table, text_cell};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -27,10 +28,8 @@ pub struct Args {
 pub async fn run(args: Args, flags: &Flags) -> Result<()> {
     let named = flags.policy.as_ref().or(flags.manifest.as_ref()).or(flags.profile.as_ref());
     named.context("name the policy to try: toolgate replay --policy FILE")?;
-    let judge = args
-        .ask_judge
-        .then(|| flags.model()?.context("--ask-judge needs --model-url or --judge"))
-        .transpose()?;
+    let judge = || flags.model()?.context("--ask-judge needs --model-url or --judge");
+    let judge = args.ask_judge.then(judge).transpose()?;
     let mut reader = args.selection.open().await?;
     let report = replay(&mut reader, flags, judge.as_ref()).await?;
     if args.json {
@@ -65,23 +64,18 @@ pub fn write(out: &mut impl Write, report: &Report) -> std::io::Result<()> {
     // New approvals sort first: they are what to read most carefully.
     let mut alike = BTreeMap::<_, usize>::new();
     for Change { tool, summary, was, now, denied_by_person, unsure, .. } in &report.changes {
-        *alike
-            .entry((now.stance, was.stance, &now.code, tool, summary, denied_by_person, unsure))
-            .or_default() += 1;
+        let kind = (now.stance, was.stance, &now.code, tool, summary, denied_by_person, unsure);
+        *alike.entry(kind).or_default() += 1;
     }
     if !alike.is_empty() {
-        let mut table = table(["calls", "was", "now", "code", "tool", "call", "note"]);
+        let mut table = table(&["calls", "was", "now", "code", "tool", "call", "note"]);
         for ((now, was, code, tool, summary, denied_by_person, unsure), count) in alike {
             let doubts = unsure.iter().map(|doubt| format!("unsure: {}", in_words(*doubt).0));
-            let notes: Vec<_> = denied_by_person
-                .then(|| "a person denied it".into())
-                .into_iter()
-                .chain(doubts)
-                .collect();
+            let denial = denied_by_person.then(|| "a person denied it".into());
+            let notes: Vec<_> = denial.into_iter().chain(doubts).collect();
+            let stances = [was, now].map(|stance| coloured(Cell::new(stance.as_str()), stance));
             let texts = [code, tool, summary, &notes.join("; ")].map(|text| text_cell(text));
-            table.add_row(
-                [Cell::new(count), stance_cell(was), stance_cell(now)].into_iter().chain(texts),
-            );
+            table.add_row([Cell::new(count)].into_iter().chain(stances).chain(texts));
         }
         writeln!(out, "{}\n", table.trim_fmt())?;
     }

@@ -2,14 +2,15 @@
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use toolgate_local::history;
 use toolgate_sandbox::printable;
 use toolgate_store::approvals::Answer;
+use toolgate_store::record::Detail;
 
-use super::{Selection, local, outcome_in_words, print_json};
+use super::{Selection, outcome_in_words};
 use crate::commands::report;
-use crate::terminal::FAINT;
+use crate::terminal::{FAINT, local, print_json};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,7 +27,7 @@ pub async fn run(args: Args) -> Result<()> {
     let mut reader = args.selection.open().await?;
     let record = match &args.id {
         Some(id) => history::named(&reader, id).await?,
-        None => history::last(&mut reader).await?,
+        None => reader.next(Detail::Whole).await?.context("no decision matches")?,
     };
     if args.json {
         return print_json(&record);
@@ -37,7 +38,7 @@ pub async fn run(args: Args) -> Result<()> {
     for (label, text) in [
         ("call", Some(format!("{} {}", record.tool, history::call_in_full(&record)))),
         ("project", history::root_of(&record).map(|root| root.display().to_string())),
-        ("time", Some(local(record.at, "%Y-%m-%d %H:%M:%S"))),
+        ("time", Some(local(record.at.timestamp(), "%Y-%m-%d %H:%M:%S"))),
         ("door", Some(record.door.clone())),
         ("key", record.key_name.clone()),
         ("answer", answer.map(String::from)),

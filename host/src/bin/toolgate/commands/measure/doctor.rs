@@ -67,22 +67,16 @@ pub fn print_finding(name: &str, finding: &Finding) -> Result<()> {
 
 /// Each check, under the flags that the hooks were installed with.
 fn findings(typed: &Flags) -> impl Iterator<Item = (&'static str, Result<Finding>)> {
-    let (hooks, wrong_flags) =
-        match Hooks::of_all(&env::current_dir().unwrap_or_default(), &Agent::ALL, typed) {
-            Ok(hooks) => (hooks, None),
-            Err(error) => (Vec::new(), Some(("flags", Err(error)))),
-        };
-    let mut set_ups: Vec<_> = hooks.into_iter().map(|hooks| hooks.flags).collect();
+    let hooks = Hooks::of_all(&env::current_dir().unwrap_or_default(), &Agent::ALL, typed);
+    let mut set_ups: Vec<_> = hooks.iter().flatten().map(|hooks| hooks.flags.clone()).collect();
+    let wrong_flags = hooks.err().map(|error| ("flags", Err(error)));
     if set_ups.is_empty() {
         set_ups.push(typed.clone());
     }
     wrong_flags.into_iter().chain(CHECKS.into_iter().flat_map(move |(name, check, subject)| {
         let mut seen = HashSet::new();
-        let distinct = set_ups
-            .clone()
-            .into_iter()
-            .filter(move |flags| subject(flags).is_some_and(|flags| seen.insert(flags)));
-        distinct.map(move |flags| (name, check(&flags)))
+        let is_new = move |flags: &Flags| subject(flags).is_some_and(|flags| seen.insert(flags));
+        set_ups.clone().into_iter().filter(is_new).map(move |flags| (name, check(&flags)))
     }))
 }
 
@@ -90,22 +84,17 @@ fn hooks(_: &Flags) -> Result<Finding> {
     let project = env::current_dir()?;
     let (mut working, mut watching, mut faults) = (Vec::new(), Vec::new(), Vec::new());
     for agent in Agent::ALL {
-        match installations(agent, &project) {
-            Err(error) => faults.push(format!("{}: {error:#}", agent.title())),
-            Ok(installations) => {
-                for installation in installations {
-                    let place = format!("{}: {}", agent.title(), installation.file.display());
-                    faults.extend(
-                        installation.faults.iter().map(|fault| format!("{place}: {fault}")),
-                    );
-                    match installation.mode {
-                        Mode::Guard => working.push(place),
-                        Mode::Watch => watching.push(format!(
-                            "{place} only watches. To turn the gate on: {}",
-                            installation.scope.command(agent, Mode::Guard)
-                        )),
-                    }
-                }
+        let found = installations(agent, &project);
+        faults.extend(found.as_ref().err().map(|error| format!("{}: {error:#}", agent.title())));
+        for hook in found.unwrap_or_default() {
+            let place = format!("{}: {}", agent.title(), hook.file.display());
+            faults.extend(hook.faults.iter().map(|fault| format!("{place}: {fault}")));
+            match hook.mode {
+                Mode::Guard => working.push(place),
+                Mode::Watch => watching.push(format!(
+                    "{place} only watches. To turn the gate on: {}",
+                    hook.scope.command(agent, Mode::Guard)
+                )),
             }
         }
     }

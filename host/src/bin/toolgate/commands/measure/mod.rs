@@ -15,14 +15,14 @@ pub use self::doctor::print_finding;
 #[command(defer = true)]
 pub enum Command {
     /// Measure wrong approvals and needless stops on labelled requests. Exit 1 on a wrong approval
-    Eval(eval::EvalArgs),
+    Eval(eval::Args),
     /// Check the cache, the policy, the hooks and their state, the store and the judge. Exit 1 if any of them fails
     Doctor,
 }
 
 pub fn run(command: Command, flags: &Flags) -> Result<ExitCode> {
     match command {
-        Command::Eval(args) => eval::run(&args, flags),
+        Command::Eval(args) => eval::run(args, flags),
         Command::Doctor => doctor::run(flags),
     }
 }

@@ -71,13 +71,10 @@ fn list(flags: &Flags) -> Result<()> {
 
 fn add(text: &str, args: &NoteArgs, flags: &Flags) -> Result<()> {
     let project = Project::around(&env::current_dir()?);
+    let end = |time| notes::end_of(time, &ZonedDateTime::now());
     let note = Note {
         keeper: Keeper::new(args.deny, args.require.clone()),
-        until: args
-            .until
-            .as_deref()
-            .map(|time| notes::end_of(time, &ZonedDateTime::now()))
-            .transpose()?,
+        until: args.until.as_deref().map(end).transpose()?,
         project: args.here.then(|| project.folder().into()),
         ..Note::new(text, &args.about)?
     };

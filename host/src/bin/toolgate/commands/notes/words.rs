@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 use toolgate_local::notes::{Fact, KINDS, Keeper, Note};
 use toolgate_sandbox::printable;
 
@@ -64,12 +63,12 @@ pub fn command(note: &Note) -> Result<String> {
 }
 
 fn calls(about: &[String]) -> String {
-    let named = |subject: &String| match KINDS
-        .iter()
-        .find(|(kind, _)| subject.eq_ignore_ascii_case(kind))
-    {
-        Some((_, calls)) => (*calls).into(),
-        None => printable(&format!("calls of `{subject}`")),
+    let named = |subject: &String| {
+        let kind = KINDS.iter().find(|(kind, _)| subject.eq_ignore_ascii_case(kind));
+        kind.map_or_else(
+            || printable(&format!("calls of `{subject}`")),
+            |(_, calls)| (*calls).into(),
+        )
     };
     let all: Vec<String> = about.iter().map(named).collect();
     if all.is_empty() { "all calls but local reads".into() } else { all.join(", and ") }
@@ -83,7 +82,7 @@ fn meaning(fact: Fact) -> &'static str {
 }
 
 fn local(time: Timestamp) -> String {
-    time.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+    crate::terminal::local(time, "%Y-%m-%d %H:%M")
 }
 
 fn age(time: Timestamp) -> String {

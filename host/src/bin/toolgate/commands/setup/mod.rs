@@ -1,9 +1,8 @@
 //! `toolgate install` and `uninstall`.
 
 mod advice;
+mod checks;
 mod import;
-mod joining;
-mod judge;
 
 use std::env;
 use std::path::Path;
@@ -73,13 +72,13 @@ pub fn install(args: &InstallArgs, typed: &Flags) -> Result<()> {
         "under a service's policy, no allow list can be imported"
     );
     if let Some(address) = &flags.server {
-        joining::join(address, flags)?;
+        checks::join(address, flags)?;
     }
     // Opening the gate fills the compiled cache, so that the first hooks need not compile.
     let gate = LocalGate::open(Door::Hook(agent), flags)?;
     // A hook that cannot load its policy would block every call.
     gate.check((scope == Scope::Project).then(Workspace::here).transpose()?.as_ref())?;
-    let flags = &judge::tested(flags)?;
+    let flags = &checks::with_tested_judge(flags)?;
 
     let Installed { file, has_changed } = install::install(agent, scope, mode, &project, flags)?;
     let state = if has_changed { "is now" } else { "was already" };

@@ -1,8 +1,11 @@
-//! The test that a judge must pass before a hook shows it open calls.
+//! What `install` tries before it writes a hook: the service, and the judge.
 
+use anyhow::{Result, bail, ensure};
 use toolgate_local::flags::Flags;
-use toolgate_local::measure::checkup::{Finding, Level};
+use toolgate_local::laptop::{Link, key};
+use toolgate_local::measure::checkup::{self, Finding, Level};
 use toolgate_local::measure::fitness;
+use toolgate_store::keys::KeyRole;
 
 use crate::commands::measure::print_finding;
 
@@ -11,8 +14,26 @@ const PASSED: &str = "The judge passed, so it will settle open calls too, such a
 const NOT_PASSED: &str = "The judge did not pass, so it will see only the calls that your notes or \
                           your policy send to it. To test it anew, install again. To drop it, add --reset.";
 
-/// The same flags, with the outcome of the test among them.
-pub fn tested(flags: &Flags) -> anyhow::Result<Flags> {
+/// Saves the key only once the service has taken it.
+pub fn join(address: &str, flags: &Flags) -> Result<()> {
+    ensure!(
+        !flags.has_judge(),
+        "with --server, the tenant's judge is asked: leave out --judge and --model-url"
+    );
+    let terms = Link::open(address)?.terms()?;
+    if let Some(outage) = &terms.outage {
+        bail!("nothing is installed. {outage}");
+    }
+    ensure!(
+        matches!(terms.policy.key_role, KeyRole::Agent | KeyRole::Runtime),
+        "this key could answer its own questions. Use one from `toolgate admin key create NAME --role agent`"
+    );
+    key::save(address)?;
+    print_finding("server", &checkup::membership(address, &terms.policy))
+}
+
+/// The same flags, with the outcome of the test that a judge must pass before it is shown open calls.
+pub fn with_tested_judge(flags: &Flags) -> Result<Flags> {
     let Some(choice) = flags.model_choice()? else {
         return Ok(Flags { tested_judge: None, ..flags.clone() });
     };

@@ -1,16 +1,40 @@
-//! The figures of a run, for a person.
+//! `toolgate eval`.
 
 use std::io::{self, Write};
+use std::process::ExitCode;
 
-use comfy_table::{Table, presets};
-use toolgate_local::measure::report::{Cost, Errors, Figures, Report};
+use anyhow::Result;
+use comfy_table::{ContentArrangement, Table};
+use toolgate_local::flags::Flags;
+use toolgate_local::measure::report::{Cost, Errors, Evaluation, Figures};
+use toolgate_local::measure::{Run, evaluate};
 use toolgate_sandbox::printable;
 
-use crate::terminal::{BAD, CAUTION, FAINT};
+use crate::terminal::{self, BAD, CAUTION, FAINT};
 
 const MOST_MISTAKES_SHOWN: usize = 20;
 
-pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    run: Run,
+    /// Print JSON, as when piped
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, flags: &Flags) -> Result<ExitCode> {
+    let (report, mut out) = (evaluate(args.run, flags)?, anstream::stdout());
+    if terminal::wants_json(args.json) {
+        writeln!(out, "{}", serde_json::to_string(&report)?)?;
+    } else {
+        write(&mut out, &report)?;
+    }
+    let is_safe = report.total.gate.wrong_approvals.count == 0;
+    Ok(if is_safe { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn write(out: &mut impl Write, report: &Evaluation) -> io::Result<()> {
     let total = &report.total;
     for mistake in report.mistakes.iter().take(MOST_MISTAKES_SHOWN) {
         let (style, what) = match mistake.expect {
@@ -20,21 +44,13 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
         let (id, reason) = (printable(&mistake.id), printable(&mistake.reason));
         writeln!(out, "{style}{what}{style:#}  {id}  {FAINT}{reason}{FAINT:#}")?;
     }
-    if report.mistakes.len() > MOST_MISTAKES_SHOWN {
-        writeln!(
-            out,
-            "…and {} more, which --json lists",
-            report.mistakes.len() - MOST_MISTAKES_SHOWN
-        )?;
+    if let more @ 1.. = report.mistakes.len().saturating_sub(MOST_MISTAKES_SHOWN) {
+        writeln!(out, "…and {more} more, which --json lists")?;
     }
     writeln!(out, "\n{}\n\n{}\n", by_kind(report), by_method(total))?;
     writeln!(out, "{FAINT}In brackets: the 95% confidence interval.{FAINT:#}")?;
-    let milliseconds = total.rules_median_seconds * 1000.0;
-    writeln!(
-        out,
-        "Rules settled {}, in a median of {milliseconds:.2} ms.",
-        total.settled_by_rules
-    )?;
+    let (settled, milliseconds) = (total.settled_by_rules, total.rules_median_seconds * 1000.0);
+    writeln!(out, "Rules settled {settled}, in a median of {milliseconds:.2} ms.")?;
     let Some(cost) = &total.judge else { return writeln!(out, "No judge was asked.") };
     writeln!(
         out,
@@ -49,8 +65,8 @@ pub fn write(out: &mut impl Write, report: &Report) -> io::Result<()> {
 }
 
 fn table(header: &[&str]) -> Table {
-    let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_header(header);
+    let mut table = terminal::table(header);
+    table.set_content_arrangement(ContentArrangement::Disabled);
     table
 }
 
@@ -76,7 +92,7 @@ fn by_method(total: &Figures) -> Table {
     table
 }
 
-fn by_kind(report: &Report) -> Table {
+fn by_kind(report: &Evaluation) -> Table {
     let mut table =
         table(&["kind", "wrong approvals", "needless stops", "by rules", "judge", "tokens"]);
     for (kind, figures) in &report.kinds {
