@@ -77,7 +77,7 @@ impl Protocol for ClaudeCode {
 
     fn scheduled_prompt(&self, event: &Event<'_>) -> Option<String> {
         let schedules = matches!(event.tool_name().ok()?, "ScheduleWakeup" | "CronCreate");
-        schedules.then(|| event.gist().prompt).flatten().map(|prompt| prompt.0)
+        schedules.then(|| event.telling_params().prompt).flatten().map(|prompt| prompt.0)
     }
 
     fn ending(&self, event: &Event<'_>) -> Option<Ending> {

@@ -33,7 +33,10 @@ impl Protocol for Codex {
     /// is not to grant the network, so that question stays with the person.
     fn is_no_call(&self, moment: Moment, event: &Event<'_>) -> bool {
         moment == Moment::Permission
-            && event.gist().description.is_some_and(|text| text.0.starts_with("network-access"))
+            && event
+                .telling_params()
+                .description
+                .is_some_and(|text| text.0.starts_with("network-access"))
     }
 
     fn cannot_ask(&self, moment: Moment) -> Option<&'static str> {

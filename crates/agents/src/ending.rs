@@ -31,7 +31,7 @@ struct Response {
 
 /// An agent's report of a call, as the gate is told of it.
 pub fn of(protocol: &dyn Protocol, moment: Moment, event: &Event<'_>) -> Result<Ran> {
-    let ending = event.gist().is_in_background().then_some(Ending::NotKnown);
+    let ending = event.telling_params().is_in_background().then_some(Ending::NotKnown);
     let ending = ending.or(protocol.ending(event)).unwrap_or_else(|| usual(moment, event));
     let (success, words) = match ending {
         Ending::Finished => (Some(true), "finished".into()),
@@ -62,8 +62,8 @@ fn usual(moment: Moment, event: &Event<'_>) -> Ending {
 
 /// Only one line is kept, since the rest of a command is often a file's content.
 fn first_line(event: &Event<'_>) -> Option<String> {
-    let gist = event.gist();
-    let Prose(text) = gist.command.or(gist.file_path).or(gist.pattern)?;
+    let params = event.telling_params();
+    let Prose(text) = params.command.or(params.file_path).or(params.pattern)?;
     let line =
         text.lines().map(str::trim).find(|line| !line.is_empty() && *line != "*** Begin Patch")?;
     Some(clip(line, MOST_SUBJECT_CHARS).into())

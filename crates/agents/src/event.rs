@@ -66,7 +66,7 @@ pub struct McpContext {
 
 /// The parameters that say in a few words what a call is about.
 #[derive(Default, Deserialize)]
-pub struct Gist {
+pub struct TellingParams {
     pub command: Option<Prose>,
     pub file_path: Option<Prose>,
     pub pattern: Option<Prose>,
@@ -133,7 +133,7 @@ impl<'a> Event<'a> {
 
     /// What a call has in common with the agent's own question about it, which adds a description.
     pub fn deed(&self) -> Fingerprint {
-        let command = self.gist().command.map(|command| command.0);
+        let command = self.telling_params().command.map(|command| command.0);
         let (cwd, tool) = (self.cwd.as_deref(), self.tool_name.as_deref());
         let what = command.as_deref().unwrap_or(self.input_text());
         Fingerprint::of(&[cwd.unwrap_or_default(), tool.unwrap_or_default(), what])
@@ -143,12 +143,12 @@ impl<'a> Event<'a> {
         Fingerprint::of(&[self.tool_response, self.error].map(|raw| raw.map_or("", RawValue::get)))
     }
 
-    pub fn gist(&self) -> Gist {
+    pub fn telling_params(&self) -> TellingParams {
         self.tool_input.and_then(part).unwrap_or_default()
     }
 }
 
-impl Gist {
+impl TellingParams {
     /// Such a call ends as soon as its command has started.
     pub fn is_in_background(&self) -> bool {
         self.run_in_background.as_ref().is_some_and(|given| *given != false)

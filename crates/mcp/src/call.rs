@@ -19,7 +19,7 @@ use crate::message::{Invocation, Reply};
 use crate::params::{Input, Params};
 use crate::peer::random_name;
 use crate::progress::Reporter;
-use crate::protocol::Terms;
+use crate::protocol::Negotiated;
 use crate::question::{self, Occasion, TIME_TO_ANSWER};
 use crate::relay::Relay;
 
@@ -47,7 +47,7 @@ enum Stop {
 struct OpenCall<'a> {
     relay: &'a Relay,
     id: RequestId,
-    terms: Terms,
+    terms: Negotiated,
     params: Params,
     /// What the gate reviews of `params`.
     call: Call,

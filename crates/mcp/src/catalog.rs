@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use crate::body::Body;
-use crate::inbox::MESSAGE_BYTES;
+use crate::incoming::MESSAGE_BYTES;
 use crate::message::{Invocation, Reply};
 use crate::peer::Peer;
-use crate::protocol::Terms;
+use crate::protocol::Negotiated;
 
 const MAX_PAGES: usize = 1000;
 
@@ -58,7 +58,7 @@ impl Catalog {
         &self,
         tool: &str,
         server: &Peer,
-        terms: &Terms,
+        terms: &Negotiated,
     ) -> Result<Rc<ToolList>, Reply> {
         let is_fresh = |list: &ToolList| {
             list.changes_seen == self.changes.get() && list.asked_at.elapsed() < list.fresh_for
@@ -71,7 +71,7 @@ impl Catalog {
     }
 
     /// The error is the reply for the request that needed the list.
-    pub async fn fetch(&self, server: &Peer, terms: &Terms) -> Result<Rc<ToolList>, Reply> {
+    pub async fn fetch(&self, server: &Peer, terms: &Negotiated) -> Result<Rc<ToolList>, Reply> {
         let limit = self.time_limit;
         let late = |_| unusable(&format!("did not come within {limit:?} (see --list-timeout)"));
         let list = Rc::new(timeout(limit, self.all_pages(server, terms)).await.map_err(late)??);
@@ -79,7 +79,7 @@ impl Catalog {
         Ok(list)
     }
 
-    async fn all_pages(&self, server: &Peer, terms: &Terms) -> Result<ToolList, Reply> {
+    async fn all_pages(&self, server: &Peer, terms: &Negotiated) -> Result<ToolList, Reply> {
         let (asked_at, changes_seen) = (Instant::now(), self.changes.get());
         let (mut tools, mut bytes, mut fresh_for) = (Vec::new(), 0, self.lifetime);
         let mut params = Body::of(&terms.params());
@@ -134,7 +134,7 @@ impl ToolList {
     }
 
     /// A `tools/list` result with only these tools, on one page.
-    pub fn showing(&self, enabled: &HashSet<&str>, terms: &Terms) -> Body {
+    pub fn showing(&self, enabled: &HashSet<&str>, terms: &Negotiated) -> Body {
         let is_shown =
             |tool: &&Tool| tool.name.as_deref().is_some_and(|name| enabled.contains(name));
         let shown: Vec<_> = self.tools.iter().filter(is_shown).map(|tool| &tool.entry).collect();

@@ -1,6 +1,6 @@
 //! The proxy in front of an MCP server, on standard input and output.
 //!
-//! `inbox` and `outbox` carry each `peer`'s lines, which `message` reads no deeper than it must. The
+//! `incoming` and `outgoing` carry each `peer`'s lines, which `message` reads no deeper than it must. The
 //! `relay` passes them on, but for the tool list (`catalog`) and each `call`.
 //!
 //! It judges no call, and knows no agent's hooks. This crate is an internal part of toolgate.
@@ -8,9 +8,9 @@
 mod body;
 mod call;
 mod catalog;
-mod inbox;
+mod incoming;
 mod message;
-mod outbox;
+mod outgoing;
 mod outline;
 mod params;
 mod peer;
@@ -35,7 +35,7 @@ use toolgate_local::{Door, LocalGate, Workspace};
 use toolgate_sandbox::printable;
 
 use self::catalog::Catalog;
-use self::inbox::Inbox;
+use self::incoming::Incoming;
 use self::relay::Relay;
 pub use self::remote::Endpoint;
 use self::server::Fault;
@@ -73,16 +73,16 @@ async fn serve(
     let relay = Relay::new(client.peer, server.peer, gate, workspace, catalog);
 
     let (server_left, patience) = tokio::select! {
-        () = follow_client(&relay, &mut client.inbox) => (false, Duration::ZERO),
-        () = relay.hear_server(&mut server.inbox) => (relay.server.outbox.is_open(), GRACE),
+        () = follow_client(&relay, &mut client.incoming) => (false, Duration::ZERO),
+        () = relay.hear_server(&mut server.incoming) => (relay.server.outgoing.is_open(), GRACE),
         () = &mut stop_signal => (false, Duration::ZERO),
     };
     relay.server.has_ended();
-    relay.server.outbox.close();
+    relay.server.outgoing.close();
     relay.client.has_ended();
     let fault = running.stop(patience).await?;
     timeout(GRACE, relay.until_idle()).await.ok();
-    relay.client.outbox.close();
+    relay.client.outgoing.close();
     if server_left {
         // The client is still there, and gets the server's last words however late it reads them.
         tokio::select! {
@@ -101,10 +101,10 @@ async fn serve(
 }
 
 /// Returns when the client has left and the server has had its time to follow.
-async fn follow_client(relay: &Rc<Relay>, inbox: &mut Inbox) {
-    relay.hear_client(inbox).await;
+async fn follow_client(relay: &Rc<Relay>, incoming: &mut Incoming) {
+    relay.hear_client(incoming).await;
     relay.client.has_ended();
     timeout(GRACE, relay.until_idle()).await.ok();
-    relay.server.outbox.close();
+    relay.server.outgoing.close();
     tokio::time::sleep(GRACE).await;
 }

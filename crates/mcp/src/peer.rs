@@ -9,9 +9,9 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
-use crate::inbox::Inbox;
+use crate::incoming::Incoming;
 use crate::message::{Author, Invocation, Message, Reply, Unreadable};
-use crate::outbox::Outbox;
+use crate::outgoing::Outgoing;
 use crate::outline::Shape;
 
 pub const CANCELLED: &str = "notifications/cancelled";
@@ -25,7 +25,7 @@ pub fn random_name() -> String {
 
 pub struct Peer {
     name: &'static str,
-    pub outbox: Outbox,
+    pub outgoing: Outgoing,
     /// Starts the ids of the gate's own requests. The other side never sees it.
     id_prefix: String,
     requests: Cell<u64>,
@@ -36,8 +36,8 @@ pub struct Peer {
 
 pub struct Connection {
     pub peer: Peer,
-    pub inbox: Inbox,
-    /// Ends when the peer's outbox is closed and written.
+    pub incoming: Incoming,
+    /// Ends when the peer's input is closed and written.
     pub writer: JoinHandle<std::io::Result<()>>,
 }
 
@@ -46,31 +46,31 @@ pub fn connect(
     from: impl AsyncRead + Unpin + 'static,
     to: impl AsyncWrite + Unpin + 'static,
 ) -> Connection {
-    let (outbox, writer) = Outbox::new(to);
+    let (outgoing, writer) = Outgoing::new(to);
     let peer = Peer {
         name,
-        outbox,
+        outgoing,
         id_prefix: random_name(),
         requests: Cell::new(0),
         awaited: RefCell::new(Some(HashMap::new())),
         has_lost_a_notification: Cell::new(false),
     };
-    Connection { peer, inbox: Inbox::new(from), writer }
+    Connection { peer, incoming: Incoming::new(from), writer }
 }
 
 impl Peer {
     /// Sends a message of the other peer's.
     pub fn pass(&self, message: &Message) {
-        self.outbox.send(Author::OtherPeer, message);
+        self.outgoing.send(Author::OtherPeer, message);
     }
 
     /// Sends a notification of the gate's own.
     pub fn notify(&self, notification: Invocation) {
-        self.outbox.send(Author::Gate, &Message::Notification(notification));
+        self.outgoing.send(Author::Gate, &Message::Notification(notification));
     }
 
     pub fn reply(&self, id: Option<RequestId>, reply: Reply) {
-        self.outbox.send(reply.author, &Message::Reply(id, reply));
+        self.outgoing.send(reply.author, &Message::Reply(id, reply));
     }
 
     /// Makes a request of the gate's own. Dropping the future cancels it.
@@ -96,7 +96,7 @@ impl Peer {
             None => return gone(),
         };
         let _cancel = CancelOnDrop { peer: self, id: id.clone() };
-        self.outbox.send(author, &Message::Request(id, request));
+        self.outgoing.send(author, &Message::Request(id, request));
         reply.await.unwrap_or_else(|_| gone())
     }
 
@@ -156,8 +156,8 @@ impl Peer {
     /// Waits until the lines that this peer has caused so far leave room for more: those that were
     /// passed on to the `other` peer, and the gate's own replies.
     pub async fn may_be_heard(&self, other: &Peer) {
-        other.outbox.room_for(Author::OtherPeer).await;
-        self.outbox.room_for(Author::Gate).await;
+        other.outgoing.room_for(Author::OtherPeer).await;
+        self.outgoing.room_for(Author::Gate).await;
     }
 }
 

@@ -20,16 +20,16 @@ const STEP: f64 = 1e-6;
 
 /// The last figure that the client was told, for each running call that the gate has reported on.
 #[derive(Default)]
-pub struct Progress(RefCell<HashMap<Token, f64>>);
+pub struct ProgressFigures(RefCell<HashMap<Token, f64>>);
 
 /// Reports on one call, if its client asked for that.
 pub struct Reporter<'a> {
-    progress: &'a Progress,
+    progress: &'a ProgressFigures,
     client: &'a Peer,
     token: Option<Token>,
 }
 
-impl Progress {
+impl ProgressFigures {
     pub fn reporter<'a>(&'a self, client: &'a Peer, token: Option<Token>) -> Reporter<'a> {
         Reporter { progress: self, client, token }
     }

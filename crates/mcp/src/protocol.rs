@@ -10,19 +10,19 @@ use crate::message::Reply;
 
 /// The terms under which one request was made.
 #[derive(Clone, Default)]
-pub struct Terms {
+pub struct Negotiated {
     /// From 2026-07-28 on, each request names its version and capabilities.
     stateless: Option<RequestMetaObject>,
     /// Whether the client can put a form before its user.
     pub can_ask: bool,
 }
 
-impl Terms {
+impl Negotiated {
     /// Up to 2025-11-25: from the capabilities that `initialize` offered, and its result.
     pub fn agreed(capabilities: Option<ClientCapabilities>, result: &Body) -> Self {
         let version: Option<String> = result.get("protocolVersion");
         let has_elicitation = version.as_deref() >= Some(ProtocolVersion::V_2025_06_18.as_str());
-        Terms { stateless: None, can_ask: has_elicitation && shows_forms(capabilities) }
+        Negotiated { stateless: None, can_ask: has_elicitation && shows_forms(capabilities) }
     }
 
     /// The terms that a request states itself, if it does.
@@ -30,7 +30,10 @@ impl Terms {
         meta.protocol_version().filter(|version| !version.has_initialize())?;
         let mut context = meta.clone();
         context.retain(|key, _| key.starts_with("io.modelcontextprotocol/"));
-        Some(Terms { stateless: Some(context), can_ask: shows_forms(meta.client_capabilities()) })
+        Some(Negotiated {
+            stateless: Some(context),
+            can_ask: shows_forms(meta.client_capabilities()),
+        })
     }
 
     pub fn is_stateless(&self) -> bool {

@@ -13,12 +13,12 @@ use toolgate_local::{Conversation, LocalGate, Workspace};
 use crate::body::Body;
 use crate::call::{self, Waiting};
 use crate::catalog::Catalog;
-use crate::inbox::Inbox;
+use crate::incoming::Incoming;
 use crate::message::{Invocation, Message, Reply, Unreadable};
 use crate::outline::Shape;
 use crate::peer::{CANCELLED, Peer};
-use crate::progress::{PROGRESS, Progress};
-use crate::protocol::Terms;
+use crate::progress::{PROGRESS, ProgressFigures};
+use crate::protocol::Negotiated;
 use crate::rounds::Rounds;
 
 const TOOLS_CHANGED: &str = "notifications/tools/list_changed";
@@ -32,10 +32,10 @@ pub struct Relay {
     pub workspace: Workspace,
     pub catalog: Catalog,
     pub conversation: Conversation,
-    pub progress: Progress,
+    pub progress: ProgressFigures,
     pub rounds: RefCell<Rounds<Waiting>>,
     /// What `initialize` settled.
-    agreed: RefCell<Terms>,
+    agreed: RefCell<Negotiated>,
     /// The client's requests that the gate is working on.
     tasks: RefCell<HashMap<RequestId, AbortHandle>>,
     task_ended: Notify,
@@ -56,7 +56,7 @@ impl Relay {
             workspace,
             catalog,
             conversation: Conversation::in_memory(),
-            progress: Progress::default(),
+            progress: ProgressFigures::default(),
             rounds: RefCell::default(),
             agreed: RefCell::default(),
             tasks: RefCell::default(),
@@ -65,8 +65,8 @@ impl Relay {
     }
 
     /// Returns when the client's output has ended.
-    pub async fn hear_client(self: &Rc<Self>, inbox: &mut Inbox) {
-        while let Some(line) = inbox.next().await {
+    pub async fn hear_client(self: &Rc<Self>, incoming: &mut Incoming) {
+        while let Some(line) = incoming.next().await {
             match self.client.receive(line) {
                 Some(Message::Request(id, request)) => self.on_request(id, request),
                 Some(Message::Notification(notification)) => self.on_notification(notification),
@@ -80,8 +80,8 @@ impl Relay {
     }
 
     /// Returns when the server's output has ended.
-    pub async fn hear_server(&self, inbox: &mut Inbox) {
-        while let Some(mut line) = inbox.next().await {
+    pub async fn hear_server(&self, incoming: &mut Incoming) {
+        while let Some(mut line) = incoming.next().await {
             self.note_server_line(&mut line);
             match self.server.receive(line) {
                 Some(message) => self.client.pass(&message),
@@ -165,8 +165,8 @@ impl Relay {
         }
     }
 
-    pub fn terms_of(&self, request: &Invocation) -> Terms {
-        let stated = request.param("_meta").and_then(|meta| Terms::stated(&meta));
+    pub fn terms_of(&self, request: &Invocation) -> Negotiated {
+        let stated = request.param("_meta").and_then(|meta| Negotiated::stated(&meta));
         stated.unwrap_or_else(|| self.agreed.borrow().clone())
     }
 
@@ -174,7 +174,7 @@ impl Relay {
         let capabilities = request.param("capabilities");
         let reply = self.server.forward(id, request).await;
         if let Ok(result) = &reply.body {
-            self.agreed.replace(Terms::agreed(capabilities, result));
+            self.agreed.replace(Negotiated::agreed(capabilities, result));
         }
         reply
     }

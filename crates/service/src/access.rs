@@ -11,7 +11,7 @@ use toolgate_store::keys::{Key, KeyRole};
 use tracing::Span;
 
 use crate::http::Visit;
-use crate::tenant::{Admission, Allowance, Loaded, Tenant};
+use crate::tenant::{Admission, Allowance, Tenant, TenantGate};
 use crate::{Ground, Refusal, Served, Service};
 
 const TENANT_HEADER: &str = "toolgate-tenant";
@@ -140,7 +140,7 @@ impl Access {
     }
 
     /// The tenant's gate, trusting a request as far as this key is trusted.
-    pub fn gate(&self, loaded: &Loaded) -> Gate {
+    pub fn gate(&self, loaded: &TenantGate) -> Gate {
         if self.is_agent() { loaded.gate.tighten_only() } else { loaded.gate.clone() }
     }
 }

@@ -12,7 +12,7 @@ use toolgate_store::entry::{Entry, Involvement};
 
 use crate::access::{Access, Asker};
 use crate::storing::{Decided, OpenApproval, Unstored};
-use crate::tenant::Loaded;
+use crate::tenant::TenantGate;
 use crate::{Ground, Refusal, Served};
 
 enum Begun {
@@ -136,11 +136,11 @@ impl Submission {
     /// `work`, with what it needs to run on another thread.
     pub(crate) fn job<T, Work>(
         self: &Arc<Self>,
-        loaded: Arc<Loaded>,
+        loaded: Arc<TenantGate>,
         work: Work,
     ) -> impl FnOnce() -> T + use<T, Work>
     where
-        Work: FnOnce(&Submission, &Loaded) -> T,
+        Work: FnOnce(&Submission, &TenantGate) -> T,
     {
         let this = self.clone();
         move || work(&this, &loaded)
@@ -149,7 +149,7 @@ impl Submission {
     /// As [`Self::prepare`], and opens an approval if the review needs a person.
     fn prepare_to_ask(
         &self,
-        loaded: &Loaded,
+        loaded: &TenantGate,
         review: Review,
         model_reply: Option<&str>,
     ) -> Result<Unstored> {
@@ -160,7 +160,7 @@ impl Submission {
 
     pub(crate) fn prepare(
         &self,
-        loaded: &Loaded,
+        loaded: &TenantGate,
         review: Review,
         model_reply: Option<&str>,
         involvement: Involvement<'_>,

@@ -122,7 +122,7 @@ impl Store {
         }
     }
 
-    /// For a query that gives one row at most.
+    /// The last row that the query gives.
     pub(crate) async fn find<T>(
         &self,
         statement: Statement,

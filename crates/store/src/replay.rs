@@ -44,7 +44,7 @@ pub struct Change {
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Report {
+pub struct Replay {
     pub replayed: usize,
     /// How many calls each doubt concerns, changed or not.
     pub unsure: BTreeMap<Doubt, usize>,
@@ -55,7 +55,7 @@ pub fn recorded_reply(record: &Record) -> Result<String, ModelError> {
     record.model_reply.clone().ok_or_else(|| ModelError::Unavailable("no reply is recorded".into()))
 }
 
-impl Report {
+impl Replay {
     pub fn add(&mut self, record: Record, was: Decision, now: Decision, unsure: Vec<Doubt>) {
         self.replayed += 1;
         unsure.iter().for_each(|doubt| *self.unsure.entry(*doubt).or_default() += 1);

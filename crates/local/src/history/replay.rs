@@ -6,7 +6,7 @@ use toolgate_sandbox::AsyncModel;
 use toolgate_sandbox::Step;
 use toolgate_store::reader::Reader;
 use toolgate_store::record::Record;
-use toolgate_store::replay::{Doubt, Report, recorded_reply};
+use toolgate_store::replay::{Doubt, Replay, recorded_reply};
 
 use super::gates::{Gates, Loaded};
 use super::{next_call, request_of};
@@ -19,9 +19,9 @@ pub async fn replay(
     reader: &mut Reader,
     flags: &Flags,
     judge: Option<&AnyModel>,
-) -> Result<Report> {
+) -> Result<Replay> {
     let mut gates = Gates::new(reader, flags).await?;
-    let mut report = Report::default();
+    let mut report = Replay::default();
     while let Some(record) = next_call(reader).await? {
         let (now, judge_doubt) = decide_again(&record, &mut gates, judge).await?;
         let lacks_tools = Door::named(&record.door) == Some(Door::Mcp) && flags.manifest.is_none();

@@ -12,7 +12,7 @@ use crate::models::{AnyModel, ModelChoice};
 
 /// With no policy, no rule settles this, so its decision is the bare verdict.
 const OPEN_REQUEST: &str = r#"{"tool_call": {"tool_id": "open"},
-    "user_policy": {"delegation_mode": true, "max_auto_risk": "critical", "notes": "Candidate it."}}"#;
+    "user_policy": {"delegation_mode": true, "max_auto_risk": "critical", "notes": "Judge it."}}"#;
 
 /// A local server loads the model and reads the whole system prompt at the first question, so that one
 /// may take this many time-outs.

@@ -19,7 +19,7 @@ use sse_stream::Sse;
 use toolgate_core::clip;
 use toolgate_sandbox::{cause_of, http_client};
 
-use crate::inbox::MESSAGE_BYTES;
+use crate::incoming::MESSAGE_BYTES;
 
 pub type Failure = StreamableHttpError<reqwest::Error>;
 type Headers = HashMap<HeaderName, HeaderValue>;

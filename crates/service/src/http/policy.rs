@@ -9,7 +9,7 @@ use toolgate_sandbox::Gate;
 use toolgate_session::is_by_approval;
 use toolgate_store::filter::Filter;
 use toolgate_store::record::{Detail, Record};
-use toolgate_store::replay::{Doubt, Report, recorded_reply};
+use toolgate_store::replay::{Doubt, Replay, recorded_reply};
 use toolgate_store::tenants::{PolicySource, PolicyVersion};
 use toolgate_store::time::Time;
 use utoipa::{IntoParams, ToSchema};
@@ -158,7 +158,7 @@ pub struct Trial {
     warnings: Vec<Problem>,
     /// As `toolgate replay --json` prints it.
     #[schema(value_type = Object)]
-    replay: Report,
+    replay: Replay,
 }
 
 /// Show what a policy would change
@@ -182,7 +182,7 @@ pub async fn try_policy(mut admin: Admin, headers: HeaderMap, body: Body) -> Ser
     let new = tenant.run(service, move || Ok(Gate::load(&sandbox, sources)?), |_| false).await?;
     let old = tenant.loaded(service).await?;
 
-    let (mut report, mut filter) = (Report::default(), Filter::default());
+    let (mut report, mut filter) = (Replay::default(), Filter::default());
     for _ in 0..TRIED_PAGES {
         let page = service.store.records(&tenant.id, &filter, TRIED_PAGE, Detail::Whole).await?;
         let Some(last) = page.last() else { break };
@@ -201,7 +201,7 @@ pub async fn try_policy(mut admin: Admin, headers: HeaderMap, body: Body) -> Ser
 
 /// Decides a call under both gates. What else has changed since it was recorded then cancels out,
 /// such as the disk of the laptop that made it.
-fn compare(report: &mut Report, record: Record, old: &Gate, new: &Gate, has_judge: bool) {
+fn compare(report: &mut Replay, record: Record, old: &Gate, new: &Gate, has_judge: bool) {
     if is_by_approval(&record.review.decision) {
         return;
     }

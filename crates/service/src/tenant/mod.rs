@@ -47,7 +47,7 @@ impl Config {
 }
 
 /// All that deciding needs.
-pub struct Loaded {
+pub struct TenantGate {
     revision: i64,
     pub gate: Gate,
     pub model: Option<ModelClient>,
@@ -68,7 +68,7 @@ pub struct Tenant {
     pub announcing: Arc<tokio::sync::Mutex<()>>,
     lane: Arc<Lane>,
     config: Mutex<Arc<Config>>,
-    loaded: Mutex<Option<Arc<Loaded>>>,
+    loaded: Mutex<Option<Arc<TenantGate>>>,
     loading: tokio::sync::Mutex<()>,
     last_used: AtomicI64,
     is_removed: AtomicBool,
@@ -99,7 +99,7 @@ impl Tenant {
     }
 
     /// The gate for the latest revision that this replica knows.
-    pub async fn loaded(&self, service: &Service) -> Result<Arc<Loaded>> {
+    pub async fn loaded(&self, service: &Service) -> Result<Arc<TenantGate>> {
         self.last_used.store(Time::now().0, Ordering::Relaxed);
         let current = || {
             let revision = self.config().revision;
@@ -119,12 +119,12 @@ impl Tenant {
         Ok(loaded)
     }
 
-    async fn load(&self, service: &Service) -> Result<Loaded> {
+    async fn load(&self, service: &Service) -> Result<TenantGate> {
         let (config, factory) = (self.config(), &service.factory);
         let policy = factory.policy_in_force(&self.id).await?;
         let sources = factory.with_limits(policy.gate_sources(), &config.settings);
         let sandbox = factory.sandbox(&self.id, &config).await?;
-        Ok(Loaded {
+        Ok(TenantGate {
             revision: config.revision,
             model: factory.model(&self.id, &config.settings)?,
             policy_version: policy.version,

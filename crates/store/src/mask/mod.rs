@@ -24,7 +24,7 @@ pub struct Masker {
 
 /// What the strings before say of the next value.
 #[derive(Default)]
-struct Context {
+struct Position {
     depth: usize,
     /// The depth of a key whose whole value is secret.
     secret_at: Option<usize>,
@@ -37,15 +37,15 @@ impl Masker {
     /// `source` with its secrets masked and its strings cut to `longest` bytes. It need not be valid JSON.
     pub fn json(&mut self, source: &str, longest: usize) -> String {
         let mut masked = String::with_capacity(source.len().min(longest));
-        let mut context = Context::default();
+        let mut position = Position::default();
         let mut rest = source;
         while let Some((between, literal, after)) = next_string(rest) {
-            self.between_strings(between, &mut context, longest, &mut masked);
+            self.between_strings(between, &mut position, longest, &mut masked);
             rest = after;
             let is_key = after.trim_start().starts_with(':');
             let content = unquote(literal);
-            let is_secret = context.secret_at.is_some()
-                || (context.after_secret_flag && !content.starts_with('-'));
+            let is_secret = position.secret_at.is_some()
+                || (position.after_secret_flag && !content.starts_with('-'));
             let kept = if is_secret && !is_key && !content.is_empty() {
                 self.remember(&content);
                 MASK.into()
@@ -58,16 +58,16 @@ impl Masker {
                 masked.push_str(&serde_json::Value::from(kept).to_string());
             }
             let names_secret = is_secret_name(&content);
-            if is_key && (names_secret || (context.after_secret_name && content == "value")) {
-                context.secret_at.get_or_insert(context.depth);
+            if is_key && (names_secret || (position.after_secret_name && content == "value")) {
+                position.secret_at.get_or_insert(position.depth);
             }
-            context.after_secret_name = !is_key && names_secret;
-            context.after_secret_flag = context.after_secret_name && content.starts_with("--");
+            position.after_secret_name = !is_key && names_secret;
+            position.after_secret_flag = position.after_secret_name && content.starts_with("--");
         }
         let (between, unclosed) =
             rest.split_at(rest.find('"').map_or(rest.len(), |quote| quote + 1));
-        self.between_strings(between, &mut context, longest, &mut masked);
-        let is_secret = context.secret_at.is_some() && !unclosed.is_empty();
+        self.between_strings(between, &mut position, longest, &mut masked);
+        let is_secret = position.secret_at.is_some() && !unclosed.is_empty();
         masked + &if is_secret { MASK.into() } else { self.text(unclosed, longest) }
     }
 
@@ -82,28 +82,28 @@ impl Masker {
     fn between_strings(
         &mut self,
         between: &str,
-        context: &mut Context,
+        position: &mut Position,
         longest: usize,
         masked: &mut String,
     ) {
         // Cutting a long list of numbers would break the JSON around it.
-        let between = self.text(between, if context.depth == 0 { longest } else { usize::MAX });
+        let between = self.text(between, if position.depth == 0 { longest } else { usize::MAX });
         for piece in between.split_inclusive([',', ':', '{', '}', '[', ']']) {
             let token = piece.trim_end_matches([',', '}', ']']).trim();
-            if context.secret_at.is_some() && token.starts_with(|c: char| c.is_ascii_digit()) {
+            if position.secret_at.is_some() && token.starts_with(|c: char| c.is_ascii_digit()) {
                 self.remember(token);
                 masked.push_str(&piece.replacen(token, &format!("\"{MASK}\""), 1));
             } else {
                 masked.push_str(piece);
             }
-            if piece.ends_with([',', '}', ']']) && context.secret_at == Some(context.depth) {
-                context.secret_at = None;
+            if piece.ends_with([',', '}', ']']) && position.secret_at == Some(position.depth) {
+                position.secret_at = None;
             }
             if piece.ends_with(['{', '[']) {
-                context.depth += 1;
+                position.depth += 1;
             } else if piece.ends_with(['}', ']']) {
-                context.depth = context.depth.saturating_sub(1);
-                (context.after_secret_name, context.after_secret_flag) = (false, false);
+                position.depth = position.depth.saturating_sub(1);
+                (position.after_secret_name, position.after_secret_flag) = (false, false);
             }
         }
     }

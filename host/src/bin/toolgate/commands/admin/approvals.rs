@@ -14,13 +14,13 @@ pub enum Command {
     /// Show a question's whole call and every objection
     Show { id: String },
     /// Let the call run, once. On a terminal, it is shown and you are asked first
-    Approve(Answer),
+    Approve(AnswerArgs),
     /// Refuse the call
-    Deny(Answer),
+    Deny(AnswerArgs),
 }
 
 #[derive(clap::Args)]
-pub struct Answer {
+pub struct AnswerArgs {
     id: String,
     /// Goes to the agent
     #[arg(long, value_name = "TEXT")]
@@ -29,7 +29,7 @@ pub struct Answer {
 
 pub(super) fn run(command: Command, session: &Session) -> Result<()> {
     let find = |id: &str| session.get(&["approvals", id], &[]);
-    let (Answer { id, comment }, decision, done) = match command {
+    let (AnswerArgs { id, comment }, decision, done) = match command {
         Command::List => {
             let header = ["id", "expires", "key", "tool", "call"];
             return session.list("approvals", &[("limit", "1000".into())], header, |one| {

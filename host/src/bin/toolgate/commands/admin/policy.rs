@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use toolgate::{Problem, Source};
 use toolgate_local::api::Failure;
 use toolgate_local::flags::Flags;
-use toolgate_store::replay::Report;
+use toolgate_store::replay::Replay;
 use toolgate_store::tenants::PolicySource;
 
 use super::{Session, text, time};
@@ -56,7 +56,7 @@ struct Version {
 struct Trial {
     version_in_force: u32,
     warnings: Vec<Problem>,
-    replay: Report,
+    replay: Replay,
 }
 
 pub(super) fn run(command: Command, session: &Session, flags: &Flags) -> Result<()> {

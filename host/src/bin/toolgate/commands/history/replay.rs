@@ -8,7 +8,7 @@ use comfy_table::Cell;
 use toolgate_local::flags::Flags;
 use toolgate_local::history::replay::replay;
 use toolgate_store::record::StoredStance;
-use toolgate_store::replay::{Change, Doubt, Report};
+use toolgate_store::replay::{Change, Doubt, Replay};
 
 use super::{Selection, calls, coloured, warn_of_damage};
 use crate::terminal::{print_json, table, text_cell};
@@ -60,7 +60,7 @@ fn in_words(doubt: Doubt) -> (&'static str, &'static str) {
     }
 }
 
-pub fn write(out: &mut impl Write, report: &Report) -> std::io::Result<()> {
+pub fn write(out: &mut impl Write, report: &Replay) -> std::io::Result<()> {
     // New approvals sort first: they are what to read most carefully.
     let mut alike = BTreeMap::<_, usize>::new();
     for Change { tool, summary, was, now, denied_by_person, unsure, .. } in &report.changes {

@@ -10,11 +10,11 @@ pub const MESSAGE_BYTES: usize = 64 << 20;
 const READ_BYTES: usize = 64 << 10;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-pub struct Inbox(BufReader<Box<dyn AsyncRead + Unpin>>);
+pub struct Incoming(BufReader<Box<dyn AsyncRead + Unpin>>);
 
-impl Inbox {
+impl Incoming {
     pub fn new(from: impl AsyncRead + Unpin + 'static) -> Self {
-        Inbox(BufReader::with_capacity(READ_BYTES, Box::new(from)))
+        Incoming(BufReader::with_capacity(READ_BYTES, Box::new(from)))
     }
 
     /// `None` when the peer's output has ended.

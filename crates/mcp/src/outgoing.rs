@@ -1,7 +1,7 @@
 //! The lines that wait for a peer to read them.
 //!
 //! Sending never waits, so two full pipes cannot block each other. Memory is bounded all the same,
-//! since the relay stops reading from whoever fills an outbox until it has room again.
+//! since the relay stops reading from whoever fills a queue until it has room again.
 
 use std::cell::RefCell;
 
@@ -15,7 +15,7 @@ use crate::message::{Author, Message};
 const BACKLOG_BYTES: usize = 8 << 20;
 const WRITE_BYTES: usize = 64 << 10;
 
-pub struct Outbox {
+pub struct Outgoing {
     lines: RefCell<Option<mpsc::UnboundedSender<Line>>>,
     /// Counted apart, so that a peer that is flooded by the other one is still heard.
     gate_bytes: watch::Sender<usize>,
@@ -34,16 +34,19 @@ impl Drop for Line {
     }
 }
 
-impl Outbox {
-    /// The task ends when the outbox is closed and empty, or when the peer is gone.
+impl Outgoing {
+    /// The task ends when the queue is closed and empty, or when the peer is gone.
     pub fn new(to: impl AsyncWrite + Unpin + 'static) -> (Self, JoinHandle<std::io::Result<()>>) {
         let (sender, lines) = mpsc::unbounded_channel();
-        let outbox = Outbox {
+        let outgoing = Outgoing {
             lines: RefCell::new(Some(sender)),
             gate_bytes: watch::Sender::new(0),
             passed_bytes: watch::Sender::new(0),
         };
-        (outbox, tokio::task::spawn_local(write(lines, BufWriter::with_capacity(WRITE_BYTES, to))))
+        (
+            outgoing,
+            tokio::task::spawn_local(write(lines, BufWriter::with_capacity(WRITE_BYTES, to))),
+        )
     }
 
     pub fn send(&self, author: Author, message: &Message) {
