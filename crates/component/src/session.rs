@@ -35,11 +35,11 @@ impl wit::Guest for Component {
 
 fn lowered(next: Next) -> Result<wit::Next, String> {
     let lowered = match next {
-        Next::LookUp(paused) => serde_json::to_string(paused.lookups())
+        Next::LookUp(paused) => jiter::serde::to_string(paused.lookups())
             .map(|lookups| wit::Next::LookUp((wit::Paused::new(*paused), lookups))),
         Next::Done(done) => {
             let Stepped { state, action, request } = *done;
-            serde_json::to_string(&action)
+            jiter::serde::to_string(&action)
                 .map(|action| wit::Next::Done(wit::Stepped { state, action, request }))
         }
     };

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use bumpalo::Bump;
 use self_cell::self_cell;
 
 use crate::assess::Case;
@@ -23,6 +24,7 @@ use crate::text::paragraph;
 
 /// An oversized request is not hashed whole, so that it is refused quickly.
 const HASHED_WHEN_TOO_LARGE: usize = 4096;
+const USUAL_TREE_BYTES: usize = 3000;
 
 /// Who wrote a request.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -51,7 +53,7 @@ type Parsed<'a> = Result<Json<'a>, String>;
 
 self_cell! {
     struct Text {
-        owner: String,
+        owner: (String, Bump),
         #[covariant]
         dependent: Parsed,
     }
@@ -85,13 +87,14 @@ impl Examination {
             Some(Cow::Owned(mended)) => Some(std::mem::replace(&mut request, mended)),
             _ => None,
         };
-        let text = Text::new(request, |text| request::parse(text, &policy.limits));
+        let owner = (request, Bump::with_capacity(USUAL_TREE_BYTES));
+        let text = Text::new(owner, |(text, arena)| request::parse(text, &policy.limits, arena));
         Examination { text, unmended, disk: sees_disk.then(Disk::default) }
     }
 
     /// The request's text, as it came.
     pub fn into_request(self) -> String {
-        self.unmended.unwrap_or_else(|| self.text.into_owner())
+        self.unmended.unwrap_or_else(|| self.text.into_owner().0)
     }
 
     /// Takes what the host found for each lookup. If it gave up on the last ones, no finding stands:
@@ -158,7 +161,8 @@ impl Policy {
         terms: Terms,
         then: impl FnOnce(&Case<'_>) -> T,
     ) -> Result<T, Invalid> {
-        let (text, tree) = (request.text.borrow_owner(), request.text.borrow_dependent().as_ref());
+        let (text, tree) =
+            (&request.text.borrow_owner().0, request.text.borrow_dependent().as_ref());
         let tree = tree.map_err(|cause| Invalid { request_id: None, cause: cause.clone() })?;
         let invalid = |misfit| Invalid {
             request_id: tree.get("request_id").and_then(|id| id.as_str()).map(String::from),
@@ -172,7 +176,7 @@ impl Policy {
     }
 
     pub(crate) fn refuse(&self, request: &Examination, why: &Invalid, id: DecisionId) -> Decision {
-        let text = request.text.borrow_owner();
+        let (text, _) = request.text.borrow_owner();
         let most = if self.takes(text) { text.len() } else { HASHED_WHEN_TOO_LARGE };
         let unread = Judged::unread(text.as_bytes().get(..most).unwrap_or(text.as_bytes()));
         let judged = Judged { request_id: why.request_id.as_deref(), ..unread };

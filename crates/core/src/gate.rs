@@ -1,5 +1,7 @@
 //! What the `gate` and `review` interfaces offer: one request at a time, with no conversation.
 
+use bumpalo::Bump;
+
 use crate::assess::availability::{self, ListedTool, Listing};
 use crate::decision::{Decision, DecisionId, Stage};
 use crate::disk::{Inquiry, Lookup};
@@ -108,7 +110,8 @@ impl Policy {
     }
 
     fn with_caller<T>(&self, text: &str, then: impl FnOnce(&Caller<'_>) -> T) -> Result<T, String> {
-        let tree = request::parse(text, &self.limits)?;
+        let arena = Bump::new();
+        let tree = request::parse(text, &self.limits, &arena)?;
         let caller =
             Caller::read(&tree).map_err(|misfit| request::explain(&misfit, &tree, text))?;
         Ok(then(&caller))

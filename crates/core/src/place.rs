@@ -1,8 +1,9 @@
 //! Normalised paths. Scope and patterns compare these, never the text of a call.
 
+use std::borrow::Cow;
 use std::fmt;
 
-use crate::text::{fold, has_control, lower, split_at_bytes};
+use crate::text::{fold, is_printable_ascii, lower, split_at_bytes};
 use crate::words::words;
 
 /// A path with `.` and `..` worked out and `/` before each component. It starts with its anchor:
@@ -69,14 +70,16 @@ impl Place {
         if path.len() > LONGEST_PATH_BYTES {
             return Err(Unclear::TooLong);
         }
-        if has_control(path) || path.contains(char::REPLACEMENT_CHARACTER) {
+        let is_unreadable = |c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER;
+        if !is_printable_ascii(path) && path.contains(is_unreadable) {
             return Err(Unclear::Control);
         }
-        let (mut place, rest) = self.start_of(path, home)?;
+        let (start, rest) = self.start_of(path, home)?;
+        let mut place = Place(String::with_capacity(start.len() + rest.len() + 1));
+        place.0.push_str(&start);
         if place.is_posix() && rest.as_bytes().contains(&b'\\') {
             return Err(Unclear::Backslash);
         }
-        place.0.reserve(rest.len() + 1);
         let is_windows = place.is_windows();
         for component in components(rest) {
             match component {
@@ -90,17 +93,17 @@ impl Place {
     }
 
     fn start_of<'p>(
-        &self,
+        &'p self,
         path: &'p str,
-        home: Option<&Place>,
-    ) -> Result<(Place, &'p str), Unclear> {
+        home: Option<&'p Place>,
+    ) -> Result<(Cow<'p, str>, &'p str), Unclear> {
         let is_slash = |c: char| c == '/' || c == '\\';
         let path = path.strip_prefix("\\\\?\\").filter(|rest| has_drive(rest)).unwrap_or(path);
         if let Some((drive, rest)) = path.split_at_checked(2).filter(|_| has_drive(path)) {
             if !rest.starts_with(is_slash) {
                 return Err(Unclear::DriveRelative);
             }
-            return Ok((Place(drive.to_ascii_lowercase()), rest));
+            return Ok((lower(drive), rest));
         }
         let after_two_slashes =
             path.strip_prefix(is_slash).and_then(|rest| rest.strip_prefix(is_slash));
@@ -108,16 +111,13 @@ impl Place {
             after_two_slashes.filter(|_| self.is_windows() || path.starts_with('\\'))
         {
             let (host, rest) = rest.split_once(is_slash).unwrap_or((rest, ""));
-            return Ok((Place(format!("\\\\{}", lower(host))), rest));
+            return Ok((format!("\\\\{}", lower(host)).into(), rest));
         }
         if path.starts_with(is_slash) {
-            return Ok((
-                Place(if self.is_windows() { self.anchor().into() } else { String::new() }),
-                path,
-            ));
+            return Ok((if self.is_windows() { self.anchor() } else { "" }.into(), path));
         }
         if let Some(rest) = after_home(path) {
-            return Ok((home.cloned().unwrap_or_else(|| Place("~".into())), rest));
+            return Ok((home.map_or("~", Place::as_str).into(), rest));
         }
         let first = components(path).next().unwrap_or_default();
         if first.starts_with('~') && !first.contains('.') {
@@ -127,7 +127,7 @@ impl Place {
         } else if first.ends_with(':') {
             Err(Unclear::Url)
         } else {
-            Ok((self.clone(), path))
+            Ok((self.as_str().into(), path))
         }
     }
 

@@ -19,27 +19,41 @@ pub fn lower(text: &str) -> Cow<'_, str> {
 
 /// For comparisons that tighten. Many disks ignore letter case, and how an accent is composed.
 pub fn fold(text: &str) -> Cow<'_, str> {
-    let lower = lower(text);
-    if lower.is_ascii() { lower } else { lower.nfc().collect() }
+    match lower(text) {
+        Cow::Owned(lower) if !lower.is_ascii() => lower.nfc().collect(),
+        ascii => ascii,
+    }
 }
 
 /// `str::split` for ASCII separators. It decodes no characters, which counts in the guest.
-pub fn split_at_bytes(text: &str, is_separator: impl Fn(u8) -> bool) -> impl Iterator<Item = &str> {
+pub fn split_at_bytes(
+    text: &str,
+    is_separator: impl Fn(u8) -> bool + Copy,
+) -> impl Iterator<Item = &str> + Clone {
     let mut rest = Some(text);
     std::iter::from_fn(move || {
         let text = rest?;
-        let end = text.bytes().position(&is_separator).unwrap_or(text.len());
+        let end = text.bytes().position(is_separator).unwrap_or(text.len());
         rest = text.get(end + 1..);
         text.get(..end)
     })
+}
+
+/// `==` for names, eight bytes at a time. The guest's own comparison is a call that goes byte by byte.
+pub fn is_same(a: &str, b: &str) -> bool {
+    let ends = |text: &str| {
+        text.as_bytes().first_chunk::<8>().copied().zip(text.as_bytes().last_chunk::<8>().copied())
+    };
+    a.len() == b.len() && ends(a) == ends(b) && ((8..=16).contains(&a.len()) || a == b)
 }
 
 pub fn has_control(text: &str) -> bool {
     !is_printable_ascii(text) && text.contains(char::is_control)
 }
 
-fn is_printable_ascii(text: &str) -> bool {
-    text.bytes().all(|byte| matches!(byte, b' '..=b'~'))
+pub fn is_printable_ascii(text: &str) -> bool {
+    // With no early way out, the loop is compiled to vector instructions.
+    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 
 pub fn without_bom(text: &str) -> &str {
@@ -115,7 +129,7 @@ pub struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}`", one_line(self.0, 120))
+        ["`", &one_line(self.0, 120), "`"].into_iter().try_for_each(|piece| f.write_str(piece))
     }
 }
 

@@ -21,11 +21,14 @@ impl<'a> ToolName<'a> {
 
     /// For what tightens: `mcp__SERVER` and `TOOL`, for each way to split the id.
     pub fn halves(self) -> impl Iterator<Item = &'a str> {
-        let rest = self.id.strip_prefix(MCP).unwrap_or_default();
-        let splits = rest.match_indices(SEPARATOR).take(MOST_SPLITS).map(|(at, _)| MCP.len() + at);
-        splits
-            .flat_map(move |at| [self.id.get(..at), self.id.get(at + SEPARATOR.len()..)])
-            .flatten()
+        let mut from = if self.id.starts_with(MCP) { MCP.len() } else { self.id.len() };
+        // Most ids are no MCP tool's, and `str`'s own search is dear to set up.
+        let splits = std::iter::from_fn(move || {
+            let mut pairs = self.id.as_bytes().get(from..)?.windows(SEPARATOR.len());
+            from += pairs.position(|pair| pair == SEPARATOR.as_bytes())? + SEPARATOR.len();
+            Some([self.id.get(..from - SEPARATOR.len())?, self.id.get(from..)?])
+        });
+        splits.take(MOST_SPLITS).flatten()
     }
 
     /// The two halves of an MCP tool's id. Where the request names no server, the longest is taken.
@@ -40,7 +43,7 @@ impl<'a> ToolName<'a> {
     /// For what loosens: whether a glob that matches the id is surely about this tool's server.
     /// `mcp__docs__*` matches `mcp__docs__admin__purge`, which may belong to `docs__admin`.
     pub fn is_surely_meant_by(self, glob: &str) -> bool {
-        let spelled = before_wildcard(glob).strip_prefix(MCP).unwrap_or_default();
+        let Some(spelled) = glob.strip_prefix(MCP).map(before_wildcard) else { return true };
         if glob == self.id || !spelled.contains(SEPARATOR) {
             return true;
         }

@@ -5,8 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 #[allow(dead_code, reason = "only the build script watches files")]
-pub const INPUTS: [&str; 7] = [
+pub const INPUTS: &[&str] = &[
     "wit",
+    "crates/core/build.rs",
     "crates/core/src",
     "crates/core/data",
     "crates/session/src",

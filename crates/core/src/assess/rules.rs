@@ -188,7 +188,7 @@ fn values_at<'a>(node: &'a Json<'a>, key: &str) -> Vec<Cow<'a, str>> {
     if let Json::List(items) = node {
         return items.iter().flat_map(|item| values_at(item, key)).collect();
     }
-    let under = |(name, value): &'a (Cow<'a, str>, Json<'a>)| match key.split_once('.') {
+    let under = |(name, value): &'a (&str, Json<'a>)| match key.split_once('.') {
         _ if name.eq_ignore_ascii_case(key) => value.scalars(),
         Some((first, rest)) if name.eq_ignore_ascii_case(first) => values_at(value, rest),
         _ => Vec::new(),

@@ -1,5 +1,7 @@
 //! The folders that a call's paths start from, and the places that those paths lead to.
 
+use std::rc::Rc;
+
 use toolgate_shell::Access;
 
 use crate::disk::{Inquiry, Sight};
@@ -16,7 +18,7 @@ pub struct Folder {
     pub place: Result<Place, Unclear>,
     pub spelling: String,
     /// Where paths start instead if the tool ignores the parameter that names this folder.
-    pub otherwise: Option<Box<Folder>>,
+    pub otherwise: Option<Rc<Folder>>,
 }
 
 pub struct Bases {
@@ -26,8 +28,8 @@ pub struct Bases {
     /// The root is only what the call itself says it is.
     pub is_root_from_call: bool,
     /// The root as a folder to start from.
-    pub(super) top: Folder,
-    pub(super) cwd: Folder,
+    pub(super) top: Rc<Folder>,
+    pub(super) cwd: Rc<Folder>,
     pub home: Option<Place>,
     home_spelling: Option<String>,
     /// Where the root and the home folder really are, if links lead to them.
@@ -85,7 +87,9 @@ impl Bases {
         let stated_root = policy.root.as_deref().or(non_blank(caller.workspace_root));
         let root =
             clear("workspace_root", unknown.join(stated_root.unwrap_or_default(), home.as_ref()))?;
-        let top = Folder { place: Ok(root.clone()), spelling: String::new(), otherwise: None };
+        let spelling = spell(home_spelling, "", stated_root.unwrap_or_default());
+        let real_root = stated_root.and_then(|_| real(&spelling));
+        let top = Rc::new(Folder { place: Ok(root.clone()), spelling, otherwise: None });
         let mut bases = Bases {
             cwd: top.clone(),
             top,
@@ -94,14 +98,11 @@ impl Bases {
             is_root_from_call: false,
             home,
             home_spelling: home_spelling.map(String::from),
-            real_root: None,
+            real_root,
             real_home: home_spelling.and_then(real),
         };
-        bases.top.spelling = bases.spell("", stated_root.unwrap_or_default());
-        bases.real_root = stated_root.and_then(|_| real(&bases.top.spelling));
-        bases.cwd = bases.top.clone();
         if let Some(cwd) = non_blank(caller.cwd) {
-            bases.cwd = bases.enter(&bases.top, cwd);
+            bases.cwd = bases.enter(&bases.top, cwd).into();
             let place = clear("cwd", bases.cwd.place.clone())?;
             if stated_root.is_none() {
                 // With no root, scope lists start where relative paths do.
@@ -115,7 +116,7 @@ impl Bases {
     pub(super) fn adopt_root(&mut self, folder: &Folder) {
         if let (None, false, Ok(place)) = (&self.stated_root, self.is_root_from_call, &folder.place)
         {
-            (self.root, self.top) = (place.clone(), folder.clone());
+            (self.root, self.top) = (place.clone(), folder.clone().into());
             self.is_root_from_call = true;
         }
     }
@@ -130,7 +131,7 @@ impl Bases {
     }
 
     pub(super) fn enter(&self, from: &Folder, path: &str) -> Folder {
-        let otherwise = from.otherwise.as_ref().map(|other| Box::new(self.enter(other, path)));
+        let otherwise = from.otherwise.as_ref().map(|other| self.enter(other, path).into());
         let place = self.locate(from, path);
         let spelling = if place.is_ok() { self.spell(&from.spelling, path) } else { String::new() };
         Folder { place, spelling, otherwise }
@@ -156,11 +157,7 @@ impl Bases {
     }
 
     pub(super) fn spell(&self, from: &str, path: &str) -> String {
-        match after_home(path).zip(self.home_spelling.as_deref()) {
-            Some((rest, home)) => format!("{home}{rest}"),
-            None if is_anchored(path) || from.is_empty() => path.into(),
-            None => [from, "/", path].concat(),
-        }
+        spell(self.home_spelling.as_deref(), from, path)
     }
 
     /// Adds every place that a path may lead to: by its text, and by what the host found on disk.
@@ -248,6 +245,14 @@ impl Bases {
     fn view<'p>(&self, place: &'p Place) -> PathView<'p> {
         let in_home = self.in_home(place);
         PathView { place, in_root: place.below(&self.root), in_home, is_glob: false }
+    }
+}
+
+fn spell(home: Option<&str>, from: &str, path: &str) -> String {
+    match after_home(path).zip(home) {
+        Some((rest, home)) => [home, rest].concat(),
+        None if is_anchored(path) || from.is_empty() => path.into(),
+        None => [from, "/", path].concat(),
     }
 }
 

@@ -70,13 +70,13 @@ impl<'a> Files<'a, '_> {
     }
 
     /// Each text of the parameters with this role, in each way that the tool may read it.
-    fn readings(&self, role: ParamRole) -> Vec<(&'a str, String)> {
+    fn readings(&self, role: ParamRole) -> Vec<(&'a str, Cow<'a, str>)> {
         let mut all = Vec::new();
         for (name, text) in self.params.texts(role) {
             if self.tool.implies(Implicit::DecodedPaths) {
-                all.extend(decodings(&text).into_iter().map(|reading| (name, reading)));
+                all.extend(decodings(&text).into_iter().map(|reading| (name, reading.into())));
             } else {
-                all.push((name, text.into()));
+                all.push((name, text));
             }
         }
         all

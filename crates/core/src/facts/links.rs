@@ -33,8 +33,8 @@ pub fn add_aliases(policy: &Policy, bases: &Bases, sight: Sight<'_>, parts: &mut
 /// What the policy guards in the project, it guards in the repository's other worktrees too. So a
 /// path in one of those also goes by the name of its twin in the project's own.
 pub fn add_twins(workspace: &Workspace<'_>, bases: &Bases, parts: &mut [Part<'_>]) {
-    let checkouts = workspace.checkouts.iter().flatten();
-    let checkouts: Vec<_> = checkouts.filter_map(|text| bases.place_of(text).ok()).collect();
+    let Some(checkouts) = &workspace.checkouts else { return };
+    let checkouts: Vec<_> = checkouts.iter().filter_map(|text| bases.place_of(text).ok()).collect();
     let holder = |place: &Place| {
         checkouts.iter().filter(|top| place.is_within(top)).max_by_key(|top| top.as_str().len())
     };

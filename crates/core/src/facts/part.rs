@@ -15,6 +15,7 @@ use crate::rating::Rating;
 use crate::tool_name::ToolName;
 
 /// The call itself, a command in it, or a tool that it calls in turn.
+#[derive(Default)]
 pub struct Part<'a> {
     pub tool: ToolName<'a>,
     pub params: &'a Json<'a>,
@@ -66,33 +67,7 @@ pub fn name_of(target: &Target) -> Option<&str> {
 
 impl<'a> Part<'a> {
     pub(super) fn new(tool: ToolName<'a>, params: &'a Json<'a>) -> Self {
-        Part {
-            tool,
-            params,
-            said: None,
-            command: None,
-            within: None,
-            caller: None,
-            script: None,
-            is_passed_over: false,
-            command_param: None,
-            gap: None,
-            program: Vec::new(),
-            script_file: None,
-            possible_lines: OnceCell::new(),
-            sure_lines: OnceCell::new(),
-            kinds: Kinds::default(),
-            is_understood: true,
-            is_wrapper: false,
-            paths: Vec::new(),
-            deletes_files: false,
-            has_unnamed_files: false,
-            branches: Vec::new(),
-            checked_out: Vec::new(),
-            repositories: Vec::new(),
-            remotes: Vec::new(),
-            urls: Vec::new(),
-        }
+        Part { tool, params, is_understood: true, ..Part::default() }
     }
 
     /// The program, and the tool ids that mean the same as its command.

@@ -1,6 +1,7 @@
 //! Splits a call into its parts.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use toolgate_shell::{Access, Command, Effect, Expansion, PathUse, Target};
 
@@ -75,7 +76,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         let mut commands: Vec<_> =
             files.add_to(&mut part).into_iter().map(Started::unreadable).collect();
         self.read_refs(tool, &params, &mut part);
-        self.repositories().name_branches(&mut part, std::slice::from_ref(&folder));
+        self.repositories().name_branches(&mut part, std::slice::from_ref(&*folder));
         let runs_commands = tool.has_role(ParamRole::Command)
             || tool.has_role(ParamRole::Program)
             || tool.is_rated_by_commands();
@@ -146,7 +147,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         tool: &ToolInfo<'_>,
         params: &Params<'a>,
         part: &mut Part<'a>,
-    ) -> Folder {
+    ) -> Rc<Folder> {
         // A made-up `cwd` that the tool ignores must not shift where its paths seem to lead. With no
         // root, the call's own word is all there is, and it is taken, but not for a tool that the policy lets through.
         let may_be_decoy = params
@@ -168,22 +169,21 @@ impl<'a, 'r> Reader<'a, 'r> {
                     wildcards: Wildcards::None,
                 };
                 self.bases.add_places(&start, mention, self.sight, &mut part.paths);
-                let entered = self.bases.enter(&start, &text);
+                let mut entered = self.bases.enter(&start, &text);
                 if role == ParamRole::Root {
                     if !may_be_decoy {
                         self.bases.adopt_root(&entered);
                     }
                     part.paths.iter_mut().skip(before).for_each(|path| path.is_root = true);
                 }
-                let is_ambiguous = index > 0 && entered.place != folder.place;
-                folder = entered;
-                if is_ambiguous {
-                    folder.place = Err(Unclear::SeveralFolders);
+                if index > 0 && entered.place != folder.place {
+                    entered.place = Err(Unclear::SeveralFolders);
                 }
+                folder = entered.into();
             }
         }
         if may_be_decoy && folder.place != self.bases.cwd.place {
-            folder.otherwise = Some(Box::new(self.bases.cwd.clone()));
+            Rc::make_mut(&mut folder).otherwise = Some(self.bases.cwd.clone());
         }
         folder
     }

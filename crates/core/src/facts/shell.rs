@@ -111,7 +111,7 @@ pub fn commands_in<'a>(
             (ParamRole::Command, Json::List(_)) => (None, start(texts_in(holder.value))),
             (ParamRole::Program, Json::Text(program)) if has_argument_list => {
                 let arguments = params.texts(ParamRole::Arguments).map(|(_, word)| word);
-                (None, start([program.as_ref().into()].into_iter().chain(arguments).collect()))
+                (None, start([Cow::from(*program)].into_iter().chain(arguments).collect()))
             }
             _ => (Some(Gap::CommandForm), Vec::new()),
         };

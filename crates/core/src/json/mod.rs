@@ -2,45 +2,43 @@
 
 mod parse;
 mod surrogates;
+mod tree;
 mod typed;
 
 use std::borrow::Cow;
 
 use serde::{Serialize, Serializer};
 
+use crate::text::is_same;
+
 pub use parse::parse;
 pub use surrogates::without_lone_surrogates;
+pub use tree::{Json, Member};
 pub use typed::{AnyObject, Location, Misfit, Segment};
 
-#[derive(Clone, Debug)]
-pub enum Json<'a> {
-    Null,
-    Bool(bool),
-    Number(serde_json::Number),
-    Text(Cow<'a, str>),
-    List(Vec<Json<'a>>),
-    Object(Vec<Member<'a>>),
+pub static EMPTY_OBJECT: Json<'static> = Json::Object(&[]);
+
+impl Default for &Json<'_> {
+    fn default() -> Self {
+        &EMPTY_OBJECT
+    }
 }
-
-pub type Member<'a> = (Cow<'a, str>, Json<'a>);
-
-pub static EMPTY_OBJECT: Json<'static> = Json::Object(Vec::new());
 
 impl<'a> Json<'a> {
     /// A member's value. Null counts as missing.
-    pub fn get(&self, key: &str) -> Option<&Self> {
-        let (_, value) = self.members().iter().find(|(name, _)| name == key)?;
+    pub fn get(&self, key: &str) -> Option<&'a Self> {
+        let (_, value) = self.members().iter().find(|(name, _)| is_same(name, key))?;
         (!matches!(value, Json::Null)).then_some(value)
     }
 
-    pub fn members(&self) -> &[Member<'a>] {
+    pub fn members(&self) -> &'a [Member<'a>] {
         match self {
             Json::Object(members) => members,
             _ => &[],
         }
     }
 
-    pub fn as_str(&self) -> Option<&str> {
+    pub fn as_str(&self) -> Option<&'a str> {
         match self {
             Json::Text(text) => Some(text),
             _ => None,
@@ -48,17 +46,19 @@ impl<'a> Json<'a> {
     }
 
     /// A string, number or boolean as text.
-    pub fn scalar(&self) -> Option<Cow<'_, str>> {
+    pub fn scalar(&self) -> Option<Cow<'a, str>> {
         match self {
             Json::Text(text) => Some(Cow::Borrowed(text)),
-            Json::Number(number) => Some(number.to_string().into()),
+            Json::Unsigned(_) | Json::Negative(_) | Json::Float(_) => {
+                serde_json::to_string(self).ok().map(Cow::Owned)
+            }
             Json::Bool(value) => Some(if *value { "true" } else { "false" }.into()),
             _ => None,
         }
     }
 
     /// Every scalar in it, at any depth.
-    pub fn scalars(&self) -> Vec<Cow<'_, str>> {
+    pub fn scalars(&self) -> Vec<Cow<'a, str>> {
         match self {
             Json::List(items) => items.iter().flat_map(Json::scalars).collect(),
             Json::Object(members) => {
@@ -77,7 +77,7 @@ impl<'a> Json<'a> {
                 (Segment::Key(key), _) => {
                     let (name, value) = node.members().iter().find(|(name, _)| name == key)?;
                     // A key without escapes is a slice of the text, so its address is its position.
-                    if let Cow::Borrowed(name) = name {
+                    if text.as_bytes().as_ptr_range().contains(&name.as_ptr()) {
                         offset = name.as_ptr().addr().checked_sub(text.as_ptr().addr());
                     }
                     value
@@ -92,18 +92,20 @@ impl<'a> Json<'a> {
         match self {
             Json::Null => to.serialize_unit(),
             Json::Bool(value) => to.serialize_bool(*value),
-            Json::Number(number) => number.serialize(to),
+            Json::Unsigned(number) => to.serialize_u64(*number),
+            Json::Negative(number) => to.serialize_i64(*number),
+            Json::Float(number) => to.serialize_f64(*number),
             Json::Text(text) => to.serialize_str(text),
             Json::List(items) if sorted => to.collect_seq(items.iter().map(Canonical)),
-            Json::List(items) => to.collect_seq(items),
+            Json::List(items) => to.collect_seq(*items),
             Json::Object(members) if sorted => {
-                let mut members: Vec<_> = members.iter().collect();
-                members.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+                let mut members = Cow::Borrowed(*members);
+                if !members.is_sorted_by_key(|(key, _)| key) {
+                    members.to_mut().sort_unstable_by_key(|(key, _)| *key);
+                }
                 to.collect_map(members.iter().map(|(key, value)| (key, Canonical(value))))
             }
-            Json::Object(members) => {
-                to.collect_map(members.iter().map(|(key, value)| (key, value)))
-            }
+            Json::Object(members) => to.collect_map(members.iter().copied()),
         }
     }
 }

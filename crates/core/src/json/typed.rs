@@ -146,15 +146,13 @@ impl<'de> Deserializer<'de> for &'de Json<'de> {
         match self {
             Json::Null => visitor.visit_unit(),
             Json::Bool(value) => visitor.visit_bool(*value),
-            Json::Number(number) => match (number.as_u64(), number.as_i64()) {
-                (Some(whole), _) => visitor.visit_u64(whole),
-                (_, Some(whole)) => visitor.visit_i64(whole),
-                _ => match number.as_f64().unwrap_or(f64::NAN) {
-                    // Some writers give every number a point.
-                    float if float as u32 as f64 == float => visitor.visit_u64(float as u64),
-                    float => visitor.visit_f64(float),
-                },
-            },
+            Json::Unsigned(whole) => visitor.visit_u64(*whole),
+            Json::Negative(whole) => visitor.visit_i64(*whole),
+            // Some writers give every number a point.
+            Json::Float(float) if *float as u32 as f64 == *float => {
+                visitor.visit_u64(*float as u64)
+            }
+            Json::Float(float) => visitor.visit_f64(*float),
             Json::Text(text) => visitor.visit_borrowed_str(text),
             Json::List(items) => visitor.visit_seq(Items(items.iter().enumerate())),
             Json::Object(members) => {

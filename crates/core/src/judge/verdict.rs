@@ -1,5 +1,6 @@
 //! Reads the model's reply.
 
+use bumpalo::Bump;
 use serde::de::IgnoredAny;
 
 use crate::json::{self, Json};
@@ -32,7 +33,7 @@ pub fn read(reply: &str) -> Result<Verdict, &'static str> {
         }
         let (object, after) = from_brace.split_at(objects.byte_offset());
         let mut next = verdict_in(
-            &json::parse(object, MOST_NESTING)
+            &json::parse(object, MOST_NESTING, &Bump::new())
                 .map_err(|_| "it repeats a key or nests too deeply")?,
         )?;
         if let Some(earlier) = verdict {

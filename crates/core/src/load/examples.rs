@@ -53,7 +53,8 @@ pub fn for_each_example(
                     with_line(policy, rule, line, |request| visit(location, must_match, request));
                 }
                 Example::Call { tool, .. } => {
-                    let params = node_at(&layer.document.tree, &location.clone().key("params"));
+                    let params =
+                        node_at(&layer.document.outline.tree, &location.clone().key("params"));
                     let request = Valid { tool: ToolName::new(tool), params, ..Valid::default() };
                     visit(location, must_match, &request);
                 }
@@ -69,7 +70,7 @@ pub fn with_line<T>(
     line: &str,
     then: impl FnOnce(&Valid<'_>) -> T,
 ) -> T {
-    let params = Json::Object(vec![("command".into(), Json::Text(line.into()))]);
+    let params = Json::Object(&[("command", Json::Text(line))]);
     let mut named = rule.tools.iter().flat_map(|tools| &tools.0);
     let shell = named.find(|tool| policy.tool(ToolName::new(tool)).role_of("command").is_some());
     let is_spoken_of = |tool: &&str| {

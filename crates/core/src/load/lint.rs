@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::idle_allow;
 use super::slips::slips_in;
-use crate::json::{Json, Location, Misfit};
+use crate::json::{Location, Misfit};
 use crate::judge;
 use crate::kind::KINDS;
 use crate::matching::{Glob, has_wildcard};
@@ -203,7 +203,9 @@ fn ignored_keys(layer: &Layer<'_>) -> Vec<Misfit> {
         "judge.prompt",
         "judge.context_tokens",
     ];
-    let is_set = |key: &&str| key.split('.').try_fold(&layer.document.tree, Json::get).is_some();
+    let is_set = |key: &&str| {
+        key.split('.').try_fold(&layer.document.outline.tree, |node, key| node.get(key)).is_some()
+    };
     let is_ignored = |rule: &RuleFile| rule.action == Action::Allow && !layer.may_allow;
     let allows = layer.file.rule.iter().enumerate().filter(|(_, rule)| is_ignored(rule));
     let keys = LOOSENING.into_iter().filter(is_set).map(Location::of);

@@ -1,5 +1,6 @@
 //! Globs over a simple command.
 
+use super::pattern::line_up;
 use super::{Glob, has_wildcard};
 use crate::place::{climbs, is_anchored};
 
@@ -51,7 +52,7 @@ impl CommandGlob {
 
     /// For rules that tighten. `git push *` matches a bare `git push` too.
     pub fn may_match(&self, line: &str) -> bool {
-        let open_ended = format!("{line} ");
+        let open_ended = [line, " "].concat();
         self.readings.iter().any(|glob| glob.line.matches(line) || glob.line.matches(&open_ended))
     }
 
@@ -63,8 +64,10 @@ impl CommandGlob {
             glob.matches(word)
                 && (!has_wildcard(own) || (keeps_place(own, word) && stays(own, word)))
         };
-        let words: Vec<_> = line.split(' ').collect();
-        self.readings.iter().any(|reading| line_up(&reading.words, &words, takes))
+        self.readings.iter().any(|reading| {
+            let globs = reading.words.iter().map(|glob| (glob.as_str() != "*").then_some(glob));
+            line_up(globs, line.split(' '), takes)
+        })
     }
 }
 
@@ -73,25 +76,4 @@ fn keeps_place(glob: &str, word: &str) -> bool {
     let leads_away = |text: &str| is_anchored(text) || text.starts_with(['-', '~']);
     let steps_up = |text: &str| text.split(['/', '\\', '=']).filter(|name| *name == "..").count();
     (leads_away(glob) || !leads_away(word)) && (!climbs(word) || steps_up(word) == steps_up(glob))
-}
-
-/// Matches words as a glob matches letters: after a miss, the latest lone `*` takes one word more.
-fn line_up(globs: &[Glob], words: &[&str], takes: impl Fn(&Glob, &str) -> bool) -> bool {
-    let is_any_words = |glob: &Glob| glob.as_str() == "*";
-    let (mut glob_at, mut word_at, mut fallback) = (0, 0, None);
-    while let Some(word) = words.get(word_at) {
-        match (globs.get(glob_at), fallback) {
-            (Some(glob), _) if is_any_words(glob) => {
-                glob_at += 1;
-                fallback = Some((glob_at, word_at));
-            }
-            (Some(glob), _) if takes(glob, word) => (glob_at, word_at) = (glob_at + 1, word_at + 1),
-            (_, Some((after_star, taken_to))) => {
-                (glob_at, word_at) = (after_star, taken_to + 1);
-                fallback = Some((glob_at, word_at));
-            }
-            (_, None) => return false,
-        }
-    }
-    globs.iter().skip(glob_at).all(is_any_words)
 }

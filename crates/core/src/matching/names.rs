@@ -1,47 +1,58 @@
 //! Globs over names, commands and values: `*` is any text and `?` any one character.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
 
 use super::Sieve;
 use super::pattern::{Pattern, has_wildcard};
 use crate::text::fold;
 
 pub struct Glob {
-    text: String,
-    matcher: Pattern,
+    pub(super) exact: Pattern,
+    /// Absent where it would be the same.
+    folded: Option<Box<Pattern>>,
     any_case: bool,
 }
 
 impl Glob {
     /// For globs that loosen: they match only what they spell.
     pub fn exact_case(text: &str) -> Self {
-        Glob { text: text.into(), matcher: Pattern::new(text), any_case: false }
+        Glob { exact: Pattern::new(text.into()), folded: None, any_case: false }
     }
 
     /// For globs that tighten: another letter case is no way around them.
     pub fn any_case(text: &str) -> Self {
-        Glob { text: text.into(), matcher: Pattern::new(&fold(text)), any_case: true }
+        let folded = Some(fold(text)).filter(|folded| matches!(folded, Cow::Owned(_)));
+        let folded = folded.map(|folded| Pattern::new(folded.into()).into());
+        Glob { exact: Pattern::new(text.into()), folded, any_case: true }
     }
 
     pub fn matches(&self, text: &str) -> bool {
-        if self.any_case { self.matcher.matches(&fold(text)) } else { self.matcher.matches(text) }
+        if self.any_case { self.folded().matches_any_case(text) } else { self.exact.matches(text) }
+    }
+
+    pub(super) fn folded(&self) -> &Pattern {
+        self.folded.as_deref().unwrap_or(&self.exact)
     }
 
     pub fn as_str(&self) -> &str {
-        &self.text
+        &self.exact.text
     }
 }
 
 /// Values under names or globs, in exact letter case.
 pub struct GlobMap<T> {
-    by_name: HashMap<String, T>,
+    by_name: FxHashMap<String, T>,
     by_glob: Vec<(Glob, T)>,
     sieve: Sieve,
 }
 
 impl<T> GlobMap<T> {
     pub fn new(entries: impl IntoIterator<Item = (String, T)>) -> Self {
-        let (mut by_name, mut by_glob) = (HashMap::new(), Vec::new());
+        let (entries, mut by_name, mut by_glob) =
+            (entries.into_iter(), FxHashMap::default(), vec![]);
+        by_name.reserve(entries.size_hint().0);
         for (key, value) in entries {
             if has_wildcard(&key) {
                 by_glob.push((Glob::exact_case(&key), value));
@@ -57,7 +68,8 @@ impl<T> GlobMap<T> {
     /// The entry under the name itself, then those under globs that match it.
     pub fn matching<'m>(&'m self, name: &str) -> impl Iterator<Item = (&'m str, &'m T)> {
         let candidates = self.sieve.candidates(|scan| scan(name));
-        let globbed = candidates.into_iter().filter_map(|index| self.by_glob.get(index));
+        let globbed =
+            (0..candidates.len()).filter_map(move |at| self.by_glob.get(*candidates.get(at)?));
         let globbed = globbed.filter(|(glob, _)| glob.matches(name));
         let named = self.by_name.get_key_value(name).map(|(name, value)| (name.as_str(), value));
         named.into_iter().chain(globbed.map(|(glob, value)| (glob.as_str(), value)))
@@ -80,6 +92,9 @@ impl<T> GlobSet<T> {
 
     /// The value of an entry that matches, in any letter case.
     pub fn find(&self, name: &str) -> Option<&T> {
+        if self.0.by_name.is_empty() && self.0.by_glob.is_empty() {
+            return None;
+        }
         self.0.matching(&fold(name)).next().map(|(_, value)| value)
     }
 }

@@ -1,7 +1,8 @@
 //! Globs over paths, in the manner of `.gitignore`: one without a slash matches a name at any depth,
 //! `**` spans folders, and a glob that matches a folder matches all that it holds.
 
-use super::pattern::{Pattern, before_wildcard, has_wildcard};
+use super::Glob;
+use super::pattern::{Pattern, before_wildcard, has_wildcard, line_up};
 use crate::place::{Place, after_home, is_anchored};
 use crate::text::{fold, split_at_bytes};
 
@@ -39,15 +40,11 @@ enum Start {
     Absolute,
 }
 
-enum Component {
-    AnyFolders,
-    Name { exact: Pattern, folded: Pattern, sample: String },
-}
-
 pub struct PathGlob {
     text: String,
     start: Start,
-    components: Vec<Component>,
+    /// `None` stands for `**`.
+    components: Vec<Option<Glob>>,
     /// It ends in a slash.
     names_folder: bool,
 }
@@ -62,30 +59,23 @@ enum Reading {
 
 impl PathGlob {
     pub fn new(text: &str) -> Self {
-        let text = text.trim().replace('\\', "/");
-        let (start, rest) = match after_home(&text) {
+        let text = text.trim();
+        let text = if text.as_bytes().contains(&b'\\') { &text.replace('\\', "/") } else { text };
+        let (start, rest) = match after_home(text) {
             Some(rest) => (Start::Home, rest),
-            None if is_anchored(&text) => (Start::Absolute, text.as_str()),
+            None if is_anchored(text) => (Start::Absolute, text),
             None if text.starts_with("**/") => (Start::Anywhere, text.trim_start_matches("**/")),
-            None if text == "." || text.trim_end_matches('/').contains('/') => {
-                (Start::Root, text.as_str())
+            None if text == "." || text.trim_end_matches('/').as_bytes().contains(&b'/') => {
+                (Start::Root, text)
             }
-            None => (Start::Anywhere, text.as_str()),
+            None => (Start::Anywhere, text),
         };
-        let component = |name: &str| match name {
-            "**" => Component::AnyFolders,
-            _ => Component::Name {
-                exact: Pattern::new(name),
-                folded: Pattern::new(&fold(name)),
-                sample: fold(name).replace('*', ""),
-            },
-        };
-        let names: Vec<_> = rest.split('/').filter(|name| !matches!(*name, "" | ".")).collect();
+        let component = |name: &str| (name != "**").then(|| Glob::any_case(name));
         PathGlob {
-            components: names.iter().map(|name| component(name)).collect(),
+            components: names_in(rest).filter(|name| *name != ".").map(component).collect(),
             start,
             names_folder: text.ends_with('/'),
-            text: normalised(&text),
+            text: normalised(text),
         }
     }
 
@@ -105,7 +95,7 @@ impl PathGlob {
         match &self.components[..] {
             [only] if self.text.contains('.') && !self.names_folder && self.is_unanchored() => {
                 let file = path.place.as_str().rsplit('/').next().unwrap_or_default();
-                only.accepts(&fold(file), Reading::AnyCase)
+                only.as_ref().is_none_or(|only| only.matches(file))
             }
             _ => self.matches(path, Reading::AnyCase),
         }
@@ -126,14 +116,11 @@ impl PathGlob {
     /// Whether a match would lie inside `folder`, as `.github/workflows` does in `.github`.
     pub fn reaches_into(&self, folder: PathView<'_>) -> bool {
         let Some(text) = self.subject(folder) else { return false };
-        let text = fold(text);
-        let names: Vec<_> = names_in(&text).collect();
+        let names: Vec<_> = names_in(text).collect();
         let leads_in = |names: &[&str]| {
+            let mut pairs = self.components.iter().zip(names);
             names.len() < self.components.len()
-                && names
-                    .iter()
-                    .zip(&self.components)
-                    .all(|(name, part)| part.accepts(name, Reading::AnyCase))
+                && pairs.all(|(glob, name)| glob.as_ref().is_none_or(|glob| glob.matches(name)))
         };
         match self.start {
             Start::Anywhere => {
@@ -157,31 +144,13 @@ impl PathGlob {
     fn matches(&self, path: PathView<'_>, reading: Reading) -> bool {
         let Some(text) = self.subject(path) else { return false };
         let text = if reading == Reading::ExactCase { text.into() } else { fold(text) };
-        let mut names = names_in(&text);
-        // `reached[n]` says that the names so far can use up the first n components.
-        let mut reached = vec![false; self.components.len() + 1];
-        let mut may_start = true;
-        loop {
-            let mut carried = may_start;
-            for (slot, component) in
-                reached.iter_mut().zip(self.components.iter().map(Some).chain([None]))
-            {
-                *slot |= carried;
-                carried = *slot && matches!(component, Some(Component::AnyFolders));
-            }
-            if reached.last() == Some(&true) {
-                return true;
-            }
-            let Some(name) = names.next() else { return false };
-            let mut advanced = false;
-            for (slot, component) in reached.iter_mut().zip(&self.components) {
-                let was_reached = *slot;
-                *slot = advanced || (was_reached && matches!(component, Component::AnyFolders));
-                advanced = was_reached && component.accepts(name, reading);
-            }
-            reached.last_mut().into_iter().for_each(|last| *last = advanced);
-            may_start = self.start == Start::Anywhere;
-        }
+        let start = self.is_unanchored().then_some(None);
+        let globs = start.into_iter().chain(self.components.iter().map(Option::as_ref));
+        line_up(globs.chain([None]), names_in(&text), |glob, name| match reading {
+            Reading::ExactCase => glob.exact.matches(name),
+            Reading::AnyCase => glob.folded().matches(name),
+            Reading::Overlap => glob.folded().matches(name) || is_aimed_at(name, glob.folded()),
+        })
     }
 
     pub fn as_str(&self) -> &str {
@@ -189,30 +158,20 @@ impl PathGlob {
     }
 }
 
-fn names_in(path: &str) -> impl Iterator<Item = &str> {
+fn names_in(path: &str) -> impl Iterator<Item = &str> + Clone {
     split_at_bytes(path, |byte| byte == b'/').filter(|name| !name.is_empty())
 }
 
 /// Without the empty and `.` components, which no place has.
 fn normalised(text: &str) -> String {
-    let (first, rest) = text.split_once('/').unwrap_or((text, ""));
-    let rest = rest.split('/').filter(|name| !matches!(*name, "" | "."));
-    [first].into_iter().chain(rest).collect::<Vec<_>>().join("/")
-}
-
-impl Component {
-    fn accepts(&self, name: &str, reading: Reading) -> bool {
-        let Component::Name { exact, folded, sample } = self else { return true };
-        match reading {
-            Reading::ExactCase => exact.matches(name),
-            Reading::AnyCase => folded.matches(name),
-            Reading::Overlap => folded.matches(name) || is_aimed_at(name, sample),
-        }
-    }
+    let mut names = split_at_bytes(text, |byte| byte == b'/');
+    let mut plain = String::from(names.next().unwrap_or_default());
+    plain.extend(names.filter(|name| !matches!(*name, "" | ".")).flat_map(|name| ["/", name]));
+    plain
 }
 
 /// `.e*` is aimed at `.env`. `*` and `*.json` are aimed at nothing: only the disk can tell.
-fn is_aimed_at(glob: &str, name: &str) -> bool {
+fn is_aimed_at(glob: &str, guard: &Pattern) -> bool {
     let without_named_classes = glob.replace("[:", "").replace(":]", "");
     let (mut simple, mut rest) = (String::new(), without_named_classes.as_str());
     while let Some((before, class)) = rest.split_once('[') {
@@ -225,7 +184,7 @@ fn is_aimed_at(glob: &str, name: &str) -> bool {
     simple.push_str(rest);
     let is_broad = glob.trim_start_matches(['*', '.']).is_empty() && glob.starts_with('*')
         || glob.strip_prefix("*.").is_some_and(|extension| !extension.contains(['*', '?', '[']));
-    has_wildcard(&simple) && !is_broad && Pattern::new(&simple).matches(name)
+    has_wildcard(&simple) && !is_broad && Pattern::new(simple).matches(&guard.text.replace('*', ""))
 }
 
 /// `a{b,c}` as `ab` and `ac`. `None` if there would be too many.

@@ -3,10 +3,11 @@
 //! A glob can only match a text that holds each of its literal pieces. Every item is filed under
 //! its rarest piece, and one pass of Aho-Corasick finds the pieces in a text.
 
-use std::collections::HashMap;
+use std::borrow::Cow;
 
 use aho_corasick::automaton::Automaton;
 use aho_corasick::nfa::noncontiguous::NFA;
+use rustc_hash::FxHashMap;
 
 use crate::text::fold;
 
@@ -35,7 +36,7 @@ impl Sieve {
         if items.len() <= FEW {
             return unindexed();
         }
-        let mut uses: HashMap<String, usize> = HashMap::new();
+        let mut uses: FxHashMap<String, usize> = FxHashMap::default();
         for piece in items.iter().flatten().flatten().flat_map(|glob| pieces_of(glob)) {
             *uses.entry(piece).or_default() += 1;
         }
@@ -43,7 +44,7 @@ impl Sieve {
         let cost = |piece: &String| uses.get(piece).copied().unwrap_or(0) * 64 + 64 / piece.len();
 
         let mut sieve = Sieve::default();
-        let (mut pieces, mut positions) = (Vec::new(), HashMap::new());
+        let (mut pieces, mut positions) = (Vec::new(), FxHashMap::default());
         for (item, conditions) in items.iter().enumerate() {
             let rarest_pieces = |globs: &Vec<&str>| -> Option<Vec<String>> {
                 globs.iter().map(|glob| pieces_of(glob).min_by_key(cost)).collect()
@@ -80,9 +81,8 @@ impl Sieve {
     }
 
     /// In order, a superset of the items that match. `texts` hands every text to its argument.
-    pub fn candidates(&self, texts: impl FnOnce(&mut dyn FnMut(&str))) -> Vec<usize> {
-        let mut found = self.unfiled.clone();
-        let Some(automaton) = &self.pieces else { return found };
+    pub fn candidates(&self, texts: impl FnOnce(&mut dyn FnMut(&str))) -> Cow<'_, [usize]> {
+        let Some(automaton) = &self.pieces else { return Cow::Borrowed(&self.unfiled) };
         let mut pieces = Vec::new();
         let mut failed = false;
         texts(&mut |text| {
@@ -98,10 +98,11 @@ impl Sieve {
         }
         pieces.sort_unstable();
         pieces.dedup();
+        let mut found = self.unfiled.clone();
         found.extend(pieces.iter().filter_map(|piece| self.items_by_piece.get(*piece)).flatten());
         found.sort_unstable();
         found.dedup();
-        found
+        found.into()
     }
 }
 
@@ -122,7 +123,7 @@ mod tests {
             text in "[abABÉé/. ]{0,8}",
         ) {
             let items: Vec<_> = globs.iter().map(|glob| vec![vec![glob.as_str()]]).collect();
-            let found = Sieve::new(&items).candidates(|scan| scan(&text));
+            let found = Sieve::new(&items).candidates(|scan| scan(&text)).into_owned();
             for (index, glob) in globs.iter().enumerate() {
                 prop_assert!(!Glob::any_case(glob).matches(&text) || found.contains(&index), "{glob:?}");
             }
@@ -135,7 +136,8 @@ mod tests {
         let items: Vec<_> =
             commands.iter().map(|command| vec![vec!["Bash"], vec![command.as_str()]]).collect();
         let found = Sieve::new(&items)
-            .candidates(|scan| ["Bash", "deploy4321 now"].into_iter().for_each(scan));
+            .candidates(|scan| ["Bash", "deploy4321 now"].into_iter().for_each(scan))
+            .into_owned();
         assert_eq!(found, [4, 43, 432, 4321]);
     }
 }

@@ -1,34 +1,37 @@
 //! A TOML text as a tree, with the way back from a value to its line.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 
+use bumpalo::Bump;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 use toml_parser::lexer::TokenKind;
 
-use crate::json::{Json, Location, Misfit, Segment};
+use super::outline::{Outline, line_at, line_ends};
+use crate::json::{Location, Misfit, Segment};
 use crate::problem::Problem;
 use crate::text::without_bom;
 
 pub struct Document<'a> {
     pub name: &'a str,
-    pub tree: Json<'a>,
-    /// The line of each key of the first two levels, or of each table in its list.
-    pub lines: BTreeMap<String, Vec<u32>>,
+    pub outline: Outline<'a>,
     text: &'a str,
     /// Only a problem needs these.
     positions: OnceCell<Option<(DeValue<'a>, Vec<usize>)>>,
 }
 
 impl<'a> Document<'a> {
-    pub fn parse(name: &'a str, text: &'a str) -> Result<Self, Problem> {
+    /// One that the build has parsed. It has no text, so its problems have no line.
+    pub fn built_in(name: &'a str, outline: Outline<'a>) -> Self {
+        Document { name, outline, text: "", positions: OnceCell::new() }
+    }
+
+    pub fn parse(name: &'a str, text: &'a str, arena: &'a Bump) -> Result<Self, Problem> {
         let text = without_bom(text);
         match DeTable::parse(text) {
             Ok(table) => {
-                let lines = lines_of(table.get_ref(), &line_ends(text));
-                let tree = tree_of(DeValue::Table(table.into_inner()));
-                Ok(Document { name, tree, lines, text, positions: OnceCell::new() })
+                let outline = Outline::of(table.into_inner(), text, arena);
+                Ok(Document { text, ..Document::built_in(name, outline) })
             }
             Err(error) => {
                 let noticed = error.span().map(|span| span.start);
@@ -40,7 +43,7 @@ impl<'a> Document<'a> {
                     }
                     _ => (noticed, error.message().trim()),
                 };
-                let line = offset.and_then(|offset| line_at(&line_ends(text), offset));
+                let line = offset.map(|offset| line_at(&line_ends(text), offset));
                 Err(Problem::error(name, line, format_args!("not valid TOML: {cause}")))
             }
         }
@@ -68,7 +71,7 @@ impl<'a> Document<'a> {
             let Some(child) = child else { break };
             found = Some(child);
         }
-        line_at(line_ends, found?.span().start)
+        Some(line_at(line_ends, found?.span().start))
     }
 }
 
@@ -89,58 +92,4 @@ fn unclosed_bracket(text: &str) -> Option<usize> {
 
 fn is_later_line(text: &str, earlier: usize, later: usize) -> bool {
     text.get(earlier..later).is_some_and(|between| between.contains('\n'))
-}
-
-fn lines_of(top: &DeTable<'_>, line_ends: &[usize]) -> BTreeMap<String, Vec<u32>> {
-    let line = |offset| line_at(line_ends, offset);
-    let mut lines = BTreeMap::new();
-    for (key, value) in top {
-        let name = key.get_ref();
-        match value.get_ref() {
-            // No objection points at a tool's entry, and there may be thousands.
-            DeValue::Table(_) if name == "tools" => {}
-            DeValue::Table(table) => lines.extend(table.keys().map(|inner| {
-                (format!("{name}.{}", inner.get_ref()), Vec::from_iter(line(inner.span().start)))
-            })),
-            DeValue::Array(items) if items.iter().any(|item| item.get_ref().is_table()) => {
-                let starts = items.iter().filter_map(|item| line(item.span().start));
-                lines.insert(name.to_string(), starts.collect());
-            }
-            _ => drop(lines.insert(name.to_string(), Vec::from_iter(line(key.span().start)))),
-        }
-    }
-    lines
-}
-
-fn line_ends(text: &str) -> Vec<usize> {
-    text.match_indices('\n').map(|(offset, _)| offset).collect()
-}
-
-fn line_at(line_ends: &[usize], offset: usize) -> Option<u32> {
-    u32::try_from(line_ends.partition_point(|end| *end < offset) + 1).ok()
-}
-
-fn tree_of(value: DeValue<'_>) -> Json<'_> {
-    let number = |number: Option<serde_json::Number>| {
-        number.map_or(Json::List(vec![Json::Null]), Json::Number)
-    };
-    match value {
-        DeValue::String(text) => Json::Text(text),
-        DeValue::Boolean(value) => Json::Bool(value),
-        // A number out of range becomes a value that fits no key, so that it is an error.
-        DeValue::Integer(whole) => {
-            number(i64::from_str_radix(whole.as_str(), whole.radix()).ok().map(Into::into))
-        }
-        DeValue::Float(float) => number(float.as_str().parse().ok()),
-        DeValue::Datetime(when) => Json::Text(when.to_string().into()),
-        DeValue::Array(items) => {
-            Json::List(items.into_iter().map(|item| tree_of(item.into_inner())).collect())
-        }
-        DeValue::Table(table) => Json::Object(
-            table
-                .into_iter()
-                .map(|(key, value)| (key.into_inner(), tree_of(value.into_inner())))
-                .collect(),
-        ),
-    }
 }

@@ -1,10 +1,15 @@
 //! One policy file, read and checked on its own.
 
+use std::sync::Arc;
+
+use bumpalo::Bump;
 use serde::Deserialize;
 
+use super::built_in::PRESETS;
 use super::document::Document;
 use super::file::{Action, PolicyFile, RuleFile, Texts};
 use super::notes::seconds_at;
+use super::outline::Outline;
 use crate::json::{Location, Misfit};
 use crate::kind::{KINDS, Kind};
 use crate::matching::has_wildcard;
@@ -13,12 +18,6 @@ use crate::problem::Problem;
 use crate::text::nearest;
 
 const VERSION: u32 = 1;
-
-pub const PRESETS: [(&str, &str); 3] = [
-    ("coding", include_str!("../../data/coding.toml")),
-    ("tinadec", include_str!("../../data/tinadec.toml")),
-    ("mnote", include_str!("../../data/mnote.toml")),
-];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Author {
@@ -38,6 +37,8 @@ impl Author {
 
 pub struct Layer<'a> {
     pub document: Document<'a>,
+    /// What its origins call it.
+    pub(super) source: Arc<str>,
     pub file: PolicyFile,
     pub author: Author,
     /// False for a file that can only tighten, unless it is a repository's and the user trusts it.
@@ -45,31 +46,48 @@ pub struct Layer<'a> {
 }
 
 impl<'a> Layer<'a> {
-    pub fn read(name: &'a str, text: &'a str, author: Author) -> Result<Self, Vec<Problem>> {
-        let document = Document::parse(name, text).map_err(|problem| vec![problem])?;
+    pub fn read(
+        name: &'a str,
+        text: &'a str,
+        author: Author,
+        arena: &'a Bump,
+    ) -> Result<Self, Vec<Problem>> {
+        let document = Document::parse(name, text, arena).map_err(|problem| vec![problem])?;
+        Layer::of(document, name.into(), author)
+    }
+
+    pub fn built_in(name: &'a str, outline: Outline<'a>) -> Result<Self, Vec<Problem>> {
+        Layer::of(
+            Document::built_in(name, outline),
+            format!("preset {name}").into(),
+            Author::BuiltIn,
+        )
+    }
+
+    fn of(document: Document<'a>, source: Arc<str>, author: Author) -> Result<Self, Vec<Problem>> {
+        let tree = &document.outline.tree;
         // A later format may have other keys, and its version is the clearer complaint.
-        let version =
-            document.tree.get("version").and_then(|version| u32::deserialize(version).ok());
+        let version = tree.get("version").and_then(|version| u32::deserialize(version).ok());
         if let Some(other) = version.filter(|version| *version != VERSION) {
             let misfit =
                 Misfit::new(Location::of("version"), format!("format {other} is not known"));
             return Err(vec![document.problem(&misfit.with_help("this toolgate reads format 1"))]);
         }
-        let file = PolicyFile::deserialize(&document.tree)
-            .map_err(|misfit| vec![document.problem(&misfit)])?;
+        let file =
+            PolicyFile::deserialize(tree).map_err(|misfit| vec![document.problem(&misfit)])?;
         let errors: Vec<_> =
             errors_in(&file).iter().map(|misfit| document.problem(misfit)).collect();
         let may_allow = !author.only_tightens();
         if errors.is_empty() {
-            Ok(Layer { document, file, author, may_allow })
+            Ok(Layer { document, source, file, author, may_allow })
         } else {
             Err(errors)
         }
     }
 }
 
-pub fn preset_named(name: &str) -> Option<(&'static str, &'static str)> {
-    PRESETS.into_iter().find(|(preset, _)| preset.eq_ignore_ascii_case(name.trim()))
+pub fn preset_named(name: &str) -> Option<(&'static str, Outline<'static>)> {
+    PRESETS.iter().copied().find(|(preset, _)| preset.eq_ignore_ascii_case(name.trim()))
 }
 
 fn errors_in(file: &PolicyFile) -> Vec<Misfit> {

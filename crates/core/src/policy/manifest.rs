@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use bumpalo::Bump;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -111,7 +112,8 @@ impl AnnotationsFile {
 
 impl Manifest {
     pub fn add(&mut self, source: &str, text: &str, lister: Lister) -> Result<(), Problem> {
-        let tree = json::parse(text, 120).map_err(|error| {
+        let arena = Bump::new();
+        let tree = json::parse(text, 120, &arena).map_err(|error| {
             Problem::error(
                 source,
                 u32::try_from(error.line()).ok(),

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::built_in::AGENT_TOOLS;
 use super::file::{Action, PolicyFile, Texts};
 use super::layer::{Author, Layer};
 use super::notes::Note;
@@ -11,10 +12,11 @@ use super::rules::Rules;
 use super::tools::Tools;
 use super::{Group, Inputs, Policy, Protected, ScopeLists, Secrets, Settings};
 use crate::matching::{Areas, GlobSet, PathGlob, PathGlobSet};
+use crate::problem::Problem;
 use crate::rating::Risk;
 
 /// The manifest moves into the policy.
-pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
+pub fn merge(inputs: &mut Inputs<'_>) -> Result<Policy, Vec<Problem>> {
     let layers = &inputs.layers;
     let mut settings = Settings::default();
     let (mut root, mut scope, mut hints) = (None, ScopeLists::default(), Vec::new());
@@ -56,7 +58,7 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
         .iter()
         .flat_map(|(_, tools)| tools)
         .flat_map(|tool| readings_of_name(tool))
-        .map(|tool| (tool, None));
+        .map(|tool| (tool.into(), None));
     let by_policy = tool_names(layers, "disabled_tools", |file| &file.disabled_tools);
     let never_auto = tool_names(layers, "never_auto", |file| &file.never_auto);
     let protected: Vec<_> = layers.iter().filter_map(protected_by).collect();
@@ -66,8 +68,10 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
         secrets.iter().map(|layer| &layer.globs).chain(protected.iter().map(|one| &one.globs));
     let guards = guards.flat_map(PathGlobSet::globs).chain(rules.guarded_paths());
     let guarded_places: BTreeSet<_> = guards.filter_map(PathGlob::fixed_part).collect();
-    let agent_tools = Some(&inputs.agent_tools).filter(|_| settings.routine.has(Group::AgentTools));
-    Policy {
+    let has_agent_tools = settings.routine.has(Group::AgentTools);
+    let agent_tools =
+        has_agent_tools.then(|| Layer::built_in("built-in", AGENT_TOOLS)).transpose()?;
+    Ok(Policy {
         fingerprint: inputs.fingerprint,
         origins: Origins::new(layers),
         limits: inputs.limits,
@@ -84,10 +88,10 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Policy {
         secrets,
         guards_paths: layers.iter().any(|layer| guards_paths(&layer.file)),
         protected,
-        tools: Tools::new(layers, agent_tools),
+        tools: Tools::new(layers, agent_tools.as_ref().map(|layer| &layer.file.tools)),
         rules,
         manifest,
-    }
+    })
 }
 
 /// The entries of one list of tools, from every file.
@@ -98,7 +102,9 @@ fn tool_names<'l>(
 ) -> impl Iterator<Item = (String, Option<Origin>)> {
     layers.iter().flat_map(move |layer| {
         let (entries, origin) = (list(&layer.file).0.iter(), layer.origin(key));
-        entries.flat_map(|entry| readings_of_name(entry)).map(move |name| (name, origin.clone()))
+        entries
+            .flat_map(|entry| readings_of_name(entry))
+            .map(move |name| (name.into(), origin.clone()))
     })
 }
 

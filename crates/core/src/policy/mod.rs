@@ -1,5 +1,6 @@
 //! A loaded policy: everything that the checks need and a request does not bring.
 
+mod built_in;
 mod document;
 pub mod file;
 mod hermes;
@@ -8,6 +9,7 @@ pub mod manifest;
 mod merge;
 mod notes;
 mod origin;
+mod outline;
 mod restrictions;
 mod routine;
 mod rules;

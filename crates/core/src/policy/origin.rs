@@ -1,10 +1,9 @@
 //! Where in its files a policy says something.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
-use super::layer::{Author, Layer};
+use super::layer::Layer;
 
 /// It displays as `SOURCE:LINE`.
 #[derive(Clone)]
@@ -14,7 +13,7 @@ pub struct Origin {
 }
 
 /// For each key that holds one value, the line that counts.
-pub struct Origins(BTreeMap<String, Origin>);
+pub struct Origins(Vec<(String, Origin)>);
 
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -30,26 +29,22 @@ impl Layer<'_> {
 
     /// That of each table under a key such as `rule`.
     pub fn origins(&self, key: &str) -> impl Iterator<Item = Origin> {
-        let name = self.document.name;
-        let source: Arc<str> = if self.author == Author::BuiltIn {
-            format!("preset {name}").into()
-        } else {
-            name.into()
-        };
-        let lines = self.document.lines.get(key).into_iter().flatten();
-        lines.map(move |line| Origin { source: source.clone(), line: *line })
+        let lines = self.document.outline.lines.iter().filter(move |(own, _)| *own == key);
+        lines.map(|(_, line)| Origin { source: self.source.clone(), line: *line })
     }
 }
 
 impl Origins {
     pub fn new(layers: &[Layer<'_>]) -> Self {
         let keys = layers.iter().flat_map(|layer| {
-            layer.document.lines.keys().filter_map(|key| Some((key.clone(), layer.origin(key)?)))
+            let runs = layer.document.outline.lines.chunk_by(|a, b| a.0 == b.0);
+            let origin = |line| Origin { source: layer.source.clone(), line };
+            runs.filter_map(<[_]>::first).map(move |(key, line)| (key.to_string(), origin(*line)))
         });
         Origins(keys.collect())
     }
 
     pub fn of(&self, key: &str) -> Option<&Origin> {
-        self.0.get(key)
+        self.0.iter().rfind(|(own, _)| own == key).map(|(_, origin)| origin)
     }
 }

@@ -1,6 +1,6 @@
 //! Allow, ask and deny rules, and the index that finds the few that could apply to a call.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use super::file::{Action, RuleFile, Texts};
 use super::layer::Layer;
@@ -41,7 +41,7 @@ pub struct Rules {
     rules: Vec<Rule>,
     sieve: Sieve,
     /// The top-level parameters that rules look into, folded. No other value is scanned.
-    named_params: HashSet<String>,
+    named_params: FxHashSet<String>,
     /// Some ask or deny rule is about branches, so an unknown branch could be the one it means.
     pub guards_branches: bool,
     pub guards_remotes: bool,
@@ -82,7 +82,7 @@ impl Rules {
 
     /// A few rules, among which are all that can match these texts. `texts` hands each to its argument.
     pub fn candidates(&self, texts: impl FnOnce(&mut dyn FnMut(&str))) -> Vec<&Rule> {
-        self.sieve.candidates(texts).into_iter().filter_map(|index| self.rules.get(index)).collect()
+        self.sieve.candidates(texts).iter().filter_map(|index| self.rules.get(*index)).collect()
     }
 }
 

@@ -1,10 +1,9 @@
 //! Reads the sources of a policy, or says all that is wrong with them.
 
-use std::collections::BTreeMap;
-
+use bumpalo::Bump;
 use serde::Deserialize;
 
-use super::file::ToolFile;
+use super::built_in::PARAMETERS;
 use super::layer::{Author, Layer, preset_named};
 use super::manifest::{Lister, Manifest};
 use super::{Source, hermes};
@@ -34,37 +33,33 @@ pub struct Inputs<'a> {
     /// Each profile's name, and the tools that it disables.
     pub profiles: Vec<(&'a str, Vec<String>)>,
     pub limits: Limits,
-    /// The ratings that `routine.agent_tools` turns on.
-    pub agent_tools: BTreeMap<String, ToolFile>,
     pub fingerprint: [u8; 32],
 }
 
 impl<'a> Inputs<'a> {
-    pub fn read(sources: &'a [Source]) -> Result<Self, Vec<Problem>> {
-        let agent_tools = include_str!("../../data/agent-tools.toml");
-        let mut inputs = Inputs {
-            agent_tools: Layer::read("built-in", agent_tools, Author::BuiltIn)?.file.tools,
-            fingerprint: fingerprint(sources),
-            ..Inputs::default()
-        };
-        let parameters = include_str!("../../data/parameters.toml");
-        inputs.layers.push(Layer::read("built-in", parameters, Author::BuiltIn)?);
+    pub fn read(sources: &'a [Source], arena: &'a Bump) -> Result<Self, Vec<Problem>> {
+        let layers = vec![Layer::built_in("built-in", PARAMETERS)?];
+        let mut inputs = Inputs { layers, fingerprint: fingerprint(sources), ..Inputs::default() };
         let errors: Vec<_> =
-            sources.iter().filter_map(|source| inputs.add(source).err()).flatten().collect();
+            sources.iter().filter_map(|source| inputs.add(source, arena).err()).flatten().collect();
         // These come last, so that nothing overrides what they tighten.
         inputs.layers.sort_by_key(|layer| layer.author.only_tightens());
         if errors.is_empty() { Ok(inputs) } else { Err(errors) }
     }
 
-    fn add(&mut self, Source { kind, name, text }: &'a Source) -> Result<(), Vec<Problem>> {
+    fn add(
+        &mut self,
+        Source { kind, name, text }: &'a Source,
+        arena: &'a Bump,
+    ) -> Result<(), Vec<Problem>> {
         let one = |problem| vec![problem];
+        let layer = |author| Layer::read(name, text, author, arena);
         match kind.as_str() {
-            "policy" => self.add_policy(name, text)?,
-            "tightening-policy" => self.layers.push(Layer::read(name, text, Author::Member)?),
-            "repository-policy" => self.layers.push(Layer::read(name, text, Author::Repository)?),
+            "policy" => self.add_policy(layer(Author::Operator)?)?,
+            "tightening-policy" => self.layers.push(layer(Author::Member)?),
+            "repository-policy" => self.layers.push(layer(Author::Repository)?),
             "trusted-repository-policy" => {
-                let layer = Layer::read(name, text, Author::Repository)?;
-                self.layers.push(Layer { may_allow: true, ..layer });
+                self.layers.push(Layer { may_allow: true, ..layer(Author::Repository)? });
             }
             "manifest" => self.add_manifest(name, text, Lister::Operator).map_err(one)?,
             "server-manifest" => self.add_manifest(name, text, Lister::Server).map_err(one)?,
@@ -85,16 +80,15 @@ impl<'a> Inputs<'a> {
         self.manifest.get_or_insert_default().add(name, text, lister)
     }
 
-    fn add_policy(&mut self, name: &'a str, text: &'a str) -> Result<(), Vec<Problem>> {
-        let layer = Layer::read(name, text, Author::Operator)?;
-        for (preset, text) in layer.file.extends.0.iter().filter_map(|name| preset_named(name)) {
+    fn add_policy(&mut self, layer: Layer<'a>) -> Result<(), Vec<Problem>> {
+        for (preset, outline) in layer.file.extends.0.iter().filter_map(|name| preset_named(name)) {
             // Laid down twice, a preset would undo what the files between have set.
             if !self
                 .layers
                 .iter()
                 .any(|laid| laid.author == Author::BuiltIn && laid.document.name == preset)
             {
-                self.layers.push(Layer::read(preset, text, Author::BuiltIn)?);
+                self.layers.push(Layer::built_in(preset, outline)?);
             }
         }
         self.layers.push(layer);
@@ -107,7 +101,8 @@ fn fingerprint(sources: &[Source]) -> [u8; 32] {
 }
 
 fn read_limits(name: &str, text: &str) -> Result<Limits, Problem> {
-    let tree = json::parse(text, 2).map_err(|error| Problem::error(name, None, error))?;
+    let arena = Bump::new();
+    let tree = json::parse(text, 2, &arena).map_err(|error| Problem::error(name, None, error))?;
     let limits =
         Limits::deserialize(&tree).map_err(|misfit| Problem::misfit(name, None, &misfit))?;
     if limits.nesting > MOST_NESTING {

@@ -89,10 +89,11 @@ impl ToolEntry {
             (&tool.plain, ParamRole::Plain),
         ];
         // The first role under a name counts, so a later file's goes in front.
-        let added = roles
-            .into_iter()
-            .flat_map(|(names, role)| names.0.iter().map(move |name| (name.clone(), role)));
-        self.roles.splice(..0, added);
+        let earlier = std::mem::take(&mut self.roles);
+        for (names, role) in roles {
+            self.roles.extend(names.0.iter().map(|name| (name.clone(), role)));
+        }
+        self.roles.extend(earlier);
         self.claims =
             if tool.effect.is_some() { claims_of(tool) } else { claims_of(tool).or(self.claims) };
         self.effect = tool.effect.or(self.effect);
@@ -107,7 +108,7 @@ impl ToolEntry {
 impl Tools {
     /// `defaults` count for the keys that no file has.
     pub fn new(layers: &[Layer<'_>], defaults: Option<&BTreeMap<String, ToolFile>>) -> Self {
-        let mut entries = BTreeMap::<String, ToolEntry>::new();
+        let mut entries = BTreeMap::<&str, ToolEntry>::new();
         let mut raised = BTreeMap::<String, Claims>::new();
         for layer in layers {
             for (key, tool) in &layer.file.tools {
@@ -115,7 +116,7 @@ impl Tools {
                     let claims = raised.entry(key.clone()).or_default();
                     *claims = claims.stricter(claims_of(tool));
                 } else {
-                    let entry = entries.entry(key.clone()).or_default();
+                    let entry = entries.entry(key).or_default();
                     entry.overlay(tool);
                     entry.is_rated_by_user |=
                         layer.author == Author::Operator && claims_of(tool) != Claims::default();
@@ -123,12 +124,13 @@ impl Tools {
             }
         }
         for (key, tool) in defaults.into_iter().flatten() {
-            entries.entry(key.clone()).or_insert_with(|| {
+            entries.entry(key).or_insert_with(|| {
                 let mut entry = ToolEntry::default();
                 entry.overlay(tool);
                 entry
             });
         }
+        let entries = entries.into_iter().map(|(key, entry)| (key.into(), entry));
         Tools { entries: GlobMap::new(entries), raised: GlobMap::new(raised) }
     }
 
@@ -294,5 +296,5 @@ fn is_same_name(a: &str, b: &str) -> bool {
             .filter(|byte| !matches!(byte, b'_' | b'-'))
             .map(|byte| byte.to_ascii_lowercase())
     }
-    letters(a).eq(letters(b))
+    a == b || letters(a).eq(letters(b))
 }

@@ -77,7 +77,7 @@ fn is_planning(level: &str) -> bool {
 pub fn refuse_scope_without_level(caller: &Json<'_>) -> Result<(), Misfit> {
     for name in ["ai_access_scope", "aiAccessScope"] {
         let members = caller.get(name).map(Json::members).unwrap_or_default();
-        let mut keys = members.iter().map(|(key, _)| key.as_ref());
+        let mut keys = members.iter().map(|(key, _)| *key);
         if !members.is_empty()
             && !keys.any(|key| matches!(key, "permission_level" | "permissionLevel"))
         {

@@ -5,6 +5,7 @@ mod limits;
 mod near_misses;
 mod workspace;
 
+use bumpalo::Bump;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -171,11 +172,11 @@ pub struct Valid<'a> {
 }
 
 /// The tree of a request or a caller, or why there is none.
-pub fn parse<'a>(text: &'a str, limits: &Limits) -> Result<Json<'a>, String> {
+pub fn parse<'a>(text: &'a str, limits: &Limits, arena: &'a Bump) -> Result<Json<'a>, String> {
     if text.len() > limits.request_bytes {
         return Err(format!("it is larger than the limit of {} bytes", limits.request_bytes));
     }
-    json::parse(text, limits.nesting).map_err(|error| error.to_string())
+    json::parse(text, limits.nesting, arena).map_err(|error| error.to_string())
 }
 
 /// A misfit in words, with its line in `text`.
@@ -285,7 +286,7 @@ fn check_tool_id(tool_id: &str, repeats: [(&str, Option<&str>); 2]) -> Result<()
 }
 
 fn risk_named(name: &str, location: impl Fn() -> Location) -> Result<Risk, Misfit> {
-    Risk::deserialize(&Json::Text(name.into())).map_err(|misfit| {
+    Risk::deserialize(&Json::Text(name)).map_err(|misfit| {
         Misfit::new(location(), misfit.to_string()).with_help(misfit.help().unwrap_or_default())
     })
 }
@@ -294,7 +295,8 @@ fn with_constraints(mut claims: Claims, constraints: &[&str]) -> Result<Claims, 
     for (index, constraint) in constraints.iter().enumerate() {
         let location = || Location::of("tool_spec.constraints").index(index);
         let (key, value) = constraint.split_once('=').unwrap_or((constraint, "true"));
-        let is_key = |name: &str| key.trim().eq_ignore_ascii_case(name);
+        let key = key.trim();
+        let is_key = |name: &str| key.eq_ignore_ascii_case(name);
         let flag = || match value.trim() {
             yes if yes.eq_ignore_ascii_case("true") => Ok(true),
             no if no.eq_ignore_ascii_case("false") => Ok(false),

@@ -112,7 +112,7 @@ impl Entry {
     }
 
     pub fn subcommand(self, name: &str) -> Option<Self> {
-        find(&format!("{} {name}", self.key)).filter(|_| !name.contains(' '))
+        find(&[self.key, " ", name].concat()).filter(|_| !name.contains(' '))
     }
 
     pub fn has_subcommands(self) -> bool {

@@ -1,0 +1,29 @@
+//! Turns the built-in policy files into static trees, so that loading a policy parses only the user's.
+
+#[path = "src/json/tree.rs"]
+#[allow(dead_code, reason = "the tree is only printed")]
+mod json;
+#[path = "src/policy/outline.rs"]
+#[allow(dead_code, reason = "the outline is only printed")]
+mod outline;
+
+use std::error::Error;
+use std::path::Path;
+use std::{env, fs};
+
+fn main() -> Result<(), Box<dyn Error>> {
+    for name in ["agent-tools", "parameters", "coding", "tinadec", "mnote"] {
+        let path = format!("data/{name}.toml");
+        println!("cargo::rerun-if-changed={path}");
+        let (text, arena) = (fs::read_to_string(&path)?, bumpalo::Bump::new());
+        let table = toml::de::DeTable::parse(&text).map_err(|error| format!("{path}: {error}"))?;
+        let printed = format!("{:#?}", outline::Outline::of(table.into_inner(), &text, &arena));
+        // What `Debug` prints is Rust, but for the `&` of a slice. A text's line starts with its quote.
+        let code = printed.lines().map(str::trim).map(|line| match line.find('[') {
+            Some(_) if !line.starts_with('"') => line.replace('[', "&["),
+            _ => line.into(),
+        });
+        fs::write(Path::new(&env::var("OUT_DIR")?).join(name), code.collect::<String>())?;
+    }
+    Ok(())
+}
