@@ -147,21 +147,25 @@ impl Code {
         self.shared("Rows", format!("Rows {{ flags: &[{flags}], prints: &[{prints}] }}"))
     }
 
+    /// A block may add its words to several lists. Each list is a static of its own, so that a
+    /// program holds only those that it reads.
     fn lists(&mut self, blocks: &[Block]) {
-        let (mut variants, mut arms) = (String::new(), String::new());
+        let mut lists = BTreeMap::<_, String>::new();
         for block in blocks {
-            let Some(name) = block.halves().0.strip_prefix('%').map(camel_case) else { continue };
             let words = block.rows.iter().flat_map(|line| line.text.split_whitespace());
-            let patterns: String = words.map(|word| pattern(word, &block.head)).collect();
-            write!(variants, "{name},").unwrap();
-            write!(arms, "Self::{name} => &[{patterns}],").unwrap();
+            for name in block.halves().0.split(' ').filter_map(|name| name.strip_prefix('%')) {
+                let patterns = words.clone().map(|word| pattern(word, &block.head));
+                lists.entry(camel_case(name)).or_default().extend(patterns);
+            }
         }
-        writeln!(
-            self.text,
-            "/// A list in `tables/lists.txt`.\n#[derive(Clone, Copy)]\npub enum List {{ {variants} }}\n\
-             impl List {{ fn patterns(self) -> &'static [Pattern] {{ match self {{ {arms} }} }} }}"
-        )
-        .unwrap();
+        for (name, patterns) in lists {
+            let patterns = self.shared("&[Pattern]", format!("&[{patterns}]"));
+            writeln!(
+                self.text,
+                "#[allow(non_upper_case_globals)] impl List {{ pub const {name}: List = List({patterns}); }}"
+            )
+            .unwrap();
+        }
     }
 
     fn entries(&mut self, blocks: &[Block]) {

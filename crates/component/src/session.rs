@@ -31,6 +31,19 @@ impl wit::Guest for Component {
         let found = serde_json::from_str(&found).map_err(|error| format!("found: {error}"))?;
         lowered(step.into_inner::<Paused>().resume(policy.get::<Policy>(), found)?)
     }
+
+    fn draft(
+        policy: wit::PolicyBorrow<'_>,
+        wish: String,
+        request: String,
+        trust: wit::Trust,
+        known: String,
+    ) -> Result<String, String> {
+        let wish = serde_json::from_str(&wish).map_err(|error| format!("wish: {error}"))?;
+        let known = serde_json::from_str(&known).map_err(|error| format!("known: {error}"))?;
+        let drafting = policy.get::<Policy>().draft(&wish, &request, trust.into(), &known)?;
+        serde_json::to_string(&drafting).map_err(|error| error.to_string())
+    }
 }
 
 fn lowered(next: Next) -> Result<wit::Next, String> {

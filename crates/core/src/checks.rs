@@ -1,8 +1,8 @@
 //! The deterministic gate. Every check runs, and adds its objections to one list.
 
 use crate::assess::availability::{self, Use};
-use crate::assess::memory::{self, Recall};
-use crate::assess::objection::{Ground, Raised, Weight};
+use crate::assess::grants::{self, Recall};
+use crate::assess::objection::{self, Ground, Raised};
 use crate::assess::rating::Rated;
 use crate::assess::{Case, conditions, describe, guarded, notes, planning, rules, scope};
 use crate::code::Code;
@@ -12,6 +12,7 @@ use crate::matching::Glob;
 use crate::policy::file::Action;
 use crate::policy::{Origin, Rule, readings_of_name};
 use crate::text::{Quoted, non_blank, one_line};
+use crate::tier::{Tier, Weight};
 use crate::tool_name::ToolName;
 
 type Check = fn(&Case<'_>, &mut Vec<Raised>);
@@ -43,14 +44,25 @@ pub fn run(case: &Case<'_>) -> Checked {
     let for_approval = if is_harmless { &[] } else { APPROVAL.as_slice() };
     let last: (Stage, Check) = (Stage::AllowedDecisions, allowed_decisions);
     let (mut objections, mut deciding) = (Vec::new(), (Weight::Judge, Stage::Judge));
+    let mut lasting = None;
     for (stage, check) in LIMITS.iter().chain(for_approval).chain([&last]) {
-        let earlier = objections.len();
-        check(case, &mut objections);
-        objections.iter_mut().skip(earlier).for_each(|raised| memory::open_to_judge(case, raised));
-        let weight = objections.iter().skip(earlier).map(|raised| raised.weight).max();
-        if let Some(weight) = weight.filter(|weight| *weight > deciding.0) {
+        let mut found = Vec::new();
+        check(case, &mut found);
+        found.retain_mut(|raised| {
+            let lifting = grants::lasting_for(case, raised);
+            lasting = lasting.or(lifting);
+            grants::open_to_judge(case, raised);
+            lifting.is_none()
+        });
+        let weight = objection::tier_of(&found).weight();
+        if weight > deciding.0 {
             deciding = (weight, *stage);
         }
+        objections.append(&mut found);
+    }
+    if let Some(lasting) = lasting.filter(|_| objections.is_empty()) {
+        let recall = Recall::Allowed(one_line(&lasting.reason, 500).into());
+        return Checked { objections, stage: Stage::AutoApprove, recall };
     }
     if objections.is_empty() {
         let stage = if is_harmless { Stage::NoApprovalNeeded } else { Stage::AutoApprove };
@@ -68,8 +80,11 @@ pub fn run(case: &Case<'_>) -> Checked {
 pub fn approval(case: &Case<'_>, recall: &Recall) -> Ruling {
     let say = case.language;
     if let Recall::Covered(grants) = recall {
-        let reason = say.earlier_yes_covers(memory::in_words(grants, say));
+        let reason = say.earlier_yes_covers(grants::in_words(grants, say));
         return Ruling::approve(Code::Remembered, reason);
+    }
+    if let Recall::Allowed(reason) = recall {
+        return Ruling::approve(Code::AutoApproved, say.policy_allows(reason));
     }
     if is_harmless(case) {
         return Ruling::approve(Code::NoApprovalNeeded, say.is_harmless());
@@ -218,17 +233,17 @@ fn delegation(case: &Case<'_>, found: &mut Vec<Raised>) {
 fn risk(case: &Case<'_>, found: &mut Vec<Raised>) {
     let (ceiling, settings, origins) =
         (case.ceiling(), &case.policy.settings, &case.policy.origins);
-    let weight = if case.is_lifted_by_note() { Weight::Judge } else { Weight::Person };
     let mut too_risky: Vec<_> =
         case.parts().filter(|(_, rated)| rated.rating.risk > ceiling).collect();
     too_risky.sort_by_key(|(_, rated)| std::cmp::Reverse(rated.rating.risk));
     for (part, rated) in too_risky {
         // It is a doubt instead, which the judge may settle.
         let is_doubt = rated.is_unknown && rated.known_risk <= ceiling && settings.unknown_commands;
-        if !is_doubt && !memory::is_settled_by_rule(case, part, &rated.rules) {
+        if !is_doubt && !grants::is_settled_by_rule(case, part, &rated.rules) {
             let origin = origins.of("max_auto_risk").or_else(|| origins.of("delegation_level"));
             let raised = describe::objection(case, part, Ground::Risk).stated_at(origin);
-            found.push(Raised { weight, ..raised });
+            let tier = if case.is_lifted_by_note() { Tier::Judged } else { raised.tier };
+            found.push(Raised { tier, ..raised });
         }
     }
 }

@@ -5,10 +5,8 @@ use std::borrow::Cow;
 use bumpalo::Bump;
 use self_cell::self_cell;
 
-use crate::assess::Case;
-use crate::assess::conditions;
-use crate::assess::memory::Recall;
-use crate::assess::objection::{self, Raised, Weight};
+use crate::assess::grants::Recall;
+use crate::assess::{Case, conditions, lifting, objection};
 use crate::checks::{self, Checked};
 use crate::decision::{CheckOutcome, Decision, DecisionId, Judged, Ruling};
 use crate::disk::{Disk, Finding, Lookup};
@@ -21,6 +19,7 @@ use crate::policy::file::Inbox;
 use crate::request::{self, Valid};
 use crate::review::Review;
 use crate::text::paragraph;
+use crate::tier::Weight;
 
 /// An oversized request is not hashed whole, so that it is refused quickly.
 const HASHED_WHEN_TOO_LARGE: usize = 4096;
@@ -110,7 +109,7 @@ impl Examination {
         }
     }
 
-    fn lookups(&self) -> Option<Progress> {
+    pub(crate) fn lookups(&self) -> Option<Progress> {
         let missing = self.disk.as_ref()?.take_missing();
         (!missing.is_empty()).then_some(Progress::LookUp(missing))
     }
@@ -191,7 +190,7 @@ impl<'c> Standing<'c> {
 
     /// `None` where the rules approve.
     fn weight(&self) -> Option<Weight> {
-        self.checked.objections.iter().map(|raised| raised.weight).max()
+        self.checked.objections.iter().map(|raised| raised.weight()).max()
     }
 
     /// Joins the standings of a call with and without its author's claims. The stricter decides. On a
@@ -219,14 +218,16 @@ impl<'c> Standing<'c> {
         verdict: impl FnOnce(&Prompt) -> Option<ModelReply>,
     ) -> Progress {
         let Checked { objections, stage, recall } = self.checked;
-        let is_grave = objections.iter().any(Raised::is_grave);
+        let is_grave = objection::tier_of(&objections).is_grave();
         let is_for_inbox = match self.case.policy.settings.inbox {
             Inbox::All => true,
             Inbox::Grave if is_grave => true,
             Inbox::Grave | Inbox::Rules => objections.iter().any(|raised| raised.is_for_inbox),
         };
+        let is_allowable =
+            terms.trust == Trust::Full && lifting::is_allowable(self.case, &objections);
         let listed = objection::listed(objections, self.case.language);
-        let mut ruling = match listed.first().map(|first| (first.weight, first.code)) {
+        let mut ruling = match listed.first().map(|first| (first.weight(), first.code)) {
             None => checks::approval(self.case, &recall),
             Some((Weight::Nobody, code)) => Ruling::deny(code, ""),
             Some((Weight::Person, code)) => Ruling::person(code, ""),
@@ -249,6 +250,12 @@ impl<'c> Standing<'c> {
             remembers: if is_asked { recall.keys(self.case) } else { Vec::new() },
             is_grave,
             is_for_inbox: is_for_inbox && is_asked,
+            is_allowable: is_allowable && is_asked,
+            language: if is_allowable && is_asked {
+                self.case.language
+            } else {
+                Default::default()
+            },
             tests: conditions::test_news(self.case.routine()),
             tighten_only: terms.trust == Trust::TightenOnly,
             footprint: terms.wants_footprint.then(|| Footprint::of(self.case)),

@@ -24,10 +24,7 @@ pub enum Step {
 impl Policy {
     /// Goes as far as what the host knows allows.
     pub fn review(&self, request: &str, trust: Trust, known: &Known, id: DecisionId) -> Progress {
-        let mut request = Examination::new(self, request.into(), known.disk.is_some());
-        if let Some((disk, findings)) = request.disk.as_mut().zip(known.disk.clone()) {
-            findings.into_iter().for_each(|finding| disk.add(finding));
-        }
+        let request = self.examination(request, known);
         let terms = Terms { trust, now: known.now, ..Terms::default() };
         self.examine(&request, terms, id, |_| known.reply.clone())
     }
@@ -115,6 +112,15 @@ impl Policy {
         let caller =
             Caller::read(&tree).map_err(|misfit| request::explain(&misfit, &tree, text))?;
         Ok(then(&caller))
+    }
+
+    /// A request with all that the host has found for it.
+    pub(crate) fn examination(&self, request: &str, known: &Known) -> Examination {
+        let mut request = Examination::new(self, request.into(), known.disk.is_some());
+        if let Some((disk, findings)) = request.disk.as_mut().zip(known.disk.clone()) {
+            findings.into_iter().for_each(|finding| disk.add(finding));
+        }
+        request
     }
 
     /// A request whose disk the host does not see.

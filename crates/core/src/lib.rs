@@ -18,6 +18,7 @@ mod code;
 mod condition;
 mod decision;
 mod disk;
+pub mod draft;
 mod examination;
 mod exchange;
 mod facts;
@@ -38,8 +39,8 @@ mod review;
 #[cfg(feature = "schema")]
 pub mod schema;
 mod text;
+mod tier;
 mod tool_name;
-mod tool_verbs;
 mod wording;
 mod words;
 

@@ -3,9 +3,10 @@
 use serde::Serialize;
 use toolgate_shell::Target;
 
-use crate::assess::{Case, memory};
+use crate::assess::{Case, lifting};
 use crate::checks;
 use crate::facts::{Bases, Part, name_of};
+use crate::policy::{Cover, Grant};
 use crate::rating::Risk;
 use crate::wording::Language;
 
@@ -24,15 +25,15 @@ pub struct TouchedPath {
 pub struct FactsReport {
     /// The call itself, then each command in it and each tool that it calls in turn.
     parts: Vec<PartReport>,
-    /// What a yes to the call covers, if a policy can name all of it.
-    subjects: Vec<SubjectReport>,
+    /// What a yes to the call covers, if all of it is subcommands in the root, hosts, folders and tools.
+    subjects: Vec<GrantReport>,
     /// That of its reasons.
     language: Language,
 }
 
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-struct SubjectReport {
+struct GrantReport {
     /// `command`, `host`, `folder` or `tool`.
     kind: String,
     name: String,
@@ -62,14 +63,24 @@ impl FactsReport {
             .parts()
             .map(|(part, rated)| PartReport::of(part, rated.rating.risk, &case.facts.bases));
         let objections = checks::run(case).objections;
-        let subjects = memory::subjects(case, &objections).into_iter();
-        let subjects =
-            subjects.map(|(kind, name)| SubjectReport { kind: kind.into(), name: name.into() });
-        FactsReport {
-            parts: parts.collect(),
-            subjects: subjects.collect(),
-            language: case.language,
-        }
+        let root = case.facts.bases.root.to_string();
+        let grants = lifting::lasting_grants(case, &objections).into_iter().flatten();
+        let subjects: Option<Vec<_>> =
+            grants.map(|grant| GrantReport::of(grant.clone().lasting(&root))).collect();
+        let subjects = subjects.unwrap_or_default();
+        FactsReport { parts: parts.collect(), subjects, language: case.language }
+    }
+}
+
+impl GrantReport {
+    fn of(grant: Grant) -> Option<Self> {
+        let is_plain = grant.folders.is_empty()
+            && matches!(
+                grant.covers,
+                Cover::Subcommand | Cover::Host | Cover::Folder | Cover::Tool
+            );
+        let kind = grant.identity().next().filter(|_| is_plain)?.into();
+        Some(GrantReport { kind, name: grant.name })
     }
 }
 

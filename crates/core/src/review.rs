@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 
 use crate::decision::{Decision, Stance};
 use crate::footprint::Footprint;
+use crate::wording::Language;
 
 /// One reason why rules do not approve a call.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,6 +49,12 @@ pub struct Review {
     /// The policy wants the question answered in a service's inbox, and not by whoever runs the agent.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_for_inbox: bool,
+    /// `toolgate allow` would find a rule that ends this question for good.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_allowable: bool,
+    /// With `is_allowable`: the language of the reason, in which to say so. It is left out for English.
+    #[serde(default, skip_serializing_if = "Language::is_english")]
+    pub language: Language,
     /// What becomes of the fact `tests-passed` when the call runs. If this is left out, nothing does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tests: Option<TestNews>,
@@ -110,6 +117,12 @@ impl Review {
             }
     }
 
+    /// How to end this question for good, if a rule would. `id` is that of its record.
+    #[doc(hidden)]
+    pub fn advice(&self, id: &str) -> Option<String> {
+        self.is_allowable.then(|| self.language.allow_for_good(id))
+    }
+
     /// The decision's random id is the salt, so that equal secrets in two records cannot be told to be equal.
     #[doc(hidden)]
     pub fn digest_of_subject(&self, subject: &str) -> String {
@@ -124,6 +137,8 @@ impl Review {
             objections,
             remembers: Vec::new(),
             is_for_inbox: false,
+            is_allowable: false,
+            language: Language::default(),
             tests: None,
             tighten_only: false,
             unasked: None,

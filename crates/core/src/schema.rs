@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
+use crate::draft::{Drafting, Wish};
 use crate::policy::file::{Names, OneOrMany, PolicyFile};
 use crate::request::Request;
 use crate::{Decision, FactsReport, Known, Listing, Problem, Progress, Prompt, Review};
@@ -13,7 +14,7 @@ use crate::{Decision, FactsReport, Known, Listing, Problem, Progress, Prompt, Re
 pub type Generate = fn() -> Schema;
 
 /// Each format's name, and its schema.
-pub const SCHEMAS: [(&str, Generate); 10] = [
+pub const SCHEMAS: [(&str, Generate); 12] = [
     ("request", of_input::<Request<'static>>),
     ("decision", of_output::<Decision>),
     ("review", of_output::<Review>),
@@ -23,6 +24,8 @@ pub const SCHEMAS: [(&str, Generate); 10] = [
     ("listing", of_output::<Listing>),
     ("prompt", of_output::<Prompt>),
     ("problem", of_output::<Problem>),
+    ("wish", of_input::<Wish>),
+    ("drafting", of_output::<Drafting>),
     ("facts", of_output::<FactsReport>),
 ];
 

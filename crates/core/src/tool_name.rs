@@ -1,5 +1,7 @@
 //! A tool's name. Agents call an MCP tool `mcp__SERVER__TOOL`, and either half may itself hold `__`.
 
+use toolgate_shell::{Sense, sense_of_tool};
+
 use crate::matching::before_wildcard;
 
 const MCP: &str = "mcp__";
@@ -38,6 +40,14 @@ impl<'a> ToolName<'a> {
             .server
             .and_then(|server| Some((server, rest.strip_prefix(server)?.strip_prefix(SEPARATOR)?)));
         stated.or_else(|| rest.rsplit_once(SEPARATOR))
+    }
+
+    /// What the name says, for a tool that nobody has rated. Only an MCP tool is taken to read.
+    pub fn sense(self) -> Sense {
+        match self.server_and_name() {
+            Some((server, name)) => sense_of_tool(server, name),
+            None => sense_of_tool("", self.id).max(Sense::Unclear),
+        }
     }
 
     /// For what loosens: whether a glob that matches the id is surely about this tool's server.

@@ -34,7 +34,10 @@ pub struct Command {
     pub runs: Option<Runs>,
     /// What tells this command from others, for one with `runs` or [`Effect::Unknown`]. There is
     /// none if the command is opaque, or if one of its words may be any text.
-    pub subject: Option<Subject>,
+    pub signature: Option<Signature>,
+    /// Its words are all that decides what it does: it has no wrapper and no input, stands in no
+    /// group or substitution, and the line has set no folder, variable or option before it.
+    pub stands_alone: bool,
     /// It runs the project's tests, and fails if they do.
     pub runs_tests: bool,
     /// The line cannot succeed unless those tests have. A pipe, a `;` or an `||` after it hides that.
@@ -112,9 +115,9 @@ pub enum Runs {
     Variable,
 }
 
-/// Two commands that start in one folder and have equal subjects are the same thing to ask about.
+/// Two commands that start in one folder and have equal signatures are the same thing to ask about.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Subject {
+pub struct Signature {
     pub extent: Extent,
     /// The words that count, quoted as for a shell.
     pub text: String,
@@ -123,7 +126,7 @@ pub struct Subject {
     pub folders: Vec<String>,
 }
 
-/// How much of a command its [`Subject`] holds.
+/// How much of a command its [`Signature`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
     /// The program or script, and each word that may be a subcommand. Numbers, ids, documents and

@@ -9,6 +9,7 @@ mod doubt;
 mod facts;
 mod flow;
 mod head;
+mod names;
 mod paths;
 mod programs;
 mod report;
@@ -19,8 +20,9 @@ mod word;
 pub use doubt::{Doubt, Lacking, Obstacle};
 pub use facts::{
     Access, Command, Effect, Expansion, Extent, Invocation, PathUse, Reading, Runner, Runs,
-    Subject, Surroundings, Target,
+    Signature, Surroundings, Target,
 };
+pub use names::{Sense, is_grave_command, sense_of_tool};
 
 use word::{Argv, Word};
 

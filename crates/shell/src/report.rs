@@ -6,14 +6,14 @@ use crate::flow::Flow;
 use crate::word::{NUMBER, Origin, Source, WILDCARDS, Word, escaped};
 use crate::{
     Access, Command, Doubt, Effect, Expansion, Extent, Lacking, Obstacle, PathUse, Reading, Runs,
-    Subject, paths,
+    Signature, paths,
 };
 
 const MAX_PATHS: usize = 1024;
 pub const MAX_PATH_BYTES: usize = 1024;
 const MAX_FOLDERS: usize = 16;
 
-/// What a command's words give its subject.
+/// What a command's words give its signature.
 #[derive(Default)]
 pub enum Naming {
     /// There is nothing to ask about them.
@@ -109,22 +109,22 @@ impl Report {
         self.command.reading.take_if(|_| does_more);
         self.command.runs.take_if(|_| runs_more);
         if !self.has(Opaque) && (self.command.runs.is_some() || self.has(Unknown)) {
-            self.command.subject = self.subject();
+            self.command.signature = self.signature();
         }
         self.command
     }
 
-    fn subject(&self) -> Option<Subject> {
+    fn signature(&self) -> Option<Signature> {
         let variables = self.variables.join(" ");
         match &self.naming {
             Naming::Nothing if !variables.is_empty() => {
-                Some(Subject { extent: Extent::Variables, text: variables, folders: Vec::new() })
+                Some(Signature { extent: Extent::Variables, text: variables, folders: Vec::new() })
             }
             Naming::Nothing | Naming::Lost => None,
             Naming::Words(extent, words) => {
                 let folders = self.folders.iter().map(|folder| paths::spell(folder).ok());
                 let text = format!("{variables} {words}").trim_start().into();
-                Some(Subject { extent: *extent, text, folders: folders.collect::<Option<_>>()? })
+                Some(Signature { extent: *extent, text, folders: folders.collect::<Option<_>>()? })
             }
         }
     }

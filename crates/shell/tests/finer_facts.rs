@@ -1,6 +1,6 @@
-//! What a command reads elsewhere, what code it runs, and what its subject is.
+//! What a command reads elsewhere, what code it runs, and what its signature is.
 
-use toolgate_shell::{Command, Effect, Extent, Reading, Runs, Subject, analyse};
+use toolgate_shell::{Command, Effect, Extent, Reading, Runs, Signature, analyse};
 
 /// The first command of the line that has an effect.
 fn acting(line: &str) -> Command {
@@ -22,8 +22,8 @@ fn runs(expected: Option<Runs>, lines: &[&str]) {
     check(|command| command.runs, expected, lines);
 }
 
-fn subject(line: &str) -> Subject {
-    acting(line).subject.expect(line)
+fn signature(line: &str) -> Signature {
+    acting(line).signature.expect(line)
 }
 
 #[test]
@@ -225,7 +225,7 @@ fn a_script_comes_with_its_place() {
 }
 
 #[test]
-fn a_subject_covers_other_numbers_and_documents() {
+fn a_signature_covers_other_numbers_and_documents() {
     for (first, second) in [
         ("trackr list", "trackr list -n 5 --json"),
         ("trackr show 12", "trackr show ABC-7"),
@@ -238,20 +238,21 @@ fn a_subject_covers_other_numbers_and_documents() {
         ("trackr --help", "trackr issue add --help"),
         ("APP_MODE=a ls", "cd src && APP_MODE=a pwd"),
     ] {
-        assert_eq!(subject(first), subject(second));
+        assert_eq!(signature(first), signature(second));
     }
-    assert_eq!(subject("trackr list -n 5").text, "trackr list");
-    assert_eq!(subject("trackr list -n 5").extent, Extent::Subcommand);
-    assert_eq!(subject("APP_MODE='a b' ls").text, "APP_MODE='a b'");
-    assert_eq!(subject("node -e 1").extent, Extent::Whole);
+    assert_eq!(signature("trackr list -n 5").text, "trackr list");
+    assert_eq!(signature("trackr list -n 5").extent, Extent::Subcommand);
+    assert_eq!(signature("APP_MODE='a b' ls").text, "APP_MODE='a b'");
+    assert_eq!(signature("node -e 1").extent, Extent::Whole);
 }
 
 #[test]
-fn a_subject_covers_nothing_that_may_do_something_else() {
+fn a_signature_covers_nothing_that_may_do_something_else() {
     for (first, second) in [
         ("trackr list", "trackr purge"),
         ("trackr issue list", "trackr issue close"),
-        ("trackr purge --help", "trackr purge"),
+        ("trackr prune --help", "trackr prune"),
+        ("trackr list", "trackr list --revoke"),
         ("trackr close --help", "trackr close"),
         ("trackr --help", "trackr purge --help"),
         ("./tool.sh seed --help", "./tool.sh seed"),
@@ -278,7 +279,7 @@ fn a_subject_covers_nothing_that_may_do_something_else() {
         ("APP_MODE=a ls", "APP_MODE=b ls"),
         ("APP_MODE=a ls", "APP_MODE=a APP_SIZE=1 ls"),
     ] {
-        assert_ne!(subject(first), subject(second));
+        assert_ne!(acting(first).signature, acting(second).signature, "{first}");
     }
     let lost = [
         "trackr \"$verb\"",
@@ -286,8 +287,11 @@ fn a_subject_covers_nothing_that_may_do_something_else() {
         "python3 - <<END\n$code\nEND",
         "kill 1",
         "trackr db push",
+        "trackr purge",
+        "trackr purge --help",
+        "trackr order refund 7",
     ];
-    check(|command| command.subject, None, &lost);
+    check(|command| command.signature, None, &lost);
 }
 
 #[test]
@@ -327,4 +331,39 @@ fn only_a_test_whose_status_is_the_lines_counts_as_shown() {
     ] {
         assert!(!shows(line), "{line}");
     }
+}
+
+#[test]
+fn a_command_stands_alone_only_if_nothing_but_its_words_bears_on_it() {
+    let stands_alone = |line: &str| {
+        let is_it = |one: &Command| one.words.last().is_some_and(|word| word == "apply");
+        analyse(line).into_iter().rfind(is_it).expect(line).stands_alone
+    };
+    for line in ["acme apply", "ls && acme 'apply' 2>&1 | tail", "cat < a; acme apply > log"] {
+        assert!(stands_alone(line), "{line}");
+    }
+    for line in [
+        "cd a && acme apply",
+        "A=1 acme apply",
+        "export A=1; acme apply",
+        "unset A; acme apply",
+        "timeout 5 acme apply",
+        "git -C a apply",
+        "echo a | acme apply",
+        "acme apply < a",
+        "acme apply <<END\na\nEND",
+        "if test -f a; then acme apply; fi",
+        "echo $(acme apply)",
+    ] {
+        assert!(!stands_alone(line), "{line}");
+    }
+}
+
+#[test]
+fn each_word_stands_once_in_the_table_of_words() {
+    let rows = include_str!("../tables/words.txt").lines().filter(|row| row.starts_with(' '));
+    let mut seen = std::collections::BTreeSet::new();
+    let twice: Vec<_> =
+        rows.flat_map(str::split_whitespace).filter(|word| !seen.insert(*word)).collect();
+    assert!(seen.len() > 100 && twice.is_empty(), "{twice:?}");
 }

@@ -36,7 +36,16 @@ export async function throughPackage({ entry, cases }: { entry: string; cases: C
     const gate = await createGate({ sources, model: reply === null ? undefined : () => reply });
     const review = await gate.decide(request, { tightenOnly: trust === "tighten-only" });
     const { objections = [] } = review;
-    const added = ["objections", "remembers", "is_grave", "is_for_inbox", "tests", "tighten_only"];
+    const added = [
+      "objections",
+      "remembers",
+      "is_grave",
+      "is_for_inbox",
+      "is_allowable",
+      "language",
+      "tests",
+      "tighten_only",
+    ];
     const decision = Object.fromEntries(
       Object.entries(review).filter(([key]) => !added.includes(key)),
     ) as unknown as Decision;

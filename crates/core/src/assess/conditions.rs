@@ -1,8 +1,8 @@
-//! Whether the facts that a note or a rule requires hold, and what a call does to them.
+//! Whether the conditions that a note or a rule requires hold, and what a call does to them.
 
 use std::iter::successors;
 
-use toolgate_shell::{Access, Effect};
+use toolgate_shell::{Access, Effect, Sense};
 
 use super::routine::Routine;
 use crate::condition::Condition;
@@ -11,12 +11,11 @@ use crate::facts::{Part, PathFact};
 use crate::kind::Kind;
 use crate::place::Place;
 use crate::review::TestNews;
-use crate::tool_verbs::{self, Says};
 
 /// A build with one of these in a word rewrites sources, though it names none.
 const REWRITING: [&str; 7] = ["fmt", "format", "fix", "write", "gen", "prettier", "update"];
 
-/// Why a fact is not true.
+/// Why a condition is not met.
 #[derive(Clone, Copy)]
 pub enum Lack {
     False,
@@ -98,7 +97,7 @@ fn may_edit(routine: Routine<'_>, part: &Part<'_>) -> bool {
     let writes = part.paths.iter().filter(is_projects).any(PathFact::is_written);
     let names_written_file = part.paths.iter().any(PathFact::is_written);
     let Some(command) = &part.command else {
-        let only_reads = matches!(tool_verbs::says(part.tool), Says::Reads);
+        let only_reads = part.tool.sense() == Sense::Reads;
         let mutates =
             part.said.is_some_and(|said| said.mutating) && !only_reads && !only_records(part);
         return mutates && (writes || !names_written_file);

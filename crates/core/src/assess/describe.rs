@@ -4,7 +4,7 @@ use toolgate_shell::{Command, Doubt, Effect, Lacking, Reading, Runs, Target};
 
 use super::objection::{Ground, Raised};
 use super::routine::Touch;
-use super::{Case, memory};
+use super::{Case, grants};
 use crate::facts::{Part, PathFact, name_of};
 use crate::json::Json;
 use crate::kind::Kind;
@@ -17,9 +17,11 @@ use crate::text::{Quoted, one_line};
 const MOST_DEEDS: usize = 3;
 const LONGEST_COMMAND: usize = 200;
 
-/// An objection to what a part does, which a yes to the same subject lifts.
+/// An objection to what a part does, with the grants that lift it.
 pub fn objection(case: &Case<'_>, part: &Part<'_>, ground: Ground) -> Raised {
-    ground.raise(part.label(), sentence(case, part)).lifted_by(memory::of_part(case, part))
+    let raised = ground.raise(part.label(), sentence(case, part));
+    let index = case.facts.parts.iter().position(|other| std::ptr::eq(other, part));
+    Raised { part: index, ..raised.lifted_by(grants::of_part(case, part)) }
 }
 
 /// Such as "`git push -f` pushes `feat/cart` to `origin`, overwriting what is there."

@@ -1,7 +1,7 @@
 //! Which notes hold for a call, and the objections that they raise.
 
 use super::conditions::{self, Lack};
-use super::objection::{Ground, Raised, Weight};
+use super::objection::{Ground, Raised};
 use super::routine::Routine;
 use super::{Case, describe, rules};
 use crate::condition::Condition;
@@ -10,6 +10,7 @@ use crate::place::Place;
 use crate::policy::layer::Author;
 use crate::policy::{Keeper, Note};
 use crate::text::one_line;
+use crate::tier::Tier;
 use crate::wording::Language;
 
 /// The notes that cover the call, and that a judge or a person must weigh.
@@ -72,10 +73,9 @@ pub fn objections(case: &Case<'_>, found: &mut Vec<Raised>) {
             text if note.author == Author::Repository => say.repository_note_covers(text),
             text => say.note_covers(text),
         };
-        let weight =
-            if is_for_judge(note, case.request.now) { Weight::Judge } else { Weight::Person };
+        let tier = if is_for_judge(note, case.request.now) { Tier::Judged } else { Tier::Grave };
         let raised = Ground::Note.raise(&note.text, message).stated_at(note.origin.as_ref());
-        found.push(Raised { weight, ..raised });
+        found.push(Raised { tier, ..raised });
     }
     let requested = case.request.user.notes;
     found.extend(

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use sha2::{Digest, Sha256};
 
-use super::memory::Grant;
 use crate::code::Code;
-use crate::policy::Origin;
+use crate::policy::{Grant, Origin};
 use crate::review::Objection;
 use crate::text::{Quoted, clip, escaped, paragraph};
+use crate::tier::{Tier, Weight};
 use crate::wording::Language;
 use crate::words::words;
 
@@ -17,7 +17,7 @@ const MOST_LISTED: usize = 24;
 const LONGEST_SUBJECT: usize = 300;
 
 words! {
-    /// An objection's `kind`. `docs/formats.md` explains each.
+    /// What JSON calls an objection's `kind`. `docs/formats.md` explains each.
     Ground {
         Unavailable = "unavailable",
         Planning = "planning",
@@ -46,18 +46,10 @@ words! {
     }
 }
 
-/// Who may set an objection aside.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Weight {
-    Judge,
-    Person,
-    Nobody,
-}
-
 #[derive(Clone)]
 pub struct Raised {
     pub ground: Ground,
-    pub weight: Weight,
+    pub tier: Tier,
     /// The decision's code, if this objection decides. The judge's verdict has codes of its own.
     pub code: Code,
     pub subject: String,
@@ -65,15 +57,19 @@ pub struct Raised {
     /// The way forward. Only the objection that decides has its remedy shown.
     pub remedy: Option<String>,
     pub origin: Option<Origin>,
-    /// The remembered answers that together lift it. With none, no such answer does.
+    /// The grants that together lift it. With none, a yes covers only this call.
     pub grants: Vec<Grant>,
+    /// Where the part stands, if the objection is to what that part does. An allow rule may lift it.
+    pub part: Option<usize>,
     /// Its rule sends the question to the service's inbox.
     pub is_for_inbox: bool,
 }
 
 impl Raised {
+    /// What a grant can name is open at most.
     pub fn lifted_by(self, grants: Vec<Grant>) -> Self {
-        Raised { grants, ..self }
+        let tier = if grants.is_empty() { self.tier } else { self.tier.min(Tier::Open) };
+        Raised { tier, grants, ..self }
     }
 
     pub fn stated_at(self, origin: Option<&Origin>) -> Self {
@@ -84,47 +80,52 @@ impl Raised {
         Raised { remedy: Some(remedy), ..self }
     }
 
-    /// Whether neither the judge nor a remembered answer could settle it.
-    pub fn is_grave(&self) -> bool {
-        self.weight > Weight::Judge && self.grants.is_empty()
+    pub fn weight(&self) -> Weight {
+        self.tier.weight()
     }
 }
 
 impl Ground {
     pub fn raise(self, subject: impl Into<String>, message: impl Into<String>) -> Raised {
         use Ground::*;
-        let (weight, code) = match self {
-            Unavailable => (Weight::Nobody, Code::ToolUnavailable),
-            Planning => (Weight::Person, Code::ToolWriteForbidden),
-            DenyRule | GateChange => (Weight::Nobody, Code::HardDeny),
-            TaskStopped => (Weight::Nobody, Code::LoopGuard),
-            RepeatedCall | RepeatedFailure => (Weight::Person, Code::LoopGuard),
-            NeverAuto | AskRule | Secret | Protected => (Weight::Person, Code::NeverAuto),
+        let (tier, code) = match self {
+            Unavailable => (Tier::Forbidden, Code::ToolUnavailable),
+            Planning => (Tier::Grave, Code::ToolWriteForbidden),
+            DenyRule | GateChange => (Tier::Forbidden, Code::HardDeny),
+            TaskStopped => (Tier::Forbidden, Code::LoopGuard),
+            RepeatedCall | RepeatedFailure => (Tier::Grave, Code::LoopGuard),
+            NeverAuto | AskRule | Secret | Protected => (Tier::Grave, Code::NeverAuto),
             UnclearPath | PathOutOfScope | NoProject | BranchOutOfScope | RemoteOutOfScope => {
-                (Weight::Person, Code::OutOfScope)
+                (Tier::Grave, Code::OutOfScope)
             }
-            NotDelegated => (Weight::Person, Code::DelegationOff),
-            Risk => (Weight::Person, Code::RiskTooHigh),
-            ApproveNotAllowed => (Weight::Person, Code::ApproveNotAllowed),
-            Note | Doubt | NeedsApproval | Branch | More => (Weight::Judge, Code::NeverAuto),
+            NotDelegated => (Tier::Grave, Code::DelegationOff),
+            Risk => (Tier::Grave, Code::RiskTooHigh),
+            ApproveNotAllowed => (Tier::Grave, Code::ApproveNotAllowed),
+            Note | Doubt | NeedsApproval | Branch | More => (Tier::Judged, Code::NeverAuto),
         };
         Raised {
             ground: self,
-            weight,
+            tier,
             code,
             subject: subject.into(),
             message: message.into(),
             remedy: None,
             origin: None,
             grants: Vec::new(),
+            part: None,
             is_for_inbox: false,
         }
     }
 }
 
+/// The tier of a call with these objections.
+pub fn tier_of(all: &[Raised]) -> Tier {
+    all.iter().map(|raised| raised.tier).max().unwrap_or_default()
+}
+
 /// The objections as they are shown: the weightiest first, each once, and not too many.
 pub fn listed(mut all: Vec<Raised>, say: Language) -> Vec<Raised> {
-    all.sort_by_key(|raised| std::cmp::Reverse(raised.weight));
+    all.sort_by_key(|raised| std::cmp::Reverse(raised.weight()));
     let mut seen = BTreeSet::new();
     let is_first: Vec<_> =
         all.iter().map(|raised| seen.insert((raised.ground, raised.subject.as_str()))).collect();
@@ -136,7 +137,7 @@ pub fn listed(mut all: Vec<Raised>, say: Language) -> Vec<Raised> {
     if all.len() <= MOST_LISTED {
         return all;
     }
-    // A thousand paths must not crowd out the one secret, so each kind is shown before any is shown twice.
+    // A thousand paths must not crowd out the one secret, so each ground is shown before any is shown twice.
     let mut grounds = BTreeSet::new();
     let mut room = MOST_LISTED
         .saturating_sub(all.iter().map(|raised| raised.ground).collect::<BTreeSet<_>>().len());
@@ -158,7 +159,7 @@ pub fn listed(mut all: Vec<Raised>, say: Language) -> Vec<Raised> {
 /// needs the company of what they could.
 pub fn in_words(listed: &[Raised]) -> String {
     let Some(first) = listed.first() else { return String::new() };
-    let is_moot = |one: &&Raised| first.weight == Weight::Nobody && one.weight < first.weight;
+    let is_moot = |one: &&Raised| first.tier == Tier::Forbidden && one.tier < first.tier;
     let mut told: Vec<&Raised> = Vec::new();
     for one in listed.iter().filter(|one| !is_moot(one)) {
         let named = (one.ground == Ground::Branch).then(|| Quoted(&one.subject).to_string());

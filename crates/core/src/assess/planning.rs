@@ -1,14 +1,13 @@
 //! A caller that is planning. It may look around, try things and write its plan, and changes nothing else.
 
-use toolgate_shell::{Effect, Runs};
+use toolgate_shell::{Effect, Runs, Sense};
 
 use super::objection::{Ground, Raised};
 use super::routine::Touch;
-use super::{Case, describe, memory};
+use super::{Case, describe, grants};
 use crate::code::Code;
 use crate::facts::{Part, PathFact};
 use crate::policy::Rater;
-use crate::tool_verbs::{self, Says};
 
 enum Change {
     /// It writes only the agent's own files, or scratch.
@@ -28,7 +27,7 @@ pub fn objections(case: &Case<'_>, found: &mut Vec<Raised>) {
             Change::Private => {}
             Change::Possible => {
                 let message = case.language.may_change_while_planning(name);
-                let grants = memory::of_trial(case, part);
+                let grants = grants::of_trial(case, part);
                 found.push(Ground::Planning.raise(&*label, message).lifted_by(grants));
             }
             Change::Certain => {
@@ -52,8 +51,8 @@ fn change_by(case: &Case<'_>, part: &Part<'_>) -> Change {
     let writes_only_private = written.all(is_private);
     let Some(command) = &part.command else {
         let tool = case.policy.tool(part.tool);
-        return match (tool.rater(), tool_verbs::says(part.tool)) {
-            (Rater::Nobody, Says::Reads | Says::Nothing) => Change::Possible,
+        return match (tool.rater(), part.tool.sense()) {
+            (Rater::Nobody, Sense::Reads | Sense::Unclear) => Change::Possible,
             _ if tool.is_rated_edit() && names_files && writes_only_private => Change::Private,
             _ => Change::Certain,
         };

@@ -91,7 +91,7 @@ fn vouching<'r>(
 
 /// No rule lowers the risk of a force push. A wildcard does not stretch to any other forced command,
 /// nor to deleting on a remote.
-fn may_lower(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
+pub fn may_lower(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
     let has_all = |effects: &[Effect]| effects.iter().all(|effect| part.has_effect(*effect));
     let is_meant =
         |effects: &[Effect]| !has_all(effects) || rules::spells_out(rule, part, bases, effects);

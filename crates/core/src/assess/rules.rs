@@ -38,7 +38,7 @@ pub fn candidates<'p>(policy: &'p Policy, routine: Routine<'_>, part: &Part<'_>)
     found
 }
 
-/// A fact can be dear to find out, so that is done only for a rule that applies.
+/// A condition can be dear to find out, so that is done only for a rule that applies.
 fn is_in_force(rule: &Rule, routine: Routine<'_>, part: &Part<'_>) -> bool {
     let (bases, are_met) =
         (&routine.facts.bases, || conditions::unmet(routine, part, &rule.require).is_none());

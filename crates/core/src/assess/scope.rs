@@ -6,7 +6,7 @@ use toolgate_shell::{Access, Target};
 
 use super::objection::{Ground, Raised};
 use super::routine::Touch;
-use super::{Case, describe, memory};
+use super::{Case, describe, grants};
 use crate::facts::{Part, PathFact, name_of};
 use crate::matching::{Areas, Glob, has_wildcard};
 use crate::policy::Origin;
@@ -116,7 +116,7 @@ fn stray_paths(case: &Case<'_>, found: &mut Vec<Raised>) {
             let is_admitted = scope.folders.iter().any(|folder| admits(case, folder, part, path))
                 || (scope.are_paths_preset && case.routine().admits(part, path));
             if !is_admitted {
-                let grants = scope.are_paths_preset.then(|| memory::of_path(case, part, path));
+                let grants = scope.are_paths_preset.then(|| grants::of_path(case, part, path));
                 let raised = out_of_scope(case, part, path, &list);
                 found.push(
                     raised

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 
 use percent_encoding::percent_decode_str;
-use toolgate_shell::Access;
+use toolgate_shell::{Access, Sense};
 
 use super::bases::{Folder, Mention, Wildcards, escape_glob};
 use super::gap::Gap;
@@ -19,7 +19,6 @@ use crate::place::{LONGEST_PATH_BYTES, climbs, is_anchored};
 use crate::policy::file::Implicit;
 use crate::policy::{ParamRole, ToolInfo};
 use crate::rating::Rating;
-use crate::tool_verbs::{self, Says};
 
 /// Each glob is tried against every secret's name, so a call may have only so many.
 const MOST_GLOBS: usize = 512;
@@ -135,7 +134,7 @@ impl<'a> Files<'a, '_> {
         let is_top_of_remote = text == "/"
             && self.said.remote
             && names_repository()
-            && matches!(tool_verbs::says(part.tool), Says::Reads);
+            && matches!(part.tool.sense(), Sense::Reads);
         self.tool.role_of(param).is_none() && (is_top_of_remote || self.tool.is_remote_reader())
     }
 

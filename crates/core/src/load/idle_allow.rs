@@ -2,13 +2,14 @@
 
 use super::examples;
 use crate::assess::Case;
-use crate::assess::objection::{Ground, Raised, Weight};
+use crate::assess::objection::{Ground, Raised};
 use crate::checks;
 use crate::json::{Location, Misfit};
 use crate::policy::Policy;
 use crate::policy::file::{Action, RuleFile};
 use crate::policy::layer::Layer;
 use crate::request::Valid;
+use crate::tier::Tier;
 use crate::tool_name::ToolName;
 
 /// Tries the rule's own examples or, if it has none, a call that is made up from each of its globs.
@@ -69,7 +70,7 @@ pub fn warnings(policy: &Policy, layer: &Layer<'_>, index: usize, rule: &RuleFil
 fn stop(policy: &Policy, request: &Valid<'_>) -> Option<Raised> {
     use Ground::*;
     let objections = checks::run(&Case::open(policy, request, None).ok()?).objections;
-    objections.into_iter().filter(|raised| raised.weight > Weight::Judge).find(|raised| {
+    objections.into_iter().filter(|raised| raised.tier > Tier::Judged).find(|raised| {
         matches!(raised.ground, DenyRule | GateChange | NeverAuto | AskRule | Secret | Protected)
             // With no ceiling of its own, a policy leaves that to each request.
             || (raised.ground == Risk && policy.settings.max_auto_risk.is_some())

@@ -13,7 +13,8 @@ use crate::problem::Problem;
 impl Policy {
     /// The policy, or every error in its sources.
     pub fn load(sources: &[Source]) -> Result<Policy, Vec<Problem>> {
-        assemble(sources, &Bump::new()).map(|(policy, _)| policy)
+        assemble(sources, &Bump::new())
+            .map(|(policy, _)| Policy { sources: sources.into(), ..policy })
     }
 
     /// The errors that [`Policy::load`] would give or, if there are none, warnings.

@@ -6,6 +6,7 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, IntoDeserializer, Visitor};
 
+use super::grant::Grant;
 use crate::condition::Condition;
 use crate::json::AnyObject;
 use crate::kind::Kind;
@@ -304,7 +305,7 @@ pub enum Implicit {
 }
 
 /// A rule matches when all of its conditions do, and a condition when any of its globs does.
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct RuleFile {
@@ -324,6 +325,8 @@ pub struct RuleFile {
     /// Globs over parameter values, by name. `a.b` names a nested one.
     #[serde(default)]
     pub params: BTreeMap<String, Values>,
+    /// On an allow rule, in place of all conditions: what a yes covered, as `toolgate allow` saves it.
+    pub grant: Option<Grant>,
     /// An allow rule holds only while all of these do. An ask or deny rule holds unless they do.
     #[serde(default)]
     pub require: Names<Condition>,
@@ -340,12 +343,13 @@ pub struct RuleFile {
     pub not_match: Vec<Example>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Action {
     Allow,
     Ask,
+    #[default]
     Deny,
 }
 

@@ -162,10 +162,16 @@ fn rule_error(rule: &RuleFile, location: impl Fn() -> Location) -> Option<Misfit
     if rule.reason.trim().is_empty() {
         return Some(Misfit::new(location().key("reason"), "must not be blank"));
     }
-    if rule.conditions().all(|(_, globs)| globs.is_none())
-        && rule.kinds.is_none()
-        && rule.params.is_empty()
-    {
+    let has_condition = rule.conditions().any(|(_, globs)| globs.is_some())
+        || rule.kinds.is_some()
+        || !rule.params.is_empty();
+    let has_more = has_condition
+        || !(rule.require.0.is_empty() && rule.must_match.is_empty() && rule.not_match.is_empty());
+    if rule.grant.is_some() && (has_more || rule.action != Action::Allow) {
+        let message = "only an allow rule with no condition and no example can state a grant";
+        return Some(Misfit::new(location().key("grant"), message));
+    }
+    if !has_condition && rule.grant.is_none() {
         let misfit = Misfit::new(location(), "the rule has no condition");
         return Some(misfit.with_help("to match every call, write tools = \"*\""));
     }
@@ -186,6 +192,11 @@ fn rule_error(rule: &RuleFile, location: impl Fn() -> Location) -> Option<Misfit
 }
 
 impl RuleFile {
+    /// An allow rule that has yet to be given its conditions.
+    pub fn allowing() -> Self {
+        RuleFile { action: Action::Allow, ..RuleFile::default() }
+    }
+
     pub fn conditions(&self) -> impl Iterator<Item = (&'static str, Option<&[String]>)> {
         let conditions = [
             ("tools", &self.tools),

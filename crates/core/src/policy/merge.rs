@@ -10,7 +10,7 @@ use super::origin::{Origin, Origins};
 use super::restrictions::{readings_of, readings_of_name};
 use super::rules::Rules;
 use super::tools::Tools;
-use super::{Group, Inputs, Policy, Protected, ScopeLists, Secrets, Settings};
+use super::{Group, Inputs, Lasting, Policy, Protected, ScopeLists, Secrets, Settings};
 use crate::matching::{Areas, GlobSet, PathGlob, PathGlobSet};
 use crate::problem::Problem;
 use crate::rating::Risk;
@@ -72,6 +72,7 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Result<Policy, Vec<Problem>> {
     let agent_tools =
         has_agent_tools.then(|| Layer::built_in("built-in", AGENT_TOOLS)).transpose()?;
     Ok(Policy {
+        sources: Vec::new(),
         fingerprint: inputs.fingerprint,
         origins: Origins::new(layers),
         limits: inputs.limits,
@@ -90,6 +91,7 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Result<Policy, Vec<Problem>> {
         protected,
         tools: Tools::new(layers, agent_tools.as_ref().map(|layer| &layer.file.tools)),
         rules,
+        lasting: layers.iter().flat_map(Lasting::all_in).collect(),
         manifest,
     })
 }

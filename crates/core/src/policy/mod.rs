@@ -3,6 +3,7 @@
 mod built_in;
 mod document;
 pub mod file;
+mod grant;
 mod hermes;
 pub mod layer;
 pub mod manifest;
@@ -18,6 +19,7 @@ mod tools;
 
 use serde::Deserialize;
 
+pub use grant::{Cover, Grant, Lasting};
 pub use merge::merge;
 pub use notes::{Keeper, Note};
 pub use origin::Origin;
@@ -49,6 +51,8 @@ pub struct Source {
 
 /// A policy, a manifest and a profile, merged and ready to decide calls.
 pub struct Policy {
+    /// A draft is checked on top of these.
+    pub(crate) sources: Vec<Source>,
     /// The digest of its sources.
     pub(crate) fingerprint: [u8; 32],
     pub(crate) limits: Limits,
@@ -75,6 +79,8 @@ pub struct Policy {
     pub(crate) has_repository_file: bool,
     pub(crate) tools: tools::Tools,
     pub(crate) rules: rules::Rules,
+    /// The rules that state a grant, which are not among `rules`.
+    pub(crate) lasting: Vec<Lasting>,
     pub(crate) manifest: Option<Manifest>,
 }
 

@@ -53,6 +53,7 @@ impl Rules {
         let counted = layers.iter().flat_map(|layer| {
             let mut origins = layer.origins("rule");
             let rules = layer.file.rule.iter().map(move |rule| (rule, origins.next()));
+            let rules = rules.filter(|(rule, _)| rule.grant.is_none());
             rules.filter(|(rule, _)| layer.may_allow || rule.action != Action::Allow)
         });
         let rules: Vec<_> =

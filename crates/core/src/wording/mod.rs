@@ -35,6 +35,10 @@ macro_rules! phrases {
 use phrases;
 
 impl Language {
+    pub fn is_english(&self) -> bool {
+        *self == Language::English
+    }
+
     /// For a tag such as `zh-CN`, or a locale such as `zh_TW.UTF-8`. Any other language gets English.
     pub fn of_tag(tag: &str) -> Language {
         let first = tag.trim().split(['-', '_', '.']).next().unwrap_or_default();

@@ -18,7 +18,7 @@ mod remote;
 mod revisions;
 mod roles;
 mod sed;
-mod subject;
+mod signature;
 mod system;
 pub mod table;
 mod tasks;
@@ -126,9 +126,9 @@ pub fn describe<'a>(argv: &Argv, context: Context<'a>) -> Run<'a> {
             run.gather_leads(argv, &arguments);
             run.report.command.runs_tests = test_runs::runs_tests(&run, argv, &arguments);
         }
-        run.name_subject(argv, Some(&arguments));
+        run.name_signature(argv, Some(&arguments));
     } else {
-        run.name_subject(argv, None);
+        run.name_signature(argv, None);
         run.suspects = argv.arguments().to_vec();
     }
     if run.report.has(Effect::Opaque) {

@@ -75,6 +75,10 @@ pub struct Flag {
     pub spec: &'static Spec,
 }
 
+/// A list in `tables/lists.txt` or `tables/words.txt`.
+#[derive(Clone, Copy)]
+pub struct List(&'static &'static [Pattern]);
+
 enum Pattern {
     Whole(&'static str),
     Ends(&'static str, &'static str),
@@ -87,7 +91,7 @@ pub fn find(key: &str) -> Option<Entry> {
 
 impl List {
     pub fn holds(self, item: &str) -> bool {
-        self.patterns().iter().any(|pattern| match *pattern {
+        self.0.iter().any(|pattern| match *pattern {
             Pattern::Whole(word) => item == word,
             Pattern::Ends(start, end) => {
                 item.strip_prefix(start).is_some_and(|rest| rest.ends_with(end))

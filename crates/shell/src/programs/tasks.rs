@@ -4,6 +4,7 @@ use super::Run;
 use super::options::Arguments;
 use super::patterns::has_extension;
 use super::table::{self, List, Mark, Spec, WordRole};
+use crate::names::is_usual_task;
 use crate::word::{Argv, Word};
 use crate::{Access, Effect, Lacking, Runs};
 
@@ -131,30 +132,4 @@ pub fn nx(run: &mut Run, arguments: &Arguments) {
     for word in &arguments.operands {
         run.script(&word.with_text(word.text.split_once(':').map_or("", |(_, task)| task)));
     }
-}
-
-/// `test`, `test:unit` and `type-check` are usual. `build:deploy` and `dev` are not.
-fn is_usual_task(name: &str) -> bool {
-    const MAX_NAME_BYTES: usize = 80;
-    if name.len() > MAX_NAME_BYTES
-        || !name.chars().all(|c| c.is_ascii_alphanumeric() || ":-_".contains(c))
-    {
-        return false;
-    }
-    let mut spaced = String::new();
-    for c in name.chars() {
-        if c.is_ascii_uppercase() {
-            spaced.push(':');
-        }
-        spaced.push(c.to_ascii_lowercase());
-    }
-    let parts: Vec<_> = spaced.split([':', '-', '_']).filter(|part| !part.is_empty()).collect();
-    let is_usual = |part: &&str| List::UsualTasks.holds(part);
-    let mut meaningful =
-        parts.iter().skip_while(|part| !is_usual(part) && List::TaskQualifiers.holds(part));
-    // A build for production stays on this machine, unlike a test against it.
-    let is_risky = |part: &&str| {
-        List::RiskyTasks.holds(part) || (parts[0] != "build" && List::LiveSystems.holds(part))
-    };
-    meaningful.next().is_some_and(is_usual) && !parts.iter().any(is_risky)
 }

@@ -31,6 +31,8 @@ const COMMAND_COST: usize = 1024;
 const WORD_COST: usize = 64;
 /// Levels of lists, wrappers and `sh -c`, together.
 const MAX_DEPTH: usize = 24;
+/// That of a program in the line's own list.
+const OUTERMOST_DEPTH: usize = 3;
 
 pub struct Shell {
     reports: Vec<Report>,
@@ -45,6 +47,10 @@ pub struct Shell {
     /// A wrapper may have started the current command in a folder that is not among the state's.
     has_roamed: bool,
     has_exit: bool,
+    /// The current command has an input or a wrapper.
+    is_handed_more: bool,
+    /// A builtin has changed the shell in which later commands run.
+    is_prepared: bool,
     state: State,
     /// The state at any `break` or `continue` of the loops that are open.
     jumped: Option<State>,
@@ -70,6 +76,8 @@ impl Shell {
             variables_set: Vec::new(),
             has_roamed: false,
             has_exit: false,
+            is_handed_more: false,
+            is_prepared: false,
             state: State::new(),
             jumped: None,
             inflow: Flow::default(),
@@ -252,11 +260,28 @@ impl Shell {
         piped: Option<&Value>,
         input: &Value,
     ) -> Ending {
-        if piped.is_some() && redirects::of_command(command).into_iter().any(redirects::sets_input)
-        {
+        let has_input = redirects::of_command(command).into_iter().any(redirects::sets_input);
+        if piped.is_some() && has_input {
             self.give_up(Obstacle::SeveralInputs);
         }
-        self.command(command, parts, piped.unwrap_or(input))
+        let is_fed = piped.is_some() || has_input;
+        self.handing_more(is_fed, |shell| shell.command(command, parts, piped.unwrap_or(input)))
+    }
+
+    fn handing_more(&mut self, is_more: bool, run: impl FnOnce(&mut Self) -> Ending) -> Ending {
+        let outer = self.is_handed_more;
+        self.is_handed_more |= is_more;
+        let ending = run(self);
+        self.is_handed_more = outer;
+        ending
+    }
+
+    fn is_as_at_start(&self) -> bool {
+        self.depth <= OUTERMOST_DEPTH
+            && !self.is_handed_more
+            && !self.is_prepared
+            && self.variables_set.is_empty()
+            && self.state.folders.iter().all(String::is_empty)
     }
 
     pub fn run_program(&mut self, argv: &Argv) {
@@ -281,6 +306,8 @@ impl Shell {
             };
             let mut run = programs::describe(argv, context);
             shell.print(&run.flow);
+            run.report.command.stands_alone =
+                shell.is_as_at_start() && run.report.command.words.len() == argv.words().len();
             for (name, value) in &run.exports {
                 environment::export(&mut run.report, name, value);
                 shell.note_variable(name);
@@ -305,7 +332,8 @@ impl Shell {
                 shell.unmatched = Rc::default();
             }
             for inner in &run.inner {
-                ending = shell.subshell(|shell| shell.start(inner, &folders));
+                let start = |shell: &mut Self| shell.start(inner, &folders);
+                ending = shell.handing_more(true, |shell| shell.subshell(start));
                 ending.output = None;
             }
             (shell.has_roamed, shell.unmatched) = (had_roamed, unmatched.clone());

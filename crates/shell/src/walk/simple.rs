@@ -74,6 +74,8 @@ impl Shell {
                     shell.unchanged()
                 }
             });
+        self.is_prepared |=
+            name.is_some_and(|name| among("export unset declare set source .", name));
         if !list.is_empty() {
             // A redirect that fails keeps the command from running.
             ending.failure = ending.failure.or(&before);

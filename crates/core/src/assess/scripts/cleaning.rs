@@ -47,7 +47,7 @@ fn is_other_work(routine: Routine<'_>, part: &Part<'_>, path: &PathFact<'_>) -> 
     if path.is_glob || is_named(output::NAMES) || is_named(GENERATED) {
         return false;
     }
-    let finds = |kind, path: &str| !routine.sight.look(kind, path).is_empty();
+    let finds = |inquiry, path: &str| !routine.sight.look(inquiry, path).is_empty();
     let is_ignored = routine.sight.first(Inquiry::Ignored, place.as_str()).is_some();
     let is_made = is_named(OUTPUT_OR_SOURCES) || (is_ignored && !is_named(output::DATA));
     finds(Inquiry::Glob, &escape_glob(place.as_str()))

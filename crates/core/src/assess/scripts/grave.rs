@@ -1,45 +1,30 @@
 //! Which commands of a script need a person, though the script is the project's own code. What the
 //! gate merely does not know is none of them.
 
-use toolgate_shell::{Access, Effect};
+use toolgate_shell::{Access, Effect, is_grave_command};
 
 use super::cleaning;
 use crate::assess::routine::Routine;
 use crate::assess::rules;
 use crate::facts::{Part, PathFact};
 use crate::policy::file::Action;
-
-/// They act on other machines, or on what else runs on this one. Their effects alone do not tell
-/// them from a development server or a test's database.
-const GRAVE_COMMANDS: &[&str] = &[
-    "ssh",
-    "sftp",
-    "pkill",
-    "killall",
-    "shutdown",
-    "reboot",
-    "poweroff",
-    "crontab",
-    "docker_system_prune",
-    "docker_volume_prune",
-];
+use crate::tier::Tier;
 
 pub fn is_grave(routine: Routine<'_>, index: usize) -> bool {
     let Some([part, later @ ..]) = routine.facts.parts.get(index..) else { return false };
     // Among a runner's arguments, `env` or `clean` is more likely a word than a program.
     let is_sure = part.guessed_from().is_none();
     let is_grave = |effect: &Effect| match effect {
-        Effect::Publish | Effect::Privileged | Effect::ControlsGate | Effect::Force => true,
         Effect::Delete => cleaning::takes_other_work(routine, part),
         Effect::Endless => is_sure,
         Effect::Secrets if part.words().is_empty() => {
             later.iter().find(|next| !next.words().is_empty()).is_some_and(gives_arguments_away)
         }
         Effect::Secrets => is_sure && !part.has_effect(Effect::Opaque),
-        _ => false,
+        other => Tier::of_effect(*other).is_grave(),
     };
     part.effects().iter().any(is_grave)
-        || part.command_names().any(|name| GRAVE_COMMANDS.contains(&name))
+        || part.command_names().any(is_grave_command)
         || (is_sure && kills_others(part))
 }
 

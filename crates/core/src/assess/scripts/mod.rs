@@ -7,7 +7,7 @@ mod cleaning;
 mod grave;
 mod steady;
 
-use toolgate_shell::{Effect, Target};
+use toolgate_shell::{Effect, Invocation, Target};
 
 use super::routine::Routine;
 use super::{rating, rules};
@@ -100,11 +100,22 @@ fn stays_in_reach(routine: Routine<'_>, part: &Part<'_>) -> bool {
 /// Whether an allow rule spells out the script's name and gives it a risk. That is a person's word
 /// on all that the script does, which a wildcard for the name is not.
 fn is_named_by_rule(routine: Routine<'_>, part: &Part<'_>) -> bool {
-    let Some(invocation) = part.command.as_ref().and_then(|command| command.invocation.as_ref())
-    else {
-        return false;
+    let names_it = |rule: &&Rule| {
+        rule.risk.is_some()
+            && is_spelt_by(rule, part)
+            && rules::cover(&[rule], part, &routine.facts.bases)
     };
-    let bases = &routine.facts.bases;
+    invocation_of(part).is_some()
+        && rules::candidates(routine.policy, routine, part).iter().any(names_it)
+}
+
+fn invocation_of<'p>(part: &'p Part<'_>) -> Option<&'p Invocation> {
+    part.command.as_ref()?.invocation.as_ref()
+}
+
+/// Whether one of the rule's globs has the names of the scripts that the part starts.
+pub fn is_spelt_by(rule: &Rule, part: &Part<'_>) -> bool {
+    let Some(invocation) = invocation_of(part) else { return false };
     let file_name = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
     let spells_names = |glob: &str| {
         let mut names = invocation.names.iter().chain(&invocation.file).peekable();
@@ -113,12 +124,7 @@ fn is_named_by_rule(routine: Routine<'_>, part: &Part<'_>) -> bool {
             |name: &String| glob.split(' ').any(|word| file_name(word) == file_name(name));
         is_bare || (names.peek().is_some() && names.all(is_spelt))
     };
-    let names_it = |rule: &&Rule| {
-        rule.risk.is_some()
-            && rule.commands.iter().flatten().flat_map(|glob| glob.texts()).any(spells_names)
-            && rules::cover(&[rule], part, bases)
-    };
-    rules::candidates(routine.policy, routine, part).iter().any(names_it)
+    rule.commands.iter().flatten().flat_map(|glob| glob.texts()).any(spells_names)
 }
 
 /// What is left of the part can meet a rule, but raises no doubt.

@@ -173,7 +173,7 @@ impl Part<'_> {
         if let Err(place) = command.effects.binary_search(&Effect::Build) {
             command.effects.insert(place, Effect::Build);
         }
-        (command.doubt, command.runs, command.subject) = (None, None, None);
+        (command.doubt, command.runs, command.signature) = (None, None, None);
         (self.kinds, self.is_understood) = (shell::kinds(command), true);
     }
 }

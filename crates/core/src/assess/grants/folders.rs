@@ -4,13 +4,13 @@ use std::iter::successors;
 
 use toolgate_shell::Effect;
 
-use super::{Grant, of_part};
+use super::of_part;
 use crate::assess::routine::Touch;
 use crate::assess::{Case, describe};
 use crate::facts::{Part, PathFact};
 use crate::matching::has_wildcard;
 use crate::place::Place;
-use crate::text::Quoted;
+use crate::policy::{Cover, Grant};
 
 /// These show other processes' memory and environment, and whole disks.
 const LIVE_SYSTEM: [&str; 4] = ["dev", "proc", "run", "sys"];
@@ -25,9 +25,9 @@ pub fn of_path(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>) -> Vec<Gra
         return of_part(case, part);
     }
     if touch == Touch::Run {
-        return Vec::from_iter(of_run_elsewhere(case, part, &fixed_part(place, path)));
+        return Vec::from_iter(of_run_elsewhere(case, part, &fixed_folder(place, path)));
     }
-    let is_too_wide = touch > Touch::Look && is_whole_system(case, &fixed_part(place, path));
+    let is_too_wide = touch > Touch::Look && is_whole_system(case, &fixed_folder(place, path));
     if touch > Touch::Read || is_too_wide || starts_in(place, &LIVE_SYSTEM) {
         return Vec::new();
     }
@@ -35,24 +35,14 @@ pub fn of_path(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>) -> Vec<Gra
         return Vec::new();
     }
     let is_file = touch == Touch::Read && !path.is_glob && name_of(place).contains('.');
-    let folder = if is_file { parent(place) } else { Some(fixed_part(place, path)) };
+    let folder = if is_file { parent(place) } else { Some(fixed_folder(place, path)) };
     let holders = successors(Some(place.clone()), parent).filter(|one| is_ordinary(case, one));
-    let wider = holders.map(|folder| vec!["folder".into(), folder.to_string()]).collect();
     let grant = match folder.filter(|folder| is_ordinary(case, folder)) {
-        Some(folder) => {
-            let folder = folder.to_string();
-            let words = case.language.reading_in(Quoted(&folder));
-            Grant::new(["folder", &folder], words)
-        }
-        None => {
-            let (say, place) = (case.language, place.to_string());
-            match touch {
-                Touch::Look => Grant::new(["listing", &place], say.listing(Quoted(&place))),
-                _ => Grant::new(["reading", &place], say.reading(Quoted(&place))),
-            }
-        }
+        Some(folder) => Grant::new(Cover::Folder, folder.to_string()),
+        None if touch == Touch::Look => Grant::new(Cover::Listing, place.to_string()),
+        None => Grant::new(Cover::Reading, place.to_string()),
     };
-    vec![Grant { wider, ..grant }]
+    vec![Grant { holders: holders.map(|holder| holder.to_string()).collect(), ..grant }]
 }
 
 /// Another folder's tests and scripts are as open as a script that lies there. A command that is
@@ -65,9 +55,10 @@ fn of_run_elsewhere(case: &Case<'_>, part: &Part<'_>, folder: &Place) -> Option<
         && case.policy.settings.trust_project_code
         && is_ordinary(case, folder)
         && !case.routine().touches_gate(folder);
-    let (folder, say) = (folder.to_string(), case.language);
-    let words = say.running_in(describe::name(case, part), Quoted(&folder));
-    is_open.then(|| Grant::new(["run", &format!("{:?}", part.words()), &folder], words))
+    is_open.then(|| Grant {
+        shown: describe::name(case, part),
+        ..Grant::new(Cover::Run, format!("{:?}", part.words())).within([folder.to_string()])
+    })
 }
 
 fn is_whole_system(case: &Case<'_>, folder: &Place) -> bool {
@@ -93,7 +84,7 @@ fn starts_in(place: &Place, names: &[&str]) -> bool {
 }
 
 /// The folder that holds all of a glob's matches, or a plain path itself.
-fn fixed_part(place: &Place, path: &PathFact<'_>) -> Place {
+fn fixed_folder(place: &Place, path: &PathFact<'_>) -> Place {
     let mut holders = successors(Some(place.clone()), parent);
     holders
         .find(|one| !path.is_glob || !has_wildcard(one.as_str()))

@@ -1,16 +1,15 @@
 //! What a yes to a command or a tool covers.
 
-use toolgate_shell::{Access, Command, Effect, Extent, Reading, Runs, Subject};
+use toolgate_shell::{Access, Command, Effect, Extent, Reading, Runs, Sense, Signature};
 
-use super::{Grant, heeds_answers};
+use super::heeds_answers;
 use crate::assess::{Case, describe, rules};
 use crate::facts::Part;
 use crate::json::Canonical;
 use crate::matching::{Glob, has_wildcard, is_plain_url, origin_of};
-use crate::policy::{Rater, Rule};
+use crate::policy::{Cover, Grant, Rater, Rule};
 use crate::rating::Claims;
-use crate::text::Quoted;
-use crate::tool_verbs::{self, Says};
+use crate::tier::Tier;
 
 /// A cloud machine hands out its credentials at these.
 const CREDENTIAL_HOSTS: [&str; 4] =
@@ -34,7 +33,7 @@ pub fn is_settled_by_rule(case: &Case<'_>, part: &Part<'_>, candidates: &[&Rule]
         globs.peek().is_some() && globs.all(is_specific) && !of_part(case, part).is_empty()
     };
     let names_tool = |glob: &Glob| {
-        let is_grave = || matches!(tool_verbs::says(part.tool), Says::Grave);
+        let is_grave = || part.tool.sense() == Sense::Grave;
         glob.matches(part.tool.id)
             && is_specific(glob.as_str())
             && !(has_wildcard(glob.as_str()) && is_grave())
@@ -55,22 +54,18 @@ pub fn is_settled_by_rule(case: &Case<'_>, part: &Part<'_>, candidates: &[&Rule]
 
 /// The grant for a part that runs while the agent plans. A yes given outside planning does not count.
 pub fn of_trial(case: &Case<'_>, part: &Part<'_>) -> Vec<Grant> {
-    let label = part.label();
-    let words = case.language.while_planning(describe::name(case, part));
     let is_exact = part.is_literal() || part.command.is_none();
     let start = case.facts.bases.place_of(".").map(|place| place.to_string());
     let entered = part.paths.iter().filter(|path| path.access == Access::Enter);
     let folders = entered.map(|path| path.name(&case.facts.bases)).chain(start);
-    let identity = ["planning".into(), label.to_string()].into_iter().chain(folders);
-    Vec::from_iter(is_exact.then(|| Grant::new(identity, words)))
+    let grant = Grant::new(Cover::Trial, part.label()).within(folders);
+    Vec::from_iter(is_exact.then(|| Grant { shown: describe::name(case, part), ..grant }))
 }
 
 fn of_command(case: &Case<'_>, part: &Part<'_>, command: &Command) -> Option<Vec<Grant>> {
     let trusts_project = case.policy.settings.trust_project_code;
     let reads_web = command.reading == Some(Reading::Web);
     let is_open = |effect: &Effect| match effect {
-        Effect::Write | Effect::LocalGit | Effect::Commit | Effect::MovesUntracked => true,
-        Effect::Unknown => true,
         Effect::Build => trusts_project,
         Effect::RunsCode | Effect::Install => match command.runs {
             Some(Runs::Script | Runs::DeclaredPackages) => trusts_project,
@@ -78,34 +73,25 @@ fn of_command(case: &Case<'_>, part: &Part<'_>, command: &Command) -> Option<Vec
             None => false,
         },
         Effect::Network => reads_web || command.runs == Some(Runs::DeclaredPackages),
-        Effect::Endless
-        | Effect::Delete
-        | Effect::Force
-        | Effect::Publish
-        | Effect::Secrets
-        | Effect::Privileged
-        | Effect::ControlsGate
-        | Effect::Opaque => false,
+        Effect::Opaque => false,
+        other => !Tier::of_effect(*other).is_grave(),
     };
     if !command.effects.iter().all(is_open) {
         return None;
     }
     if reads_web {
-        return of_hosts(case, &part.urls);
+        return of_hosts(&part.urls);
     }
-    let subject = command.subject.as_ref()?;
+    let signature = command.signature.as_ref()?;
     // With `trust_project_code` off, a program that a path names may be the project's code too.
-    (trusts_project || !part.has_program_file()).then(|| vec![of_subject(case, subject)])
+    (trusts_project || !part.has_program_file()).then(|| vec![of_signature(case, signature)])
 }
 
-fn of_subject(case: &Case<'_>, Subject { extent, text, folders }: &Subject) -> Grant {
-    let say = case.language;
-    let (kind, words) = match extent {
-        Extent::Subcommand => ("command", say.with_other_arguments(Quoted(text))),
-        Extent::Whole => ("whole", say.same_command()),
-        Extent::Variables => {
-            return Grant::new(["variables", text], say.setting(Quoted(text)));
-        }
+fn of_signature(case: &Case<'_>, Signature { extent, text, folders }: &Signature) -> Grant {
+    let covers = match extent {
+        Extent::Subcommand => Cover::Subcommand,
+        Extent::Whole => Cover::Command,
+        Extent::Variables => return Grant::new(Cover::Variables, text),
     };
     let bases = &case.facts.bases;
     // A shell tool's own parameter may say where its line starts.
@@ -115,15 +101,14 @@ fn of_subject(case: &Case<'_>, Subject { extent, text, folders }: &Subject) -> G
     let folders = folders.iter().map(|folder| {
         bases.place_of(folder).map_or_else(|_| folder.clone(), |place| place.to_string())
     });
-    Grant::new([kind.into(), text.clone()].into_iter().chain(starts).chain(folders), words)
+    Grant::new(covers, text).within(starts.chain(folders))
 }
 
-fn of_hosts(case: &Case<'_>, urls: &[String]) -> Option<Vec<Grant>> {
+fn of_hosts(urls: &[String]) -> Option<Vec<Grant>> {
     let of_host = |url: &String| {
         let origin = origin_of(url).filter(|_| is_plain_url(url))?;
-        let words = case.language.reading_from(Quoted(&origin));
         let is_ordinary = !CREDENTIAL_HOSTS.iter().any(|host| origin.contains(host));
-        is_ordinary.then(|| Grant::new(["host", &origin], words))
+        is_ordinary.then(|| Grant::new(Cover::Host, origin))
     };
     urls.iter().map(of_host).collect()
 }
@@ -132,24 +117,23 @@ fn of_tool(case: &Case<'_>, part: &Part<'_>) -> Option<Vec<Grant>> {
     if case.request.claims != Claims::default() || part.deletes_files {
         return None;
     }
-    let name = Quoted(part.tool.id);
     let identical = || {
         let params = serde_json::to_string(&Canonical(part.params)).ok()?;
         let start = case.facts.bases.place_of(".").ok()?.to_string();
-        let words = case.language.same_call_of(&name);
-        Some(vec![Grant::new(["call", part.tool.id, &start, &params], words)])
+        let grant = Grant::new(Cover::Call, part.tool.id).within([start]);
+        Some(vec![Grant { params: Some(params), ..grant }])
     };
     match case.policy.tool(part.tool).rater() {
         Rater::User => None,
         Rater::Preset if part.said?.mutating => None,
         Rater::Preset if part.urls.is_empty() => identical(),
-        Rater::Preset => of_hosts(case, &part.urls),
-        Rater::Nobody => match tool_verbs::says(part.tool) {
-            Says::Grave => None,
-            Says::Nothing => identical(),
-            Says::Reads => {
-                let tool = Grant::new(["tool", part.tool.id], case.language.every_call_of(&name));
-                Some([tool].into_iter().chain(of_hosts(case, &part.urls)?).collect())
+        Rater::Preset => of_hosts(&part.urls),
+        Rater::Nobody => match part.tool.sense() {
+            Sense::Grave => None,
+            Sense::Unclear => identical(),
+            Sense::Reads => {
+                let tool = Grant::new(Cover::Tool, part.tool.id);
+                Some([tool].into_iter().chain(of_hosts(&part.urls)?).collect())
             }
         },
     }

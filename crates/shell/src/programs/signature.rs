@@ -5,11 +5,11 @@ use super::options::Arguments;
 use super::table::List;
 use crate::report::Naming;
 use crate::word::{ANY, Argv, HOME, Origin, Word, quoted};
-use crate::{Doubt, Effect, Extent, Lacking, Runs, paths};
+use crate::{Doubt, Effect, Extent, Lacking, Runs, names, paths};
 
 impl Run<'_> {
     /// `arguments` are missing for a program that the tables lack.
-    pub(super) fn name_subject(&mut self, argv: &Argv, arguments: Option<&Arguments>) {
+    pub(super) fn name_signature(&mut self, argv: &Argv, arguments: Option<&Arguments>) {
         let runs = self.report.command.runs;
         if runs.is_none() && !self.report.has(Effect::Unknown) {
             return;
@@ -29,15 +29,14 @@ impl Run<'_> {
         }
         let is_whole = !input.is_empty() || self.needs_every_word(operands, arguments);
         let is_program_unknown = arguments.is_none() && runs.is_none();
-        // Whatever such a program is, that word says that it sends work away.
-        if is_program_unknown && subcommands(words).any(|word| List::SendingVerbs.holds(&word.text))
-        {
+        // Whatever such a program is, the word says that it destroys or sends something.
+        if is_program_unknown && has_grave_subcommand(words) {
             self.report.naming = Naming::Lost;
             return;
         }
         let counted = match words.split_last() {
             _ if is_whole => words.iter().collect(),
-            Some((last, names)) if is_program_unknown && asks_for_help(names, last) => vec![last],
+            Some((last, rest)) if is_program_unknown && asks_for_help(rest, last) => vec![last],
             _ => counted(words, arguments),
         };
         let mut spelt: Vec<_> = [argv.program()].into_iter().chain(counted).map(quoted).collect();
@@ -79,7 +78,7 @@ fn counted<'w>(words: &'w [Word], arguments: Option<&Arguments>) -> Vec<&'w Word
             || !is_telling(&word.text);
         if is_own || (place == 0 && !is_flag(word)) || !may_differ {
             // After a flag, such a word is a value.
-            only_reads = List::ReadingVerbs.holds(&word.text) && !previous.starts_with('-');
+            only_reads = List::ReadingCommands.holds(&word.text) && !previous.starts_with('-');
             counted.push(word);
         }
         previous = &word.text;
@@ -87,22 +86,27 @@ fn counted<'w>(words: &'w [Word], arguments: Option<&Arguments>) -> Vec<&'w Word
     counted
 }
 
-/// The words in front that may name a subcommand.
-fn subcommands(words: &[Word]) -> impl Iterator<Item = &Word> {
-    words.iter().take_while(|word| is_name(&word.text) && !List::ReadingVerbs.holds(&word.text))
+/// A reading verb ends the subcommands, and says that those before it are only read: `release list`.
+fn has_grave_subcommand(words: &[Word]) -> bool {
+    let leading = || words.iter().map(|word| word.text.as_str()).take_while(|text| is_name(text));
+    let verb = leading().position(|text| List::ReadingCommands.holds(text));
+    leading().take(verb.unwrap_or(usize::MAX)).any(|text| match verb {
+        Some(_) => names::is_grave(text, true),
+        None => names::is_grave_script(text),
+    })
 }
 
 /// A program that ignored the flag would run the subcommand, so that must not sound harmful.
-fn asks_for_help(names: &[Word], last: &Word) -> bool {
-    let is_harmless = |word: &Word| is_name(&word.text) && !sounds_risky(&word.text);
-    last.is("--help") && names.iter().all(is_harmless)
+fn asks_for_help(subcommands: &[Word], last: &Word) -> bool {
+    let is_harmless = |word: &Word| is_name(&word.text) && !names::is_risky(&word.text);
+    last.is("--help") && subcommands.iter().all(is_harmless)
 }
 
 /// What is listed or shown: a name, or several with commas, that is no further verb and no secret.
 fn is_object(text: &str) -> bool {
     let value = text.strip_prefix("--").and_then(|flag| flag.split_once('='));
     let is_plain = |name: &str| {
-        is_name(name) && !sounds_risky(name) && !List::ChangingVerbs.holds(&name.to_lowercase())
+        is_name(name) && !names::is_risky(name) && !List::ChangingWords.holds(&name.to_lowercase())
     };
     match value {
         Some((flag, value)) => !is_telling(&format!("--{flag}")) && value.split(',').all(is_plain),
@@ -110,34 +114,22 @@ fn is_object(text: &str) -> bool {
     }
 }
 
-fn sounds_risky(name: &str) -> bool {
-    let lists = [List::RiskyTasks, List::LiveSystems];
-    let is_risky = |part: &str| lists.iter().any(|list| list.holds(part));
-    name.to_ascii_lowercase().split(['-', '_', ':']).any(is_risky)
-        || List::SecretVariables.holds(&name.to_ascii_uppercase())
-}
-
 fn is_flag(word: &Word) -> bool {
     word.text.starts_with('-')
 }
 
-/// Whether a task or a script is named for deploying, publishing or destroying.
+/// For a script, or a word that it is given.
 fn sounds_grave(text: &str) -> bool {
-    let name = paths::file_name(text).to_ascii_lowercase();
-    let parts: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).collect();
-    let is_grave = |part: &&str| {
-        List::GraveTasks.holds(part) || (parts[0] != "build" && List::LiveSystems.holds(part))
-    };
-    !text.starts_with('-') && !text.contains(char::is_whitespace) && parts.iter().any(is_grave)
+    !text.starts_with('-')
+        && !text.contains(char::is_whitespace)
+        && names::is_grave_script(paths::file_name(text))
 }
 
 /// Numbers, ids, plain files below the folder and most flags are all that may differ.
 fn is_telling(text: &str) -> bool {
     if text.starts_with('-') {
         let (flag, value) = text.split_once('=').unwrap_or((text, ""));
-        let name = flag.trim_start_matches('-');
-        let lists = [List::TellingFlags, List::RiskyTasks, List::LiveSystems];
-        return lists.iter().any(|list| list.holds(name)) || is_telling_operand(value);
+        return names::is_telling_flag(flag.trim_start_matches('-')) || is_telling_operand(value);
     }
     is_telling_operand(text)
 }

@@ -1,0 +1,130 @@
+//! What a yes to an open call covers, and whether an earlier one, or a rule that holds one, covers this call.
+
+mod folders;
+mod parts;
+
+pub use self::folders::of_path;
+pub use self::parts::{is_settled_by_rule, of_part, of_trial};
+use super::Case;
+use super::objection::{Ground, Raised};
+use crate::policy::{Grant, Lasting};
+use crate::rating::Risk;
+use crate::text::digest_of;
+use crate::tier::Tier;
+use crate::wording::Language;
+
+/// A person cannot take in more from one question.
+const MOST_GRANTS: usize = 8;
+
+/// What earlier answers make of a call's objections.
+#[derive(Default)]
+pub enum Recall {
+    /// Some objection is one that no answer settles for more than this call.
+    #[default]
+    Never,
+    /// The conversation's answers cover these, and with them every objection.
+    Covered(Vec<Grant>),
+    /// The policy's grants cover every objection. This is the reason of the first.
+    Allowed(String),
+    /// A yes would cover these from now on.
+    Offered(Vec<Grant>),
+}
+
+impl Recall {
+    pub fn of(case: &Case<'_>, objections: &[Raised]) -> Recall {
+        let is_heeded = case.policy.settings.remember_answers && !case.has_notes();
+        match is_heeded.then(|| of_question(case, objections)).flatten() {
+            None => Recall::Never,
+            Some(all) => {
+                let (known, new): (Vec<_>, _) =
+                    all.into_iter().cloned().partition(|grant| is_remembered(case, grant));
+                if new.is_empty() { Recall::Covered(known) } else { Recall::Offered(new) }
+            }
+        }
+    }
+
+    /// For the review's `remembers`.
+    pub fn keys(&self, case: &Case<'_>) -> Vec<String> {
+        let Recall::Offered(grants) = self else { return Vec::new() };
+        grants.iter().map(|grant| key(case, grant)).collect()
+    }
+
+    /// What a yes will cover. A host that sends no list of answers keeps none, so it is promised nothing.
+    pub fn promise(&self, case: &Case<'_>) -> Option<String> {
+        case.request.evidence.remembered.as_ref()?;
+        Some(match self {
+            Recall::Offered(grants) => {
+                case.language.yes_also_covers(in_words(grants, case.language))
+            }
+            _ => case.language.yes_covers_call(),
+        })
+    }
+}
+
+/// The grants that together lift all of a call's objections, if there are such.
+pub fn of_question<'r>(case: &Case<'_>, objections: &'r [Raised]) -> Option<Vec<&'r Grant>> {
+    let (mut all, mut new) = (Vec::new(), 0);
+    for raised in objections.iter().filter(|raised| raised.ground != Ground::Branch) {
+        if raised.grants.is_empty() || !heeds_answers(case) {
+            return None;
+        }
+        for grant in &raised.grants {
+            if !all.contains(&grant) {
+                new += usize::from(!is_remembered(case, grant));
+                all.push(grant);
+            }
+        }
+        if new > MOST_GRANTS {
+            return None;
+        }
+    }
+    Some(all).filter(|all| !all.is_empty())
+}
+
+/// The first of the policy's grants that together lift an objection.
+pub fn lasting_for<'p>(case: &Case<'p>, raised: &Raised) -> Option<&'p Lasting> {
+    let all = &case.policy.lasting;
+    if all.is_empty() || !heeds_answers(case) {
+        return None;
+    }
+    let root = case.facts.bases.root.to_string();
+    let counts = |one: &&Lasting| one.is_users || raised.ground != Ground::PathOutOfScope;
+    let stated = |grant: Grant| {
+        let grant = grant.lasting(&root);
+        all.iter().filter(counts).find(|one| one.grant == grant)
+    };
+    let each = raised.grants.iter().map(|grant| grant.and_wider().find_map(stated));
+    each.reduce(|first, next| next.and(first)).flatten()
+}
+
+/// Under `judge.open_calls`, the judge may settle what a remembered answer could.
+pub fn open_to_judge(case: &Case<'_>, raised: &mut Raised) {
+    let is_open = raised.tier == Tier::Open && raised.ground != Ground::Planning;
+    if is_open && case.policy.settings.open_calls && heeds_answers(case) {
+        raised.tier = Tier::Judged;
+    }
+}
+
+/// A user who wants to be asked about everyday edits wants to be asked about open calls too.
+fn heeds_answers(case: &Case<'_>) -> bool {
+    case.is_delegated() && case.ceiling() >= Risk::Medium
+}
+
+pub fn in_words(grants: &[Grant], say: Language) -> String {
+    let mut words: Vec<_> = grants.iter().take(MOST_GRANTS).map(|one| one.words(say)).collect();
+    words.dedup();
+    words.into_iter().reduce(|before, next| say.and_grant(before, next)).unwrap_or_default()
+}
+
+fn is_remembered(case: &Case<'_>, grant: &Grant) -> bool {
+    let remembered = case.request.evidence.remembered.as_deref().unwrap_or_default();
+    !remembered.is_empty()
+        && grant.and_wider().any(|grant| remembered.contains(&key(case, &grant).as_str()))
+}
+
+/// It holds under this policy and in this project only.
+fn key(case: &Case<'_>, grant: &Grant) -> String {
+    let bounds = [&case.policy.fingerprint, case.facts.bases.root.as_str().as_bytes()];
+    let digest = digest_of(bounds.into_iter().chain(grant.identity().map(str::as_bytes)));
+    const_hex::encode(digest.get(..16).unwrap_or_default())
+}
