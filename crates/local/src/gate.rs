@@ -7,13 +7,14 @@ use toolgate_core::{Listing, ModelReply, Review, Source};
 use toolgate_sandbox::{Gate, Sandbox};
 use toolgate_session::{Action, Asks, Called, Event, Host, Stepped};
 use toolgate_store::entry::{Entry, Involvement, policy_digest};
+use toolgate_store::record::short_id;
 
 use crate::flags::Flags;
 use crate::judge::Judge;
 use crate::laptop::{Link, Terms, is_headless};
 use crate::policies::{gate_paths, sources_under};
 use crate::record::{self, SENDING_TIME};
-use crate::{Door, Request, Workspace, allow};
+use crate::{Door, Request, Workspace};
 
 /// Its methods wait for the disk, so async code calls them through [`LocalGate::off_thread`].
 pub struct LocalGate {
@@ -42,6 +43,8 @@ pub struct OnRecord {
     pub judge: Judge,
     /// What the user must be told of their service.
     pub notice: Option<String>,
+    /// For a question: the command that ends it for good, if one would.
+    pub advice: Option<String>,
 }
 
 /// A step, with what it was taken under.
@@ -91,7 +94,7 @@ impl LocalGate {
         let Taken { stepped: Stepped { action, request: judged, .. }, loaded, terms, judge } =
             self.take(request, event)?;
         let Some(review) = action.review() else {
-            return Ok(OnRecord { action, id: String::new(), judge, notice: None });
+            return Ok(OnRecord { action, id: String::new(), judge, notice: None, advice: None });
         };
         let is_same = |old: &Review| old.decision.decision_id == review.decision.decision_id;
         if let Some(last) = last.filter(|last| last.action.review().is_some_and(is_same)) {
@@ -108,7 +111,7 @@ impl LocalGate {
             involvement: if is_for_inbox { Involvement::BoundForInbox } else { Involvement::None },
             ..Entry::new(&door, &judged, review)
         };
-        let id = record::write(&entry, destination.as_ref())?;
+        let (id, is_masked) = record::write(&entry, destination.as_ref())?;
         let notice = joined.zip(destination).and_then(|((link, terms), to)| {
             terms.outage.clone().or_else(|| {
                 let cause = link.send_records(&to, SENDING_TIME).err()?;
@@ -118,7 +121,9 @@ impl LocalGate {
                 ))
             })
         });
-        Ok(OnRecord { action, id, judge, notice })
+        // No rule is made from a record that hides a part of its call.
+        let advice = review.advice(short_id(&id)).filter(|_| !is_masked && self.takes_new_rules());
+        Ok(OnRecord { action, id, judge, notice, advice })
     }
 
     /// What a door would be told to do, once the judge has spoken. It is not recorded, so no door may act on it.
@@ -135,13 +140,12 @@ impl LocalGate {
         request.conversation.step(gate, request.host, &request.key, event, "").map(drop)
     }
 
-    /// How to make a yes to this question permanent. Under a service, only its admin can. And
-    /// `toolgate allow` cannot learn the flags of a door that is not installed.
-    pub fn advice(&self, asked: &OnRecord) -> Option<String> {
+    /// Under a service, only its admin can add one. And `toolgate allow` cannot learn the flags of a
+    /// door that is not installed.
+    fn takes_new_rules(&self) -> bool {
         let Flags { policy, manifest, profile, component, .. } = &self.flags;
         let is_usual_policy = [policy, manifest, profile, component].iter().all(|f| f.is_none());
-        let would_work = self.link.is_none() && (is_usual_policy || self.door != Door::Mcp);
-        would_work.then(|| allow::advice(self.door, &self.flags, asked))?
+        self.link.is_none() && (is_usual_policy || self.door != Door::Mcp)
     }
 
     /// Records that a call was refused because one of the methods above failed.

@@ -18,10 +18,13 @@ pub(crate) const STORE_WAIT: Duration = Duration::from_secs(5);
 /// How long a call waits while earlier records go to the service. The next call sends more.
 pub(crate) const SENDING_TIME: Duration = Duration::from_secs(1);
 
-/// Gives the record's id.
-pub(crate) fn write(entry: &Entry<'_>, destination: Option<&Destination>) -> Result<String> {
-    let id = open_store().and_then(|mut store| store.record(entry, destination));
-    id.context("the decision cannot be recorded")
+/// Gives the record's id, and whether its request is masked.
+pub(crate) fn write(
+    entry: &Entry<'_>,
+    destination: Option<&Destination>,
+) -> Result<(String, bool)> {
+    let written = open_store().and_then(|mut store| store.record(entry, destination));
+    written.context("the decision cannot be recorded")
 }
 
 /// Notes a person's answer on the record of its question.

@@ -102,7 +102,7 @@ impl OpenCall<'_> {
                 }
                 Action::AskInbox(_) => self.ask_inbox(last).await?,
                 Action::AskPerson(review) => {
-                    let form = self.form(review, last.clone()).await;
+                    let form = self.form(review, &last);
                     if self.terms.is_stateless() {
                         return Ok(Reply::result(&json!({
                             "resultType": INPUT_REQUIRED,
@@ -156,12 +156,11 @@ impl OpenCall<'_> {
         self.step(Event::Resume, Some(last)).await
     }
 
-    async fn form(&self, review: &Review, asked: OnRecord) -> Value {
-        let advice = self.relay.gate.off_thread(move |gate| Ok(gate.advice(&asked))).await;
+    fn form(&self, review: &Review, asked: &OnRecord) -> Value {
         let occasion =
             if self.after_wait.is_empty() { Occasion::NewCall } else { Occasion::NewObjection };
         let (tool, arguments) = (&self.params.name, self.params.arguments.as_ref());
-        question::form(tool, arguments, review, occasion, advice.ok().flatten())
+        question::form(tool, arguments, review, occasion, asked.advice.clone())
     }
 
     async fn ask(&self, form: &Value) -> Option<Answer> {

@@ -3,9 +3,11 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::UNIX_EPOCH;
 
-use toolgate_core::{Decision, Listing, ModelError, Prompt, Review, Source};
+use toolgate_core::draft::{Draft, Wish};
+use toolgate_core::{Decision, Known, Listing, ModelError, Prompt, Review, Source};
 use toolgate_session::{Action, Asks, Called, Event, Host, Input, Stepped};
 
+use crate::bindings::wit;
 use crate::model::complete_unwinding;
 use crate::pool::Pool;
 use crate::{AsyncModel, Error, Model, Sandbox, new_decision_id};
@@ -183,11 +185,20 @@ impl Gate {
         let input = Input {
             event,
             call_id: call_id.into(),
-            now: UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs().cast_signed()),
+            now: now(),
             host: Host { sees_disk: self.resolves_links, ..host },
             tighten_only: self.tighten_only,
         };
         self.pool().with_instance(|instance| instance.step(state, &input, request))?
+    }
+
+    /// The rules that make a yes last.
+    #[doc(hidden)]
+    pub fn draft(&self, wish: &Wish, request: &str) -> Result<Draft, Error> {
+        let trust = if self.tighten_only { wit::Trust::TightenOnly } else { wit::Trust::Full };
+        let known =
+            Known { disk: self.resolves_links.then(Vec::new), reply: None, now: Some(now()) };
+        self.pool().with_instance(|instance| instance.draft(wish, request, trust, known))?
     }
 
     /// What the judge would be shown, even where the rules settle the call. The error is the
@@ -219,6 +230,10 @@ impl Gate {
     fn lock(&self) -> MutexGuard<'_, Arc<Pool>> {
         self.pool.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn now() -> i64 {
+    UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs().cast_signed())
 }
 
 fn parse<T: serde::de::DeserializeOwned>(answer: Result<String, String>) -> Result<T, Error> {

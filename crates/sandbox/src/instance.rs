@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use toolgate_core::draft::{Draft, Drafting, Wish};
+use toolgate_core::{Finding, Known};
 use toolgate_session::{Input, Stepped};
 use wasmtime::component::ResourceAny;
 use wasmtime::{ResourceLimiter, Store, UpdateDeadline, bail, ensure};
@@ -179,6 +181,40 @@ impl Instance {
             let (session, found) =
                 (self.world.toolgate_session_session(), serde_json::to_string(&found)?);
             next = session.call_resume(&mut self.store, self.policy, paused, &found)?;
+        }
+        bail!("the guest's lookups do not end")
+    }
+
+    /// Has the guest draft rules, and looks up on the disk what it asks for meanwhile.
+    pub fn draft(
+        &mut self,
+        wish: &Wish,
+        request: &str,
+        trust: wit::Trust,
+        mut known: Known,
+    ) -> wasmtime::Result<Result<Draft, Error>> {
+        let (mut disk, wish) = (Disk::new(), serde_json::to_string(wish)?);
+        for _ in 0..MOST_ROUNDS {
+            self.restart_clock();
+            // The guest loads the policy once more, with the draft on top.
+            self.store.data_mut().time = self.time.saturating_mul(LOAD_TIME_FACTOR);
+            let (session, text) =
+                (self.world.toolgate_session_session(), serde_json::to_string(&known)?);
+            let next =
+                session.call_draft(&mut self.store, self.policy, &wish, request, trust, &text)?;
+            let lookups = match next.map(|json| serde_json::from_str(&json)) {
+                Ok(Ok(Drafting::LookUp(lookups))) => lookups,
+                Ok(Ok(Drafting::Draft(draft))) => return Ok(Ok(draft)),
+                Ok(Err(fault)) => return Ok(Err(Error::guest(fault))),
+                Err(cause) => return Ok(Err(Error::Input(cause))),
+            };
+            let Some(findings) = &mut known.disk else {
+                bail!("the guest asks about a disk that it may not see")
+            };
+            let found = disk.find(lookups.clone());
+            ensure!(found.len() == lookups.len(), "the call names too many files to look at");
+            let pairs = lookups.into_iter().zip(found);
+            findings.extend(pairs.map(|(lookup, found)| Finding { lookup, found }));
         }
         bail!("the guest's lookups do not end")
     }

@@ -49,6 +49,8 @@ pub enum Involvement<'a> {
 #[derive(Clone)]
 pub struct Prepared {
     pub id: String,
+    /// The stored request differs from the real one.
+    pub is_masked: bool,
     /// By this, the question that is open in its place can be found.
     pub occasion: Option<String>,
     /// The last one changes a row only if the record is new.
@@ -86,6 +88,7 @@ impl<'a> Entry<'a> {
         let request = masker.json(self.request, longest);
         let gist = Gist::of(&request);
         let (masked, hidden_subjects) = review::masked(self.review, &mut masker);
+        let is_masked = request != self.request || self.report.is_some_and(|report| report.masked);
 
         let decision = &self.review.decision;
         let likeness = decision.needs_human.then(|| {
@@ -125,7 +128,7 @@ impl<'a> Entry<'a> {
             decision.call_digest.as_str(),
             self.policy_version,
             self.policy_digest,
-            request != self.request || self.report.is_some_and(|report| report.masked),
+            is_masked,
             status.map(Status::as_str),
             expires_at,
             collected.and_then(|(_, approval)| approval.answered_at),
@@ -147,7 +150,7 @@ impl<'a> Entry<'a> {
         }
         let index = "INSERT INTO call_words SELECT tenant, id, $3 FROM records WHERE tenant = $1 AND id = $2";
         statements.push(sql!(index, self.tenant, &id, gist.words(&masked)));
-        Ok(Prepared { id, occasion, statements })
+        Ok(Prepared { id, is_masked, occasion, statements })
     }
 
     /// A key speaks for many conversations, and a yes in one is none in another. Where no laptop names

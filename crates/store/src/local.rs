@@ -44,10 +44,14 @@ impl LocalStore {
         Ok(LocalStore { connection, path: path.into(), retention_days })
     }
 
-    /// Stores the review with its secrets masked, and gives the record's id. If this fails, the call
-    /// must not be approved.
-    pub fn record(&mut self, entry: &Entry<'_>, to: Option<&Destination>) -> Result<String> {
-        let Prepared { id, mut statements, .. } = entry.prepare()?;
+    /// Stores the review with its secrets masked, and gives the record's id and whether its request
+    /// had any. If this fails, the call must not be approved.
+    pub fn record(
+        &mut self,
+        entry: &Entry<'_>,
+        to: Option<&Destination>,
+    ) -> Result<(String, bool)> {
+        let Prepared { id, is_masked, mut statements, .. } = entry.prepare()?;
         // A question for the inbox goes there, and not with the other records.
         let is_due = !matches!(entry.involvement, Involvement::BoundForInbox);
         statements.extend(to.map(|to| outbox::adding(&id, to, is_due)));
@@ -56,7 +60,7 @@ impl LocalStore {
             // The decision is stored, whatever becomes of this; the next pruning makes up for it.
             self.write(&[self.pruning(entry.door)]).ok();
         }
-        Ok(id)
+        Ok((id, is_masked))
     }
 
     /// No door prunes another's records, since each has a retention setting of its own. A hook prunes
@@ -121,7 +125,7 @@ mod tests {
     ) -> String {
         let failure = Decision::internal_error(request.as_bytes(), "a test", [0; 16]);
         let review = Decision { needs_human: true, ..failure }.into();
-        store.record(&Entry::new("mcp", request, &review), destination).unwrap()
+        store.record(&Entry::new("mcp", request, &review), destination).unwrap().0
     }
 
     fn count(store: &LocalStore, condition: &str) -> i64 {

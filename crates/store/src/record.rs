@@ -128,6 +128,11 @@ pub enum Detail {
     Whole,
 }
 
+/// The id's end, which is random. Its start is the time, which neighbours share.
+pub fn short_id(id: &str) -> &str {
+    id.get(id.len().saturating_sub(SHORT_ID_DIGITS)..).unwrap_or(id)
+}
+
 impl Record {
     /// The columns that [`Record::read`] takes.
     pub(crate) fn columns(detail: Detail) -> String {
@@ -189,9 +194,8 @@ impl Record {
         self.door.ends_with(WATCH_SUFFIX)
     }
 
-    /// The id's end, which is random. Its start is the time, which neighbours share.
     pub fn short_id(&self) -> &str {
-        self.id.get(self.id.len().saturating_sub(SHORT_ID_DIGITS)..).unwrap_or(&self.id)
+        short_id(&self.id)
     }
 
     pub fn status(&self) -> Option<Status> {

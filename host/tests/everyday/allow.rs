@@ -31,10 +31,13 @@ fn the_last_question_is_not_asked_again_until_that_is_undone() {
     user.bash_in("other", "trackr purge").is("ask");
 
     let said = user.run(&["allow"]);
-    has(&said, &["commands = \"trackr list *\""]);
+    has(&said, &["grant = { covers = \"subcommand\", name = \"trackr list\" }"]);
     user.bash("trackr list --all").is("allow");
     has(&user.run(&["allow"]), &["Nothing is added"]);
-    user.bash("trackr purge").is("ask");
+    for line in ["trackr purge", "trackr list --force", "trackr list close", "cd src; trackr list"]
+    {
+        user.bash(line).is("ask");
+    }
     user.bash_in("other", "trackr list").is("ask");
 
     user.follow(&said, "To take it back");
@@ -141,8 +144,8 @@ fn it_says_why_a_rule_would_never_work_and_adds_none() {
 #[test]
 fn where_no_rule_is_as_narrow_as_the_call_the_wider_one_that_it_names_works() {
     let calls = [
-        ("Bash", json!({"command": "trackr add 'a b'"})),
-        ("mcp__linear__save", json!({"issue": {"title": "a"}})),
+        ("Bash", json!({"command": "trackr purge 'a b'"})),
+        ("mcp__linear__delete", json!({"issue": {"title": "a"}})),
     ];
     for (tool, input) in calls {
         let user = User::new();

@@ -47,11 +47,14 @@ fn the_command_that_it_gives_ends_the_question_in_every_conversation() {
     for (index, (tool, input)) in [
         bash("trackr list -n 5"),
         bash("./scripts/seed.sh && npm ci"),
+        bash("trackr add 'a b'"),
+        bash("APP_MODE=demo npm test"),
         bash("git push origin HEAD"),
         bash("curl https://docs.example.com/a"),
         ("WebFetch", json!({"url": "https://wiki.example.com/a", "prompt": "b"})),
         ("Read", json!({"file_path": elsewhere})),
         ("mcp__linear__list_issues", json!({"team": "a"})),
+        ("mcp__linear__save_issue", json!({"issue": {"title": "a"}})),
     ]
     .into_iter()
     .enumerate()
@@ -70,7 +73,9 @@ fn the_command_that_it_gives_ends_the_question_in_every_conversation() {
 #[test]
 fn it_gives_no_command_where_none_would_work() {
     let user = on_a_branch();
-    for line in ["git push --force", "sudo ls", "cat .env", "eval \"$a\""] {
+    for line in
+        ["git push --force", "sudo ls", "cat .env", "eval \"$a\"", "trackr login --token a1"]
+    {
         assert!(!user.bash(line).is("ask").reason.contains("toolgate allow"), "{line}");
     }
 }

@@ -96,6 +96,34 @@ fn a_question_whose_call_never_ran_counts_against_a_rule() {
 }
 
 #[test]
+fn a_yes_that_covered_more_than_its_call_is_suggested_as_that_grant_unless_one_was_refused() {
+    let site = Site::sqlite();
+    let server = site.serve_with(&[]);
+    let client = server.operator();
+    client.put_policy("extends = 'coding'").expect(200);
+    for (line, answer) in [
+        ("acmectl list -n 1", "approve"),
+        ("acmectl list -n 2", "approve"),
+        ("acmectl list --json", "approve"),
+        ("acmectl close 1", "approve"),
+        ("acmectl close 2", "approve"),
+        ("acmectl close 3", "approve"),
+        ("acmectl close 4", "deny"),
+    ] {
+        let mut request = shell(line);
+        request["session_evidence"] = json!({"remembered": []});
+        answer_often(&client, &request, &[answer]);
+    }
+    let suggested = site.run(&["suggest"]);
+    assert_eq!(suggested.matches("[[rule]]").count(), 1, "{suggested}");
+    assert!(suggested.contains("Asked 4 times, and approved only 3 times"), "{suggested}");
+    client.put_policy(&format!("extends = 'coding'\n{suggested}")).expect(200);
+    let decisions = ["acmectl list -n 9", "acmectl list --force"]
+        .map(|line| client.decide(&shell(line))["decision"].clone());
+    assert_eq!(decisions, ["approve", "deny"], "{suggested}");
+}
+
+#[test]
 fn suggestions_take_effect_and_allow_nothing_else() {
     let site = Site::sqlite();
     let base = "extends = 'coding'\nnever_auto = ['release']\n";

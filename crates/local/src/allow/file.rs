@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 use toolgate_agents::files;
+use toolgate_core::draft::Rules;
 
-use super::Grant;
 use crate::{Project, folders, input, locks};
 
 /// The keys of the tables that allow something, each with a reason.
@@ -79,12 +79,12 @@ impl AllowedFile {
         Ok(AllowedFile { document: read(&path)?, path, _lock: lock })
     }
 
-    pub fn add(&mut self, Grant { reason, toml }: &Grant) -> Result<Entry> {
+    pub fn add(&mut self, rules: &Rules) -> Result<Entry> {
         // Text keeps its comments and its order, whatever tables it holds.
-        let text = format!("{}\n{toml}", self.document);
+        let text = format!("{}\n{}", self.document, rules.toml());
         self.document =
             text.parse().with_context(|| format!("cannot add to {}", self.path.display()))?;
-        Ok(Entry::new(&self.path, reason))
+        Ok(Entry::new(&self.path, &rules.reason))
     }
 
     pub fn save(self) -> Result<()> {

@@ -1,7 +1,9 @@
 //! The entries of Claude Code's `permissions.allow`, as rules. Such a list grows by hasty answers, so
 //! only its narrow entries are taken, and none that the gate holds to be grave.
 
-use super::{Bench, Grant, Plan, Use, Wish, review};
+use toolgate_core::draft::{Caution, Named, Plan, Rules};
+
+use super::Bench;
 
 /// Why an entry is not imported.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,58 +19,40 @@ pub enum LeftOut {
 
 impl Bench {
     /// The rules for one entry. None if the gate approves such calls already.
-    pub fn import(&self, entry: &str) -> Result<Option<Grant>, LeftOut> {
-        let wish = wish_in(entry)?;
-        let gate = self.gate("").map_err(|_| LeftOut::NoEffect)?;
-        let requests = wish.examples().into_iter().filter_map(|call| self.request(call).ok());
-        let mut reviews = requests.map(|request| review(&gate, &request));
-        let is_grave = reviews.any(|review| review.is_grave);
-        match self.plan(&wish) {
-            Ok(Plan::Needless) => Ok(None),
-            Ok(Plan::Works(grant)) if is_too_wide(&wish, &grant) => Err(LeftOut::TooWide),
-            Ok(Plan::Works(grant)) if is_grave && grant.sets_a_risk() => Err(LeftOut::Grave),
-            Ok(Plan::Fails(_)) if is_grave => Err(LeftOut::Grave),
-            Ok(Plan::Works(grant)) => Ok(Some(grant)),
-            Ok(Plan::Fails(_)) | Err(_) => Err(LeftOut::NoEffect),
+    pub fn import(&self, entry: &str) -> Result<Option<Rules>, LeftOut> {
+        let draft = self.draft(&named_by(entry)?).map_err(|_| LeftOut::NoSuchRule)?;
+        match (draft.plan, draft.caution) {
+            (_, Some(Caution::TooWide)) => Err(LeftOut::TooWide),
+            (_, Some(Caution::Grave)) => Err(LeftOut::Grave),
+            (Plan::Needless, None) => Ok(None),
+            (Plan::Works(rules), None) => Ok(Some(rules)),
+            (Plan::Fails { .. }, None) => Err(LeftOut::NoEffect),
         }
     }
 }
 
-fn wish_in(entry: &str) -> Result<Wish, LeftOut> {
+fn named_by(entry: &str) -> Result<Named, LeftOut> {
     let entry = entry.trim();
-    let parts = entry.strip_suffix(')').and_then(|entry| entry.split_once('('));
-    let wish = match parts.unwrap_or((entry, "*")) {
+    let halves = entry.strip_suffix(')').and_then(|entry| entry.split_once('('));
+    Ok(match halves.unwrap_or((entry, "*")) {
         (tool, "*") if tool.starts_with("mcp__") => {
             match tool.split("__").collect::<Vec<_>>()[..] {
                 [_, server, ..] if server.contains('*') => return Err(LeftOut::TooWide),
-                [_, _] => Wish::tool(&format!("{tool}__*")),
-                _ => Wish::tool(tool),
+                [_, _] => Named::Tool(format!("{tool}__*")),
+                _ => Named::Tool(tool.into()),
             }
         }
-        ("WebSearch", "*") => Wish::tool("WebSearch"),
+        ("WebSearch", "*") => Named::Tool("WebSearch".into()),
         ("Bash" | "PowerShell" | "WebFetch", "*" | ":*" | "domain:*") => {
             return Err(LeftOut::TooWide);
         }
-        ("Bash", line) => match line.strip_suffix(":*") {
-            Some(start) => Wish::command(&format!("{start} *")),
-            None => Wish::command(line),
-        },
+        ("Bash", line) => Named::Command(
+            line.strip_suffix(":*").map_or(line.into(), |start| format!("{start} *")),
+        ),
         ("WebFetch", place) => {
-            Wish::host(place.strip_prefix("domain:").ok_or(LeftOut::NoSuchRule)?, Use::ReadOnly)
+            let host = place.strip_prefix("domain:").ok_or(LeftOut::NoSuchRule)?;
+            Named::Host { host: host.into(), read_only: true }
         }
         _ => return Err(LeftOut::NoSuchRule),
-    };
-    wish.map_err(|_| LeftOut::NoSuchRule)
-}
-
-/// A wildcard must follow a subcommand or a script of the project, unlike in `python *` or
-/// `node -e *`. And it must not lower the rating of all that it may stand for.
-fn is_too_wide(wish: &Wish, grant: &Grant) -> bool {
-    let Wish::Command(words) = wish else { return false };
-    match words.iter().position(|word| word.contains(['*', '?'])).map(|wild| &words[..wild]) {
-        None => false,
-        Some([script]) => !script.starts_with("./"),
-        Some([_, .., last]) => last.starts_with('-') || grant.sets_a_risk(),
-        Some([]) => true,
-    }
+    })
 }

@@ -46,8 +46,6 @@ pub struct Gates {
     flags: Flags,
     sandbox: Sandbox,
     service_sources: Vec<Source>,
-    /// A policy file on top of the others.
-    extra: Option<Source>,
     loaded: HashMap<Origin, Loaded>,
 }
 
@@ -65,13 +63,7 @@ impl Gates {
         let sandbox = flags.sandbox()?;
         // A policy with errors is reported even if no call is selected.
         Gate::load(&sandbox, service_sources.clone())?;
-        Ok(Gates {
-            flags: flags.clone(),
-            sandbox,
-            service_sources,
-            extra: None,
-            loaded: HashMap::new(),
-        })
+        Ok(Gates { flags: flags.clone(), sandbox, service_sources, loaded: HashMap::new() })
     }
 
     /// Whether the service decided this call under a policy file that is neither stored nor named.
@@ -79,16 +71,6 @@ impl Gates {
         record.key_id.is_some()
             && self.service_sources.iter().all(|source| source.kind != "policy")
             && record.policy_digest != policy_digest(&self.service_sources)
-    }
-
-    pub fn with_policy(&self, text: String) -> Self {
-        Gates {
-            flags: self.flags.clone(),
-            sandbox: self.sandbox.clone(),
-            service_sources: self.service_sources.clone(),
-            extra: Some(Source { kind: "policy".into(), name: "the suggestion".into(), text }),
-            loaded: HashMap::new(),
-        }
     }
 
     /// The gate, trusting the request as far as it was trusted then.
@@ -108,13 +90,12 @@ impl Gates {
     }
 
     fn load(&self, origin: &Origin) -> Result<Loaded> {
-        let mut sources = match origin {
+        let sources = match origin {
             Origin::Service => self.service_sources.clone(),
             Origin::Local { default_policy, root } => {
                 user_sources(&self.flags, default_policy, root.as_deref())?
             }
         };
-        sources.extend(self.extra.clone());
         let policy_digest = policy_digest(&sources);
         let gate = Gate::load(&self.sandbox, sources)?;
         let gate = if *origin == Origin::Service { gate } else { gate.resolving_links() };

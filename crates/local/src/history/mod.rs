@@ -2,7 +2,6 @@
 
 mod gates;
 pub mod replay;
-pub(crate) mod rule;
 pub mod suggest;
 
 use std::path::{Path, PathBuf};

@@ -1,17 +1,17 @@
-//! Allow rules from people's answers. Whether a rule works is left to the gate.
+//! Allow rules from people's answers. The gate drafts them, and this counts the answers.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use anyhow::{Context, Result};
+use toolgate_core::draft::{Draft, DraftedRule, Plan, Rules, Wish};
 use toolgate_store::approvals::Answer;
 use toolgate_store::questions::Alike;
 use toolgate_store::reader::Reader;
 use toolgate_store::record::{Detail, Record};
 
 use super::gates::Gates;
-use super::rule::{Rules, commands_of};
-use super::{parsed_request, request_of, root_of};
+use super::{request_of, root_of};
 use crate::flags::Flags;
 
 /// Different lines can need the same rule, which only the gate can tell. It is shown this many of the
@@ -62,27 +62,29 @@ pub async fn suggest(reader: Reader, flags: &Flags, least: usize) -> Result<Sugg
     let mut gates = Gates::new(&reader, flags).await?;
     let Questions { approved, not_approved, watched, without_policy } =
         questions(&reader, &mut gates, least).await?;
-    let (mut by_rules, mut by_call) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
-    for (candidate, calls) in candidates(&mut gates, approved, least)? {
-        match candidate.and_then(|rules| narrowest(&gates, &rules, &calls)) {
-            Some(rules) => by_rules.entry(rules).or_default().extend(calls),
-            None => {
-                for asked in calls {
-                    let digest = asked.record.review.decision.call_digest.clone();
-                    by_call.entry(digest).or_default().push(asked);
-                }
+    let (mut by_rules, mut by_call) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
+    for asked in approved {
+        // A masked call is not known well enough to have a rule.
+        match draft(&mut gates, &asked.record)?.map(|draft| draft.plan) {
+            Some(Plan::Works(rules)) if !asked.record.masked => {
+                by_rules.entry(rules.each.clone()).or_insert((rules, Vec::new())).1.push(asked);
+            }
+            _ => {
+                let digest = asked.record.review.decision.call_digest.clone();
+                by_call.entry(digest).or_default().push(asked);
             }
         }
     }
     let mut often: Vec<_> =
-        by_rules.into_iter().filter(|(_, calls)| total(calls) >= least).collect();
+        by_rules.into_values().filter(|(_, calls)| total(calls) >= least).collect();
     often.sort_by_key(|(_, calls)| Reverse(total(calls)));
 
     let mut suggestions =
         Suggestions { without_policy, watched: by_frequency(watched), ..Suggestions::default() };
     for (rules, calls) in often {
-        match disputes(&reader, &mut gates, &rules, &not_approved).await? {
-            0 => suggestions.rules.push(rules.to_toml(&reason(total(&calls)))),
+        let reason = format!("People approved this {} times.", total(&calls));
+        match disputes(&reader, &mut gates, &rules.each, &not_approved).await? {
+            0 => suggestions.rules.push(Rules { reason, ..rules }.toml()),
             count => suggestions.left_out.extend(LeftOut::new(calls, count)),
         }
     }
@@ -95,10 +97,6 @@ pub async fn suggest(reader: Reader, flags: &Flags, least: usize) -> Result<Sugg
 
 fn total(calls: &[Asked]) -> usize {
     calls.iter().map(|asked| asked.count).sum()
-}
-
-fn reason(approvals: usize) -> String {
-    format!("People approved this {approvals} times.")
 }
 
 fn by_frequency(watched: Vec<Asked>) -> Vec<(Record, usize)> {
@@ -152,60 +150,43 @@ async fn record_of(reader: &Reader, alike: &Alike) -> Result<Record> {
 
 /// Whether the rules alone approve the call.
 fn approves(gates: &mut Gates, record: &Record) -> Result<bool> {
-    let review = gates.of(record)?.gate.review_by_rules(request_of(record));
-    Ok(review.decision.is_approved())
+    Ok(gates.of(record)?.gate.review_by_rules(request_of(record)).decision.is_approved())
 }
 
-/// The calls, by the rules that spell them out. A masked call is not known well enough to have any.
-/// Rules are left out if too few approvals share any of them.
-fn candidates(
-    gates: &mut Gates,
-    approved: Vec<Asked>,
-    least: usize,
-) -> Result<BTreeMap<Option<Rules>, Vec<Asked>>> {
-    let (mut grouped, mut support) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, usize>::new());
-    for asked in approved {
-        let record = &asked.record;
-        let rules = Rules::spelling_out(&gates.of(record)?.gate, &parsed_request(record));
-        let rules = rules.filter(|_| !record.masked);
-        for rule in rules.iter().flat_map(Rules::each) {
-            *support.entry(rule.clone()).or_default() += asked.count;
-        }
-        grouped.entry(rules).or_default().push(asked);
-    }
-    let has_support = |rules: &Rules| rules.each().any(|rule| support[rule] >= least);
-    grouped.retain(|rules, _| rules.as_ref().is_none_or(has_support));
-    Ok(grouped)
+/// None for a call that the gate cannot read.
+fn draft(gates: &mut Gates, record: &Record) -> Result<Option<Draft>> {
+    Ok(gates.of(record)?.gate.draft(&Wish::Answer, request_of(record)).ok())
 }
 
-/// The least of `rules` under which the gate approves all of `approved`.
-fn narrowest(gates: &Gates, rules: &Rules, approved: &[Asked]) -> Option<Rules> {
-    let take_effect = |rules: &Rules| {
-        let mut trial = gates.with_policy(rules.to_toml(&reason(total(approved))));
-        approved.iter().all(|asked| approves(&mut trial, &asked.record).unwrap_or(false))
-    };
-    Some(rules.with_each_risk().find(take_effect)?.pruned(take_effect))
-}
-
-/// How many of the questions that got no yes `rules` would approve, alone or with other rules.
+/// How many of the questions that got no yes a rule bears on. It may lift one only with other rules.
 async fn disputes(
     reader: &Reader,
     gates: &mut Gates,
-    rules: &Rules,
+    rules: &[DraftedRule],
     not_approved: &[Alike],
 ) -> Result<usize> {
-    let (mut trial, mut count) = (gates.with_policy(rules.to_toml(&reason(0))), 0);
-    let is_near =
-        |alike: &&Alike| alike.words.as_ref().is_none_or(|words| rules.may_concern(words));
+    let is_near = |alike: &&Alike| {
+        alike.words.as_ref().is_none_or(|call| rules.iter().any(|rule| may_bear_on(rule, call)))
+    };
+    let mut count = 0;
     for alike in not_approved.iter().filter(is_near) {
-        let record = &record_of(reader, alike).await?;
-        // Two rules together could approve a line that neither does alone.
-        let commands =
-            commands_of(&gates.of(record)?.gate, &parsed_request(record)).unwrap_or_default();
-        let is_touched = rules.commands().any(|command| commands.contains(command));
-        if (is_touched || approves(&mut trial, record)?) && !approves(gates, record)? {
+        let Some(call) = draft(gates, &record_of(reader, alike).await?)? else { continue };
+        let bears_on = |rule: &DraftedRule| rule.marks.iter().all(|mark| call.marks.contains(mark));
+        if !matches!(call.plan, Plan::Needless) && rules.iter().any(bears_on) {
             count += alike.count;
         }
     }
     Ok(count)
+}
+
+/// Spares most records from being read. `call` holds a call's words, in lower case and unquoted. A
+/// path can be spelt in several ways, so only the end of each word is looked for, and JSON's escapes
+/// or a computed value are not looked for at all.
+fn may_bear_on(rule: &DraftedRule, call: &str) -> bool {
+    let occurs = |word: &str| {
+        let end = word.rsplit(|c: char| !c.is_alphanumeric()).find(|piece| !piece.is_empty());
+        end.is_none_or(|end| call.contains(&end.to_lowercase()))
+    };
+    let plain = rule.marks.iter().filter(|mark| !mark.contains(['{', '$']));
+    plain.flat_map(|mark| mark.split(' ')).all(occurs)
 }

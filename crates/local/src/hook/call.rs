@@ -24,8 +24,6 @@ use crate::{Call, Conversation, Door, LocalGate, OnRecord, Request, Workspace, p
 const FINISHING_TIME: Duration = STORE_WAIT;
 /// The same for the inbox, whose yes must be checked against the rules and used up.
 const CONFIRMING_TIME: Duration = Duration::from_secs(15);
-/// A question does not wait longer for the command that ends it.
-const ADVICE_TIME: Duration = Duration::from_secs(3);
 
 /// How far the work got, for the record of a failure.
 #[derive(Default)]
@@ -79,19 +77,15 @@ pub fn reply(
     let gate = LocalGate::open(Door::of_hook(agent, mode), &flags?)?;
     let (subagent, params) = (event.agent_id.clone(), Some(event.input_key().into()));
     let on_record = settle(&gate, request, Called { subagent, params, is_counted }, deadline)?;
-    let review = on_record.action.review().context("the gate gave no review")?;
+    on_record.action.review().context("the gate gave no review")?;
     let notice = on_record.notice.clone().or_else(unheeded_database).as_deref().map(printable);
     let notice = request.conversation.update(|memory| {
         note_outcome(memory, event, request, &on_record);
         notice.filter(|notice| mode == Mode::Guard && memory.is_news(notice))
     })?;
 
-    let (asked, may_be_allowed) =
-        (on_record.clone(), mode == Mode::Guard && review.decision.needs_human);
-    let advise = move || Ok(gate.advice(&asked));
-    let advice =
-        may_be_allowed.then(|| watchdog::within(ADVICE_TIME, "the advice", advise).ok()?);
-    let more = advice.flatten().into_iter().chain(on_record.notice.as_deref().map(printable));
+    let advice = on_record.advice.clone().filter(|_| mode == Mode::Guard);
+    let more = advice.into_iter().chain(on_record.notice.as_deref().map(printable));
     let reply = Reply::to_action(agent, moment, &on_record.action, more);
     Ok(notice.into_iter().fold(reply, |reply, notice| reply.with_notice(agent, &notice)))
 }

@@ -1,12 +1,12 @@
 //! `toolgate allow`.
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::{ArgGroup, Args};
-use toolgate_core::Review;
-use toolgate_local::allow::{self, AllowedFile, Bench, Grant, Plan, Reach, Use, Wish};
+use toolgate_core::draft::{Named, Plan, Rules};
+use toolgate_local::allow::{self, AllowedFile, Bench, Reach};
 use toolgate_local::flags::Flags;
 use toolgate_local::{Door, Project, history};
 use toolgate_sandbox::printable;
@@ -47,13 +47,13 @@ pub struct AllowArgs {
 }
 
 impl AllowArgs {
-    fn wish(&self) -> Option<Result<Wish>> {
-        let usage = if self.read_only { Use::ReadOnly } else { Use::Any };
-        let command = self.command.as_deref().map(Wish::command);
-        command
-            .or_else(|| self.tool.as_deref().map(Wish::tool))
-            .or_else(|| self.host.as_deref().map(|host| Wish::host(host, usage)))
-            .or_else(|| self.folder.as_deref().map(|folder| Wish::folder(folder, usage)))
+    fn named(&self) -> Result<Option<Named>> {
+        let read_only = self.read_only;
+        let folder = self.folder.as_deref().map(full_path).transpose()?;
+        Ok((self.command.clone().map(Named::Command))
+            .or(self.tool.clone().map(Named::Tool))
+            .or(self.host.clone().map(|host| Named::Host { host, read_only }))
+            .or(folder.map(|path| Named::Folder { path, read_only })))
     }
 
     fn reach(&self, root: &Path) -> Reach {
@@ -61,29 +61,53 @@ impl AllowArgs {
     }
 }
 
+/// The words after `toolgate allow` that name it.
+fn arguments(named: &Named) -> Vec<&str> {
+    let (mut words, read_only) = match named {
+        Named::Command(line) => (vec![line.as_str()], &false),
+        Named::Tool(name) => (vec!["--tool", name], &false),
+        Named::Host { host, read_only } => (vec!["--host", host], read_only),
+        Named::Folder { path, read_only } => (vec!["--folder", path], read_only),
+    };
+    words.extend(read_only.then_some("--read-only"));
+    words
+}
+
+fn full_path(folder: &Path) -> Result<String> {
+    // A shell leaves a quoted `~` as it is.
+    let in_home = folder.strip_prefix("~").ok().zip(env::home_dir());
+    let folder = in_home.map_or(folder.into(), |(rest, home)| home.join(rest));
+    ensure!(folder.is_dir(), "{} is no folder", folder.display());
+    let full =
+        if folder.is_absolute() { path::absolute(folder)? } else { folder.canonicalize()? };
+    Ok(full.to_str().context("the folder's name is not UTF-8")?.into())
+}
+
 pub fn run(args: &AllowArgs, flags: &Flags) -> Result<()> {
     let here = env::current_dir()?;
-    match (args.wish().transpose()?, &args.undo) {
-        (Some(wish), _) => allow_named(&wish, &args.reach(&here), &here, flags),
+    match (args.named()?, &args.undo) {
+        (Some(named), _) => allow_named(&named, &args.reach(&here), &here, flags),
         (None, Some(id)) => undo(id),
         (None, None) if args.list => list(&here),
         (None, None) => allow_question(args, &here, flags),
     }
 }
 
-fn allow_named(wish: &Wish, reach: &Reach, here: &Path, flags: &Flags) -> Result<()> {
+fn allow_named(named: &Named, reach: &Reach, here: &Path, flags: &Flags) -> Result<()> {
     let hooks = Hooks::here(None, flags)?;
-    match Bench::open(Door::Hook(hooks.agent), &hooks.flags, reach, here)?.plan(wish)? {
-        Plan::Works(grant) => {
-            print_lines(&grant.toml);
-            return save(&grant, reach);
+    match Bench::open(Door::Hook(hooks.agent), &hooks.flags, reach, here)?.draft(named)?.plan {
+        Plan::Works(rules) => {
+            print_lines(&rules.toml());
+            return save(&rules, reach);
         }
         Plan::Needless => anstream::println!(
             "Nothing is added: the gate approves {} already, as far as a trial shows. If it still \
              asks about a call, run `toolgate allow` after that question.",
-            printable(&wish.to_string())
+            printable(&named.to_string())
         ),
-        Plan::Fails(review) => bail!("no rule can allow {wish}.{}", what_stands(&review)),
+        Plan::Fails { objections, .. } => {
+            bail!("no rule can allow {named}.{}", what_stands(&objections))
+        }
     }
     Ok(())
 }
@@ -106,23 +130,22 @@ fn allow_question(args: &AllowArgs, here: &Path, flags: &Flags) -> Result<()> {
     anstream::println!("The question was about: {call}\n");
     match bench.plan_for(&record)? {
         Plan::Needless => anstream::println!("Nothing is added: the gate approves that call now."),
-        Plan::Works(grant) => {
-            print_lines(&grant.toml);
+        Plan::Works(rules) => {
+            print_lines(&rules.toml());
             // The agent may have asked something else since the question that the user has in mind.
             ensure!(args.id.is_some() || ask("Add this?")? != Consent::Refused, "nothing is added");
-            save(&grant, &reach)?;
+            save(&rules, &reach)?;
         }
-        Plan::Fails(review) => {
-            let mut text =
-                format!("no rule can allow that call and nothing more.{}", what_stands(&review));
+        Plan::Fails { objections, wider } => {
+            let mut text = format!(
+                "no rule can allow that call and nothing more.{}",
+                what_stands(&objections)
+            );
             let place =
                 if args.everywhere { String::new() } else { format!(" in {}", root.display()) };
-            for wish in bench.wider_than(&record)? {
-                let words = wish
-                    .arguments()
-                    .into_iter()
-                    .chain(args.everywhere.then(|| "--everywhere".into()));
-                let words = shlex::try_join(words.collect::<Vec<_>>().iter().map(String::as_str))?;
+            for named in &wider {
+                let everywhere = args.everywhere.then_some("--everywhere");
+                let words = shlex::try_join(arguments(named).into_iter().chain(everywhere))?;
                 text += &format!(
                     "\nA wider rule would work. To add it, run{place}: toolgate allow {words}"
                 );
@@ -133,13 +156,13 @@ fn allow_question(args: &AllowArgs, here: &Path, flags: &Flags) -> Result<()> {
     Ok(())
 }
 
-fn what_stands(review: &Review) -> String {
-    review.objections.iter().map(|objection| format!("\n  {}", objection.message)).collect()
+fn what_stands(objections: &[String]) -> String {
+    objections.iter().map(|objection| format!("\n  {objection}")).collect()
 }
 
-fn save(grant: &Grant, reach: &Reach) -> Result<()> {
+fn save(rules: &Rules, reach: &Reach) -> Result<()> {
     let mut file = AllowedFile::open(reach)?;
-    let entry = file.add(grant)?;
+    let entry = file.add(rules)?;
     file.save()?;
     anstream::println!(
         "This now holds {}. It is in {}",

@@ -24,13 +24,13 @@ pub fn run(list: &AllowList, offer: &Offer, project: &Path, flags: &Flags) -> Re
         Scope::Project => Reach::Project(Project::around(project)),
     };
     let bench = Bench::open(Door::Hook(list.agent), flags, &reach, project)?;
-    let (mut grants, mut lines) = (Vec::new(), Vec::new());
+    let (mut fit, mut lines) = (Vec::new(), Vec::new());
     for entry in &list.entries {
         let fate = match bench.import(entry) {
             Ok(None) => continue,
-            Ok(Some(grant)) if grants.contains(&grant) => continue,
-            Ok(Some(grant)) => {
-                grants.push(grant);
+            Ok(Some(rules)) if fit.contains(&rules) => continue,
+            Ok(Some(rules)) => {
+                fit.push(rules);
                 "fit to import".into()
             }
             Err(why) => format!("left out: {}", in_words(why)),
@@ -42,7 +42,7 @@ pub fn run(list: &AllowList, offer: &Offer, project: &Path, flags: &Flags) -> Re
     }
     anstream::println!("\n{} allows calls that toolgate asks about:", shown(&list.file));
     anstream::println!("{}", lines.join("\n"));
-    if grants.is_empty() {
+    if fit.is_empty() {
         return Ok(());
     }
     if let Offer::Open(command) = offer
@@ -52,11 +52,11 @@ pub fn run(list: &AllowList, offer: &Offer, project: &Path, flags: &Flags) -> Re
         return Ok(());
     }
     let mut file = AllowedFile::open(&reach)?;
-    grants.iter().try_for_each(|grant| file.add(grant).map(drop))?;
+    fit.iter().try_for_each(|rules| file.add(rules).map(drop))?;
     file.save()?;
     anstream::println!(
         "Imported {}. To see them or take one back: toolgate allow --list",
-        grants.len()
+        fit.len()
     );
     Ok(())
 }
