@@ -13,7 +13,7 @@ use crate::flags::Flags;
 use crate::judge::Judge;
 use crate::laptop::{Link, Terms, is_headless};
 use crate::policies::{gate_paths, sources_under};
-use crate::record::{self, SENDING_TIME};
+use crate::record::{self, Recorder, SENDING_TIME};
 use crate::{Door, Request, Workspace};
 
 /// Its methods wait for the disk, so async code calls them through [`LocalGate::off_thread`].
@@ -87,6 +87,16 @@ impl LocalGate {
         event: Event,
         last: Option<&OnRecord>,
     ) -> Result<OnRecord> {
+        self.step_into(Recorder::default(), request, event, last)
+    }
+
+    pub(crate) fn step_into(
+        &self,
+        recorder: Recorder,
+        request: &Request,
+        event: Event,
+        last: Option<&OnRecord>,
+    ) -> Result<OnRecord> {
         let model_reply = match &event {
             Event::Verdict(ModelReply::Text(text)) => Some(text.clone()),
             _ => None,
@@ -111,7 +121,7 @@ impl LocalGate {
             involvement: if is_for_inbox { Involvement::BoundForInbox } else { Involvement::None },
             ..Entry::new(&door, &judged, review)
         };
-        let (id, is_masked) = record::write(&entry, destination.as_ref())?;
+        let (id, is_masked) = recorder.write(&entry, destination.as_ref())?;
         let notice = joined.zip(destination).and_then(|((link, terms), to)| {
             terms.outage.clone().or_else(|| {
                 let cause = link.send_records(&to, SENDING_TIME).err()?;

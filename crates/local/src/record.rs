@@ -1,5 +1,6 @@
 //! The records of the doors on the user's own machine.
 
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -18,13 +19,26 @@ pub(crate) const STORE_WAIT: Duration = Duration::from_secs(5);
 /// How long a call waits while earlier records go to the service. The next call sends more.
 pub(crate) const SENDING_TIME: Duration = Duration::from_secs(1);
 
-/// Gives the record's id, and whether its request is masked.
-pub(crate) fn write(
-    entry: &Entry<'_>,
-    destination: Option<&Destination>,
-) -> Result<(String, bool)> {
-    let written = open_store().and_then(|mut store| store.record(entry, destination));
-    written.context("the decision cannot be recorded")
+/// The store for one record. The default opens it only when that is written.
+#[derive(Default)]
+pub(crate) struct Recorder(Option<JoinHandle<Result<LocalStore>>>);
+
+impl Recorder {
+    /// Opens the store on another thread. A new process needs about as long for that as for its gate.
+    pub fn ahead() -> Recorder {
+        Recorder(thread::Builder::new().spawn(open_store).ok())
+    }
+
+    /// Gives the record's id, and whether its request is masked.
+    pub fn write(
+        self,
+        entry: &Entry<'_>,
+        destination: Option<&Destination>,
+    ) -> Result<(String, bool)> {
+        let store = self.0.and_then(|opening| opening.join().ok()).unwrap_or_else(open_store);
+        let written = store.and_then(|mut store| store.record(entry, destination));
+        written.context("the decision cannot be recorded")
+    }
 }
 
 /// Notes a person's answer on the record of its question.
@@ -52,7 +66,8 @@ pub fn failure(
         Destination { service: service.into(), tenant: kept.ok().map(|kept| kept.tenant) }
     });
     let (door, policy_digest) = (&door.name(), &policy_digest(&[]));
-    write(&Entry { policy_digest, ..Entry::new(door, request, &refusal) }, destination.as_ref())?;
+    let entry = Entry { policy_digest, ..Entry::new(door, request, &refusal) };
+    Recorder::default().write(&entry, destination.as_ref())?;
     service.into_iter().for_each(try_sending);
     Ok(())
 }

@@ -92,8 +92,10 @@ impl Sandbox {
 }
 
 fn link(options: &SandboxOptions) -> wasmtime::Result<(WholePre<State>, Option<CacheFault>)> {
-    let engine =
-        Engine::new(Config::new().epoch_interruption(true).native_unwind_info(cfg!(windows)))?;
+    let mut config = Config::new();
+    // Each start checks the whole compiled component, so it holds nothing that only a backtrace needs.
+    config.native_unwind_info(cfg!(windows)).generate_address_map(false);
+    let engine = Engine::new(config.epoch_interruption(true))?;
     let bytes = options.component.as_deref().unwrap_or(COMPONENT);
     let (component, cache_fault) = match (&options.cache_dir, &options.component) {
         (None, _) => (Component::new(&engine, bytes)?, None),

@@ -17,7 +17,7 @@ use super::watchdog;
 use crate::conversation::Memory;
 use crate::flags::Flags;
 use crate::folders::unheeded_database;
-use crate::record::STORE_WAIT;
+use crate::record::{Recorder, STORE_WAIT};
 use crate::{Call, Conversation, Door, LocalGate, OnRecord, Request, Workspace, policies, root};
 
 /// This is kept back from the judge, so that even a late one ends in a recorded decision.
@@ -65,6 +65,7 @@ pub fn reply(
     if is_counted && conversation.update(|memory| memory.take_passed_by_inbox(&event.deed()))? {
         return Ok(protocol.no_opinion());
     }
+    let recorder = Recorder::ahead();
     let call = reached.call.get_or_init(|| call).clone();
     let workspace = conversation.update(|memory| workspace_of(agent, event, memory))??;
     let request = reached.request.get_or_init(|| Request {
@@ -74,9 +75,12 @@ pub fn reply(
         ..Request::new(call, workspace, conversation)
     });
 
-    let gate = LocalGate::open(Door::of_hook(agent, mode), &flags?)?;
+    // The process is about to end, which frees the sandbox sooner than dropping it would.
+    let gate = &*Box::leak(Box::new(LocalGate::open(Door::of_hook(agent, mode), &flags?)?));
     let (subagent, params) = (event.agent_id.clone(), Some(event.input_key().into()));
-    let on_record = settle(&gate, request, Called { subagent, params, is_counted }, deadline)?;
+    let called = session::Event::Call(Called { subagent, params, is_counted });
+    let first = gate.step_into(recorder, request, called, None)?;
+    let on_record = settle(gate, request, first, deadline)?;
     on_record.action.review().context("the gate gave no review")?;
     let notice = on_record.notice.clone().or_else(unheeded_database).as_deref().map(printable);
     let notice = request.conversation.update(|memory| {
@@ -94,11 +98,10 @@ pub fn reply(
 fn settle(
     gate: &LocalGate,
     request: &Request,
-    called: Called,
+    mut last: OnRecord,
     deadline: Instant,
 ) -> Result<OnRecord> {
     let time_left = |kept_back| deadline.saturating_duration_since(Instant::now() + kept_back);
-    let mut last = gate.step(request, session::Event::Call(called), None)?;
     loop {
         last = match last.action {
             Action::AskJudge(prompt) => {
