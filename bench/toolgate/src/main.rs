@@ -1,4 +1,5 @@
 //! toolgate's core: natively, in an instance that is kept, and in a new instance for each call.
+//! In the sandbox a decision is a `step`, as it is for every door. "seeing" also makes its lookups.
 
 use anyhow::{Result, bail};
 use bench_toolgate::{decide_natively, instant_judge, load_natively, sources};
@@ -23,8 +24,9 @@ fn main() -> Result<()> {
             let policy = load_natively(&job)?;
             job.serve(|request| decide_natively(&policy, request))
         }
-        "warm" => {
+        engine @ ("warm" | "seeing") => {
             let gate = Gate::load(&sandbox()?, sources(&job))?;
+            let gate = if engine == "seeing" { gate.resolving_links() } else { gate };
             job.serve(|request| decide(&gate, request))
         }
         "fresh" => {

@@ -1,4 +1,4 @@
-//! Hook calls that cost more: late in a conversation, in a large repository, or with a question.
+//! Hook calls that cost more: late in a conversation, or in a large repository.
 
 use std::fs;
 
@@ -24,12 +24,10 @@ pub fn run(bench: &Bench) -> Result<()> {
     let first = |run| usual(&format!("new-{run}"), run);
     let late = |run| usual("long", run);
     let cleaning = |run| large.event("PreToolUse", "large", &format!("rm -rf dist && echo {run}"));
-    let asked = |run| project.event("PreToolUse", "asked", &format!("trackr show {run}"));
     let times = race([
         &mut Process::new(hook(&project), &first, ALLOW),
         &mut Process::new(hook(&project), &late, ALLOW),
         &mut Process::new(hook(&large), &cleaning, ALLOW),
-        &mut Process::new(hook(&project), &asked, ASK),
     ])?;
 
     columns(&["call", "start to exit", "/ the first"]);
@@ -37,7 +35,6 @@ pub fn run(bench: &Bench) -> Result<()> {
         "the first of a conversation",
         "the same after 2,000 calls",
         "`rm -rf dist`, in a repository of 100,000 files",
-        "a question, with its advice",
     ];
     for (name, duration) in names.iter().zip(times) {
         row(name, &[time(duration), ratio(duration, times[0])]);

@@ -3,8 +3,10 @@
 use std::fs;
 
 use anyhow::Result;
+use serde_json::json;
 
 use crate::bench::{Bench, given};
+use crate::hook_events::Project;
 use crate::process::Process;
 use crate::race::race;
 use crate::report::{columns, heading, ratio, row, size, time};
@@ -48,5 +50,17 @@ pub fn run(bench: &Bench) -> Result<()> {
         row(name, &[time(native), time(warm), ratio(warm, native), time(fresh), time(process)]);
     }
     println!("\nThe component is {}.", size(fs::metadata(given("BENCH_COMPONENT")?)?.len()));
+    with_disk(bench)
+}
+
+/// Hooks and the MCP proxy look up on the disk where a call's paths lead.
+fn with_disk(bench: &Bench) -> Result<()> {
+    let (Project(root), mut request) = (Project::new(bench)?, shell_call(SHELL_LINE));
+    request["caller"] = json!({"workspace_root": root, "cwd": root});
+    let requests = Requests::new([(request, "no_approval_needed")]);
+    let start = |engine| Worker::start(bench, "toolgate", engine, CODING, &requests);
+    let [blind, seeing] = race([&mut start("warm")?, &mut start("seeing")?])?;
+    columns(&["request", "warm instance", "with the disk seen", "ratio"]);
+    row("a shell line, `coding`", &[time(blind), time(seeing), ratio(seeing, blind)]);
     Ok(())
 }

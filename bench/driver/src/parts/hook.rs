@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::decision::SHELL_LINE;
 use crate::bench::{Bench, given};
-use crate::hook_events::{ALLOW, Project};
+use crate::hook_events::{ALLOW, ASK, Project};
 use crate::process::Process;
 use crate::race::race;
 use crate::report::{columns, heading, ratio, row, target, time};
@@ -24,14 +24,24 @@ pub fn run(bench: &Bench) -> Result<()> {
     let [mut toolgate, mut opa, mut safe_chains] =
         commands.map(|command| Process::new(project.hook(command), &event, ALLOW));
     let mut floor = Process::new(bench.command("/bin/cat"), &event, "PreToolUse");
-    let times = race([&mut toolgate, &mut opa, &mut safe_chains, &mut floor])?;
+    let unknown = |run| project.event("PreToolUse", "asked", &format!("trackr show {run}"));
+    let mut asked =
+        Process::new(project.hook(bench.toolgate(&["hook", "claude-code"])), &unknown, ASK);
+    let times = race([&mut toolgate, &mut opa, &mut safe_chains, &mut floor, &mut asked])?;
 
     columns(&["program", "start to exit", "/ toolgate"]);
-    let names = ["`toolgate hook claude-code`", "`opa eval`", "`safe-chains`", "`cat`, for scale"];
+    let names = [
+        "`toolgate hook claude-code`",
+        "`opa eval`",
+        "`safe-chains`",
+        "`cat`, for scale",
+        "toolgate, with a question and its advice",
+    ];
     for (name, duration) in names.iter().zip(times) {
         row(name, &[time(duration), ratio(duration, times[0])]);
     }
     target("toolgate / `opa eval`", times[0].div_duration_f64(times[1]), 0.333);
     target("toolgate / safe-chains", times[0].div_duration_f64(times[2]), 0.1);
+    target("a question / an approval", times[4].div_duration_f64(times[0]), 1.3);
     Ok(())
 }

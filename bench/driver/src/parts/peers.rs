@@ -49,10 +49,10 @@ pub fn run(bench: &Bench) -> Result<()> {
             ],
         );
     }
-    for (peer, first, second) in [("Cedar", 1, 2), ("regorus", 3, 4)] {
+    for (peer, first, second, most) in [("Cedar", 1, 2, 0.5), ("regorus", 3, 4, 1.0)] {
         let [bare, whole] =
             [bare, whole].map(|times| times[0].div_duration_f64(times[first].min(times[second])));
-        target(&format!("toolgate / the faster {peer}, at worst,"), bare.max(whole), 1.0);
+        target(&format!("toolgate / the faster {peer}, at worst,"), bare.max(whole), most);
     }
     Ok(())
 }
