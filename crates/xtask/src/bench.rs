@@ -4,25 +4,28 @@ use anyhow::{Result, bail};
 use xshell::{Shell, cmd};
 
 use crate::component::Build;
-use crate::{component, setup, web};
+use crate::{component, python, setup, web};
 
-const PARTS: [&str; 9] =
-    ["decision", "peers", "policies", "growth", "hook", "conversation", "service", "log", "web"];
+const NATIVE: [&str; 8] =
+    ["decision", "peers", "policies", "growth", "hook", "conversation", "service", "log"];
 const OPA: &str = "opa=1.17.0";
 const SAFE_CHAINS: &str = "safe-chains@0.241.2";
 
 pub fn run(sh: &Shell, chosen: &[String]) -> Result<()> {
-    if let Some(unknown) = chosen.iter().find(|name| !PARTS.contains(&name.as_str())) {
-        bail!("there is no part `{unknown}`; use any of: {}", PARTS.join(", "));
+    let parts = [NATIVE.as_slice(), &["web", "python"]].concat();
+    if let Some(unknown) = chosen.iter().find(|name| !parts.contains(&name.as_str())) {
+        bail!("there is no part `{unknown}`; use any of: {}", parts.join(", "));
     }
     let is_chosen = |part: &&str| chosen.is_empty() || chosen.iter().any(|name| name == part);
-    let native: Vec<_> =
-        PARTS.into_iter().filter(is_chosen).filter(|part| *part != "web").collect();
+    let native: Vec<_> = NATIVE.into_iter().filter(is_chosen).collect();
     if !native.is_empty() {
         run_native(sh, &native)?;
     }
     if is_chosen(&"web") {
         web::bench(sh)?;
+    }
+    if is_chosen(&"python") {
+        python::bench(sh)?;
     }
     Ok(())
 }

@@ -30,8 +30,13 @@ pub fn test(sh: &Shell) -> Result<()> {
     let _folder = sh.push_dir("python");
     cmd!(sh, "{python} -m ruff check --no-cache").run()?;
     cmd!(sh, "{python} -m ruff format --check --no-cache").run()?;
-    cmd!(sh, "{python} -m mypy --cache-dir ../target/venv/mypy toolgate").run()?;
+    cmd!(sh, "{python} -m mypy --cache-dir ../target/venv/mypy toolgate bench.py").run()?;
     pytest(sh, &python, Path::new("tests"))
+}
+
+pub fn bench(sh: &Shell) -> Result<()> {
+    let python = install(sh, Path::new("target/venv"), Build::Shipped)?;
+    Ok(cmd!(sh, "{python} -P python/bench.py").quiet().run()?)
 }
 
 /// Runs the manual's samples with the wheel, in a new environment in this folder.
