@@ -43,7 +43,9 @@ fn run_native(sh: &Shell, parts: &[&str]) -> Result<()> {
 
     build("driver")?;
     if any_of(&["decision", "peers", "policies", "growth"]) {
-        build("toolgate")?;
+        // Without LTO, as its peers are built.
+        let args = ["--config=profile.release.lto=false", "--target-dir", "target"];
+        cmd!(sh, "cargo build --release {args...} --package bench-toolgate").run()?;
     }
     if any_of(&["decision", "hook", "conversation", "service", "log"]) {
         cmd!(sh, "cargo build --release --package toolgate --target-dir target").run()?;
