@@ -258,7 +258,7 @@ impl<'c> Standing<'c> {
             },
             tests: conditions::test_news(self.case.routine()),
             tighten_only: terms.trust == Trust::TightenOnly,
-            footprint: terms.wants_footprint.then(|| Footprint::of(self.case)),
+            footprint: terms.wants_footprint.then(|| Footprint::of(&self.case.facts.parts)),
             ..Review::new(decision, listed.into_iter().map(Into::into).collect())
         })
     }

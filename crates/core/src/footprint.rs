@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use toolgate_shell::Effect;
 
-use crate::assess::Case;
 use crate::facts::{Part, PathFact};
 
 const MOST_FILES: usize = 64;
@@ -20,8 +19,8 @@ pub struct Footprint {
 }
 
 impl Footprint {
-    pub(crate) fn of(case: &Case<'_>) -> Self {
-        let own_parts = || case.facts.parts.iter().filter(|part| part.caller.is_none());
+    pub(crate) fn of(parts: &[Part<'_>]) -> Self {
+        let own_parts = || parts.iter().filter(|part| part.caller.is_none());
         let is_named = |path: &&PathFact<'_>| !path.is_glob && !path.is_from_disk;
         let written = own_parts().flat_map(|part| &part.paths).filter(|path| path.may_be_changed());
         let places = written.filter(is_named).filter_map(|path| path.place.as_ref().ok());
