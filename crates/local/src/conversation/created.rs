@@ -6,7 +6,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
 use toolgate_agents::files::is_present;
@@ -14,6 +14,8 @@ use toolgate_session::push_recent;
 
 const MOST_FILES: usize = 64;
 const MOST_PATH_BYTES: usize = 512;
+/// Files are stamped by a clock that moves only once a tick, so a new one can seem this much older.
+const LONGEST_TICK: Duration = Duration::from_millis(16);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -40,7 +42,7 @@ struct Awaited {
 impl Created {
     pub fn before_call(&mut self, call: &str, written: &[String]) {
         self.awaited.retain(|file| file.call != call);
-        let since = SystemTime::now();
+        let since = SystemTime::now() - LONGEST_TICK;
         for path in written.iter().filter(|path| path.len() <= MOST_PATH_BYTES).map(PathBuf::from) {
             // Many tools save a file by replacing it, and it is still the agent's after that.
             if !is_present(&path) || self.files.iter().any(|own| own.path == path && own.is_there())
