@@ -17,13 +17,13 @@ type Part = (&'static str, fn(&Shell) -> Result<()>);
 const LINT: Part = ("lint", lint);
 /// These often wait or use one core, so three run at a time. The longest start first.
 const SIDE_BY_SIDE: [Part; 9] = [
-    ("web", web::test),
     ("rust", rust),
+    ("judge", judge::test),
+    ("web", web::test),
     ("lint-tools", lint_tools),
     ("hooks", node::test_hooks),
     ("service", service::test),
     ("agent-judges", node::test_agent_judges),
-    ("judge", judge::test),
     ("python", python::test),
     ("mcp", node::test_mcp),
 ];
