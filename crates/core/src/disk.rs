@@ -23,6 +23,9 @@ pub enum Inquiry {
     Repository,
     /// The branch that is checked out in that repository, if one is.
     Branch,
+    /// The branch that each remote of that repository has for its default. If none has said, those of
+    /// `main`, `master` and `trunk` that exist.
+    DefaultBranch,
     /// A tracked file of that repository that has a change which is not committed, if there is one.
     Uncommitted,
     /// The branch that is checked out, if git's settings surely send a bare `git push` to the branch of its name.

@@ -4,6 +4,7 @@ mod globs;
 mod ignored;
 mod links;
 mod pushes;
+mod refs;
 mod repository;
 mod text;
 mod tracked;
@@ -71,6 +72,10 @@ impl Disk {
                 let branch = repository_of(&self.real_path(path)?).and_then(pushes::pushed_branch);
                 Vec::from_iter(branch.map(PathBuf::from))
             }
+            Inquiry::DefaultBranch => match repository_of(&self.real_path(path)?) {
+                Some(found) => refs::default_branches(&found.top)?,
+                None => Vec::new(),
+            },
             Inquiry::Branch => {
                 let branch = repository_of(&self.real_path(path)?).and_then(|found| found.branch);
                 Vec::from_iter(branch.map(PathBuf::from))
