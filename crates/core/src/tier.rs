@@ -34,7 +34,9 @@ impl Tier {
         match effect {
             Write | LocalGit | Commit | MovesUntracked | Build => Tier::Routine,
             RunsCode | Install | Network | Unknown | Opaque => Tier::Open,
-            Endless | Delete | Force | Publish | Secrets | Privileged => Tier::Grave,
+            Endless | Delete | Force | Publish | Secrets | ChangesMachine | Privileged => {
+                Tier::Grave
+            }
             ControlsGate => Tier::Forbidden,
         }
     }

@@ -14,6 +14,12 @@ pub struct Command {
     pub names: Vec<String>,
     /// Empty for a command that only reads.
     pub effects: Vec<Effect>,
+    /// The first word that showed harm where the tables did not: `db:drop`, `--force-reset`,
+    /// `ENV=prod`. That harm is among the effects.
+    pub sign: Option<String>,
+    /// The effects that it only has by what it is called, or by the names that it is given. The
+    /// text of a script may show that it does no such thing.
+    pub named_for: Vec<Effect>,
     /// Why the command is [`Effect::Unknown`] or [`Effect::Opaque`].
     pub doubt: Option<Doubt>,
     pub paths: Vec<PathUse>,
@@ -166,6 +172,8 @@ pub enum Effect {
     RunsCode,
     /// Shows credentials or the whole environment.
     Secrets,
+    /// Changes this machine beyond the project: a service, a global package, a downloaded installer.
+    ChangesMachine,
     /// Runs as another user.
     Privileged,
     /// Changes the gate's policy, notes, store or hooks, or starts an agent without its guards.

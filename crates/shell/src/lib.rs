@@ -8,6 +8,7 @@
 mod doubt;
 mod facts;
 mod flow;
+mod harm;
 mod head;
 mod names;
 mod paths;

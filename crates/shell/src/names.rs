@@ -45,7 +45,7 @@ pub fn is_grave_script(name: &str) -> bool {
 /// `is_read` says that a reading verb goes with the name, which makes a noun in it the thing read.
 pub fn is_grave(name: &str, is_read: bool) -> bool {
     let mut words = words_in(name);
-    let is_build = words.first().is_some_and(|word| word == "build");
+    let is_build = words.first().is_some_and(|word| List::BuildingWords.holds(word));
     // `tearDown` is one word too.
     let pieces = name.split(|c: char| !c.is_ascii_alphanumeric());
     words.extend(pieces.map(str::to_ascii_lowercase));
@@ -70,7 +70,10 @@ pub fn is_usual_task(name: &str) -> bool {
     let mut meaningful =
         words.iter().skip_while(|word| !is_usual(word) && List::TaskQualifiers.holds(word));
     let is_risky = |word: &String| {
-        List::RiskyWords.holds(word) || (words[0] != "build" && List::LiveSystems.holds(word))
+        // A build is for a release or a live system, and Android names each task after such a variant.
+        let is_variant = List::BuildingWords.holds(&words[0]) || name.contains(char::is_uppercase);
+        (List::RiskyWords.holds(word) || List::LiveSystems.holds(word))
+            && !(is_variant && (word == "release" || List::LiveSystems.holds(word)))
     };
     meaningful.next().is_some_and(is_usual) && !words.iter().any(is_risky)
 }
@@ -89,7 +92,7 @@ pub fn is_telling_flag(name: &str) -> bool {
 }
 
 /// `listUIItems`, `list-ui-items` and `list.ui_items` have the same words.
-fn words_in(name: &str) -> Vec<String> {
+pub fn words_in(name: &str) -> Vec<String> {
     let mut words = Vec::new();
     for piece in name.split(|c: char| !c.is_alphanumeric()).filter(|piece| !piece.is_empty()) {
         let letters = piece.as_bytes();

@@ -72,6 +72,23 @@ impl Report {
         self.add_effect(effect);
     }
 
+    /// An effect that a word shows, where the tables do not say what the word does.
+    pub fn sign(&mut self, effect: Effect, word: &str) {
+        if effect == Effect::Publish {
+            self.effect(Effect::Network);
+        }
+        self.effect(effect);
+        self.command.sign.get_or_insert_with(|| shortened(word));
+    }
+
+    /// The same for a name, which says less than the text that it stands for.
+    pub fn named_for(&mut self, effect: Effect, name: &str) {
+        let earlier = self.command.effects.clone();
+        self.sign(effect, name);
+        let gained = self.command.effects.iter().filter(|effect| !earlier.contains(effect));
+        self.command.named_for.extend(gained);
+    }
+
     pub fn reads_from(&mut self, reading: Reading) {
         self.add_effect(Effect::Network);
         if self.command.reading.replace(reading).is_some_and(|earlier| earlier != reading) {
@@ -152,8 +169,7 @@ impl Report {
 
     pub fn unknown(&mut self, kind: Lacking, name: &str) {
         self.effect(Effect::Unknown);
-        let name = || Word::literal(name).shown().chars().take(60).collect();
-        self.command.doubt.get_or_insert_with(|| Doubt::Unknown(kind, name()));
+        self.command.doubt.get_or_insert_with(|| Doubt::Unknown(kind, shortened(name)));
     }
 
     /// Whether a glob may match a file where the command runs. The host is asked to rule that out.
@@ -271,6 +287,10 @@ impl Report {
         let folders = self.folders.iter().map(|folder| paths::join(folder, &to.text)).collect();
         self.folders = bounded(folders);
     }
+}
+
+pub fn shortened(word: &str) -> String {
+    Word::literal(word).shown().chars().take(60).collect()
 }
 
 /// Removes repeats. Too many folders become one that is unknown.

@@ -100,6 +100,16 @@ impl Word {
         Self { text: text.into(), written: None, ..*self }
     }
 
+    /// The name and the value in `NAME=value`.
+    pub fn setting(&self) -> Option<(&str, Self)> {
+        let (name, value) = self.text.split_once('=')?;
+        let written = self.written.as_ref().and_then(|written| written.split_once('='));
+        Some((
+            name,
+            Self { written: written.map(|(_, value)| value.into()), ..self.with_text(value) },
+        ))
+    }
+
     /// The folder that the pattern of a listing starts from.
     pub fn listed_folder(&self) -> Self {
         match self.text.split_once("/**/") {

@@ -251,7 +251,7 @@ fn a_signature_covers_nothing_that_may_do_something_else() {
     for (first, second) in [
         ("trackr list", "trackr purge"),
         ("trackr issue list", "trackr issue close"),
-        ("trackr prune --help", "trackr prune"),
+        ("trackr compact --help", "trackr compact"),
         ("trackr list", "trackr list --revoke"),
         ("trackr close --help", "trackr close"),
         ("trackr --help", "trackr purge --help"),

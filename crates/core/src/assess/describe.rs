@@ -107,6 +107,7 @@ impl Telling<'_, '_> {
             has(Effect::Publish).then(|| self.publishing()),
             (!has(Effect::Publish)).then(|| self.loss()).flatten(),
             has(Effect::Secrets).then(|| say.shows_secrets()),
+            has(Effect::ChangesMachine).then(|| say.changes_machine()),
             has(Effect::Endless).then(|| say.writes_without_end()),
             self.code(command).or_else(|| self.contact(command)),
             self.doubt(command),

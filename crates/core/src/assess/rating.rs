@@ -131,6 +131,7 @@ fn of_effect(routine: Routine<'_>, part: &Part<'_>, effect: Effect) -> Rating {
         Effect::Delete | Effect::Force | Effect::RunsCode | Effect::Secrets | Effect::Endless => {
             Rating::DESTRUCTIVE
         }
+        Effect::ChangesMachine => Rating::DESTRUCTIVE,
         Effect::Publish | Effect::Unknown | Effect::Opaque => Rating::UNKNOWN,
         Effect::Privileged | Effect::ControlsGate => {
             Rating { risk: Risk::Critical, ..Rating::UNKNOWN }

@@ -19,6 +19,7 @@ super::phrases! {
 
     runs_as_other_user() = "runs as another user, such as root", "会以其他用户（如 root）的身份运行";
     shows_secrets() = "may show passwords or tokens", "可能显示密码或令牌";
+    changes_machine() = "changes this machine beyond the project", "会改动本机上项目之外的内容";
     stops_processes() = "stops other processes", "会终止其他进程";
     installs_declared() = "installs the project's dependencies, whose install scripts will run", "会安装项目的依赖，并运行它们的安装脚本";
     installs_packages() = "downloads packages, which may run code of their own", "会下载软件包，其中的代码可能被运行";

@@ -19,6 +19,7 @@ mod revisions;
 mod roles;
 mod sed;
 mod signature;
+mod signs;
 mod system;
 pub mod table;
 mod tasks;
@@ -37,6 +38,7 @@ use crate::{Access, Effect, Lacking, Obstacle, Runner, Runs, Target, paths};
 use guesses::Taken;
 use options::Arguments;
 pub use output::current_folder;
+pub use signs::LiveVariable;
 use table::{Entry, List, Mark, Spec, WordRole};
 pub use test_runs::hides_status;
 
@@ -62,6 +64,10 @@ pub struct Context<'a> {
     pub inflow: &'a Flow,
     /// The globs that the host knows to match no file.
     pub unmatched: &'a Rc<[String]>,
+    /// The variables that it is given and that name a live system.
+    pub live: &'a [LiveVariable],
+    /// The functions that the line defines, whose text has been followed.
+    pub functions: &'a [String],
 }
 
 /// What one program does with the arguments that it is given.
@@ -89,6 +95,10 @@ pub struct Run<'a> {
     searched: Vec<Word>,
     /// What it does to the files among its operands, if the tables say.
     operand_access: Option<Access>,
+    /// The scripts and targets that it starts, other than the usual ones.
+    tasks: Vec<String>,
+    /// How many of its last words are those of a program that it starts.
+    handed_on: usize,
 }
 
 pub fn describe<'a>(argv: &Argv, context: Context<'a>) -> Run<'a> {
@@ -107,6 +117,8 @@ pub fn describe<'a>(argv: &Argv, context: Context<'a>) -> Run<'a> {
         head: context.head.clone(),
         searched: Vec::new(),
         operand_access: None,
+        tasks: Vec::new(),
+        handed_on: 0,
     };
     let words = argv.words();
     run.report.set_words(words);
@@ -125,9 +137,11 @@ pub fn describe<'a>(argv: &Argv, context: Context<'a>) -> Run<'a> {
             run.apply(&arguments);
             run.gather_leads(argv, &arguments);
             run.report.command.runs_tests = test_runs::runs_tests(&run, argv, &arguments);
+            run.search_for_harm(argv, Some(&arguments));
         }
         run.name_signature(argv, Some(&arguments));
     } else {
+        run.search_for_harm(argv, None);
         run.name_signature(argv, None);
         run.suspects = argv.arguments().to_vec();
     }
@@ -285,6 +299,7 @@ impl Run<'_> {
     fn wrap(&mut self, argv: Argv) {
         let own = self.report.command.words.len().saturating_sub(argv.words().len());
         self.report.command.words.truncate(own.max(1));
+        self.handed_on = argv.words().len();
         self.inner.push(Inner::Program(argv));
     }
 }

@@ -13,9 +13,9 @@ impl Run<'_> {
     pub(super) fn start(&mut self, role: WordRole, mut words: &[Word], header: &Spec) {
         while header.has(Mark::Assigns)
             && let Some((word, rest)) = words.split_first()
-            && let Some((name, value)) = word.text.split_once('=').filter(|_| !word.splits)
+            && let Some((name, value)) = word.setting().filter(|_| !word.splits)
         {
-            self.exports.push((name.into(), word.with_text(value)));
+            self.exports.push((name.into(), value));
             words = rest;
         }
         if role == WordRole::Task && words.len() > 1 && words[0].is("run") {
@@ -66,8 +66,8 @@ impl Run<'_> {
     }
 
     pub(super) fn script(&mut self, word: &Word) {
-        if let Some((name, value)) = word.text.split_once('=') {
-            return self.exports.push((name.into(), word.with_text(value)));
+        if let Some((name, value)) = word.setting() {
+            return self.exports.push((name.into(), value));
         }
         // A number is the value of `-j`.
         if word.is_number() && self.report.has(Effect::Build) {
@@ -87,6 +87,8 @@ impl Run<'_> {
             // Some runners also take a file.
             if word.text.contains('/') || has_extension(&word.text) {
                 self.report.path(word, Access::Read);
+            } else {
+                self.tasks.push(word.text.clone());
             }
         }
     }
@@ -104,6 +106,7 @@ impl Run<'_> {
             _ => {
                 self.report.effect(Effect::RunsCode);
                 self.report.unknown(Lacking::Goal, &word.text);
+                self.tasks.push(word.text.clone());
             }
         }
     }

@@ -82,10 +82,10 @@ impl Shell {
             return report.effect(Effect::Secrets);
         }
         for arg in args {
-            match arg.text.split_once('=') {
+            match arg.setting() {
                 Some((name, value)) if !arg.splits => {
-                    environment::export(report, name, &arg.with_text(value));
-                    self.assign(name, Some(vec![arg.with_text(value)]));
+                    self.hand_on(report, name, &value);
+                    self.assign(name, Some(vec![value]));
                 }
                 _ => environment::export(report, &arg.text, &Word::unknown()),
             }

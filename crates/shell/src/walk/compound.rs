@@ -17,6 +17,9 @@ const ROUNDS_BEFORE_WIDENING: usize = 2;
 /// A count with this many digits is as good as no end.
 const HUGE_DIGITS: usize = 9;
 
+const MAX_FUNCTIONS: usize = 64;
+const MAX_NAME: usize = 80;
+
 impl Shell {
     pub(super) fn command(
         &mut self,
@@ -37,6 +40,9 @@ impl Shell {
             }
             ast::Command::Function(function) => {
                 self.give_up(Obstacle::Function);
+                if self.functions.len() < MAX_FUNCTIONS {
+                    self.functions.push(function.fname.value.chars().take(MAX_NAME).collect());
+                }
                 self.enclosed(command, parts, input, |shell, _| {
                     shell.without_parameters(|shell| {
                         shell.subshell(|shell| shell.compound(&function.body.0, parts, &None))

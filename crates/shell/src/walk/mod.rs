@@ -17,7 +17,7 @@ use brush_parser::ast;
 
 use crate::flow::Flow;
 use crate::head::Head;
-use crate::programs::{self, Context, Inner, Run};
+use crate::programs::{self, Context, Inner, LiveVariable, Run};
 use crate::report::Report;
 use crate::syntax::{self, Part, Script};
 use crate::word::{ANY, Argv, TOP, Value, is_reserved};
@@ -44,6 +44,9 @@ pub struct Shell {
     parameters: Vec<String>,
     /// The name of each variable that has been set so far.
     variables_set: Vec<String>,
+    /// Those that name a live system, and that the current command may be given.
+    live: Vec<LiveVariable>,
+    functions: Vec<String>,
     /// A wrapper may have started the current command in a folder that is not among the state's.
     has_roamed: bool,
     has_exit: bool,
@@ -74,6 +77,8 @@ impl Shell {
             unmatched: surroundings.unmatched.into(),
             parameters: surroundings.parameters.into(),
             variables_set: Vec::new(),
+            live: Vec::new(),
+            functions: Vec::new(),
             has_roamed: false,
             has_exit: false,
             is_handed_more: false,
@@ -296,6 +301,7 @@ impl Shell {
             let (state, top, inflow) =
                 (shell.state.clone(), shell.top.clone(), shell.inflow.clone());
             let unmatched = shell.unmatched.clone();
+            let (live, functions) = (shell.live.clone(), shell.functions.clone());
             let context = Context {
                 folders: &state.folders,
                 head: &state.head,
@@ -303,14 +309,15 @@ impl Shell {
                 input,
                 inflow: &inflow,
                 unmatched: &unmatched,
+                live: &live,
+                functions: &functions,
             };
             let mut run = programs::describe(argv, context);
             shell.print(&run.flow);
             run.report.command.stands_alone =
                 shell.is_as_at_start() && run.report.command.words.len() == argv.words().len();
             for (name, value) in &run.exports {
-                environment::export(&mut run.report, name, value);
-                shell.note_variable(name);
+                shell.hand_on(&mut run.report, name, value);
             }
             if let Some(invocation) = &mut run.report.command.invocation {
                 invocation.variables = shell.variables_set.clone();
@@ -337,6 +344,7 @@ impl Shell {
                 ending.output = None;
             }
             (shell.has_roamed, shell.unmatched) = (had_roamed, unmatched.clone());
+            shell.live.truncate(live.len());
             if hides_status {
                 ending.success.succeeded.clone_from(&state.succeeded);
             }

@@ -6,7 +6,7 @@ use super::redirects::{self, Redirected};
 use super::state::Ending;
 use super::{Shell, environment};
 use crate::head::Head;
-use crate::programs::{self, table::List};
+use crate::programs::{self, LiveVariable, table::List};
 use crate::report::Report;
 use crate::syntax::Part;
 use crate::word::{Argv, Value, Word, among};
@@ -44,12 +44,13 @@ impl Shell {
             }
         }
 
-        let before = self.state.clone();
+        let (before, live) = (self.state.clone(), self.live.len());
         for item in prefix {
             if let Item::AssignmentWord(assignment, _) = item {
                 self.assignment(assignment, &words, parts, &mut report);
             }
         }
+        let prefixed = live..self.live.len();
         let list = redirects::of_simple(simple);
         if prints_nothing(&words) && list.iter().any(|one| redirects::overwrites_file(one)) {
             report.effect(Effect::Delete);
@@ -74,6 +75,7 @@ impl Shell {
                     shell.unchanged()
                 }
             });
+        self.live.drain(prefixed);
         self.is_prepared |=
             name.is_some_and(|name| among("export unset declare set source .", name));
         if !list.is_empty() {
@@ -116,8 +118,7 @@ impl Shell {
             Some(program) if program.is("read") && name == "IFS" => {}
             Some(_) => {
                 let value = value.and_then(|words| words.into_iter().next());
-                self.note_variable(name);
-                environment::export(report, name, &value.unwrap_or_else(Word::unknown));
+                self.hand_on(report, name, &value.unwrap_or_else(Word::unknown));
                 // Some shells keep a prefix of a builtin, and later prefixes see it.
                 if self.state.get(name).is_some() {
                     self.state.set(name, None);
@@ -137,6 +138,15 @@ impl Shell {
             report.opaque(Obstacle::TooManyVariables);
         }
         self.record(report);
+    }
+
+    /// Sets a variable for the programs that follow.
+    pub(super) fn hand_on(&mut self, report: &mut Report, name: &str, value: &Word) {
+        environment::export(report, name, value);
+        self.note_variable(name);
+        if self.live.len() < MAX_VARIABLES {
+            self.live.extend(LiveVariable::of(name, value));
+        }
     }
 
     /// A variable may tell git to use another repository than that of its folder.

@@ -170,6 +170,7 @@ impl Part<'_> {
     pub fn count_as_usual_task(&mut self) {
         let Some(command) = &mut self.command else { return };
         command.effects.retain(|effect| !matches!(effect, Effect::RunsCode | Effect::Unknown));
+        command.effects.retain(|effect| !command.named_for.contains(effect));
         if let Err(place) = command.effects.binary_search(&Effect::Build) {
             command.effects.insert(place, Effect::Build);
         }
