@@ -52,7 +52,14 @@ pub fn rate<'a>(policy: &'a Policy, part: &Part<'_>, routine: Routine<'_>) -> Ra
         return Rated { rules, rating, known_risk, is_unknown: false, is_vouched_for: true };
     }
     let writes_file = part.paths.iter().any(PathFact::is_written);
-    let known_effects = part.effects().iter().filter(|effect| **effect != Effect::Unknown);
+    let vouching: Vec<_> = vouching(&rules, part, bases).collect();
+    // What only a name suggests is no news to a rule that spells that name out.
+    let named_for = part.command.as_ref().map_or(&[][..], |command| &command.named_for);
+    let is_named = !named_for.is_empty()
+        && vouching.iter().any(|rule| rules::spells_out(rule, part, bases, named_for));
+    let is_known =
+        |effect: &&Effect| **effect != Effect::Unknown && !(is_named && named_for.contains(effect));
+    let known_effects = part.effects().iter().filter(is_known);
     let known = known_effects
         .map(|effect| of_effect(routine, part, *effect))
         .chain(part.said)
@@ -63,7 +70,6 @@ pub fn rate<'a>(policy: &'a Policy, part: &Part<'_>, routine: Routine<'_>) -> Ra
     // A guess adds what is known of it. The command that it stands in is unknown already.
     let is_unknown = part.has_effect(Effect::Unknown) && part.guessed_from().is_none();
     let mut rating = if is_unknown { known.stricter(Rating::UNKNOWN) } else { known };
-    let vouching: Vec<_> = vouching(&rules, part, bases).collect();
     let stated = vouching
         .iter()
         .filter(|rule| may_lower(rule, part, bases))
