@@ -12,7 +12,7 @@ use std::path::Path;
 use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn Error>> {
-    for name in ["agent-tools", "parameters", "coding", "tinadec", "mnote"] {
+    for name in ["agent-tools", "parameters", "coding", "tinadec", "mnote", "secrets"] {
         let path = format!("data/{name}.toml");
         println!("cargo::rerun-if-changed={path}");
         let (text, arena) = (fs::read_to_string(&path)?, bumpalo::Bump::new());

@@ -4,7 +4,7 @@ use crate::assess::availability::{self, Use};
 use crate::assess::grants::{self, Recall};
 use crate::assess::objection::{self, Ground, Raised};
 use crate::assess::rating::Rated;
-use crate::assess::{Case, conditions, describe, guarded, notes, planning, rules, scope};
+use crate::assess::{Case, conditions, describe, guarded, notes, planning, rules, scope, unsaved};
 use crate::code::Code;
 use crate::decision::{Ruling, Stage};
 use crate::facts::{Part, name_of};
@@ -220,6 +220,7 @@ fn never_auto(case: &Case<'_>, found: &mut Vec<Raised>) {
     matching_rules(case, Action::Ask, found);
     guarded::secrets(case, found);
     guarded::protected(case, found);
+    unsaved::objections(case, found);
 }
 
 fn delegation(case: &Case<'_>, found: &mut Vec<Raised>) {

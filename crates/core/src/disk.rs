@@ -29,6 +29,7 @@ pub enum Inquiry {
     /// A tracked file of that repository that has a change which is not committed, if there is one.
     Uncommitted,
     /// The branch that is checked out, if git's settings surely send a bare `git push` to the branch of its name.
+    /// With one of `revisions`, the same for a push that names that branch.
     PushedBranch,
     /// The text of this regular file, and nothing if there is no such file. Null if a link lies on
     /// the way to it, or if it is not UTF-8 or larger than 256 KiB.
@@ -40,6 +41,53 @@ pub enum Inquiry {
     /// One git repository at or below this folder, if there is any. The search goes level by
     /// level, and may stop after 2,000 folders or 20,000 entries.
     InnerRepository,
+    /// The path itself, if it leads to a folder.
+    Folder,
+    /// The path itself, if another user owns what is there.
+    Foreign,
+    /// The file that this path leads to, if it is not empty, and no commit at `HEAD` has it as it is.
+    UnsavedFile,
+    /// Each file at or below this path that is not as committed at `HEAD`. A repository, and an
+    /// ignored folder with no tracked file, stand for all that they hold. Null past a few hundred.
+    Unsaved,
+    /// The path itself, if a line of this file matches `line`.
+    Line,
+    /// The files below this folder that are sought. Of a `.git` folder, `config` is always
+    /// sought, and nothing else.
+    Files,
+    /// The files at or below this path that git tracks, and that have the `names` and the `line`.
+    TrackedFiles,
+    /// The files at or below this path that have the `names`, and that `git diff` compares for the
+    /// `revisions`. With none, all that is not committed counts, staged or not.
+    Diff,
+    /// The same for the commits that `git log` shows.
+    Log,
+    /// The ids that `git rev-list` prints for the `revisions`, in the repository around this folder.
+    Commits,
+    /// The file with that repository's own settings.
+    Settings,
+}
+
+/// What a lookup is after, besides its path.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Sought {
+    /// Globs with `*` and `?`, in any letter case, for the name of a file or of a folder that holds it.
+    pub names: Vec<String>,
+    /// The same for files that count only if a pattern of git's ignores them.
+    pub ignored_names: Vec<String>,
+    /// The same for the folders to leave out.
+    pub skipped_folders: Vec<String>,
+    /// The folders that git ignores are left out too.
+    pub skips_ignored_folders: bool,
+    /// Each file that a link leads to counts, whatever its name, and a linked folder is searched.
+    pub follows_links: bool,
+    /// A regular expression that a line of the file must match. A file counts if it cannot be read.
+    pub line: Option<String>,
+    /// Git's own arguments: names and ids with `~` and `^`, ranges, `^` in front, `--all`,
+    /// `--remotes` and `--max-count=N`. One that names a file is no revision.
+    pub revisions: Vec<String>,
 }
 
 /// One thing for the host to look up.
@@ -50,6 +98,9 @@ pub struct Lookup {
     pub kind: Inquiry,
     /// It may hold `..`. Nothing is found for one that is not absolute on the host.
     pub path: String,
+    /// For the kinds that speak of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sought: Option<Box<Sought>>,
 }
 
 /// A lookup with its result.
@@ -69,6 +120,8 @@ pub type Found<'a> = Option<&'a str>;
 #[derive(Default)]
 pub struct Disk {
     findings: BTreeMap<Inquiry, BTreeMap<String, Option<Vec<String>>>>,
+    /// Those of the lookups that say what they seek.
+    searches: BTreeMap<Lookup, Option<Vec<String>>>,
     missing: RefCell<BTreeSet<Lookup>>,
     /// Each round of lookups meets the lines of the round before, which are not parsed again.
     analyses: RefCell<BTreeMap<Line, Vec<Command>>>,
@@ -79,11 +132,15 @@ type Line = (String, Option<String>, Vec<String>, Vec<String>);
 
 impl Disk {
     pub fn add(&mut self, Finding { lookup, found }: Finding) {
-        self.findings.entry(lookup.kind).or_default().insert(lookup.path, found);
+        match lookup.sought {
+            Some(_) => self.searches.insert(lookup, found),
+            None => self.findings.entry(lookup.kind).or_default().insert(lookup.path, found),
+        };
     }
 
     pub fn doubt_all(&mut self) {
-        self.findings.values_mut().flat_map(BTreeMap::values_mut).for_each(|found| *found = None);
+        let plain = self.findings.values_mut().flat_map(BTreeMap::values_mut);
+        plain.chain(self.searches.values_mut()).for_each(|found| *found = None);
     }
 
     fn finding(&self, kind: Inquiry, path: &str) -> Option<&Option<Vec<String>>> {
@@ -91,9 +148,18 @@ impl Disk {
     }
 
     /// What the host found. A lookup that it has not made yet is noted, and finds nothing for now.
-    fn look(&self, kind: Inquiry, path: &str) -> Option<&[String]> {
+    pub fn look(&self, kind: Inquiry, path: &str) -> Option<&[String]> {
         self.finding(kind, path).map(Option::as_deref).unwrap_or_else(|| {
-            self.missing.borrow_mut().insert(Lookup { kind, path: path.into() });
+            self.missing.borrow_mut().insert(Lookup { kind, path: path.into(), sought: None });
+            Some(&[])
+        })
+    }
+
+    /// The same for a lookup that says what it seeks.
+    pub fn seek(&self, kind: Inquiry, path: &str, sought: Sought) -> Option<&[String]> {
+        let lookup = Lookup { kind, path: path.into(), sought: Some(sought.into()) };
+        self.searches.get(&lookup).map(Option::as_deref).unwrap_or_else(|| {
+            self.missing.borrow_mut().insert(lookup);
             Some(&[])
         })
     }

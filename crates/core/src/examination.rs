@@ -6,7 +6,7 @@ use bumpalo::Bump;
 use self_cell::self_cell;
 
 use crate::assess::grants::Recall;
-use crate::assess::{Case, conditions, lifting, objection};
+use crate::assess::{Case, conditions, guarded, lifting, objection};
 use crate::checks::{self, Checked};
 use crate::decision::{CheckOutcome, Decision, DecisionId, Judged, Ruling};
 use crate::disk::{Disk, Finding, Lookup};
@@ -257,8 +257,9 @@ impl<'c> Standing<'c> {
                 Default::default()
             },
             tests: conditions::test_news(self.case.routine()),
+            shows_secret: guarded::shows_secret(self.case),
             tighten_only: terms.trust == Trust::TightenOnly,
-            footprint: terms.wants_footprint.then(|| Footprint::of(&self.case.facts.parts)),
+            footprint: terms.wants_footprint.then(|| Footprint::of(&self.case.facts.parts).into()),
             ..Review::new(decision, listed.into_iter().map(Into::into).collect())
         })
     }

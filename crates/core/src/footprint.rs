@@ -1,7 +1,7 @@
 //! What a call may leave behind that bears on later calls.
 
 use serde::{Deserialize, Serialize};
-use toolgate_shell::Effect;
+use toolgate_shell::{Access, Effect, Fate};
 
 use crate::facts::{Part, PathFact};
 
@@ -14,6 +14,9 @@ const MOVING_COMMANDS: [&str; 6] = ["cd", "pushd", "popd", "source", ".", "eval"
 pub struct Footprint {
     /// The files that it names and may write.
     pub files: Vec<String>,
+    /// The files whose text the agent knows once the call has succeeded.
+    #[serde(default)]
+    pub known: Vec<String>,
     /// A shell that outlasts it may be in another folder afterwards.
     pub may_move_shell: bool,
 }
@@ -28,9 +31,26 @@ impl Footprint {
             part.has_effect(Effect::Opaque)
                 || part.words().first().is_some_and(|name| MOVING_COMMANDS.contains(&&**name))
         };
+        let known = own_parts().flat_map(|part| {
+            part.paths.iter().filter(move |path| is_named(path) && comes_to_know(part, path))
+        });
+        let known = known.filter_map(|path| path.place.as_ref().ok());
         Footprint {
+            known: known.take(MOST_FILES).map(ToString::to_string).collect(),
             files: places.take(MOST_FILES).map(ToString::to_string).collect(),
             may_move_shell: own_parts().any(may_move),
         }
+    }
+}
+
+/// An agent is shown what its own tools read and edit, and what a lone `cat` prints.
+fn comes_to_know(part: &Part<'_>, path: &PathFact<'_>) -> bool {
+    match &part.command {
+        None => {
+            matches!(path.access, Access::Read | Access::Write)
+                && part.params.get("pattern").is_none()
+        }
+        Some(_) if part.words().is_empty() => path.fate == Fate::Replaced,
+        Some(command) => command.stands_alone && command.names == ["cat"],
     }
 }

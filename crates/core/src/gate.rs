@@ -81,7 +81,7 @@ impl Policy {
         let request = Examination::new(self, request.into(), true);
         let has_paths =
             self.with_case(&request, Terms::default(), |case| case.facts.paths().next().is_some());
-        let touched = |Lookup { kind, path }| match kind {
+        let touched = |Lookup { kind, path, .. }| match kind {
             Inquiry::Path => Some(TouchedPath { path, glob: false }),
             Inquiry::Glob | Inquiry::Search => Some(TouchedPath { path, glob: true }),
             _ => None,

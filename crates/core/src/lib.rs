@@ -47,7 +47,7 @@ mod words;
 pub use assess::availability::{ListedTool, Listing};
 pub use code::Code;
 pub use decision::{Check, CheckOutcome, DecidedBy, Decision, DecisionId, Outcome, Stance};
-pub use disk::{Finding, Inquiry, Lookup};
+pub use disk::{Finding, Inquiry, Lookup, Sought};
 pub use examination::{Examination, Terms, Trust};
 pub use exchange::{Known, ModelReply, Progress};
 pub use footprint::Footprint;

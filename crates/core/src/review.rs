@@ -58,6 +58,9 @@ pub struct Review {
     /// What becomes of the fact `tests-passed` when the call runs. If this is left out, nothing does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tests: Option<TestNews>,
+    /// The agent may see a secret if the call runs. From then on, send `session_evidence.secret_shown`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub shows_secret: bool,
     /// The agent wrote the request, so its claims could not loosen the decision.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub tighten_only: bool,
@@ -67,7 +70,7 @@ pub struct Review {
     /// For a hook, which follows what calls leave behind.
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub footprint: Option<Footprint>,
+    pub footprint: Option<Box<Footprint>>,
 }
 
 /// What became of a call that needs a person, where none was asked.
@@ -140,6 +143,7 @@ impl Review {
             is_allowable: false,
             language: Language::default(),
             tests: None,
+            shows_secret: false,
             tighten_only: false,
             unasked: None,
             footprint: None,

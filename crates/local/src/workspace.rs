@@ -24,6 +24,7 @@ pub struct Workspace {
     added_folders: Vec<PathBuf>,
     /// What the agent has created in it.
     created: Vec<PathBuf>,
+    known: Vec<PathBuf>,
 }
 
 impl Workspace {
@@ -59,9 +60,13 @@ impl Workspace {
         Workspace { agent: Some(agent), ..self }
     }
 
-    pub(crate) fn in_conversation(self, memory: &Memory) -> Workspace {
-        let (added_folders, created) = (memory.added_folders.clone(), memory.created.paths());
-        Workspace { added_folders, created, ..self }
+    /// `params` is the text of the call. A file that it does not name would only lengthen its record.
+    pub(crate) fn in_conversation(self, memory: &Memory, params: &str) -> Workspace {
+        let is_named = |path: &Path| {
+            path.file_name().is_some_and(|name| params.contains(&*name.to_string_lossy()))
+        };
+        let (created, known) = (memory.created.paths(|_| true), memory.known.paths(is_named));
+        Workspace { added_folders: memory.added_folders.clone(), created, known, ..self }
     }
 
     /// For an agent in plan mode, which may write nothing but its plan.
@@ -97,6 +102,7 @@ impl Workspace {
             "added_folders": texts_of(added.iter().chain(&self.added_folders)),
             "checkouts": texts_of(&checkouts_around(&self.root)),
             "created": texts_of(&self.created),
+            "known": texts_of(&self.known),
         })
     }
 }

@@ -31,6 +31,8 @@ pub struct OpenCall {
     pub params: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub tighten_only: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub shows_secret: bool,
     /// As they were when it came. A call cannot become a loop while it waits.
     #[serde(skip_serializing_if = "is_default")]
     pub counts: Counts,

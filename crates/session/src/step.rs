@@ -74,6 +74,7 @@ pub fn step(
 
 fn see_end(state: &mut State, Input { call_id, host, now, .. }: &Input, ran: Ran) -> Action {
     let call = state.close(call_id).unwrap_or_default();
+    state.history.has_seen_secret |= call.shows_secret;
     // A person may change a call before they let it run, and that is no yes to what they were shown.
     let is_as_judged = call.params == ran.params;
     let success = ran.success.filter(|_| is_as_judged && !ran.is_interrupted);

@@ -193,6 +193,9 @@ impl Turn {
             (Action::Run(_), _) if !host.is_hook => kept(Stage::Cleared)?,
             _ => Stage::Gone,
         };
+        // Of a call that the agent asks about, only its end tells whether it has run.
+        self.call.shows_secret = review.shows_secret;
+        history.has_seen_secret |= review.shows_secret && matches!(action, Action::Run(_));
         if let Some(news) = review.tests {
             history.tests.before_call(Fingerprint::of(&[&self.call.id]), news);
         }

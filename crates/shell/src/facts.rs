@@ -1,6 +1,6 @@
 //! What the analysis reports.
 
-use crate::Doubt;
+use crate::{Doubt, Fate, Rewrite, Sweep};
 
 /// One thing that a line does: a simple command with its wrappers removed, or its redirects.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,6 +53,10 @@ pub struct Command {
     /// Globs, spelt as [`PathUse::path`] is, that make it do more only if they match a file. See
     /// [`Surroundings::unmatched`].
     pub hinges_on: Vec<String>,
+    /// The files that it takes in without naming them.
+    pub sweeps: Vec<Sweep>,
+    /// What it does to commits, if that is all that its [`Effect::Force`] and [`Effect::Delete`] stand for.
+    pub rewrite: Option<Rewrite>,
 }
 
 /// A start of the project's scripts.
@@ -191,6 +195,7 @@ pub struct PathUse {
     pub path: String,
     pub access: Access,
     pub expansion: Expansion,
+    pub fate: Fate,
 }
 
 /// What becomes of `*`, `?` and `[…]` in a path.

@@ -14,6 +14,7 @@ mod names;
 mod paths;
 mod programs;
 mod report;
+mod stakes;
 mod syntax;
 mod walk;
 mod word;
@@ -24,6 +25,7 @@ pub use facts::{
     Signature, Surroundings, Target,
 };
 pub use names::{Sense, is_grave_command, sense_of_tool};
+pub use stakes::{Among, Deed, Fate, Rewrite, Sweep, Walk};
 
 use word::{Argv, Word};
 

@@ -5,8 +5,8 @@ use std::rc::Rc;
 use crate::flow::Flow;
 use crate::word::{NUMBER, Origin, Source, WILDCARDS, Word, escaped};
 use crate::{
-    Access, Command, Doubt, Effect, Expansion, Extent, Lacking, Obstacle, PathUse, Reading, Runs,
-    Signature, paths,
+    Access, Command, Doubt, Effect, Expansion, Extent, Fate, Lacking, Obstacle, PathUse, Reading,
+    Runs, Signature, paths,
 };
 
 const MAX_PATHS: usize = 1024;
@@ -45,6 +45,8 @@ pub struct Report {
     pub unmatched: Rc<[String]>,
     /// The effects that it has for a cause which `reading` and `runs` do not name.
     unexplained: Vec<Effect>,
+    /// That of the path which is being reported.
+    fate: Fate,
 }
 
 impl Report {
@@ -207,6 +209,13 @@ impl Report {
         }
     }
 
+    /// A path that is written, with what becomes of its present text.
+    pub fn written_path(&mut self, word: &Word, access: Access, fate: Fate) {
+        self.fate = fate;
+        self.path(word, access);
+        self.fate = Fate::Kept;
+    }
+
     /// `wildcards` says who expands the word, if it is a pattern.
     pub fn expanded_path(&mut self, word: &Word, access: Access, wildcards: Expansion) {
         let writes = matches!(access, Access::Write | Access::WriteTree);
@@ -252,7 +261,7 @@ impl Report {
             return self.opaque(Obstacle::TooManyPaths);
         }
         let used = match paths::spell(joined) {
-            Ok(path) => PathUse { path, access, expansion },
+            Ok(path) => PathUse { path, access, expansion, fate: self.fate },
             Err(why) => return self.opaque(why),
         };
         self.note_read(&used.path, access);

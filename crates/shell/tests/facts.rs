@@ -9,7 +9,7 @@ fn last(line: &str) -> Command {
 }
 
 fn paths(commands: &[Command]) -> String {
-    let shown = |PathUse { path, access, expansion }: &PathUse| match expansion {
+    let shown = |PathUse { path, access, expansion, .. }: &PathUse| match expansion {
         Expansion::None => format!("{access:?} {path}"),
         Expansion::Shell => format!("{access:?} glob {path}"),
         Expansion::Search => format!("{access:?} search {path}"),

@@ -13,14 +13,6 @@ const MERGE: &str = "git merge topic";
 const NOTES: &str = "gate/config/notes.toml";
 
 impl User {
-    fn git(&self, line: &str) {
-        let mut git = self.command("git");
-        git.env("PATH", std::env::var_os("PATH").unwrap());
-        git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(line.split(' '));
-        let output = git.output().unwrap();
-        assert!(output.status.success(), "{output:?}");
-    }
-
     /// Sends a call, and then the event with which it ends.
     fn complete(&self, call: Value, ending: &str, fields: Value) {
         self.send(CLAUDE, &call);

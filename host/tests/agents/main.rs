@@ -21,6 +21,7 @@ mod protocols;
 mod remembered;
 mod roots;
 mod self_protection;
+mod stakes;
 #[path = "../support/mod.rs"]
 mod support;
 mod surroundings;

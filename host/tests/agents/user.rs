@@ -67,6 +67,14 @@ impl User {
         command
     }
 
+    pub fn git(&self, line: &str) {
+        let mut git = self.command("git");
+        git.env("PATH", std::env::var_os("PATH").unwrap());
+        git.args(["-c", "user.name=a", "-c", "user.email=a@example.com"]).args(line.split(' '));
+        let output = git.output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+
     pub fn toolgate(&self, arguments: &[&str]) -> Command {
         let mut command = self.command(env!("CARGO_BIN_EXE_toolgate"));
         command.args(arguments);

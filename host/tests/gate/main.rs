@@ -11,8 +11,14 @@ mod disk;
 #[cfg(unix)]
 mod disk_properties;
 mod docs;
+#[cfg(unix)]
+mod leaks;
+#[cfg(unix)]
+mod loss;
 mod policy_files;
 mod properties;
+#[cfg(unix)]
+mod repository;
 mod sandbox;
 #[cfg(unix)]
 mod scripts;

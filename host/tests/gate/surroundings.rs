@@ -65,6 +65,7 @@ fn a_bare_push_writes_the_checked_out_branch_unless_a_setting_says_otherwise() {
                   risk = 'medium'\nreason = 'Topic branches are mine.'";
     let project = Project::with(&[".git/HEAD"]);
     fs::write(project.root.join(".git/HEAD"), "ref: refs/heads/feat/cart\n").unwrap();
+    fs::write(project.root.join(".git/more"), "[push]\ndefault = matching").unwrap();
     // The gate also reads the settings of whoever runs it, so the program is given an empty home.
     let is_approved = |config: &str, line: &str| {
         fs::write(project.root.join(".git/config"), config).unwrap();
@@ -84,8 +85,18 @@ fn a_bare_push_writes_the_checked_out_branch_unless_a_setting_says_otherwise() {
         "[push]\ndefault = matching",
         "[remote \"origin\"] push = HEAD:main",
         "[include]\npath = more",
+        "\u{feff}[push]\ndefault = matching",
+        "[push]\nrecurseSubmodules = on-demand",
     ] {
         assert!(!is_approved(config, "git push"), "{config}");
+    }
+    assert!(is_approved(&tracking("main"), "git push origin feat/cart"));
+    for config in [
+        tracking("main") + "[push]\ndefault = upstream",
+        "[remote \"origin\"] push = feat/cart:main".into(),
+    ] {
+        assert!(!is_approved(&config, "git push origin feat/cart"), "{config}");
+        assert!(is_approved(&config, "git push origin feat/cart:feat/cart"), "{config}");
     }
     for line in
         ["git push --all", "git switch main && git push", "git -c push.default=matching push"]

@@ -1,10 +1,10 @@
 //! What a part does, in a sentence for the person who is asked about it.
 
-use toolgate_shell::{Command, Doubt, Effect, Lacking, Reading, Runs, Target};
+use toolgate_shell::{Command, Deed, Doubt, Effect, Lacking, Reading, Runs, Target};
 
 use super::objection::{Ground, Raised};
 use super::routine::Touch;
-use super::{Case, grants};
+use super::{Case, grants, unsaved};
 use crate::facts::{Part, PathFact, name_of};
 use crate::json::Json;
 use crate::kind::Kind;
@@ -84,13 +84,21 @@ fn as_written(word: &str, lines: &[&str]) -> String {
 /// Such as "reads `a`". It names the path as written too, where only the disk shows that it leads there.
 pub fn touch(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>) -> String {
     let (say, name) = (case.language, Quoted(&path.name(&case.facts.bases)).to_string());
-    let name = if path.is_from_disk { say.really(Quoted(&path.written), name) } else { name };
+    let name = if path.is_from_disk && path.swept.is_none() {
+        say.really(Quoted(&path.written), name)
+    } else {
+        name
+    };
     let name = part.within.iter().fold(name, |name, script| say.in_script(name, Quoted(script)));
-    match Touch::of(part, path) {
-        Touch::Look => say.lists(name),
-        Touch::Read => say.reads(name),
-        Touch::Run => say.works_in(name),
-        Touch::Change | Touch::ChangeTree => say.changes(name),
+    match (path.swept, Touch::of(part, path)) {
+        (Some(Deed::Shows), _) => say.shows_lines_of(name),
+        (Some(Deed::Stages), _) => say.stages(name),
+        (Some(Deed::Copies), _) => say.copies_out(name),
+        (Some(Deed::Swaps), _) => say.swaps(name),
+        (None, Touch::Look) => say.lists(name),
+        (None, Touch::Read) => say.reads(name),
+        (None, Touch::Run) => say.works_in(name),
+        (None, Touch::Change | Touch::ChangeTree) => say.changes(name),
     }
 }
 
@@ -129,7 +137,7 @@ impl Telling<'_, '_> {
             let fetch = self.hosts().map(|hosts| say.reads_from(hosts));
             fetch.or_else(search).unwrap_or_else(|| say.reads_elsewhere())
         } else if part.deletes_files {
-            say.deletes_files()
+            unsaved::deletion(self.case, part).unwrap_or_else(|| say.deletes_files())
         } else if said.mutating && said.irreversible {
             say.cannot_be_undone()
         } else if said.risk > Risk::Medium {
@@ -164,6 +172,9 @@ impl Telling<'_, '_> {
 
     fn loss(&self) -> Option<String> {
         let (say, part) = (self.case.language, self.part);
+        if let Some(deed) = unsaved::deletion(self.case, part) {
+            return Some(deed);
+        }
         if part.has_effect(Effect::Delete) {
             return Some(match (self.written_paths(), self.named(&part.branches)) {
                 (Some(paths), _) if self.is_any_of(&["rm", "rmdir", "unlink"]) => {
@@ -176,9 +187,13 @@ impl Telling<'_, '_> {
                 (None, _) => say.discards_work(),
             });
         }
-        let rewrites = part.kinds.has(Kind::Commit);
-        part.has_effect(Effect::Force)
-            .then(|| if rewrites { say.rewrites_history() } else { say.overrides_safeguard() })
+        let rewrites =
+            self.is_any_of(&["git_rebase"]) || part.words().iter().any(|word| word == "--amend");
+        part.has_effect(Effect::Force).then(|| match part.kinds.has(Kind::Commit) {
+            true if rewrites => say.rewrites_history(),
+            true => say.skips_hooks(),
+            false => say.overrides_safeguard(),
+        })
     }
 
     fn code(&self, command: &Command) -> Option<String> {

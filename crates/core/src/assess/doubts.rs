@@ -6,7 +6,7 @@ use toolgate_shell::{Effect, Target};
 
 use super::objection::{Ground, Raised};
 use super::scope::{self, Refs};
-use super::{Case, describe};
+use super::{Case, describe, guarded};
 use crate::matching::is_plain_url;
 use crate::text::{Quoted, quoted_list};
 
@@ -15,6 +15,11 @@ pub enum Doubt {
     Ref(Refs, Option<String>),
     UnnamedFiles,
     Host(String),
+    /// With the part that sends text out.
+    AfterSecret {
+        label: String,
+        name: String,
+    },
     Command {
         label: String,
         /// What keeps the gate from following it. None if its tables only lack a word.
@@ -38,6 +43,12 @@ pub fn of(case: &Case<'_>) -> Vec<Doubt> {
         if part.has_unnamed_files && scope::limits_paths(case) {
             doubts.push(Doubt::UnnamedFiles);
         }
+        if case.request.evidence.secret_shown == Some(true) && guarded::sends_text_out(part) {
+            doubts.push(Doubt::AfterSecret {
+                label: part.label().into(),
+                name: describe::name(case, part),
+            });
+        }
         let unread_urls = part.urls.iter().filter(|url| rules.guards_urls && !is_plain_url(url));
         doubts.extend(unread_urls.cloned().map(Doubt::Host));
         if rated.is_unknown || (part.has_effect(Effect::Opaque) && !rated.is_vouched_for) {
@@ -60,6 +71,9 @@ impl Doubt {
             Doubt::Ref(refs, _) => raise(refs.noun(), say.unclear_ref(refs.noun_in(say))),
             Doubt::UnnamedFiles => raise("files", say.takes_unnamed_files()),
             Doubt::Host(url) => raise(url, say.unclear_host(Quoted(url))),
+            Doubt::AfterSecret { label, name } => {
+                Ground::AfterSecret.raise(label, say.sends_after_secret(name))
+            }
             Doubt::Command { objection, .. } => objection.as_ref().clone(),
         }
     }
@@ -77,6 +91,13 @@ impl fmt::Display for Doubt {
                 "the call may take in files that it does not name, and only some paths are allowed",
             ),
             Doubt::Host(url) => write!(f, "the host of {} cannot be read for sure", Quoted(url)),
+            Doubt::AfterSecret { label, .. } => {
+                write!(
+                    f,
+                    "the agent has seen a secret, and {} must carry nothing like one out",
+                    Quoted(label)
+                )
+            }
             Doubt::Command { label, obstacle: Some(obstacle), .. } => {
                 write!(f, "{}: {obstacle}", Quoted(label))
             }

@@ -1,17 +1,15 @@
 //! Files that are guarded wherever they lie: secrets, protected files and the gate's own.
 
-use toolgate_shell::{Access, Effect};
+use toolgate_shell::{Access, Deed, Effect, Reading, Runs};
 
 use super::objection::{Ground, Raised};
 use super::routine::Touch;
 use super::scope::object_to;
 use super::{Case, describe};
-use crate::facts::{Part, PathFact};
-use crate::matching::PathView;
+use crate::facts::{Part, PathFact, REPOSITORY_POLICY};
+use crate::matching::{PathView, host_of};
 use crate::policy::Protected;
 use crate::text::Quoted;
-
-const REPOSITORY_POLICY: &str = ".toolgate.toml";
 
 pub fn secrets(case: &Case<'_>, found: &mut Vec<Raised>) {
     let (bases, say) = (&case.facts.bases, case.language);
@@ -22,6 +20,40 @@ pub fn secrets(case: &Case<'_>, found: &mut Vec<Raised>) {
             found.push(raised.stated_at(layer.origin.as_ref()));
         }
     }
+}
+
+/// Whether the agent may see a secret if the call runs.
+pub fn shows_secret(case: &Case<'_>) -> bool {
+    let is_shown = |path: &PathFact<'_>| {
+        path.access == Access::Read
+            && path.swept != Some(Deed::Stages)
+            && path.secret_by(case.policy, &case.facts.bases).is_some()
+    };
+    // A part that changes something takes its files in without printing them.
+    let shows = |part: &Part<'_>| {
+        part.has_effect(Effect::Secrets)
+            || (!part.has_effect(Effect::Write) && part.paths.iter().any(is_shown))
+    };
+    case.facts
+        .parts
+        .iter()
+        .filter(|part| !part.is_passed_over && part.guessed_from().is_none())
+        .any(shows)
+}
+
+/// Whether the part may carry text of the agent's to someone other than the user's own services.
+pub fn sends_text_out(part: &Part<'_>) -> bool {
+    let stays_here = !part.urls.is_empty()
+        && part.urls.iter().all(|url| matches!(&*host_of(url), "localhost" | "127.0.0.1"));
+    let leaves = match &part.command {
+        Some(command) => {
+            part.has_effect(Effect::Network)
+                && command.runs != Some(Runs::DeclaredPackages)
+                && command.reading.is_none_or(|reading| reading == Reading::Web)
+        }
+        None => !part.is_wrapper && part.said.is_some_and(|said| said.remote),
+    };
+    leaves && !stays_here && !part.is_passed_over
 }
 
 pub fn protected(case: &Case<'_>, found: &mut Vec<Raised>) {

@@ -16,6 +16,7 @@ pub mod routine;
 pub mod rules;
 pub mod scope;
 mod scripts;
+pub mod unsaved;
 
 use std::cell::OnceCell;
 

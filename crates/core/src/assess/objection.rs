@@ -30,6 +30,7 @@ words! {
         AskRule = "ask_rule",
         Secret = "secret",
         Protected = "protected",
+        Loss = "loss",
         UnclearPath = "unclear_path",
         PathOutOfScope = "path_out_of_scope",
         NoProject = "no_project",
@@ -39,6 +40,7 @@ words! {
         Risk = "risk",
         Note = "note",
         Doubt = "doubt",
+        AfterSecret = "after_secret",
         NeedsApproval = "needs_approval",
         Branch = "branch",
         ApproveNotAllowed = "approve_not_allowed",
@@ -94,14 +96,16 @@ impl Ground {
             DenyRule | GateChange => (Tier::Forbidden, Code::HardDeny),
             TaskStopped => (Tier::Forbidden, Code::LoopGuard),
             RepeatedCall | RepeatedFailure => (Tier::Grave, Code::LoopGuard),
-            NeverAuto | AskRule | Secret | Protected => (Tier::Grave, Code::NeverAuto),
+            NeverAuto | AskRule | Secret | Protected | Loss => (Tier::Grave, Code::NeverAuto),
             UnclearPath | PathOutOfScope | NoProject | BranchOutOfScope | RemoteOutOfScope => {
                 (Tier::Grave, Code::OutOfScope)
             }
             NotDelegated => (Tier::Grave, Code::DelegationOff),
             Risk => (Tier::Grave, Code::RiskTooHigh),
             ApproveNotAllowed => (Tier::Grave, Code::ApproveNotAllowed),
-            Note | Doubt | NeedsApproval | Branch | More => (Tier::Judged, Code::NeverAuto),
+            Note | Doubt | AfterSecret | NeedsApproval | Branch | More => {
+                (Tier::Judged, Code::NeverAuto)
+            }
         };
         Raised {
             ground: self,

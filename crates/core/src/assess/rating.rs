@@ -64,7 +64,7 @@ pub fn rate<'a>(policy: &'a Policy, part: &Part<'_>, routine: Routine<'_>) -> Ra
         .map(|effect| of_effect(routine, part, *effect))
         .chain(part.said)
         .chain((writes_file && part.command.is_some()).then_some(Rating::ROUTINE))
-        .chain(part.deletes_files.then_some(Rating::DESTRUCTIVE))
+        .chain(part.deletes_files.then(|| of_effect(routine, part, Effect::Delete)))
         .fold(Rating::READ, Rating::stricter);
 
     // A guess adds what is known of it. The command that it stands in is unknown already.
@@ -127,6 +127,7 @@ fn of_effect(routine: Routine<'_>, part: &Part<'_>, effect: Effect) -> Rating {
         {
             Rating { risk: Risk::Medium, remote: true, ..Rating::READ }
         }
+        Effect::Delete | Effect::Force if routine.keeps_shared_history(part) => Rating::ROUTINE,
         Effect::Delete if routine.deletes_nothing_of_value(part) => Rating::ROUTINE,
         Effect::Write
         | Effect::LocalGit

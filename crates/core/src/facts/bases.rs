@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use toolgate_shell::Access;
+use toolgate_shell::{Access, Deed, Fate};
 
 use crate::disk::{Inquiry, Sight};
 use crate::json::{Location, Misfit};
@@ -50,6 +50,11 @@ pub struct PathFact<'a> {
     pub is_root: bool,
     /// The host found the place, which the text alone does not show.
     pub is_from_disk: bool,
+    pub fate: Fate,
+    /// What the part does with it, if it is one of the files that it takes in without naming them.
+    pub swept: Option<Deed>,
+    /// It is a file of settings, and may hold a key.
+    pub(super) holds_key: bool,
 }
 
 /// A path as a call gives it.
@@ -59,6 +64,7 @@ pub struct Mention<'a, 't> {
     pub text: &'t str,
     pub access: Access,
     pub wildcards: Wildcards,
+    pub fate: Fate,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -168,7 +174,7 @@ impl Bases {
         sight: Sight<'_>,
         paths: &mut Vec<PathFact<'a>>,
     ) {
-        let Mention { param, text, access, wildcards } = mention;
+        let Mention { param, text, access, wildcards, fate } = mention;
         if let Some(other) = from.otherwise.as_ref().filter(|_| !is_anchored(text)) {
             self.add_places(other, mention, sight, paths);
         }
@@ -184,16 +190,7 @@ impl Bases {
             Ok(place) if !sight.is_blind() => self.places_on_disk(from, mention, place, sight),
             _ => Vec::new(),
         };
-        let fact = |place| PathFact {
-            param,
-            written: text.into(),
-            place,
-            aliases: Vec::new(),
-            access,
-            is_glob: false,
-            is_root: false,
-            is_from_disk: true,
-        };
+        let fact = |place| PathFact { param, fate, ..PathFact::found(text, place, access) };
         paths.push(PathFact { is_glob, is_from_disk: false, ..fact(place) });
         paths.extend(others.into_iter().map(fact));
     }
@@ -239,7 +236,7 @@ impl Bases {
     }
 
     pub fn is_secret(&self, policy: &Policy, place: &Place) -> bool {
-        secret_by(policy, self.view(place)).is_some()
+        secret_by(policy, self.view(place), false).is_some()
     }
 
     fn view<'p>(&self, place: &'p Place) -> PathView<'p> {
@@ -257,9 +254,10 @@ fn spell(home: Option<&str>, from: &str, path: &str) -> String {
 }
 
 /// The last file that calls a path secret, unless that file or a later one excepts it.
-fn secret_by<'p>(policy: &'p Policy, view: PathView<'_>) -> Option<&'p Secrets> {
+fn secret_by<'p>(policy: &'p Policy, view: PathView<'_>, holds_key: bool) -> Option<&'p Secrets> {
     policy.secrets.iter().fold(None, |holder, layer| {
-        let holder = if layer.globs.may_match(view) { Some(layer) } else { holder };
+        let has_key = holds_key && !layer.key_files.globs().is_empty();
+        let holder = if has_key || layer.globs.may_match(view) { Some(layer) } else { holder };
         holder.filter(|_| !layer.exceptions.excepts(view))
     })
 }
@@ -283,6 +281,23 @@ pub fn escape_glob(path: &str) -> String {
 }
 
 impl PathFact<'_> {
+    /// One that the host has found.
+    pub(super) fn found(written: &str, place: Result<Place, Unclear>, access: Access) -> Self {
+        PathFact {
+            param: None,
+            written: written.into(),
+            place,
+            aliases: Vec::new(),
+            access,
+            is_glob: false,
+            is_root: false,
+            is_from_disk: true,
+            fate: Fate::Kept,
+            swept: None,
+            holds_key: false,
+        }
+    }
+
     pub fn view(&self, bases: &Bases) -> Option<PathView<'_>> {
         self.place
             .as_ref()
@@ -310,7 +325,7 @@ impl PathFact<'_> {
 
     /// The list of secrets that may hold it, under any of its names.
     pub fn secret_by<'p>(&self, policy: &'p Policy, bases: &Bases) -> Option<&'p Secrets> {
-        self.views(bases).find_map(|view| secret_by(policy, view))
+        self.views(bases).find_map(|view| secret_by(policy, view, self.holds_key))
     }
 
     pub fn is_written(&self) -> bool {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 
 use percent_encoding::percent_decode_str;
-use toolgate_shell::{Access, Sense};
+use toolgate_shell::{Access, Fate, Sense};
 
 use super::bases::{Folder, Mention, Wildcards, escape_glob};
 use super::gap::Gap;
@@ -61,7 +61,8 @@ impl<'a> Files<'a, '_> {
         let reads =
             if self.tool.implies(Implicit::NamesOnly) { Access::List } else { Access::Read };
         let access = if writes { Access::Write } else { reads };
-        Mention { param, text, access, wildcards: Wildcards::None }
+        let fate = if self.tool.implies(Implicit::Replaces) { Fate::Replaced } else { Fate::Kept };
+        Mention { param, text, access, wildcards: Wildcards::None, fate }
     }
 
     fn add(&self, part: &mut Part<'a>, mention: Mention<'a, '_>) {
@@ -213,7 +214,9 @@ impl<'a> Files<'a, '_> {
             self.params.texts(ParamRole::Patch).filter(|(_, text)| !text.trim().is_empty())
         {
             let patch = patch::read(&text).ok_or(Gap::Patch)?;
-            patch.paths.iter().for_each(|path| self.add(part, self.mention(Some(name), path)));
+            for (path, fate) in patch.paths {
+                self.add(part, Mention { fate, ..self.mention(Some(name), path) });
+            }
             // Staging a deletion deletes nothing.
             part.deletes_files |= patch.deletes && !self.tool.kinds().has(Kind::Git);
             part.kinds.add_if(part.deletes_files, Kind::Delete);

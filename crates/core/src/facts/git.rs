@@ -3,8 +3,8 @@
 use toolgate_shell::{Command, Effect, Target};
 
 use super::bases::Folder;
-use super::{Bases, Part};
-use crate::disk::{Inquiry, Sight};
+use super::{Bases, Part, name_of};
+use crate::disk::{Inquiry, Sight, Sought};
 
 pub struct Repositories<'r> {
     pub bases: &'r Bases,
@@ -71,6 +71,32 @@ impl Repositories<'_> {
             && let Some(name) = self.sight.first(Inquiry::PushedBranch, &folder.spelling)
         {
             part.branches = vec![Target::Named(name.into())];
+        } else if command.names.iter().any(|name| name == "git_push") {
+            self.doubt_mapped_branches(part, command, folders);
+        }
+    }
+
+    /// Git's settings may send a branch that a push names with no destination to one of another name.
+    fn doubt_mapped_branches(&self, part: &mut Part<'_>, command: &Command, folders: &[Folder]) {
+        let Some(disk) = self.sight.disk else { return };
+        let is_mapped = |branch: &Target, folder: &Folder| {
+            let Some(name) = name_of(branch)
+                .or_else(|| self.branch_in(folder).filter(|_| *branch == Target::Current))
+            else {
+                return false;
+            };
+            let has_destination =
+                command.words.iter().any(|word| word.contains(':') && word.ends_with(name));
+            let sought = Sought { revisions: vec![name.into()], ..Sought::default() };
+            !has_destination
+                && self.sight.first(Inquiry::Repository, &folder.spelling).is_some()
+                && disk
+                    .seek(Inquiry::PushedBranch, &folder.spelling, sought)
+                    .is_none_or(<[_]>::is_empty)
+        };
+        if part.branches.iter().any(|branch| folders.iter().any(|folder| is_mapped(branch, folder)))
+        {
+            part.branches.push(Target::Unknown);
         }
     }
 

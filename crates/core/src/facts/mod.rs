@@ -6,6 +6,7 @@ mod files;
 mod gap;
 mod git;
 mod hinges;
+mod keys;
 mod links;
 mod params;
 mod part;
@@ -14,11 +15,14 @@ mod reader;
 mod scripts;
 mod shell;
 mod spellings;
+mod sweeps;
 mod usual;
 
 pub use bases::{Bases, PathFact, escape_glob};
+pub use keys::{FOREIGN_FOLDERS, is_in_foreign_folder};
 pub use part::{Part, name_of};
 pub use shell::HAS_ANALYSIS;
+pub use sweeps::REPOSITORY_POLICY;
 
 use crate::disk::Sight;
 use crate::json::Misfit;
@@ -41,6 +45,9 @@ impl<'a> Facts<'a> {
         let (bases, mut parts) = reader.finish();
         links::add_aliases(policy, &bases, sight, &mut parts);
         links::add_twins(&request.workspace, &bases, &mut parts);
+        for path in parts.iter_mut().flat_map(|part| &mut part.paths) {
+            keys::mark(policy, &bases, sight, path);
+        }
         Ok(Facts { tool, bases, parts })
     }
 

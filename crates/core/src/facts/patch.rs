@@ -1,9 +1,11 @@
 //! The files that a patch touches. A tool takes the headers of its own format and skips other
 //! text, so the headers of every format count: Codex's, git's, and those of unified and context diffs.
 
+use toolgate_shell::Fate;
+
 #[derive(Default)]
 pub struct Patch<'a> {
-    pub paths: Vec<&'a str>,
+    pub paths: Vec<(&'a str, Fate)>,
     pub deletes: bool,
 }
 
@@ -22,7 +24,7 @@ pub fn read(text: &str) -> Option<Patch<'_>> {
     }
     patch.paths.dedup();
     let is_readable =
-        !patch.paths.is_empty() && !patch.paths.iter().any(|path| path.starts_with('"'));
+        !patch.paths.is_empty() && !patch.paths.iter().any(|(path, _)| path.starts_with('"'));
     is_readable.then_some(patch)
 }
 
@@ -31,7 +33,12 @@ impl<'a> Patch<'a> {
         if let Some((action @ ("Add File" | "Update File" | "Delete File" | "Move to"), path)) =
             line.strip_prefix("*** ").and_then(|header| header.split_once(':'))
         {
-            self.paths.push(path.trim());
+            let fate = match action {
+                "Update File" => Fate::Kept,
+                "Delete File" => Fate::Removed,
+                _ => Fate::Replaced,
+            };
+            self.paths.push((path.trim(), fate));
             self.deletes |= action == "Delete File";
         }
     }
@@ -51,7 +58,8 @@ impl<'a> Patch<'a> {
             self.add(name);
         }
         let moves = ["rename from ", "rename to ", "copy from ", "copy to "];
-        self.paths.extend(moves.iter().find_map(|header| line.strip_prefix(header)));
+        self.paths
+            .extend(moves.iter().find_map(|header| Some((line.strip_prefix(header)?, Fate::Kept))));
         self.deletes |= line.starts_with("deleted file mode");
         let makes_link = line.starts_with("new ") && line.ends_with(LINK_MODE);
         (!makes_link).then_some(())
@@ -59,11 +67,11 @@ impl<'a> Patch<'a> {
 
     /// Most tools drop a name's first folder, and without git's `a/` or `b/` there is no telling.
     fn add(&mut self, name: &'a str) {
-        match name.split_once('/') {
-            _ if name == NO_FILE => {}
-            Some(("a" | "b", path)) => self.paths.push(path),
-            Some((_, path)) => self.paths.extend([name, path]),
-            None => self.paths.push(name),
-        }
+        let paths = match name.split_once('/') {
+            _ if name == NO_FILE => [None, None],
+            Some(("a" | "b", path)) => [Some(path), None],
+            found => [Some(name), found.map(|(_, path)| path)],
+        };
+        self.paths.extend(paths.into_iter().flatten().map(|path| (path, Fate::Kept)));
     }
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use toolgate_shell::{Access, Command, Effect, Expansion, PathUse, Target};
+use toolgate_shell::{Access, Command, Effect, Expansion, Fate, PathUse, Target};
 
 use super::bases::{Folder, Mention, Wildcards};
 use super::files::Files;
@@ -12,6 +12,7 @@ use super::git::Repositories;
 use super::params::Params;
 use super::scripts::{Trail, script_file};
 use super::shell::{self, HAS_ANALYSIS, Started};
+use super::sweeps::{self, Sweeper};
 use super::{Bases, Part};
 use crate::disk::Sight;
 use crate::json::{EMPTY_OBJECT, Json, Location, Misfit};
@@ -75,6 +76,11 @@ impl<'a, 'r> Reader<'a, 'r> {
         };
         let mut commands: Vec<_> =
             files.add_to(&mut part).into_iter().map(Started::unreadable).collect();
+        if let Some(sweeper) = self.sweeper().filter(|_| tool.implies(Implicit::Searches))
+            && let Some((sweep, roots)) = sweeps::of_search_tool(&part, folder.place.as_ref().ok())
+        {
+            sweeper.add(&mut part, &sweep, &roots);
+        }
         self.read_refs(tool, &params, &mut part);
         self.repositories().name_branches(&mut part, std::slice::from_ref(&*folder));
         let runs_commands = tool.has_role(ParamRole::Command)
@@ -141,6 +147,24 @@ impl<'a, 'r> Reader<'a, 'r> {
         Repositories { bases: &self.bases, sight: self.sight, current_branch: self.current_branch }
     }
 
+    fn sweeper(&self) -> Option<Sweeper<'_>> {
+        let Reader { policy, ref bases, sight, .. } = *self;
+        Some(Sweeper { policy, bases, sight, disk: sight.disk? })
+    }
+
+    fn read_sweeps(&self, part: &mut Part<'a>, command: &Command, folder: &Folder) {
+        let Some(sweeper) = self.sweeper().filter(|_| command.guessed_from.is_none()) else {
+            return;
+        };
+        for sweep in &command.sweeps {
+            let mut roots = Vec::new();
+            self.bases.add_places(folder, mention_of(&sweep.root), self.sight, &mut roots);
+            let roots =
+                roots.into_iter().filter(|root| !root.is_glob).filter_map(|root| root.place.ok());
+            sweeper.add(part, sweep, &roots.collect::<Vec<_>>());
+        }
+    }
+
     /// The folder that the call's relative paths start from.
     fn read_folders(
         &mut self,
@@ -167,6 +191,7 @@ impl<'a, 'r> Reader<'a, 'r> {
                     text: &text,
                     access: Access::Enter,
                     wildcards: Wildcards::None,
+                    fate: Fate::Kept,
                 };
                 self.bases.add_places(&start, mention, self.sight, &mut part.paths);
                 let mut entered = self.bases.enter(&start, &text);
@@ -233,6 +258,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             }
             self.bases.add_places(folder, mention, self.sight, &mut part.paths);
         }
+        self.read_sweeps(&mut part, &command, folder);
         for program in shell::program_files(&command, &uses) {
             self.bases.add_places(folder, mention_of(&program), self.sight, &mut part.program);
         }
@@ -280,5 +306,5 @@ fn mention_of<'a>(used: &PathUse) -> Mention<'a, '_> {
         Expansion::Shell => Wildcards::OfShell,
         Expansion::Search => Wildcards::OfSearch,
     };
-    Mention { param: None, text: &used.path, access: used.access, wildcards }
+    Mention { param: None, text: &used.path, access: used.access, wildcards, fate: used.fate }
 }

@@ -106,6 +106,12 @@ impl PathGlob {
         self.start == Start::Anywhere
     }
 
+    /// A glob for a name that each of its matches has among its steps.
+    pub fn last_name(&self) -> &str {
+        let is_name = |step: &&str| !step.trim_matches(['*', '?', '.']).is_empty();
+        self.text.rsplit('/').find(is_name).unwrap_or("*")
+    }
+
     /// The file or folder that holds all of an anchored glob's matches, which a link could lead to.
     pub fn fixed_part(&self) -> Option<&str> {
         let fixed = before_wildcard(&self.text);

@@ -11,8 +11,9 @@ macro_rules! outline {
 
 pub static AGENT_TOOLS: Outline<'_> = outline!("agent-tools");
 pub static PARAMETERS: Outline<'_> = outline!("parameters");
-pub static PRESETS: [(&str, Outline<'_>); 3] = [
+pub static PRESETS: [(&str, Outline<'_>); 4] = [
     ("coding", outline!("coding")),
     ("tinadec", outline!("tinadec")),
     ("mnote", outline!("mnote")),
+    ("secrets", outline!("secrets")),
 ];

@@ -106,6 +106,9 @@ tables! {
         remotes: Option<Texts>,
         /// Path globs that only a person may let a call read or write.
         secrets: Texts,
+        /// Path globs that are secrets to read only if they hold a key. With any of these, so are the
+        /// files of settings that git ignores.
+        key_files: Texts,
         /// Exceptions to the `secrets` of this file and of the presets that it extends.
         not_secrets: Texts,
         /// Path globs that only a person may let a call write.
@@ -133,6 +136,10 @@ tables! {
         own_files: Option<bool>,
         /// Deleting build output that git ignores.
         build_output: Option<bool>,
+        /// Deleting, or restoring with git, what is committed as it is.
+        committed_files: Option<bool>,
+        /// Amending and rebasing commits that no remote has, and deleting a merged branch.
+        local_history: Option<bool>,
         /// Running a script of the project whose text holds nothing but routine commands.
         scripts: Option<bool>,
         /// Reading the code host, as by `gh pr view`.
@@ -302,6 +309,10 @@ pub enum Implicit {
     PathEndings,
     /// It lists the names of files, and opens none.
     NamesOnly,
+    /// It replaces the whole text of the files that it writes.
+    Replaces,
+    /// It shows the lines that match its `pattern`, or all lines, of the files below its path, as ripgrep does.
+    Searches,
 }
 
 /// A rule matches when all of its conditions do, and a condition when any of its globs does.

@@ -115,6 +115,7 @@ fn errors_in(file: &PolicyFile) -> Vec<Misfit> {
     let scope = &file.scope;
     let lists = [
         ("secrets", &scope.secrets),
+        ("key_files", &scope.key_files),
         ("not_secrets", &scope.not_secrets),
         ("protected", &scope.protected),
     ];

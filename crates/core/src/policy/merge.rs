@@ -117,6 +117,7 @@ fn path_globs(entries: &[String]) -> PathGlobSet {
 fn guards_paths(file: &PolicyFile) -> bool {
     let mut guards = file.rule.iter().filter(|rule| rule.action != Action::Allow);
     !file.scope.secrets.0.is_empty()
+        || !file.scope.key_files.0.is_empty()
         || !file.scope.protected.0.is_empty()
         || guards.any(|rule| rule.paths.is_some())
 }
@@ -149,11 +150,12 @@ fn protected_by(layer: &Layer<'_>) -> Option<Protected> {
 }
 
 fn secrets_of(layer @ Layer { file, author, .. }: &Layer<'_>) -> Option<Secrets> {
-    let globs = &file.scope.secrets.0;
+    let (globs, key_files) = (&file.scope.secrets.0, &file.scope.key_files.0);
     let exceptions = if author.only_tightens() { &[] } else { file.scope.not_secrets.0.as_slice() };
-    let has_any = !globs.is_empty() || !exceptions.is_empty();
+    let has_any = !globs.is_empty() || !key_files.is_empty() || !exceptions.is_empty();
     has_any.then(|| Secrets {
         globs: path_globs(globs),
+        key_files: path_globs(key_files),
         exceptions: PathGlobSet::new(exceptions),
         origin: layer.origin("scope.secrets"),
     })

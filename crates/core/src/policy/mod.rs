@@ -149,6 +149,7 @@ pub struct ScopeLists {
 /// One file's secrets. Its exceptions reach no later file's.
 pub struct Secrets {
     pub globs: PathGlobSet,
+    pub key_files: PathGlobSet,
     pub exceptions: PathGlobSet,
     pub origin: Option<Origin>,
 }

@@ -14,6 +14,8 @@ pub enum Group {
     Dependencies,
     OwnFiles,
     BuildOutput,
+    CommittedFiles,
+    LocalHistory,
     Scripts,
     Forge,
     GitRemotes,
@@ -23,7 +25,7 @@ pub enum Group {
 
 /// The groups that are on.
 #[derive(Clone, Copy, Default)]
-pub struct Groups(u16);
+pub struct Groups(u32);
 
 impl Groups {
     pub fn has(self, group: Group) -> bool {
@@ -42,6 +44,8 @@ impl Groups {
             (Group::Dependencies, file.dependencies),
             (Group::OwnFiles, file.own_files),
             (Group::BuildOutput, file.build_output),
+            (Group::CommittedFiles, file.committed_files),
+            (Group::LocalHistory, file.local_history),
             (Group::Scripts, file.scripts),
             (Group::Forge, file.forge),
             (Group::GitRemotes, file.git_remotes),

@@ -88,7 +88,7 @@ impl<'a> Inputs<'a> {
                 .iter()
                 .any(|laid| laid.author == Author::BuiltIn && laid.document.name == preset)
             {
-                self.layers.push(Layer::built_in(preset, outline)?);
+                self.add_policy(Layer::built_in(preset, outline)?)?;
             }
         }
         self.layers.push(layer);

@@ -113,6 +113,8 @@ blocks! {
         consecutive_failures: u64,
         /// The `remembers` of each review that a person has said yes to in this conversation.
         remembered: Vec<&'a str>,
+        /// A call whose review had `shows_secret` has run in this conversation.
+        secret_shown: bool,
     }
     ToolResult {
         tool_id: &'a str,

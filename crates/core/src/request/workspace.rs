@@ -19,4 +19,6 @@ pub struct Workspace<'a> {
     pub checkouts: Option<Vec<&'a str>>,
     /// The paths that the agent itself has created in this conversation.
     pub created: Option<Vec<&'a str>>,
+    /// The files that the agent has read or written in this conversation, and that nobody has changed since.
+    pub known: Option<Vec<&'a str>>,
 }

@@ -2,6 +2,7 @@
 
 mod deeds;
 mod sentences;
+mod stakes;
 
 use serde::{Deserialize, Serialize};
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toolgate_session::{Fingerprint, push_recent};
 
-use super::created::Created;
+use super::files::Files;
 use super::shell::KeptShell;
 
 const MOST_ADDED_FOLDERS: usize = 32;
@@ -21,7 +21,9 @@ pub struct Memory {
     pub(super) state: String,
     /// The folder that the user made the latest request in.
     pub root: Option<PathBuf>,
-    pub created: Created,
+    pub created: Files,
+    /// The files that the agent has read or written.
+    pub known: Files,
     pub shell: KeptShell,
     /// The folders that the user has added since the conversation began.
     pub added_folders: Vec<PathBuf>,

@@ -3,8 +3,8 @@
 //! A hook is a new process for each event, so it keeps this in a [`file`]. The MCP proxy keeps it in
 //! memory.
 
-mod created;
 pub(crate) mod file;
+mod files;
 mod memory;
 mod shell;
 

@@ -127,7 +127,9 @@ fn workspace_of(agent: Agent, event: &Event<'_>, memory: &mut Memory) -> Result<
     if let Some(shell) = &event.kept_shell {
         memory.shell.before_command(shell.is_folder_named.then(|| cwd == root))?;
     }
-    let workspace = Workspace::of_call(&root, cwd).of_agent(agent).in_conversation(memory);
+    let workspace = Workspace::of_call(&root, cwd)
+        .of_agent(agent)
+        .in_conversation(memory, event.tool_input.map_or("", |params| params.get()));
     Ok(if event.permission_mode() == PermissionMode::Plan {
         workspace.read_only()
     } else {
@@ -143,7 +145,9 @@ fn note_outcome(memory: &mut Memory, event: &Event<'_>, request: &Request, on_re
         return;
     };
     let footprint = review.footprint.clone().unwrap_or_default();
-    memory.created.before_call(&request.key, &footprint.files);
+    memory.created.before_writing(&request.key, &footprint.files);
+    memory.known.before_writing(&request.key, &footprint.files);
+    memory.known.before_reading(&request.key, &footprint.known);
     memory.shell.see_move(event.kept_shell.is_some() && footprint.may_move_shell);
     if let Action::AskPerson(_) = on_record.action {
         memory.see_question(&review.decision.decision_id, &on_record.id);

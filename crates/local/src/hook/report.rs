@@ -34,8 +34,14 @@ pub fn take(agent: Agent, moment: Moment, event: &Event<'_>, flags: Option<Flags
             session::Event::Prompt(text.into())
         }
         _ => {
-            conversation.update(|memory| memory.created.after_call(key.as_str()))?;
-            session::Event::Ran(ending::of(protocol, moment, event)?)
+            let ran = ending::of(protocol, moment, event)?;
+            conversation.update(|memory| {
+                memory.created.after_call(key.as_str());
+                if ran.success != Some(false) {
+                    memory.known.after_call(key.as_str());
+                }
+            })?;
+            session::Event::Ran(ran)
         }
     };
     let mut options = flags.and_then(|flags| flags.sandbox_options().ok()).unwrap_or_default();

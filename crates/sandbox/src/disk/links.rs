@@ -20,6 +20,19 @@ pub fn is_link(entry: &DirEntry) -> bool {
     entry.file_type().is_ok_and(|kind| kind.is_symlink())
 }
 
+/// Whether another user owns what is at this path.
+#[cfg(unix)]
+pub fn is_foreign(path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    path.symlink_metadata().is_ok_and(|found| found.uid() != rustix::process::geteuid().as_raw())
+}
+
+/// Windows gives each user a temporary folder of their own.
+#[cfg(not(unix))]
+pub fn is_foreign(_: &Path) -> bool {
+    false
+}
+
 impl Disk {
     /// Where opening or creating `path` would lead. Unlike `fs::canonicalize`, it follows a dangling
     /// link and takes a file that does not exist yet.

@@ -1,51 +1,65 @@
-//! Whether git's settings send a bare `git push` to the branch of the same name, and to no other.
+//! Whether git's settings send a push to the branch of the same name, and to no other.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
 
-use super::repository::{Repository, shared_folder};
+use gix_config::file::{Metadata, includes, init};
+use gix_config::path::interpolate;
+use gix_config::{File, Source};
 
-/// The branch that a bare `git push` writes. `None` where a setting may send it elsewhere, or cannot be read.
-pub fn pushed_branch(repository: Repository) -> Option<String> {
-    let branch = repository.branch?;
-    let own = shared_folder(&repository.top)?.join("config");
-    let is_plain = |file: &Path| match fs::metadata(file) {
-        Ok(found) if found.is_file() => {
-            fs::read_to_string(file).is_ok_and(|text| keeps_name(&text, &branch))
-        }
-        Ok(_) => false,
-        Err(error) => error.kind() == io::ErrorKind::NotFound,
+use super::repository::{Repository, git_folder, shared_folder};
+
+/// The branch that a push writes: the one that it names, or else the one that is checked out.
+/// `None` where a setting may send it elsewhere, or cannot be read.
+pub fn pushed_branch(repository: &Repository, named: Option<&str>) -> Option<String> {
+    let (branch, settings) = (named.or(repository.branch.as_deref())?, settings_of(repository)?);
+    let is_among = |key: &str, values: &[&str]| {
+        settings
+            .string(key)
+            .is_none_or(|value| values.iter().any(|one| value.eq_ignore_ascii_case(one.as_bytes())))
     };
-    outer_files().chain([own]).all(|file| is_plain(&file)).then_some(branch)
+    let mut remotes = settings.sections_by_name("remote").into_iter().flatten();
+    let has_refspecs = remotes
+        .any(|remote| remote.contains_value_name("push") || remote.contains_value_name("mirror"));
+    let pushes_submodules = !is_among("push.recurseSubmodules", &["no", "false", "check"])
+        || (settings.boolean("submodule.recurse").ok()? == Some(true)
+            && repository.top.join(".gitmodules").exists());
+    // In its usual mode git refuses a bare push to an upstream of another name, and names none for any other.
+    let keeps_name = match named {
+        Some(_) if is_among("push.default", &["simple", "current", "matching", "nothing"]) => true,
+        _ => {
+            is_among("push.default", &["simple", "current", "upstream", "tracking"])
+                && settings
+                    .string(format!("branch.{branch}.merge").as_str())
+                    .is_none_or(|upstream| upstream == format!("refs/heads/{branch}"))
+        }
+    };
+    (keeps_name && !has_refspecs && !pushes_submodules).then(|| branch.into())
 }
 
-fn outer_files() -> impl Iterator<Item = PathBuf> {
-    let named =
-        [("HOME", ".gitconfig"), ("HOME", ".config/git/config"), ("XDG_CONFIG_HOME", "git/config")];
-    let below = named
-        .into_iter()
-        .filter_map(|(name, file)| Some(Path::new(&env::var_os(name)?).join(file)));
-    let whole = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"].into_iter().filter_map(env::var_os);
-    below.chain(whole.map(PathBuf::from)).chain(["/etc/gitconfig".into()])
-}
-
-/// It errs towards no: any refspec, mirror, included file or unusual mode counts against.
-fn keeps_name(config: &str, branch: &str) -> bool {
-    let (own_section, own_ref) = (format!("branch \"{branch}\""), format!("refs/heads/{branch}"));
-    let mut section = "";
-    config.lines().map(str::trim).all(|mut line| {
-        if let Some((name, rest)) = line.strip_prefix('[').and_then(|line| line.split_once(']')) {
-            (section, line) = (name, rest);
-        }
-        let (key, value) = line.split_once('=').unwrap_or((line, ""));
-        let is_in = |name: &str| section.to_lowercase().starts_with(&name.to_lowercase());
-        match key.trim().to_lowercase().as_str() {
-            "push" | "mirror" => !is_in("remote"),
-            "path" => !is_in("include"),
-            "worktreeconfig" => false,
-            "default" if is_in("push") => matches!(value.trim(), "simple" | "current" | "upstream"),
-            "merge" if is_in(&own_section) || is_in("branch.") => value.trim() == own_ref,
-            _ => true,
-        }
-    })
+/// The library's own search for the files would start git, to ask where it is installed.
+fn settings_of(repository: &Repository) -> Option<File> {
+    let (own, shared) = (git_folder(&repository.top)?, shared_folder(&repository.top)?);
+    let outer = [Source::System, Source::Git, Source::User]
+        .map(|source| source.storage_location(&mut |name| env::var_os(name)));
+    let files =
+        outer.into_iter().flatten().chain([shared.join("config"), own.join("config.worktree")]);
+    let files =
+        files.filter(|file| Path::is_file(file)).map(|file: PathBuf| Metadata::api().at(file));
+    let home = env::home_dir();
+    let branch = repository
+        .branch
+        .as_ref()
+        .and_then(|name| gix_ref::FullName::try_from(format!("refs/heads/{name}")).ok());
+    let includes = includes::Options::follow(
+        interpolate::Context { home_dir: home.as_deref(), ..Default::default() },
+        includes::conditional::Context {
+            git_dir: Some(&own),
+            branch_name: branch.as_ref().map(AsRef::as_ref),
+        },
+    );
+    let options = init::Options { includes, lossy: true, ..Default::default() };
+    let mut settings = File::from_paths_metadata(files, options).ok()?.unwrap_or_default();
+    settings.append(File::from_env(options).ok()?.unwrap_or_default()).ok()?;
+    Some(settings)
 }

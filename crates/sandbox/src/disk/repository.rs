@@ -24,6 +24,12 @@ pub fn repository_of(folder: &Path) -> Option<Repository> {
     Some(Repository { top: top.into(), branch: branch_at(top) })
 }
 
+/// A path as git spells it: from the top, with slashes.
+pub(super) fn git_name(top: &Path, path: &Path) -> Option<String> {
+    let names = path.strip_prefix(top).ok()?.iter().map(|name| name.to_str());
+    Some(names.collect::<Option<Vec<_>>>()?.join("/"))
+}
+
 pub(super) fn git_folder(top: &Path) -> Option<PathBuf> {
     let git = top.join(".git");
     Some(if git.is_file() { top.join(first_line(&git)?.strip_prefix("gitdir: ")?) } else { git })

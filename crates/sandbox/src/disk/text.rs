@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use regex_lite::Regex;
+
 use super::Disk;
 use super::links::is_absence;
 
@@ -15,6 +17,12 @@ impl Disk {
         self.real_path(path).filter(|real| real == path)?;
         small_file(path)?.map_or(Some(None), |bytes| String::from_utf8(bytes).ok().map(Some))
     }
+}
+
+/// Whether a line of the file matches. `None` if it cannot be read.
+pub fn has_line(file: &Path, line: &Regex) -> Option<bool> {
+    let bytes = small_file(file)?.unwrap_or_default();
+    Some(String::from_utf8_lossy(&bytes).lines().any(|one| line.is_match(one)))
 }
 
 /// `Some(None)` if nothing is there, and `None` for a link, a device, a pipe or a large file.

@@ -1,30 +1,52 @@
 //! The files that git tracks, from its index alone. Nothing is run.
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use gix_index::decode::Options;
-use gix_index::{File, hash};
+use gix_index::{File, State, hash};
 
 use super::Disk;
-use super::repository::{git_folder, repository_of, shared_folder};
+use super::names::Names;
+use super::repository::{git_folder, git_name, shared_folder};
 use super::text::small_file;
 
 /// Enough for half a million files.
 const MOST_INDEX_BYTES: usize = 64 << 20;
 
 impl Disk {
+    pub(super) fn index(&mut self, top: &Path) -> Option<Rc<File>> {
+        self.indexes.entry(top.into()).or_insert_with(|| index_of(top).map(Rc::new)).clone()
+    }
+
     /// A tracked file at or below `path`, in any letter case, or a submodule that holds the path.
-    pub(super) fn tracked_file_in(&mut self, path: &Path) -> Option<Option<PathBuf>> {
-        let path = self.real_path(path)?;
-        let Some(top) = repository_of(&path).map(|found| found.top) else { return Some(None) };
-        let names = path.strip_prefix(&top).ok()?.iter().map(|name| name.to_str());
-        let inside = names.collect::<Option<Vec<_>>>()?.join("/");
-        let index = self.indexes.entry(top.clone()).or_insert_with(|| index_of(&top)).as_ref()?;
-        let mut tracked = index.entries().iter().map(|entry| entry.path(index));
+    pub(super) fn tracked_file_in(&mut self, top: &Path, path: &Path) -> Option<Option<PathBuf>> {
+        let (inside, index) = (git_name(top, path)?, self.index(top)?);
+        let mut tracked = index.entries().iter().map(|entry| entry.path(&index));
         let found =
             tracked.find(|file| holds(inside.as_bytes(), file) || holds(file, inside.as_bytes()));
         Some(found.map(|file| top.join(file.to_string())))
     }
+
+    pub(super) fn tracked_named(
+        &mut self,
+        top: &Path,
+        path: &Path,
+        names: &Names,
+    ) -> Option<Vec<PathBuf>> {
+        let (inside, index) = (git_name(top, path)?, self.index(top)?);
+        Some(named_in(&index, &inside, names).map(|file| top.join(file)).collect())
+    }
+}
+
+/// The files at or below `folder` that have one of the names, or lie in a folder that has.
+pub(super) fn named_in<'i>(
+    index: &'i State,
+    folder: &str,
+    names: &Names,
+) -> impl Iterator<Item = &'i str> {
+    let files = index.entries().iter().filter_map(|entry| str::from_utf8(entry.path(index)).ok());
+    files.filter(|file| holds(folder.as_bytes(), file.as_bytes()) && names.hold_step_of(file))
 }
 
 /// A sparse index lists a whole folder, with a slash at its end.
@@ -34,7 +56,7 @@ fn holds(folder: &[u8], path: &[u8]) -> bool {
     folder.is_empty() || (matches!(rest, [] | [b'/', ..]) && start.eq_ignore_ascii_case(folder))
 }
 
-pub(super) fn index_of(top: &Path) -> Option<File> {
+fn index_of(top: &Path) -> Option<File> {
     let settings = small_file(&shared_folder(top)?.join("config"))?.unwrap_or_default();
     // Longer ids would be misread.
     if String::from_utf8_lossy(&settings).to_lowercase().contains("sha256") {

@@ -24,6 +24,8 @@ struct Session<'a> {
     consecutive_failures: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     remembered: Option<&'a [String]>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    secret_shown: bool,
 }
 
 #[derive(Serialize)]
@@ -61,6 +63,7 @@ impl History {
                 loop_guard: LoopGuard { repeat_call_count: counts.repeats },
                 consecutive_failures: counts.failures,
                 remembered: with_answers.then_some(&self.remembered),
+                secret_shown: self.has_seen_secret,
             },
             facts: Facts { tests_passed: self.tests.fact },
         }

@@ -14,6 +14,7 @@ pub use self::evidence::{Evidence, ToolResult};
 use self::goals::Goals;
 use self::streak::Streaks;
 use self::tests_passed::TestsPassed;
+use crate::host::is_default;
 
 const MOST_RESULTS: usize = 8;
 /// Each request holds them all, so this bounds what a long conversation costs.
@@ -34,6 +35,9 @@ pub struct History {
     remembered: Vec<String>,
     /// Whether the tests have passed since the last edit.
     pub tests: TestsPassed,
+    /// Whether a call that shows a secret has run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_seen_secret: bool,
     /// In seconds since 1970 began.
     #[serde(skip_serializing_if = "Option::is_none")]
     last_run_ended: Option<i64>,

@@ -5,7 +5,7 @@ use super::options::Arguments;
 use super::table::{Mark, WordRole};
 use crate::flow::Flow;
 use crate::word::{Word, among};
-use crate::{Access, Effect, Lacking, Obstacle, paths};
+use crate::{Access, Among, Deed, Effect, Fate, Lacking, Obstacle, Sweep, Walk, paths};
 
 pub fn copy(run: &mut Run, arguments: &Arguments) {
     let moves = arguments.entry.key.ends_with("mv");
@@ -32,17 +32,33 @@ pub fn copy(run: &mut Run, arguments: &Arguments) {
     let is_folder = (target.text.ends_with('/') || target.is("."))
         && !arguments.has("-T --no-target-directory");
     let may_be_made = access == Access::WriteTree && !target.is(".") && !target.is("./");
-    run.report.path(target, if is_folder && !may_be_made { Access::Enter } else { access });
+    // `git mv` refuses to take another file's place.
+    let fate = match access {
+        _ if arguments.has("-n --no-clobber") || arguments.entry.key == "git mv" => Fate::Kept,
+        Access::WriteTree if !moves => Fate::CopiedOver,
+        _ => Fate::Replaced,
+    };
+    if is_folder {
+        run.report.path(target, if may_be_made { access } else { Access::Enter });
+    } else {
+        let is_whole = fate == Fate::Kept || arguments.has("-T --no-target-directory");
+        run.report.written_path(target, access, if is_whole { fate } else { Fate::Replaced });
+    }
     for source in sources {
-        run.apply_role(if moves { WordRole::Tree } else { WordRole::Read }, source);
+        if moves {
+            run.report.written_path(source, Access::WriteTree, Fate::Moved);
+        } else {
+            run.apply_role(WordRole::Read, source);
+        }
         let inside =
             format!("{}/{}", target.text.trim_end_matches('/'), paths::file_name(&source.text));
         if !paths::is_stream(&target.text) {
-            run.report.path(
-                &Word { glob: source.glob || target.glob, ..source.with_text(inside) },
-                access,
-            );
+            let inside = Word { glob: source.glob || target.glob, ..source.with_text(inside) };
+            run.report.written_path(&inside, access, fate);
         }
+    }
+    if access == Access::WriteTree {
+        run.sweep(sources, &Sweep::new(Deed::Copies, Among::Folder(Walk::default())));
     }
 }
 

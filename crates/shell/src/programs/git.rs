@@ -1,12 +1,12 @@
 //! The git subcommands whose meaning turns on their operands.
 
-use super::Run;
 use super::options::{Arguments, Given};
 use super::revisions::{Place, is_named_revision, target};
 use super::table::List;
+use super::{Run, git_sweeps};
 use crate::head::Head;
 use crate::word::{HOME, Word, among, is_reserved};
-use crate::{Access, Doubt, Effect, Lacking, Target};
+use crate::{Access, Among, Doubt, Effect, Lacking, Rewrite, Target};
 
 /// For every git command, before its words are applied.
 pub fn before(run: &mut Run, arguments: &Arguments) {
@@ -45,7 +45,35 @@ pub fn write_current(run: &mut Run, _: &Arguments) {
     run.report.command.branches.push(run.current_branch());
 }
 
+pub fn commit(run: &mut Run, arguments: &Arguments) {
+    write_current(run, arguments);
+    git_sweeps::stage_changes(run, arguments);
+    if arguments.has("--amend") && !arguments.has("-n --no-verify") {
+        run.report.command.rewrite = Some(Rewrite::Amend);
+    }
+}
+
+/// `git merge`, `git cherry-pick` and `git revert`.
+pub fn merge(run: &mut Run, arguments: &Arguments) {
+    write_current(run, arguments);
+    for revision in arguments.operands.iter().map(Word::shown) {
+        let changes = match arguments.entry.key {
+            "git merge" => vec![revision, "^HEAD".into()],
+            _ if revision.contains("..") => vec![revision],
+            _ => vec![revision, "--max-count=1".into()],
+        };
+        git_sweeps::swap(run, Among::Log(changes));
+    }
+}
+
 pub fn rebase(run: &mut Run, arguments: &Arguments) {
+    let upstream = arguments.operands.first();
+    if !arguments.has("--root --abort --skip --quit --no-verify") {
+        run.report.command.rewrite = Some(Rewrite::Rebase(upstream.map(Word::shown)));
+    }
+    if let Some(base) = arguments.values("--onto").chain(upstream).next() {
+        git_sweeps::swap(run, Among::Log(vec![base.shown(), "^HEAD".into()]));
+    }
     match arguments.operands.get(usize::from(!arguments.has("--root"))) {
         Some(branch) => {
             run.write_branch(branch);
@@ -120,6 +148,9 @@ pub fn checkout(run: &mut Run, arguments: &Arguments) {
     let operands = &arguments.operands[..];
     let (revisions, paths) = operands.split_at(arguments.dashes.unwrap_or(operands.len().min(1)));
     let takes_paths = arguments.entry.key == "git checkout";
+    if let Some(revision) = revisions.first().filter(|_| paths.is_empty()) {
+        git_sweeps::swap(run, Among::Diff(vec!["HEAD".into(), revision.shown()]));
+    }
     if let Some(name) = arguments.values("-b -B -c -C --create --force-create --orphan").last() {
         run.report.name("git_branch_create");
         run.write_branch(name);
@@ -157,6 +188,9 @@ pub fn branch(run: &mut Run, arguments: &Arguments) {
     let names = &arguments.operands[..];
     if arguments.has("-d -D --delete") {
         names.iter().for_each(|name| run.write_branch(name));
+        let is_forced = arguments.has("-D -f --force");
+        run.report.command.rewrite =
+            Some(if is_forced { Rewrite::Delete } else { Rewrite::DeleteMerged });
     } else if arguments.has("-m -M --move -c -C --copy") {
         names.iter().for_each(|name| run.write_branch(name));
         if names.len() < 2 {
@@ -199,6 +233,8 @@ pub fn config(run: &mut Run, arguments: &Arguments) {
         run.report.effect(Effect::RunsCode);
     } else if lists || operands.iter().any(|key| may_be_secret(key, arguments)) {
         run.report.effect(Effect::Secrets);
+    } else if operands.iter().any(|key| key.text.to_ascii_lowercase().ends_with("url")) {
+        git_sweeps::remote_urls(run, arguments);
     }
 }
 
@@ -228,6 +264,7 @@ pub fn reset(run: &mut Run, arguments: &Arguments) {
 
 /// Without `push`, a first operand is a subcommand that the tables lack.
 pub fn stash(run: &mut Run, arguments: &Arguments) {
+    git_sweeps::swap(run, Among::Diff(Vec::new()));
     if let Some(first) = arguments.operands.first()
         && arguments.entry.key == "git stash"
         && arguments.dashes != Some(0)

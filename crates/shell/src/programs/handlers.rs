@@ -2,8 +2,8 @@
 
 use super::options::Arguments;
 use super::{
-    Run, compilers, files, find, git, invocations, languages, launchers, remote, sed, system,
-    tasks, volume, wrappers,
+    Run, compilers, files, find, git, git_sweeps, invocations, languages, launchers, remote,
+    searches, sed, system, tasks, volume, wrappers,
 };
 
 macro_rules! handlers {
@@ -20,11 +20,14 @@ macro_rules! handlers {
 }
 
 handlers! {
+    Ack => searches::ack,
     Agent => wrappers::agent,
     Awk => languages::awk,
     Branch => git::branch,
     Checkout => git::checkout,
     Chmod => files::chmod,
+    Commit => git::commit,
+    Compare => searches::compare,
     Compiler => compilers::c_flags,
     Config => git::config,
     Copy => files::copy,
@@ -39,15 +42,22 @@ handlers! {
     Find => find::find,
     Gh => remote::gh,
     GhApi => remote::gh_api,
+    GitAdd => git_sweeps::add,
+    GitDiff => git_sweeps::diff,
+    GitGrep => searches::git_grep,
+    GitLog => git_sweeps::log,
+    GitStatus => git_sweeps::status,
     Go => compilers::go_flags,
     GoEnv => compilers::go_env,
     GoRun => compilers::go_run,
+    Grep => searches::grep,
     Interpreter => wrappers::interpreter,
     Jq => languages::jq,
     Just => invocations::just,
     Kubectl => system::kubectl,
     Listed => git::listed,
     Make => invocations::make,
+    Merge => git::merge,
     Mise => launchers::mise,
     MiseRun => tasks::mise_run,
     Mktemp => files::mktemp,
@@ -62,7 +72,9 @@ handlers! {
     Push => git::push,
     Rebase => git::rebase,
     Registry => remote::registry,
+    RemoteUrls => git_sweeps::remote_urls,
     Reset => git::reset,
+    Rg => searches::rg,
     Rsync => remote::rsync,
     Rtk => launchers::rtk,
     RustcFlags => compilers::rustc_flags,

@@ -71,7 +71,7 @@ pub fn jq(run: &mut Run, arguments: &Arguments) {
 /// The first operand is a file if there is one of that name, and otherwise the filter.
 pub fn yq(run: &mut Run, arguments: &Arguments) {
     jq(run, arguments);
-    let role = if arguments.has("-i --inplace") { WordRole::Write } else { WordRole::Read };
+    let role = if arguments.has("-i --inplace") { WordRole::Edit } else { WordRole::Read };
     if let Some((first, files)) = arguments.operands.split_first() {
         if files.is_empty() || !first.exact().is_some_and(is_path_of_keys) {
             run.apply_role(role, first);

@@ -65,6 +65,11 @@ pub fn listed(word: &Word, source: Source) -> Word {
     Word { origin, splits: true, written: Some("…".into()), ..word.clone() }
 }
 
+/// Whether the word stands for files that a search finds at any depth.
+pub fn is_deep(word: &Word) -> bool {
+    word.origin != Origin::Line && word.text.contains("/**/")
+}
+
 /// Whether the word stands for all the files that a search finds in a folder.
 pub fn is_whole(word: &Word) -> bool {
     let last_named = word.text.rsplit('/').find(|step| !matches!(*step, "*" | "**"));

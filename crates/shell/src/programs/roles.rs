@@ -4,8 +4,8 @@ use super::options::Arguments;
 use super::revisions::Place;
 use super::table::{Count, Mark, Spec, WordRole};
 use super::{Inner, Run, listing};
-use crate::word::{HOME, Origin, Source, Word};
-use crate::{Access, Expansion, Lacking, Obstacle};
+use crate::word::{HOME, Origin, Word};
+use crate::{Access, Expansion, Fate, Lacking, Obstacle};
 
 impl Run<'_> {
     pub(super) fn apply_flags(&mut self, arguments: &Arguments) {
@@ -155,11 +155,12 @@ impl Run<'_> {
                 }
                 self.report.path(word, Access::Read);
             }
-            WordRole::Write => self.report.path(word, Access::Write),
+            WordRole::Write => self.report.written_path(word, Access::Write, Fate::Replaced),
+            WordRole::Edit => self.report.path(word, Access::Write),
             WordRole::Tree => self.report.path(word, Access::WriteTree),
             WordRole::Measure if word.origin != Origin::Line => self.search(word, Access::List),
-            // This shows no more than one `grep -r` or `git grep`, which name only their folder.
-            WordRole::Search if word.origin == Origin::Listing(Source::Selection) => {
+            // This shows no more than one `grep -r` or `git grep`, so it is a sweep of the folder too.
+            WordRole::Search if listing::is_deep(word) => {
                 self.report.path(&word.first_level(), Access::Read);
                 self.searched.push(word.clone());
             }

@@ -54,7 +54,7 @@ pub fn sed(run: &mut Run, arguments: &Arguments) {
         run.report.opaque(Obstacle::SedBackup);
     }
     for file in files {
-        run.apply_role(if in_place { WordRole::Write } else { WordRole::Read }, file);
+        run.apply_role(if in_place { WordRole::Edit } else { WordRole::Read }, file);
         if !suffix.is_empty() {
             run.report.path(&file.with_text(format!("{}{suffix}", file.text)), Access::Write);
         }

@@ -62,7 +62,10 @@ vocabulary! {
         Enter = "enter",
         List = "list",
         Read = "read",
+        /// A file whose whole text is replaced.
         Write = "write",
+        /// A file that is made, added to or changed in place.
+        Edit = "edit",
         Tree = "tree",
         /// A file whose matching lines are shown.
         Search = "search",

@@ -9,7 +9,7 @@ use crate::flow::Flow;
 use crate::report::Report;
 use crate::syntax::Part;
 use crate::word::{Origin, Value};
-use crate::{Access, Effect, Obstacle, paths};
+use crate::{Access, Effect, Fate, Obstacle, paths};
 
 /// A command's redirects, once they are applied.
 pub struct Redirected {
@@ -96,7 +96,7 @@ impl Shell {
             IoRedirect::File(descriptor, kind, target) => (*descriptor, kind, target),
             IoRedirect::OutputAndError(word, appends) => {
                 into.report.appends |= appends;
-                return self.open(word, Access::Write, parts, into);
+                return self.open(word, Access::Write, redirect, parts, into);
             }
             IoRedirect::HereDocument(..) => return into.report.opaque(Obstacle::MisplacedDocument),
             IoRedirect::HereString(descriptor, word) => {
@@ -114,7 +114,8 @@ impl Shell {
             RedirectTarget::Fd(_) => {}
             RedirectTarget::Duplicate(word) if is_descriptor(word) => {}
             RedirectTarget::Filename(word) | RedirectTarget::Duplicate(word) => {
-                self.open(word, if reads { Access::Read } else { Access::Write }, parts, into);
+                let access = if reads { Access::Read } else { Access::Write };
+                self.open(word, access, redirect, parts, into);
             }
             RedirectTarget::ProcessSubstitution(_, inner) => {
                 let output = self.pipe_file(&inner.list, parts);
@@ -125,13 +126,22 @@ impl Shell {
         }
     }
 
-    fn open(&mut self, file: &ast::Word, access: Access, parts: &[Part], into: &mut Redirected) {
+    fn open(
+        &mut self,
+        file: &ast::Word,
+        access: Access,
+        redirect: &IoRedirect,
+        parts: &[Part],
+        into: &mut Redirected,
+    ) {
+        let fate = if overwrites_file(redirect) { Fate::Replaced } else { Fate::Kept };
         if file.value.starts_with('!') {
             into.report.opaque(Obstacle::ZshClobber);
         }
         for word in self.expand(&file.value, parts) {
             let is_listed_input = access == Access::Read && word.origin != Origin::Line;
-            into.report.path(&word, if is_listed_input { into.listed_input } else { access });
+            let access = if is_listed_input { into.listed_input } else { access };
+            into.report.written_path(&word, access, fate);
         }
     }
 }
@@ -210,6 +220,9 @@ pub fn overwrites_file(redirect: &IoRedirect) -> bool {
     match redirect {
         IoRedirect::File(_, Kind::Write | Kind::Clobber, RedirectTarget::Filename(file))
         | IoRedirect::OutputAndError(file, false) => !paths::is_stream(&file.value),
+        IoRedirect::File(_, Kind::DuplicateOutput, RedirectTarget::Duplicate(file)) => {
+            !is_descriptor(file) && !paths::is_stream(&file.value)
+        }
         _ => false,
     }
 }

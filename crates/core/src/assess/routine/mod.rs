@@ -1,14 +1,16 @@
 //! The places outside the project in which a call is routine, and the deletions that are.
 
 mod agent;
+mod history;
 mod installed;
+pub mod loss;
 pub mod output;
 mod scratch;
 
 use toolgate_shell::{Access, Effect};
 
 use crate::disk::{Inquiry, Sight};
-use crate::facts::{Facts, Part, PathFact, escape_glob};
+use crate::facts::{Facts, Part, PathFact};
 use crate::place::{Place, is_anchored};
 use crate::policy::{Group, Groups, Policy};
 use crate::request::Valid;
@@ -87,42 +89,6 @@ impl Routine<'_> {
         scratch::admits(self, part, path)
     }
 
-    /// Whether the part only removes scratch files, build output, or what the agent itself created.
-    pub fn deletes_nothing_of_value(&self, part: &Part<'_>) -> bool {
-        let is_plain_removal = part.effects() == [Effect::Delete]
-            && part.is_literal()
-            && (part.command_names().any(|name| matches!(name, "rm" | "rmdir" | "unlink"))
-                || is_literal_rimraf(part));
-        let is_worthless =
-            |path: &PathFact<'_>| self.is_scratch(part, path) || self.is_agents_creation(path);
-        if !is_plain_removal || part.touched_paths().next().is_none() {
-            return false;
-        }
-        let others: Vec<_> = part.touched_paths().filter(|path| !is_worthless(path)).collect();
-        others.is_empty()
-            || (self.groups.has(Group::BuildOutput) && output::holds_all(self, &others))
-    }
-
-    /// Other work may have been moved into a folder that the agent made, so all that it holds counts.
-    fn is_agents_creation(&self, path: &PathFact<'_>) -> bool {
-        let (bases, Ok(place)) = (&self.facts.bases, &path.place) else { return false };
-        let is_created = |place: &Place| {
-            let mut created = self.request.workspace.created.iter().flatten();
-            created.any(|text| is_anchored(text) && bases.place_of(text).as_ref() == Ok(place))
-        };
-        let holds_only_created = || {
-            let inside = format!("{}/**/*", escape_glob(place.as_str()));
-            self.sight.look(Inquiry::Search, &inside).into_iter().all(|found| {
-                found.and_then(|text| bases.place_of(text).ok()).is_some_and(|one| is_created(&one))
-            })
-        };
-        self.groups.has(Group::OwnFiles)
-            && !path.is_glob
-            && !self.facts.parts.iter().any(is_move)
-            && is_created(place)
-            && holds_only_created()
-    }
-
     /// The other checkouts and the added folders are worked in as the project is.
     fn is_in_further_project(&self, place: &Place, touch: Touch) -> bool {
         let workspace = &self.request.workspace;
@@ -167,10 +133,4 @@ impl Routine<'_> {
 
 fn is_move(part: &Part<'_>) -> bool {
     part.command_names().any(|name| matches!(name, "mv" | "git_mv"))
-}
-
-/// rimraf expands patterns itself, so with one its words do not name what it removes.
-fn is_literal_rimraf(part: &Part<'_>) -> bool {
-    part.command_names().any(|name| name == "rimraf")
-        && !part.words().iter().any(|word| word.contains(['*', '?', '[', '{', '(']))
 }

@@ -1,9 +1,9 @@
 //! Build output, which the next build makes anew.
 
 use super::{Routine, is_move};
-use crate::disk::Inquiry;
-use crate::facts::{PathFact, escape_glob};
-use crate::matching::Glob;
+use crate::disk::{Inquiry, Sought};
+use crate::facts::{FOREIGN_FOLDERS, PathFact, escape_glob, is_in_foreign_folder};
+use crate::matching::{Glob, PathGlob};
 use crate::place::Place;
 
 /// Each costs several lookups.
@@ -24,6 +24,7 @@ pub const NAMES: &[&str] = &[
     "test-results",
     "zig-out",
     "__pycache__",
+    ".DS_Store",
     ".angular",
     ".astro",
     ".coverage",
@@ -45,6 +46,7 @@ pub const NAMES: &[&str] = &[
     ".zig-cache",
     "*.class",
     "*.egg-info",
+    "*.log",
     "*.o",
     "*.pyc",
     "*.tsbuildinfo",
@@ -101,11 +103,30 @@ fn swept_folder(routine: &Routine<'_>, path: &PathFact<'_>) -> Option<Place> {
         .then_some(folder)
 }
 
-fn sees_repository(routine: &Routine<'_>) -> bool {
+/// Whether the next build or run makes this anew.
+pub fn is_output(routine: &Routine<'_>, place: &Place) -> bool {
+    is_named_as_output(routine, place) && is_rebuildable(routine, place)
+}
+
+pub fn is_data(place: &Place) -> bool {
+    is_among(DATA, name_of(place))
+}
+
+fn name_of(place: &Place) -> &str {
+    place.as_str().rsplit('/').next().unwrap_or_default()
+}
+
+/// Only a tool makes these, so they are output even where no file of the repository ignores them.
+fn is_cache(name: &str) -> bool {
+    (name.starts_with('.') && is_among(NAMES, name))
+        || is_among(&["__pycache__", "*.pyc", "*.log"], name)
+}
+
+pub fn sees_repository(routine: &Routine<'_>) -> bool {
     routine.sight.first(Inquiry::Repository, routine.facts.bases.root.as_str()).is_some()
 }
 
-fn is_named_as_output(routine: &Routine<'_>, place: &Place) -> bool {
+pub fn is_named_as_output(routine: &Routine<'_>, place: &Place) -> bool {
     let steps = place.below(&routine.facts.bases.root).unwrap_or_default().split('/');
     let mut steps = steps.skip_while(|step| !is_among(NAMES, step));
     steps.next().is_some() && !steps.any(|step| is_among(DATA, step))
@@ -116,19 +137,37 @@ fn is_rebuildable(routine: &Routine<'_>, place: &Place) -> bool {
     let Some(disk) = sight.disk else { return false };
     let (path, glob) = (place.as_str(), escape_glob(place.as_str()));
     let place_of = |found: Option<&str>| bases.place_of(found?).ok();
-    let file_name =
-        |place: &Place| place.as_str().rsplit('/').next().unwrap_or_default().to_owned();
     // `data/build` is ignored for the sake of `data`.
     let is_ignored = place_of(sight.first(Inquiry::Ignored, path)).is_some_and(|outermost| {
-        outermost.is_within(&bases.root) && is_among(NAMES, &file_name(&outermost))
+        outermost.is_within(&bases.root) && is_among(NAMES, name_of(&outermost))
     });
     let is_kept_by_someone = |entry: Place| {
-        let is_entry = entry.below(place).is_some_and(|name| !name.contains('/'));
-        is_entry && (is_among(DATA, &file_name(&entry)) || bases.is_secret(routine.policy, &entry))
+        entry != *place
+            && entry.is_within(place)
+            && (is_data(&entry) || bases.is_secret(routine.policy, &entry))
     };
-    let entries = sight.look(Inquiry::Search, &format!("{glob}/*"));
+    let mut entries = sight.look(Inquiry::Search, &format!("{glob}/*"));
+    // Packages bring keys and databases of their own, for their tests.
+    if !is_in_foreign_folder(bases, place) {
+        let secrets = routine
+            .policy
+            .secrets
+            .iter()
+            .flat_map(|layer| layer.globs.globs())
+            .map(PathGlob::last_name);
+        let databases = DATA.iter().copied().filter(|name| name.contains('.'));
+        let sought = Sought {
+            names: secrets.chain(databases).map(Into::into).collect(),
+            skipped_folders: FOREIGN_FOLDERS.map(Into::into).into(),
+            ..Sought::default()
+        };
+        match disk.seek(Inquiry::Files, path, sought) {
+            Some(deeper) => entries.extend(deeper.iter().map(|file| Some(file.as_str()))),
+            None => entries.push(None),
+        }
+    }
     let conditions = [
-        is_ignored,
+        is_ignored || is_cache(name_of(place)),
         place_of(sight.first(Inquiry::Path, path)).as_ref() == Some(place),
         disk.has_found_nothing(Inquiry::Tracked, path),
         disk.has_found_nothing(Inquiry::InnerRepository, path),

@@ -4,7 +4,7 @@ use toolgate_shell::Effect;
 
 use super::{Routine, Touch, is_move};
 use crate::disk::Inquiry;
-use crate::facts::{Part, PathFact, escape_glob};
+use crate::facts::{Part, PathFact};
 use crate::matching::{before_wildcard, has_wildcard};
 use crate::place::Place;
 
@@ -86,7 +86,10 @@ fn holds(routine: &Routine<'_>, path: &PathFact<'_>, touch: Touch) -> bool {
             !is_sweep
                 && !wipes_conversations
                 && !is_another_programs(inside)
-                && folder.join(entry, None).is_ok_and(|entry| !holds_known_work(routine, &entry))
+                && folder.join(entry, None).is_ok_and(|entry| {
+                    !holds_known_work(routine, &entry)
+                        && routine.sight.look(Inquiry::Foreign, entry.as_str()).is_empty()
+                })
                 && !routine.touches_gate(place)
                 && !is_repository(routine, place, touch)
         }
@@ -135,6 +138,5 @@ fn holds_known_work(routine: &Routine<'_>, entry: &Place) -> bool {
 fn is_repository(routine: &Routine<'_>, place: &Place, touch: Touch) -> bool {
     let finds = |kind, path: &str| !routine.sight.look(kind, path).is_empty();
     finds(Inquiry::Repository, place.as_str())
-        || (touch == Touch::ChangeTree
-            && finds(Inquiry::Glob, &format!("{}/*/.gi[t]", escape_glob(place.as_str()))))
+        || (touch == Touch::ChangeTree && finds(Inquiry::InnerRepository, place.as_str()))
 }

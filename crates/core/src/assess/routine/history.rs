@@ -1,0 +1,60 @@
+//! Changes to git's history that take no commit away from anyone.
+
+use toolgate_shell::{Effect, Rewrite, Target};
+
+use super::Routine;
+use crate::disk::{Inquiry, Sought};
+use crate::facts::Part;
+use crate::policy::Group;
+
+const NOT_ON_REMOTES: &str = "^--remotes";
+
+impl Routine<'_> {
+    pub fn keeps_shared_history(&self, part: &Part<'_>) -> bool {
+        let rewrite = part.command.as_ref().and_then(|command| command.rewrite.as_ref());
+        let (Some(rewrite), Some(disk), [top]) =
+            (rewrite, self.sight.disk, part.repositories.as_slice())
+        else {
+            return false;
+        };
+        let count = |revisions: &[&str]| {
+            let revisions = revisions.iter().map(|one| one.to_string()).collect();
+            disk.seek(Inquiry::Commits, top.as_str(), Sought { revisions, ..Sought::default() })
+                .map(<[_]>::len)
+        };
+        // The disk does not show what the rest of the line will push or commit.
+        let line_has = |effect| self.facts.parts.iter().any(|other| other.has_effect(effect));
+        let is_harmless = |name: &str| match rewrite {
+            Rewrite::Amend => {
+                !line_has(Effect::Publish)
+                    && count(&[name, NOT_ON_REMOTES, "--max-count=1"]) == Some(1)
+            }
+            Rewrite::Rebase(None) => true,
+            Rewrite::Rebase(Some(upstream)) => {
+                let range = format!("{upstream}..{name}");
+                let (all, own) = (count(&[&range]), count(&[&range, NOT_ON_REMOTES]));
+                !line_has(Effect::Publish) && all.is_some() && all == own
+            }
+            Rewrite::DeleteMerged => true,
+            Rewrite::Delete => {
+                let default = self.sight.first(Inquiry::DefaultBranch, top.as_str());
+                let is_deleted =
+                    |default: &&str| part.branches.contains(&Target::Named(default.to_string()));
+                let merged = default
+                    .filter(|default| !is_deleted(default))
+                    .map(|default| format!("^{default}"));
+                let hidden = merged.as_deref().unwrap_or(NOT_ON_REMOTES);
+                !line_has(Effect::Commit)
+                    && count(&[name, NOT_ON_REMOTES, hidden, "--max-count=1"]) == Some(0)
+            }
+        };
+        let is_harmless = |branch: &Target| match branch {
+            Target::Named(name) => is_harmless(name),
+            Target::Current => is_harmless("HEAD"),
+            Target::Unknown => false,
+        };
+        self.groups.has(Group::LocalHistory)
+            && !part.branches.is_empty()
+            && part.branches.iter().all(is_harmless)
+    }
+}

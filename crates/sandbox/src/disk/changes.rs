@@ -1,0 +1,109 @@
+//! The files whose lines `git diff` or `git log -p` would show.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use gix_index::hash::ObjectId;
+
+use super::Disk;
+use super::history::History;
+use super::names::Names;
+
+/// A comparison of the trees of one repository.
+struct Comparison<'c> {
+    history: History,
+    /// Only what lies at or below this counts.
+    path: &'c Path,
+    top: &'c Path,
+    names: &'c Names,
+    found: BTreeSet<PathBuf>,
+}
+
+impl Disk {
+    pub(super) fn diff(
+        &mut self,
+        top: &Path,
+        path: &Path,
+        names: &Names,
+        operands: &[String],
+    ) -> Option<Vec<PathBuf>> {
+        let revisions = revisions_among(operands, path);
+        let (old, new, with_work_tree) = match revisions.as_slice() {
+            [] => return self.uncommitted_named(top, path, names),
+            [range] if range.contains("...") => {
+                return self.log(top, path, names, &[range.replace("...", "..")]);
+            }
+            [one] => {
+                one.split_once("..").map_or((&**one, "HEAD", true), |(old, new)| (old, new, false))
+            }
+            [old, new] => (&**old, &**new, false),
+            _ => return None,
+        };
+        let mut comparison = Comparison::new(top, path, names)?;
+        let [old, new] = [old, new].map(|revision| comparison.history.commit_at(revision));
+        comparison.add_commits(self, Some(old?), new?)?;
+        if with_work_tree {
+            comparison.found.extend(self.uncommitted_named(top, path, names)?);
+        }
+        Some(comparison.found.into_iter().collect())
+    }
+
+    pub(super) fn log(
+        &mut self,
+        top: &Path,
+        path: &Path,
+        names: &Names,
+        operands: &[String],
+    ) -> Option<Vec<PathBuf>> {
+        let mut revisions = revisions_among(operands, path);
+        if revisions.iter().all(|one| one.starts_with("--max-count=")) {
+            revisions.push("HEAD".into());
+        }
+        let mut comparison = Comparison::new(top, path, names)?;
+        for commit in comparison.history.commits(&revisions)? {
+            comparison.add_commits(self, commit.parent_ids.first().copied(), commit.id)?;
+        }
+        Some(comparison.found.into_iter().collect())
+    }
+}
+
+/// Git takes an operand that names a file for that file.
+fn revisions_among(operands: &[String], folder: &Path) -> Vec<String> {
+    operands.iter().filter(|operand| !folder.join(operand).exists()).cloned().collect()
+}
+
+impl<'c> Comparison<'c> {
+    fn new(top: &'c Path, path: &'c Path, names: &'c Names) -> Option<Self> {
+        Some(Comparison { history: History::of(top)?, path, top, names, found: BTreeSet::new() })
+    }
+
+    fn add_commits(&mut self, disk: &mut Disk, old: Option<ObjectId>, new: ObjectId) -> Option<()> {
+        let old = old.map_or(Some(None), |old| self.history.tree_of(&old).map(Some))?;
+        let mut open = vec![(self.top.to_owned(), [old, Some(self.history.tree_of(&new)?)])];
+        while let Some((folder, trees)) = open.pop() {
+            let [old, new] = trees.map(|tree| self.history.entries(tree));
+            let (old, new) = (old?, new?);
+            for name in old.keys().chain(new.keys().filter(|name| !old.contains_key(*name))) {
+                let sides = [old.get(name), new.get(name)];
+                if sides[0] == sides[1] {
+                    continue;
+                }
+                disk.pass_by(1)?;
+                let entry = folder.join(name);
+                let trees =
+                    sides.map(|side| side.filter(|(_, is_tree)| *is_tree).map(|(id, _)| *id));
+                let is_inside = entry.starts_with(self.path);
+                if is_inside
+                    && sides.into_iter().flatten().any(|(_, is_tree)| !is_tree)
+                    && self.names.hold_step_of(entry.strip_prefix(self.top).ok()?.to_str()?)
+                {
+                    self.found.insert(entry.clone());
+                }
+                if trees != [None, None] && (is_inside || self.path.starts_with(&entry)) {
+                    open.push((entry, trees));
+                }
+            }
+        }
+        Some(())
+    }
+}
