@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use bumpalo::Bump;
 use self_cell::self_cell;
 
-use crate::assess::grants::Recall;
+use crate::assess::grants::{self, Recall};
 use crate::assess::{Case, conditions, guarded, lifting, objection};
 use crate::checks::{self, Checked};
 use crate::decision::{CheckOutcome, Decision, DecisionId, Judged, Ruling};
@@ -243,7 +243,11 @@ impl<'c> Standing<'c> {
         if ruling.outcome != CheckOutcome::Approve {
             let promise = (is_asked && !terms.is_answer_lost).then(|| recall.promise(self.case));
             let promise = promise.flatten().unwrap_or_default();
-            ruling.reason = paragraph([&*objection::in_words(&listed), &ruling.reason, &promise]);
+            ruling.reason = paragraph([
+                &*objection::in_words(&listed, self.case.language),
+                &ruling.reason,
+                &promise,
+            ]);
         }
         let decision = Decision::new(self.judged, stage.passed_before(), stage, ruling, id);
         Progress::Review(Review {
@@ -258,6 +262,7 @@ impl<'c> Standing<'c> {
             },
             tests: conditions::test_news(self.case.routine()),
             shows_secret: guarded::shows_secret(self.case),
+            page: grants::page_after(self.case),
             tighten_only: terms.trust == Trust::TightenOnly,
             footprint: terms.wants_footprint.then(|| Footprint::of(&self.case.facts.parts).into()),
             ..Review::new(decision, listed.into_iter().map(Into::into).collect())

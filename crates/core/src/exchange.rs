@@ -38,6 +38,7 @@ pub enum ModelReply {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
+#[allow(clippy::large_enum_variant, reason = "nearly every value is a review")]
 pub enum Progress {
     /// Add these to `disk` with their results, and call again.
     LookUp(Vec<Lookup>),

@@ -67,6 +67,10 @@ pub struct Review {
     /// Set where the call needs a person, and none was asked.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unasked: Option<Unasked>,
+    /// For the conversation: where the call takes a browser. All but its last word names the browser.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub page: Option<String>,
     /// For a hook, which follows what calls leave behind.
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -146,6 +150,7 @@ impl Review {
             shows_secret: false,
             tighten_only: false,
             unasked: None,
+            page: None,
             footprint: None,
         }
     }

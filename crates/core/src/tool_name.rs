@@ -33,9 +33,9 @@ impl<'a> ToolName<'a> {
         splits.take(MOST_SPLITS).flatten()
     }
 
-    /// The two halves of an MCP tool's id. Where the request names no server, the longest is taken.
+    /// An MCP tool's server, and its name there. Where the request names no server, the longest is taken.
     pub fn server_and_name(self) -> Option<(&'a str, &'a str)> {
-        let rest = self.id.strip_prefix(MCP)?;
+        let Some(rest) = self.id.strip_prefix(MCP) else { return Some((self.server?, self.id)) };
         let stated = self
             .server
             .and_then(|server| Some((server, rest.strip_prefix(server)?.strip_prefix(SEPARATOR)?)));

@@ -106,7 +106,7 @@ fn an_answer_lasts_as_a_grant_only_where_its_question_promised_one() {
     promised["session_evidence"] = json!({ "remembered": [] });
     let toml = |request: &str| toml_of(draft(&coding(""), Wish::Answer, request)).unwrap();
     assert!(toml(&bare).contains("commands = [\"trackr list -n 5\"]"));
-    let grant = "grant = { covers = \"subcommand\", name = \"trackr list\" }";
+    let grant = "grant = { covers = \"reads\", name = \"trackr\" }";
     assert!(toml(&promised.to_string()).contains(grant));
 }
 

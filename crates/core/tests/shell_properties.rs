@@ -29,8 +29,9 @@ static COMMANDS: LazyLock<Vec<String>> = LazyLock::new(|| {
     // The shell itself acts on these words, so no program in front of them could.
     let is_program = |line: &String| {
         let first = line.split(' ').next().unwrap();
-        let builtins =
-            ["cd", "pushd", "popd", "export", "set", "unset", "read", "time", "coproc", "."];
+        let builtins = [
+            "cd", "pushd", "popd", "export", "set", "unset", "read", "time", "coproc", ".", "eval",
+        ];
         !first.contains('=') && !builtins.contains(&first)
     };
     // Behind a wrapper, a program that the tables lack, or a path, is only one more unknown word.

@@ -227,7 +227,8 @@ impl OpenCall<'_> {
 
     fn request(&self, server_tools: Option<Arc<str>>) -> Request {
         let Relay { workspace, conversation, .. } = self.relay;
-        let mut request = Request::new(self.call.clone(), workspace.clone(), conversation.clone());
+        let call = Call { server: Some(self.relay.server_name.clone()), ..self.call.clone() };
+        let mut request = Request::new(call, workspace.clone(), conversation.clone());
         request.host.asks = if self.terms.can_ask { Asks::Person } else { Asks::Nobody };
         Request { key: self.key.clone(), server_tools, ..request }
     }

@@ -70,7 +70,7 @@ async fn serve(
     let mut stop_signal = pin!(toolgate_local::stop_signal(true)?);
     let (running, mut server) = target.start()?;
     let mut client = peer::connect("client", tokio::io::stdin(), tokio::io::stdout());
-    let relay = Relay::new(client.peer, server.peer, gate, workspace, catalog);
+    let relay = Relay::new(client.peer, server.peer, target.name(), gate, workspace, catalog);
 
     let (server_left, patience) = tokio::select! {
         () = follow_client(&relay, &mut client.incoming) => (false, Duration::ZERO),

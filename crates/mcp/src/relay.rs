@@ -28,6 +28,7 @@ const MAX_TASKS: usize = 4096;
 pub struct Relay {
     pub client: Peer,
     pub server: Peer,
+    pub server_name: String,
     pub gate: Arc<LocalGate>,
     pub workspace: Workspace,
     pub catalog: Catalog,
@@ -45,6 +46,7 @@ impl Relay {
     pub fn new(
         client: Peer,
         server: Peer,
+        server_name: String,
         gate: LocalGate,
         workspace: Workspace,
         catalog: Catalog,
@@ -52,6 +54,7 @@ impl Relay {
         Rc::new(Relay {
             client,
             server,
+            server_name,
             gate: Arc::new(gate),
             workspace,
             catalog,

@@ -1,6 +1,7 @@
 //! The server behind the gate: a process that the gate starts, or one that it reaches over HTTP.
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use anyhow::{Context, Result};
 use rmcp::transport::child_process::process_wrap::tokio as wrap;
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
+use toolgate_session::Fingerprint;
 
 use crate::peer::{self, Connection};
 use crate::remote::{self, Endpoint};
@@ -37,6 +39,20 @@ impl Target {
             Target::Command(line) => start_process(line),
             Target::Remote(endpoint) => remote::connect(endpoint),
         }
+    }
+
+    /// What grants call it. Its address or arguments may hold a secret, so a digest stands for them.
+    pub(crate) fn name(&self) -> String {
+        let (start, whole) = match self {
+            Target::Command(line) => {
+                let program = line.first().and_then(|program| Path::new(program).file_name());
+                (program.unwrap_or_default().to_string_lossy(), format!("{line:?}"))
+            }
+            Target::Remote(Endpoint { url, .. }) => {
+                (url.host_str().unwrap_or_default().into(), url.to_string())
+            }
+        };
+        format!("{start}#{}", &Fingerprint::of(&[&whole]).as_str()[..8])
     }
 
     /// How long a list of its tools may be relied on.

@@ -176,6 +176,9 @@ impl Turn {
         let Some(review) = action.review().filter(|_| host.keeps != Keeps::Nothing) else {
             return Ok(None);
         };
+        if let Some(page) = review.page.as_ref().filter(|_| !matches!(action, Action::Refuse(_))) {
+            history.see_page(page);
+        }
         let kept = |stage: fn(Text) -> Stage| to_raw_value(review).map(stage);
         let stage = match (action, host.asks) {
             (Action::Refuse(_), _) => {

@@ -38,6 +38,10 @@ pub struct Command {
     /// for. Without it they may mean anything: `ssh`, `kill`, a changed setting, any package. It is
     /// never set beside `Opaque`. Other effects and the paths count as ever.
     pub runs: Option<Runs>,
+    /// What it does beyond the project, if that is all that its [`Effect::Network`],
+    /// [`Effect::Publish`] and [`Effect::RunsCode`] stand for. It is never set beside `Unknown` or
+    /// `Opaque`. Other effects and the paths count as ever.
+    pub errand: Option<Errand>,
     /// What tells this command from others, for one with `runs` or [`Effect::Unknown`]. There is
     /// none if the command is opaque, or if one of its words may be any text.
     pub signature: Option<Signature>,
@@ -108,6 +112,23 @@ pub enum Reading {
     Web,
 }
 
+/// Work beyond the project whose bounds the line shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Errand {
+    /// It only reads a cluster, an account, a database or a machine. The text is the program with the
+    /// words that choose which, such as `kubectl --context dev`.
+    Read(String),
+    /// It opens, edits or comments on a pull request or an issue. `kind` is such as `gh pr create`, and
+    /// `repository` is missing for that of its folder.
+    Post { kind: String, repository: Option<String> },
+    /// Its requests go to these ports of this machine.
+    Request(Vec<u16>),
+    /// It stops what listens on these ports. With none, it stops only the shell's own jobs.
+    Stop(Vec<u16>),
+    /// Something that has no kind to speak of, such as a command in a container.
+    Single,
+}
+
 /// The kind of code that a command runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Runs {
@@ -134,14 +155,18 @@ pub struct Signature {
     /// Where it may run, spelt as [`PathUse::path`] is. `./a.sh` is another script after a `cd`.
     /// It is empty for [`Extent::Variables`], which hold in any folder.
     pub folders: Vec<String>,
+    /// The other signatures that cover it: those without some of its harmless flags and variables.
+    pub wider: Vec<(Extent, String)>,
 }
 
 /// How much of a command its [`Signature`] holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
-    /// The program or script, and each word that may be a subcommand. Numbers, ids, documents and
-    /// most flags may differ: `trackr list` covers `trackr list -n 5`, but not `trackr purge`.
+    /// The program or script, its variables and flags, and each word that may be a subcommand. Ids
+    /// and documents may differ: `trackr close 5` covers `trackr close 6`, but not `trackr purge`.
     Subcommand,
+    /// An unknown program, for all its subcommands that read.
+    Reads,
     /// Each variable that the tables lack, with its value.
     Variables,
     /// Every word, and any code that it is fed.

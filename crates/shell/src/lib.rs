@@ -11,9 +11,11 @@ mod flow;
 mod harm;
 mod head;
 mod names;
+mod naming;
 mod paths;
 mod programs;
 mod report;
+mod sql;
 mod stakes;
 mod syntax;
 mod walk;
@@ -21,10 +23,12 @@ mod word;
 
 pub use doubt::{Doubt, Lacking, Obstacle};
 pub use facts::{
-    Access, Command, Effect, Expansion, Extent, Invocation, PathUse, Reading, Runner, Runs,
+    Access, Command, Effect, Errand, Expansion, Extent, Invocation, PathUse, Reading, Runner, Runs,
     Signature, Surroundings, Target,
 };
-pub use names::{Sense, is_grave_command, sense_of_tool};
+pub use names::{Sense, is_grave_command, is_private, sense_of_tool, words_in};
+pub use programs::loopback_port;
+pub use sql::{Query, sense_of_sql};
 pub use stakes::{Among, Deed, Fate, Rewrite, Sweep, Walk};
 
 use word::{Argv, Word};

@@ -11,35 +11,38 @@ pub enum Sense {
     Grave,
 }
 
-/// The sense of a tool's name. Many servers put their own in front, as in `slack_list_channels`.
+/// The sense of a tool's name. Its verb may stand behind a prefix, as in `web_search`, or last, as in
+/// `pods_list`.
 pub fn sense_of_tool(server: &str, name: &str) -> Sense {
-    let (own, words) = (words_in(server), words_in(name));
-    let verb = words.iter().find(|word| List::ReadingVerbs.holds(word) || !own.contains(word));
-    // Others put the verb last, as in `issue_read`. There, `list` and `search` may be nouns.
-    let has_reading_verb = verb.is_some_and(|verb| List::ReadingVerbs.holds(verb))
+    let (own, words) = (words_in(server), words_in(name.rsplit('.').next().unwrap_or(name)));
+    let is_verb = |word: &String| List::ReadingVerbs.holds(word) || List::ToolReads.holds(word);
+    // After a word that may itself be a verb, `list` and `search` may be nouns: `reorder_list`.
+    let is_prefix =
+        |word: &String| own.contains(word) || word.ends_with('s') || List::ToolPrefixes.holds(word);
+    let first = words.iter().find(|word| is_verb(word) || !is_prefix(word));
+    let asks = first.is_some_and(|word| word == "query")
+        && words.iter().any(|word| word.starts_with("doc"));
+    let has_reading_verb = first.is_some_and(is_verb)
+        || asks
         || words.last().is_some_and(|last| last == "get" || last == "read");
+    let changes = |word: &String| List::ChangingWords.holds(word) && !(asks && word == "query");
     if is_grave(name, has_reading_verb) {
         Sense::Grave
-    } else if has_reading_verb && !words.iter().any(|word| List::ChangingWords.holds(word)) {
+    } else if has_reading_verb && !words_in(name).iter().any(changes) {
         Sense::Reads
     } else {
         Sense::Unclear
     }
 }
 
+/// Whether what goes by this name tends to hold tokens, as settings do.
+pub fn is_private(name: &str) -> bool {
+    words_in(name).iter().any(|word| List::PrivateWords.holds(word))
+}
+
 /// Whether this is one of [`Command::names`](crate::Command::names) that no script may run unasked.
 pub fn is_grave_command(name: &str) -> bool {
     List::GraveCommands.holds(name)
-}
-
-/// For the name of a script or a task, or a word that one is given.
-pub fn is_grave_script(name: &str) -> bool {
-    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-    // `fetch_release.sh` puts what it fetches in place, which a tool that fetches does not.
-    let only_shows =
-        |verb: &String| List::ReadingVerbs.holds(verb) && List::ReadingCommands.holds(verb);
-    is_grave(name, words_in(name).first().is_some_and(only_shows))
-        && (!is_usual_task(stem) || is_grave(&name[stem.len()..], false))
 }
 
 /// `is_read` says that a reading verb goes with the name, which makes a noun in it the thing read.

@@ -3,26 +3,15 @@
 use std::rc::Rc;
 
 use crate::flow::Flow;
+use crate::naming::Naming;
 use crate::word::{NUMBER, Origin, Source, WILDCARDS, Word, escaped};
 use crate::{
-    Access, Command, Doubt, Effect, Expansion, Extent, Fate, Lacking, Obstacle, PathUse, Reading,
-    Runs, Signature, paths,
+    Access, Command, Doubt, Effect, Errand, Expansion, Fate, Lacking, Obstacle, PathUse, Reading, Runs, paths,
 };
 
 const MAX_PATHS: usize = 1024;
 pub const MAX_PATH_BYTES: usize = 1024;
 const MAX_FOLDERS: usize = 16;
-
-/// What a command's words give its signature.
-#[derive(Default)]
-pub enum Naming {
-    /// There is nothing to ask about them.
-    #[default]
-    Nothing,
-    /// One of them may be any text.
-    Lost,
-    Words(Extent, String),
-}
 
 #[derive(Default)]
 pub struct Report {
@@ -41,6 +30,8 @@ pub struct Report {
     pub naming: Naming,
     /// Each variable that the tables lack, with its value.
     pub variables: Vec<String>,
+    /// The variables that the line sets for it, with their values.
+    pub settings: Vec<String>,
     /// The globs that the host knows to match no file.
     pub unmatched: Rc<[String]>,
     /// The effects that it has for a cause which `reading` and `runs` do not name.
@@ -128,24 +119,20 @@ impl Report {
         self.command.reading.take_if(|_| does_more);
         self.command.runs.take_if(|_| runs_more);
         if !self.has(Opaque) && (self.command.runs.is_some() || self.has(Unknown)) {
-            self.command.signature = self.signature();
+            let folders = self.folders.iter().map(|folder| paths::spell(folder).ok()).collect();
+            self.command.signature =
+                self.naming.signature(&self.variables, &self.settings, folders);
+        }
+        let is_in_doubt = self.has(Unknown) || self.has(Opaque);
+        self.command.errand.take_if(|_| is_in_doubt);
+        // A variable may name another host or account.
+        match &mut self.command.errand {
+            _ if self.settings.is_empty() => {}
+            Some(Errand::Read(target)) => *target = format!("{} {target}", self.settings.join(" ")),
+            Some(Errand::Single) => self.command.errand = None,
+            _ => {}
         }
         self.command
-    }
-
-    fn signature(&self) -> Option<Signature> {
-        let variables = self.variables.join(" ");
-        match &self.naming {
-            Naming::Nothing if !variables.is_empty() => {
-                Some(Signature { extent: Extent::Variables, text: variables, folders: Vec::new() })
-            }
-            Naming::Nothing | Naming::Lost => None,
-            Naming::Words(extent, words) => {
-                let folders = self.folders.iter().map(|folder| paths::spell(folder).ok());
-                let text = format!("{variables} {words}").trim_start().into();
-                Some(Signature { extent: *extent, text, folders: folders.collect::<Option<_>>()? })
-            }
-        }
     }
 
     fn add_effect(&mut self, effect: Effect) {

@@ -3,6 +3,8 @@
 //! What only run time knows stands in the text as a control character, which no accepted line
 //! holds. So `--out=$HOME/x` can be cut at its `=` like any other string.
 
+/// The id of a process: of what uses the port whose digits follow, or else of the last background job.
+pub const PROCESS: char = '\0';
 /// The home folder.
 pub const HOME: char = '\u{1}';
 /// The folder where the line starts.
@@ -143,13 +145,13 @@ impl Word {
     }
 
     pub fn is_number(&self) -> bool {
-        !self.glob && self.text.chars().all(|c| c.is_ascii_digit() || c == NUMBER)
+        !self.glob && self.text.chars().all(|c| c.is_ascii_digit() || c == NUMBER || c == PROCESS)
     }
 
     /// Whether text from run time may become a flag or further words.
     pub fn may_inject(&self) -> bool {
         // A command that fails prints nothing, which leaves what follows it at the start.
-        let rest = self.text.trim_start_matches([NUMBER, REVISION]);
+        let rest = self.text.trim_start_matches([NUMBER, REVISION, PROCESS]);
         rest.starts_with(ANY)
             || (rest.starts_with('-') && rest.len() < self.text.len())
             || self.spills()
@@ -195,7 +197,14 @@ pub fn quoted(word: &Word) -> String {
     } else {
         (format!("'{}'", word.text.replace('\'', r"'\''")), "'")
     };
-    let names = [(HOME, "~"), (START, "$PWD"), (TOP, "$TOP"), (NUMBER, "$N"), (REVISION, "$REF")];
+    let names = [
+        (HOME, "~"),
+        (START, "$PWD"),
+        (TOP, "$TOP"),
+        (NUMBER, "$N"),
+        (PROCESS, "$PID"),
+        (REVISION, "$REF"),
+    ];
     names
         .iter()
         .fold(text, |text, (mark, name)| text.replace(*mark, &[quote, name, quote].concat()))

@@ -204,10 +204,6 @@ fn any_other_code_is_left_unnamed() {
             "pnpm rimraf src",
             "go run example.com/a@latest",
             "cargo run --config a=b",
-            "npm run deploy",
-            "make db-reset",
-            "./scripts/publish.sh",
-            "node migrate.js production",
             "cat a.py | python3",
             "cat a.py | python3 -",
             "LD_PRELOAD=a.so ls",
@@ -240,8 +236,9 @@ fn a_signature_covers_other_numbers_and_documents() {
     ] {
         assert_eq!(signature(first), signature(second));
     }
-    assert_eq!(signature("trackr list -n 5").text, "trackr list");
-    assert_eq!(signature("trackr list -n 5").extent, Extent::Subcommand);
+    assert_eq!(signature("trackr close 5").text, "trackr close");
+    assert_eq!(signature("trackr close 5").extent, Extent::Subcommand);
+    assert_eq!(signature("trackr list -n 5").extent, Extent::Reads);
     assert_eq!(signature("APP_MODE='a b' ls").text, "APP_MODE='a b'");
     assert_eq!(signature("node -e 1").extent, Extent::Whole);
 }
@@ -281,16 +278,7 @@ fn a_signature_covers_nothing_that_may_do_something_else() {
     ] {
         assert_ne!(acting(first).signature, acting(second).signature, "{first}");
     }
-    let lost = [
-        "trackr \"$verb\"",
-        "node -e \"a $code\"",
-        "python3 - <<END\n$code\nEND",
-        "kill 1",
-        "trackr db push",
-        "trackr purge",
-        "trackr purge --help",
-        "trackr order refund 7",
-    ];
+    let lost = ["trackr \"$verb\"", "node -e \"a $code\"", "python3 - <<END\n$code\nEND", "kill 1"];
     check(|command| command.signature, None, &lost);
 }
 

@@ -31,7 +31,7 @@ fn the_last_question_is_not_asked_again_until_that_is_undone() {
     user.bash_in("other", "trackr purge").is("ask");
 
     let said = user.run(&["allow"]);
-    has(&said, &["grant = { covers = \"subcommand\", name = \"trackr list\" }"]);
+    has(&said, &["grant = { covers = \"reads\", name = \"trackr\" }"]);
     user.bash("trackr list --all").is("allow");
     has(&user.run(&["allow"]), &["Nothing is added"]);
     for line in ["trackr purge", "trackr list --force", "trackr list close", "cd src; trackr list"]

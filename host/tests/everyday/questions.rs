@@ -21,7 +21,7 @@ fn it_says_what_the_call_does_as_it_was_written_and_names_no_setting() {
         ("rm src/main.rs", "`rm src/main.rs` deletes `src/main.rs`, which cannot be undone."),
         ("psql -c \"select count(*) from carts\"", "`psql -c \"select count(*) from carts\"`"),
         ("trackr add --title='a b' ''", "`trackr add --title='a b' ''` starts a program"),
-        ("trackr list", "a yes also covers `trackr list` with other arguments"),
+        ("trackr list", "a yes also covers the subcommands of `trackr` that read"),
         ("cat .env", "It reads `.env`, which may hold secrets."),
         ("touch ../notes.txt", "/home/notes.txt`, which is outside the project."),
         ("sudo ls", "runs as another user"),
@@ -108,6 +108,7 @@ fn why_names_the_file_and_the_line_behind_each_objection() {
     user.write("app/.toolgate.toml", &(rule("allow", "trackr *") + &rule("ask", "head *")));
     user.run(&["trust"]);
     user.bash("wc plans; head .env").is("ask");
-    let origins = ["policy.toml:2\n", "policy.toml:5\n", ".toolgate.toml:5\n", "preset coding:"];
+    let origins =
+        ["policy.toml:2\n", "policy.toml:5\n", ".toolgate.toml:5\n", "the preset `coding`"];
     has(&user.run(&["why"]), &origins);
 }

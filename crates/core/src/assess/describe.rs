@@ -1,6 +1,6 @@
 //! What a part does, in a sentence for the person who is asked about it.
 
-use toolgate_shell::{Command, Deed, Doubt, Effect, Lacking, Reading, Runs, Target};
+use toolgate_shell::{Command, Deed, Doubt, Effect, Errand, Lacking, Reading, Runs, Sense, Target};
 
 use super::objection::{Ground, Raised};
 use super::routine::Touch;
@@ -10,6 +10,7 @@ use crate::json::Json;
 use crate::kind::Kind;
 use crate::matching::origin_of;
 use crate::policy::Rater;
+use crate::policy::file::Action;
 use crate::rating::{Rating, Risk};
 use crate::text::{Quoted, one_line};
 
@@ -110,6 +111,9 @@ struct Telling<'t, 'a> {
 impl Telling<'_, '_> {
     fn of_command(&self, command: &Command) -> Vec<String> {
         let (say, has) = (self.case.language, |effect| self.part.has_effect(effect));
+        if let Some(deed) = self.errand(command) {
+            return vec![deed];
+        }
         let deeds = [
             has(Effect::Privileged).then(|| say.runs_as_other_user()),
             has(Effect::Publish).then(|| self.publishing()),
@@ -119,16 +123,67 @@ impl Telling<'_, '_> {
             has(Effect::Endless).then(|| say.writes_without_end()),
             self.code(command).or_else(|| self.contact(command)),
             self.doubt(command),
+            self.eludes_rules(command).then(|| say.has_computed_words()),
         ];
         let deeds: Vec<_> = deeds.into_iter().flatten().collect();
         if deeds.is_empty() { vec![self.everyday_work()] } else { deeds }
+    }
+
+    /// For a command that does no more than its errand.
+    fn errand(&self, command: &Command) -> Option<String> {
+        let (say, is_database) = (self.case.language, self.is_any_of(&["database"]));
+        let numbers =
+            |ports: &[u16]| ports.iter().map(u16::to_string).collect::<Vec<_>>().join(", ");
+        let is_its_own = |effect: &Effect| {
+            matches!(effect, Effect::Network | Effect::Publish | Effect::RunsCode | Effect::Write)
+        };
+        let sends = self.part.has_effect(Effect::Publish);
+        Some(match command.errand.as_ref().filter(|_| command.effects.iter().all(is_its_own))? {
+            Errand::Post { .. } => say.posts(),
+            Errand::Request(ports) if sends => say.sends_to_ports(numbers(ports)),
+            Errand::Stop(ports) if !ports.is_empty() => say.stops_listener(numbers(ports)),
+            _ if sends => return None,
+            Errand::Read(_) if is_database => say.reads_database(),
+            Errand::Read(_) => say.only_reads_elsewhere(),
+            Errand::Single if is_database => say.changes_database(),
+            Errand::Single => say.runs_in_container(),
+            Errand::Request(_) | Errand::Stop(_) => return None,
+        })
+    }
+
+    /// Whether the user may have expected an allow rule to cover it.
+    fn eludes_rules(&self, command: &Command) -> bool {
+        let own = self.case.parts().find(|(part, _)| std::ptr::eq(*part, self.part));
+        let mut rules = own.into_iter().flat_map(|(_, rated)| &rated.rules);
+        command.computed
+            && rules.any(|rule| rule.action == Action::Allow && rule.commands.is_some())
+    }
+
+    fn installing(&self) -> String {
+        let (say, parts) = (self.case.language, &self.case.facts.parts);
+        let next = parts.iter().skip_while(|part| !std::ptr::eq(*part, self.part)).nth(1);
+        let package = next.and_then(|next| next.words().first());
+        let removes = |name: &str| {
+            ["_uninstall", "_remove", "_rm", "_prune"].iter().any(|end| name.ends_with(end))
+        };
+        match package
+            .filter(|_| self.is_any_of(&["npx", "bunx", "pnpm_dlx", "yarn_dlx", "npm_exec"]))
+        {
+            Some(package) => say.fetches_package(Quoted(package)),
+            None if self.part.command_names().any(removes) => say.removes_packages(),
+            None => say.installs_packages(),
+        }
     }
 
     fn of_tool(&self, said: Rating) -> String {
         let (say, part) = (self.case.language, self.part);
         let is_unrated = self.case.policy.tool(part.tool).rater() == Rater::Nobody;
         if is_unrated && said == Rating::UNKNOWN {
-            say.is_unknown_tool()
+            match grants::sense_of(part) {
+                Sense::Reads => say.seems_to_read(),
+                Sense::Unclear => say.is_unknown_tool(),
+                Sense::Grave => say.seems_grave(),
+            }
         } else if part.kinds.has(Kind::Push) || (said.remote && said.mutating) {
             self.publishing()
         } else if said.remote {
@@ -156,11 +211,22 @@ impl Telling<'_, '_> {
                 Some(branches) if deletes && !part.kinds.has(Kind::Force) => {
                     say.deletes_remotely(branches, remotes)
                 }
+                Some(branches) if self.pushes_default() => {
+                    say.pushes(say.default_branch(branches), remotes)
+                }
                 Some(branches) => say.pushes(branches, remotes),
                 None if deletes && !part.kinds.has(Kind::Force) => say.deletes_elsewhere(),
                 None => say.pushes_commits(remotes),
             };
             if part.kinds.has(Kind::Force) { say.overwriting(push) } else { push }
+        } else if self.is_any_of(&["git_merge"]) {
+            if deletes {
+                say.deletes_its_branch(say.merges_request())
+            } else {
+                say.merges_request()
+            }
+        } else if self.is_any_of(&["database"]) {
+            if deletes { say.destroys_data() } else { say.changes_database() }
         } else if deletes {
             say.deletes_elsewhere()
         } else if self.is_any_of(&["gh", "glab"]) {
@@ -170,6 +236,12 @@ impl Telling<'_, '_> {
         }
     }
 
+    fn pushes_default(&self) -> bool {
+        let [Target::Named(name)] = self.part.branches.as_slice() else { return false };
+        grants::default_branches(self.case, self.part)
+            .is_some_and(|all| all.contains(&name.as_str()))
+    }
+
     fn loss(&self) -> Option<String> {
         let (say, part) = (self.case.language, self.part);
         if let Some(deed) = unsaved::deletion(self.case, part) {
@@ -177,6 +249,7 @@ impl Telling<'_, '_> {
         }
         if part.has_effect(Effect::Delete) {
             return Some(match (self.written_paths(), self.named(&part.branches)) {
+                _ if self.is_any_of(&["database"]) => say.destroys_data(),
                 (Some(paths), _) if self.is_any_of(&["rm", "rmdir", "unlink"]) => {
                     say.deletes(paths)
                 }
@@ -202,12 +275,15 @@ impl Telling<'_, '_> {
             return Some(say.sets_variable(Quoted(name)));
         }
         Some(match command.runs {
+            Some(_) if self.is_any_of(&["database"]) && has(Effect::Delete) => return None,
+            Some(_) if self.is_any_of(&["database"]) => say.changes_database(),
             Some(Runs::Script) => say.runs_script(),
             Some(Runs::InlineCode) => say.runs_inline_code(),
             Some(Runs::DeclaredPackages) => say.installs_declared(),
-            None if has(Effect::Install) => say.installs_packages(),
+            None if has(Effect::Install) => self.installing(),
             None if !has(Effect::RunsCode) => return None,
             None if self.is_any_of(&["ssh", "scp", "sftp"]) => say.works_on_other_machine(),
+            None if self.is_any_of(&["database"]) => say.changes_database(),
             None if self.is_any_of(&["kill", "pkill", "killall"]) => say.stops_processes(),
             None | Some(Runs::Variable) => say.has_wide_reach(),
         })
@@ -215,7 +291,10 @@ impl Telling<'_, '_> {
 
     fn contact(&self, command: &Command) -> Option<String> {
         let (say, part) = (self.case.language, self.part);
-        if !part.has_effect(Effect::Network) || part.has_effect(Effect::Publish) {
+        if !part.has_effect(Effect::Network)
+            || part.has_effect(Effect::Publish)
+            || self.is_any_of(&["database"])
+        {
             return None;
         }
         let hosts = self.hosts().or_else(|| self.named(&part.remotes));

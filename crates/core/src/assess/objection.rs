@@ -161,7 +161,7 @@ pub fn listed(mut all: Vec<Raised>, say: Language) -> Vec<Raised> {
 
 /// The sentences of the objections, for a decision's reason. Nothing that a person cannot overrule
 /// needs the company of what they could.
-pub fn in_words(listed: &[Raised]) -> String {
+pub fn in_words(listed: &[Raised], say: Language) -> String {
     let Some(first) = listed.first() else { return String::new() };
     let is_moot = |one: &&Raised| first.tier == Tier::Forbidden && one.tier < first.tier;
     let mut told: Vec<&Raised> = Vec::new();
@@ -179,7 +179,30 @@ pub fn in_words(listed: &[Raised]) -> String {
     told.sort_by_key(|one| {
         !matches!(one.ground, Ground::Risk | Ground::Doubt | Ground::NeedsApproval)
     });
-    paragraph(told.iter().map(|one| one.message.as_str()).chain(first.remedy.as_deref()))
+    // Sentences that differ only in their subject become one.
+    let mut frames: Vec<(_, Vec<&str>)> = Vec::new();
+    for one in told {
+        let frame = one.message.split_once(&Quoted(&one.subject).to_string());
+        let frame = frame.filter(|_| one.ground == Ground::PathOutOfScope).ok_or(&one.message);
+        match frames.iter_mut().find(|(other, _)| *other == frame) {
+            Some((_, subjects)) => subjects.push(&one.subject),
+            None => frames.push((frame, vec![&one.subject])),
+        }
+    }
+    let sentences = frames.into_iter().map(|(frame, subjects)| match frame {
+        Ok((before, after)) if subjects.len() > 1 => {
+            format!(
+                "{before}{}{}",
+                say.all_names(subjects),
+                after.replacen("which is", "which are", 1)
+            )
+        }
+        Ok((before, after)) => format!("{before}{}{after}", say.names(subjects)),
+        Err(whole) => whole.clone(),
+    });
+    paragraph(
+        sentences.collect::<Vec<_>>().iter().map(String::as_str).chain(first.remedy.as_deref()),
+    )
 }
 
 fn fingerprint(text: &str) -> String {

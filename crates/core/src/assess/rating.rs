@@ -1,6 +1,6 @@
 //! How dangerous each part of a call is. Nothing else turns an effect into a risk.
 
-use toolgate_shell::{Effect, Reading};
+use toolgate_shell::{Effect, Errand, Reading};
 
 use super::routine::Routine;
 use super::rules;
@@ -102,6 +102,7 @@ pub fn may_lower(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
     let is_meant =
         |effects: &[Effect]| !has_all(effects) || rules::spells_out(rule, part, bases, effects);
     !has_all(&[Effect::Force, Effect::Publish])
+        && rules::names_each_harm(rule, part, bases)
         && is_meant(&[Effect::Force])
         && is_meant(&[Effect::Force, Effect::Delete])
         && is_meant(&[Effect::Delete, Effect::Publish])
@@ -118,6 +119,10 @@ fn group_of_reading(part: &Part<'_>) -> Option<Group> {
     }
 }
 
+fn stops_own_job(part: &Part<'_>) -> bool {
+    part.command.as_ref().is_some_and(|command| command.errand == Some(Errand::Stop(Vec::new())))
+}
+
 fn of_effect(routine: Routine<'_>, part: &Part<'_>, effect: Effect) -> Rating {
     let elevated = Rating { risk: Risk::Elevated, ..Rating::WRITE };
     match effect {
@@ -128,6 +133,9 @@ fn of_effect(routine: Routine<'_>, part: &Part<'_>, effect: Effect) -> Rating {
             Rating { risk: Risk::Medium, remote: true, ..Rating::READ }
         }
         Effect::Delete | Effect::Force if routine.keeps_shared_history(part) => Rating::ROUTINE,
+        Effect::RunsCode if routine.groups.has(Group::OwnJobs) && stops_own_job(part) => {
+            Rating::ROUTINE
+        }
         Effect::Delete if routine.deletes_nothing_of_value(part) => Rating::ROUTINE,
         Effect::Write
         | Effect::LocalGit

@@ -11,10 +11,12 @@ use super::conditions;
 use super::routine::Routine;
 use crate::facts::{Bases, HAS_ANALYSIS, Part, PathFact, name_of};
 use crate::json::Json;
-use crate::matching::{CommandGlob, Glob, PathGlob, PathView, UrlGlob, host_of};
+use crate::kind::Kind;
+use crate::matching::{CommandGlob, Glob, PathGlob, PathView, UrlGlob, has_wildcard, host_of};
 use crate::place::{climbs, is_anchored};
 use crate::policy::file::Action;
 use crate::policy::{ParamGlobs, Policy, Rule};
+use crate::tier::Tier;
 
 /// A few rules, among which are all that can apply to this part.
 pub fn candidates<'p>(policy: &'p Policy, routine: Routine<'_>, part: &Part<'_>) -> Vec<&'p Rule> {
@@ -119,6 +121,22 @@ pub fn spells_out(rule: &Rule, part: &Part<'_>, bases: &Bases, effects: &[Effect
             let words: Vec<_> = example.split(' ').collect();
             toolgate_shell::analyse_argv(&words).iter().any(|command| has_all(&command.effects))
         })
+}
+
+/// Whether the rule says that it is about each grave thing that the command does. A wildcard does not
+/// stretch to a harm that the fixed words lack, so `kubectl get *` shows no secret.
+pub fn names_each_harm(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
+    let mut naming = rule.commands.iter().flatten().filter(|glob| names_command(glob, part, bases));
+    let is_exact = part.command.as_ref().is_some_and(|command| command.stands_alone)
+        && naming.any(|glob| !glob.texts().any(has_wildcard));
+    let names_place = rule.urls.is_some() || rule.branches.is_some() || rule.remotes.is_some();
+    let has_kind = |kind| rule.kinds.is_some_and(|kinds| kinds.has(kind));
+    let is_named = |effect: &Effect| match effect {
+        Effect::Publish if names_place || has_kind(Kind::Push) => true,
+        Effect::Delete if rule.paths.is_some() || has_kind(Kind::Delete) => true,
+        _ => !Tier::of_effect(*effect).is_grave() || spells_out(rule, part, bases, &[*effect]),
+    };
+    is_exact || part.effects().iter().all(is_named)
 }
 
 fn covers_all_but_paths(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {

@@ -114,7 +114,8 @@ fn stray_paths(case: &Case<'_>, found: &mut Vec<Raised>) {
         };
         for (part, path) in strays {
             let is_admitted = scope.folders.iter().any(|folder| admits(case, folder, part, path))
-                || (scope.are_paths_preset && case.routine().admits(part, path));
+                || (scope.are_paths_preset && case.routine().admits(part, path))
+                || (scope.are_paths_preset && grants::only_lists(&case.routine(), part, path));
             if !is_admitted {
                 let grants = scope.are_paths_preset.then(|| grants::of_path(case, part, path));
                 let raised = out_of_scope(case, part, path, &list);

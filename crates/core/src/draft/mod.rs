@@ -147,9 +147,10 @@ impl Bench<'_> {
             Progress::LookUp(lookups) => Err(Undrafted::LookUp(lookups)),
             Progress::Judge(_) => Err(Undrafted::Invalid("the gate asked for a verdict".into())),
             Progress::Review(review) => {
-                let mut all: Vec<_> =
-                    review.objections.into_iter().map(|one| one.message).collect();
-                all.dedup();
+                let mut all = Vec::new();
+                for objection in review.objections {
+                    all.extend(Some(objection.message).filter(|text| !all.contains(text)));
+                }
                 Ok(all)
             }
         }

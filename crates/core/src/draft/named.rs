@@ -4,16 +4,18 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use toolgate_shell::{Effect, Runs, loopback_port};
 
 use super::toml::{DraftedRule, Rules};
-use super::{Bench, Caution, Draft, Plan, Undrafted};
+use super::{Bench, Caution, Draft, Plan, Undrafted, question};
 use crate::assess::lifting::{self, Need};
 use crate::assess::{Case, objection};
 use crate::checks;
+use crate::facts::name_of;
 use crate::json::without_lone_surrogates;
 use crate::matching::has_wildcard;
-use crate::policy::Rule;
 use crate::policy::file::{OneOrMany, RuleFile, Texts};
+use crate::policy::{Cover, Grant, Rule};
 use crate::text::without_bom;
 
 /// What a wildcard stands for in a call that is made up from a name.
@@ -48,7 +50,8 @@ pub enum Named {
 #[derive(Default)]
 struct Outline {
     rules: Vec<RuleFile>,
-    folder: Option<DraftedRule>,
+    /// A folder or a grant.
+    further: Option<DraftedRule>,
     /// The rules must lift the first of these that is stopped today.
     examples: Vec<Value>,
     counter_example: Option<Value>,
@@ -63,6 +66,8 @@ pub(super) fn draft(bench: Bench<'_>, named: &Named, place: &str) -> Result<Draf
         Value::Object(members.collect()).to_string()
     };
     let (mut wanted, mut is_grave, mut rated_tool) = (None, false, None);
+    let (mut granted, mut needs_grants) = (None, false);
+    let is_exact = matches!(named, Named::Command(line) if !has_wildcard(line));
     for example in outline.examples.iter().map(request) {
         bench.with_case(&example, |case| {
             let objections = checks::run(case).objections;
@@ -74,8 +79,27 @@ pub(super) fn draft(bench: Bench<'_>, named: &Named, place: &str) -> Result<Draf
                     _ => rule.risk = rule.commands.as_ref().map(|_| lifting::highest_risk(case)),
                 }
             }
-            if !objections.is_empty() {
-                wanted.get_or_insert_with(|| example.clone());
+            if objections.is_empty() || wanted.is_some() {
+                return;
+            }
+            wanted = Some(example.clone());
+            let lasting = lifting::lasting_grants(case, &objections);
+            granted = lasting.map(|grants| question::of_grants(case, grants));
+            // The same words may run another folder's script, or write another branch.
+            for part in parts.iter().filter_map(|at| case.facts.parts.get(*at)).filter(|_| is_exact)
+            {
+                let runs = part.command.as_ref().and_then(|command| command.runs);
+                needs_grants |= runs == Some(Runs::Script) || part.has_effect(Effect::Publish);
+                let branches: Vec<_> = part
+                    .branches
+                    .iter()
+                    .filter_map(name_of)
+                    .chain(part.checked_out.iter().map(String::as_str))
+                    .map(String::from)
+                    .collect();
+                for rule in outline.rules.iter_mut().filter(|_| !branches.is_empty()) {
+                    rule.branches = Some(OneOrMany(branches.clone()));
+                }
             }
         })?;
     }
@@ -83,7 +107,7 @@ pub(super) fn draft(bench: Bench<'_>, named: &Named, place: &str) -> Result<Draf
         return Ok(Draft { plan: Plan::Needless, caution: None, marks: Vec::new() });
     };
     let sets_risk = outline.rules.iter().any(|rule| rule.risk.is_some());
-    let each = outline.rules.iter().map(DraftedRule::of_rule).chain(outline.folder);
+    let each = outline.rules.iter().map(DraftedRule::of_rule).chain(outline.further);
     let rules = Rules { rated_tool, ..Rules::new(&named.to_string(), each) };
 
     let with_rules = Bench { policy: &bench.policy.with_rules(&rules)?, ..bench };
@@ -92,6 +116,14 @@ pub(super) fn draft(bench: Bench<'_>, named: &Named, place: &str) -> Result<Draf
         && with_rules.objections(&unwanted)?.is_empty()
     {
         objections.extend(bench.objections(&unwanted)?);
+    }
+    // No glob sees a variable or a wrapper, and a grant does.
+    let is_command = matches!(named, Named::Command(_));
+    if let Some(granted) =
+        granted.filter(|_| is_command && (needs_grants || !objections.is_empty()))
+        && bench.objections_under(&granted, &wanted)?.is_empty()
+    {
+        return Ok(Draft { plan: Plan::Works(granted), caution: None, marks: Vec::new() });
     }
     let caution = match named {
         Named::Command(line) if objections.is_empty() && is_too_wide(line, sets_risk) => {
@@ -132,9 +164,15 @@ impl Outline {
             Named::Command(line) => {
                 let commands = globs([&command_glob(line)?]);
                 let bare = line.trim_end().strip_suffix(" *");
+                let flagged = bare.map(|bare| format!("{bare} --{ANY}-{ANY}"));
                 Outline {
                     rules: vec![RuleFile { commands, ..RuleFile::allowing() }],
-                    examples: bare.into_iter().chain([line.as_str()]).map(shell).collect(),
+                    examples: bare
+                        .into_iter()
+                        .chain([line.as_str()])
+                        .chain(flagged.as_deref())
+                        .map(shell)
+                        .collect(),
                     ..Outline::default()
                 }
             }
@@ -165,12 +203,16 @@ impl Outline {
                     RuleFile { tools: globs(["WebFetch", "web_fetch"]), ..there() },
                     RuleFile { commands: globs(["curl *"]), ..there() },
                 ];
-                Outline { rules, folder: None, examples, counter_example }
+                // Unlike a glob, this also covers a request with a computed header or body.
+                let port = loopback_port(&origin).filter(|_| !read_only);
+                let further = port
+                    .map(|port| DraftedRule::of_grant(&Grant::new(Cover::Port, port.to_string())));
+                Outline { rules, further, examples, counter_example }
             }
             Named::Folder { path, read_only } => {
                 let tool = if *read_only { "Read" } else { "Write" };
                 Outline {
-                    folder: Some(DraftedRule::of_folder(path, *read_only)),
+                    further: Some(DraftedRule::of_folder(path, *read_only)),
                     examples: vec![call(tool, json!({ "file_path": format!("{path}/{ANY}") }))],
                     ..Outline::default()
                 }

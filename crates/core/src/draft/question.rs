@@ -2,7 +2,7 @@
 
 use super::toml::{DraftedRule, Rules};
 use super::{Bench, Draft, Named, Plan, Undrafted, named};
-use crate::assess::grants::Recall;
+use crate::assess::grants::{self, Recall};
 use crate::assess::objection::Raised;
 use crate::assess::{Case, lifting};
 use crate::checks::{self, Checked};
@@ -46,13 +46,15 @@ pub(super) fn draft(
     Ok(Draft { plan, caution: None, marks })
 }
 
-fn of_grants(case: &Case<'_>, grants: Vec<&Grant>) -> Rules {
+pub(super) fn of_grants(case: &Case<'_>, grants: Vec<&Grant>) -> Rules {
     let root = case.facts.bases.root.to_string();
     let grants: Vec<_> = grants.into_iter().map(|grant| grant.clone().lasting(&root)).collect();
     // A question says "the very same command" beside that command, and a reason stands alone.
     let in_words = |grant: &Grant| match (grant.covers, &grant.params) {
         (Cover::Run, _) => grant.words(Language::English),
-        (Cover::Command, _) => format!("`{}`{}", grant.name, listed(" in", &grant.folders)),
+        (Cover::Command | Cover::Line, _) => {
+            format!("`{}`{}", grant.name, listed(" in", &grant.folders))
+        }
         (_, Some(params)) => {
             format!("`{}` with `{params}`{}", grant.name, listed(" in", &grant.folders))
         }
@@ -83,6 +85,7 @@ fn marks_of(case: &Case<'_>, objections: &[Raised]) -> Vec<String> {
     for part in &case.facts.parts {
         marks.extend_from_slice(part.possible_lines(bases));
         marks.extend(part.command.iter().filter_map(|one| Some(one.signature.clone()?.text)));
+        marks.extend(grants::of_part(case, part).into_iter().map(|grant| grant.name));
         if part.command.is_none() {
             let paths = part.paths.iter().flat_map(|path| path.views(bases));
             marks.extend(paths.flat_map(PathView::spellings).chain([part.tool.id]).map(Into::into));
@@ -99,6 +102,8 @@ fn marks_of(case: &Case<'_>, objections: &[Raised]) -> Vec<String> {
 fn names_in(case: &Case<'_>, objections: &[Raised]) -> Vec<Named> {
     let typed = |raised: &Raised| case.facts.parts.get(lifting::typed_part(case, raised.part?)?);
     let own = |part: &Part<'_>| match &part.command {
+        // Its words do not say which branch it will write tomorrow.
+        Some(_) if !part.checked_out.is_empty() => None,
         Some(command) => {
             shlex::try_join(command.words.iter().map(String::as_str)).ok().map(Named::Command)
         }

@@ -124,6 +124,10 @@ tables! {
         agent_files: Option<bool>,
         /// Reading any agent's skills.
         skills: Option<bool>,
+        /// Listing names outside the project, but for folders of secrets.
+        listings: Option<bool>,
+        /// Stopping the shell's own background jobs, as by `kill %1`.
+        own_jobs: Option<bool>,
         /// Scratch files in the temporary folder.
         scratch: Option<bool>,
         /// The rest of the project's repository, and its worktrees.

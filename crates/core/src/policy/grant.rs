@@ -12,8 +12,26 @@ use crate::wording::Language;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Cover {
-    /// That subcommand or script, with other numbers, ids, documents and ordinary flags.
+    /// That subcommand or script, with further arguments that show no harm.
     Subcommand,
+    /// That unknown program's subcommands that read.
+    Reads,
+    /// That very shell line, but for its grave commands.
+    Line,
+    /// An ordinary push of that branch, such as `origin/topic`.
+    Push,
+    /// Opening, editing or commenting on pull requests or issues, by that command or tool.
+    Post,
+    /// Any request to that port of this machine.
+    Port,
+    /// Stopping what listens on that port.
+    Listener,
+    /// Reading the cluster, account, database or machine that those words choose.
+    Target,
+    /// That MCP server's tools that read.
+    Server,
+    /// That MCP server's tools while its page is on that origin, as in `playwright http://localhost:3000`.
+    Browser,
     /// That very command, with the same input.
     Command,
     /// Setting those variables to those values.
@@ -51,9 +69,9 @@ pub struct Grant {
     pub folders: Vec<String>,
     /// A call's parameters, as JSON with its keys in order and no spaces.
     pub params: Option<String>,
-    /// For a path: the folders whose grants include this one.
+    /// The other grants that would do in its place.
     #[serde(skip)]
-    pub holders: Vec<String>,
+    pub others: Vec<Grant>,
     /// What a question calls a run or a trial.
     #[serde(skip)]
     pub shown: String,
@@ -73,18 +91,33 @@ fn texts<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
 
 impl Grant {
     pub fn new(covers: Cover, name: impl Into<String>) -> Self {
-        let (folders, holders) = (Vec::new(), Vec::new());
-        Grant { covers, name: name.into(), folders, params: None, holders, shown: String::new() }
+        let (folders, others) = (Vec::new(), Vec::new());
+        Grant { covers, name: name.into(), folders, params: None, others, shown: String::new() }
     }
 
     pub fn within(self, folders: impl IntoIterator<Item = String>) -> Self {
         Grant { folders: folders.into_iter().collect(), ..self }
     }
 
+    pub fn or(mut self, others: impl IntoIterator<Item = Grant>) -> Self {
+        self.others
+            .extend(others.into_iter().flat_map(|other| other.and_wider().collect::<Vec<_>>()));
+        self
+    }
+
     /// What tells it from every other. Saved conversations hold digests of this, so it cannot change.
     pub fn identity(&self) -> impl Iterator<Item = &str> {
         let tag = match self.covers {
             Cover::Subcommand => "command",
+            Cover::Reads => "reads",
+            Cover::Line => "line",
+            Cover::Push => "push",
+            Cover::Post => "post",
+            Cover::Port => "port",
+            Cover::Listener => "listener",
+            Cover::Target => "target",
+            Cover::Server => "server",
+            Cover::Browser => "browser",
             Cover::Command => "whole",
             Cover::Variables => "variables",
             Cover::Run => "run",
@@ -100,10 +133,10 @@ impl Grant {
         [tag, &self.name].into_iter().chain(rest)
     }
 
-    /// Itself, and each grant that includes it.
+    /// Itself, and each grant that would do in its place.
     pub fn and_wider(&self) -> impl Iterator<Item = Grant> {
-        let own = Grant { holders: Vec::new(), shown: String::new(), ..self.clone() };
-        [own].into_iter().chain(self.holders.iter().map(|holder| Grant::new(Cover::Folder, holder)))
+        let own = Grant { params: self.params.clone(), ..Grant::new(self.covers, &self.name) };
+        [own.within(self.folders.clone())].into_iter().chain(self.others.iter().cloned())
     }
 
     /// As a rule states it: with its folders from `root`, so that it holds in every checkout.
@@ -127,6 +160,18 @@ impl Grant {
         let name = Quoted(&self.name);
         match self.covers {
             Cover::Subcommand => say.with_other_arguments(name),
+            Cover::Reads => say.reading_subcommands(name),
+            Cover::Line => say.same_line(),
+            Cover::Push => say.pushing_to(name),
+            Cover::Post => say.posting_by(name),
+            Cover::Port => say.requests_to_port(&self.name),
+            Cover::Listener => say.stopping_port(&self.name),
+            Cover::Target => say.reads_through(name),
+            Cover::Server => say.reading_tools(name),
+            Cover::Browser => {
+                let (server, origin) = self.name.rsplit_once(' ').unwrap_or_default();
+                say.browsing(Quoted(server), Quoted(origin))
+            }
             Cover::Command => say.same_command(),
             Cover::Variables => say.setting(name),
             Cover::Run => say.running_in(&self.shown, say.names(&self.folders)),

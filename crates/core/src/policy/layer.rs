@@ -64,6 +64,13 @@ impl<'a> Layer<'a> {
         )
     }
 
+    /// Whether it says no more than `toolgate allow` writes.
+    pub fn only_allows(&self) -> bool {
+        let mut keys = self.document.outline.tree.members().iter().map(|(key, _)| *key);
+        keys.all(|key| matches!(key, "version" | "rule" | "folder" | "tools"))
+            && self.file.rule.iter().all(|rule| rule.action == Action::Allow)
+    }
+
     fn of(document: Document<'a>, source: Arc<str>, author: Author) -> Result<Self, Vec<Problem>> {
         let tree = &document.outline.tree;
         // A later format may have other keys, and its version is the clearer complaint.

@@ -73,7 +73,7 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Result<Policy, Vec<Problem>> {
         has_agent_tools.then(|| Layer::built_in("built-in", AGENT_TOOLS)).transpose()?;
     Ok(Policy {
         sources: Vec::new(),
-        fingerprint: inputs.fingerprint,
+        fingerprints: inputs.fingerprints,
         origins: Origins::new(layers),
         limits: inputs.limits,
         settings,

@@ -53,8 +53,9 @@ pub struct Source {
 pub struct Policy {
     /// A draft is checked on top of these.
     pub(crate) sources: Vec<Source>,
-    /// The digest of its sources.
-    pub(crate) fingerprint: [u8; 32],
+    /// The digests of its sources: without those that only allow, and with them. A yes is kept under
+    /// the first, so that a new allow rule forgets none, and is heeded under either.
+    pub(crate) fingerprints: [[u8; 32]; 2],
     pub(crate) limits: Limits,
     pub(crate) settings: Settings,
     /// A repository's ceiling. It lowers the one that applies, and never stands in for a missing one.

@@ -8,6 +8,8 @@ pub enum Group {
     AgentTools,
     AgentFiles,
     Skills,
+    Listings,
+    OwnJobs,
     Scratch,
     Checkouts,
     AddedFolders,
@@ -29,7 +31,7 @@ pub struct Groups(u32);
 
 impl Groups {
     pub fn has(self, group: Group) -> bool {
-        self.0 & (1 << group as u16) != 0
+        self.0 & (1 << group as u32) != 0
     }
 
     /// With what a file says laid over them. A group's own key outranks `all`.
@@ -38,6 +40,8 @@ impl Groups {
             (Group::AgentTools, file.agent_tools),
             (Group::AgentFiles, file.agent_files),
             (Group::Skills, file.skills),
+            (Group::Listings, file.listings),
+            (Group::OwnJobs, file.own_jobs),
             (Group::Scratch, file.scratch),
             (Group::Checkouts, file.checkouts),
             (Group::AddedFolders, file.added_folders),
@@ -54,7 +58,7 @@ impl Groups {
         ];
         let on =
             stated.iter().filter(|(group, is_on)| is_on.or(file.all).unwrap_or(self.has(*group)));
-        Groups(on.fold(0, |bits, (group, _)| bits | (1 << *group as u16)))
+        Groups(on.fold(0, |bits, (group, _)| bits | (1 << *group as u32)))
     }
 
     /// The same for a file that can only turn groups off.

@@ -33,15 +33,23 @@ pub struct Inputs<'a> {
     /// Each profile's name, and the tools that it disables.
     pub profiles: Vec<(&'a str, Vec<String>)>,
     pub limits: Limits,
-    pub fingerprint: [u8; 32],
+    pub fingerprints: [[u8; 32]; 2],
 }
 
 impl<'a> Inputs<'a> {
     pub fn read(sources: &'a [Source], arena: &'a Bump) -> Result<Self, Vec<Problem>> {
         let layers = vec![Layer::built_in("built-in", PARAMETERS)?];
-        let mut inputs = Inputs { layers, fingerprint: fingerprint(sources), ..Inputs::default() };
+        let mut inputs = Inputs { layers, ..Inputs::default() };
         let errors: Vec<_> =
             sources.iter().filter_map(|source| inputs.add(source, arena).err()).flatten().collect();
+        let only_allows = |source: &&Source| {
+            let mut own = inputs.layers.iter().filter(|layer| layer.document.name == source.name);
+            source.kind == "policy"
+                && own.next().is_some_and(Layer::only_allows)
+                && own.next().is_none()
+        };
+        let limiting = sources.iter().filter(|source| !only_allows(source));
+        inputs.fingerprints = [fingerprint(limiting), fingerprint(sources.iter())];
         // These come last, so that nothing overrides what they tighten.
         inputs.layers.sort_by_key(|layer| layer.author.only_tightens());
         if errors.is_empty() { Ok(inputs) } else { Err(errors) }
@@ -96,8 +104,8 @@ impl<'a> Inputs<'a> {
     }
 }
 
-fn fingerprint(sources: &[Source]) -> [u8; 32] {
-    digest_of(sources.iter().flat_map(|source| [source.kind.as_str(), &source.text]))
+fn fingerprint<'s>(sources: impl Iterator<Item = &'s Source>) -> [u8; 32] {
+    digest_of(sources.flat_map(|source| [source.kind.as_str(), &source.text]))
 }
 
 fn read_limits(name: &str, text: &str) -> Result<Limits, Problem> {

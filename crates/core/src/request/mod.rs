@@ -57,7 +57,7 @@ macro_rules! blocks {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ToolCall<'a> {
     pub tool_id: &'a str,
-    /// For a `tool_id` of the form `mcp__SERVER__TOOL`: the server, whose name may itself hold `__`.
+    /// For an MCP tool: its server. In a `tool_id` of the form `mcp__SERVER__TOOL`, that may itself hold `__`.
     #[serde(rename = "server")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<String>"))]
     _server: Option<IgnoredAny>,

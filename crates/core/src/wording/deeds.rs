@@ -3,6 +3,16 @@
 super::phrases! {
     pushes(branches, remotes) = "pushes {branches} to {remotes}", "会把 {branches} 推送到 {remotes}";
     pushes_commits(remotes) = "pushes commits to {remotes}", "会把提交推送到 {remotes}";
+    default_branch(name) = "the default branch {name}", "默认分支 {name}";
+    merges_request() = "merges a pull request", "会合并一个拉取请求";
+    deletes_its_branch(merge) = "{merge} and deletes its branch", "{merge}并删除其分支";
+    posts() = "opens, edits or comments on a pull request or an issue, in your name", "会以你的名义创建、编辑或评论拉取请求或议题";
+    sends_to_ports(ports) = "sends a request to port {ports} of this machine", "会向本机 {ports} 端口发送请求";
+    reads_database() = "only reads the database", "只会读取数据库";
+    changes_database() = "may change the database", "可能改动数据库";
+    destroys_data() = "deletes or overwrites data in the database", "会删除或覆盖数据库中的数据";
+    only_reads_elsewhere() = "only reads another system, with your login there", "只会用你的身份读取其他系统";
+    runs_in_container() = "runs a command in a container", "会在容器中运行命令";
     overwriting(push) = "{push}, overwriting what is there", "{push}，覆盖那里已有的内容";
     deletes_remotely(branches, remotes) = "deletes {branches} from {remotes}", "会从 {remotes} 删除 {branches}";
     deletes_elsewhere() = "deletes something on another system", "会删除其他系统上的内容";
@@ -21,6 +31,10 @@ super::phrases! {
     shows_secrets() = "may show passwords or tokens", "可能显示密码或令牌";
     changes_machine() = "changes this machine beyond the project", "会改动本机上项目之外的内容";
     stops_processes() = "stops other processes", "会终止其他进程";
+    stops_listener(ports) = "stops what listens on port {ports}", "会终止监听 {ports} 端口的进程";
+    removes_packages() = "removes packages", "会移除软件包";
+    fetches_package(name) = "runs the package {name}, and downloads it if the project lacks it", "会运行软件包 {name}，若项目中没有则先下载";
+    has_computed_words() = "has a word that is known only when it runs, so no allow rule covers it", "含有运行时才能确定的内容，因此任何允许规则都不适用";
     installs_declared() = "installs the project's dependencies, whose install scripts will run", "会安装项目的依赖，并运行它们的安装脚本";
     installs_packages() = "downloads packages, which may run code of their own", "会下载软件包，其中的代码可能被运行";
     runs_script() = "runs a script or program that can do whatever you can", "会运行一个脚本或程序，其权限与你相同";
@@ -46,6 +60,8 @@ super::phrases! {
     cannot_be_followed(detail) = "may do anything, since toolgate cannot follow it: {detail}", "无法被 toolgate 读懂，可能做任何事";
     is_unknown_program() = "starts a program that toolgate does not know", "会启动一个 toolgate 不认识的程序";
     is_unknown_tool() = "is a tool that toolgate does not know, so it may change things", "是 toolgate 不认识的工具，可能做出改动";
+    seems_to_read() = "is a tool that toolgate does not know, whose name says that it reads", "是 toolgate 不认识的工具，从名称看只会读取";
+    seems_grave() = "is a tool that toolgate does not know, and the call sounds as if it deletes, sends or shows a secret", "是 toolgate 不认识的工具，此调用看起来会删除、发送内容或显示机密";
     uses_unknown(word) = "uses {word}, which toolgate does not know", "用到了 toolgate 不认识的 {word}";
 
     lists(path) = "lists {path}", "会列出 {path}";

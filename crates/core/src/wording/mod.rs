@@ -62,6 +62,12 @@ impl Language {
         shown.join(if self == Language::English { ", " } else { "、" })
     }
 
+    /// The same with none left out.
+    pub fn all_names(self, names: Vec<&str>) -> String {
+        let names: Vec<_> = names.into_iter().map(|name| Quoted(name).to_string()).collect();
+        names.join(if self == Language::English { ", " } else { "、" })
+    }
+
     /// "a, and b".
     pub fn clauses(self, clauses: impl IntoIterator<Item = String>) -> String {
         clauses.into_iter().reduce(|before, next| self.and(before, next)).unwrap_or_default()

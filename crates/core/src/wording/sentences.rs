@@ -24,6 +24,15 @@ super::phrases! {
     and_grant(before, next) = "{before}, and {next}", "{before}，以及{next}";
     with_other_arguments(command) = "{command} with other arguments", "带其他参数的 {command}";
     same_command() = "the very same command", "完全相同的命令";
+    same_line() = "the very same line", "完全相同的命令行";
+    reading_subcommands(program) = "the subcommands of {program} that read", "{program} 的只读子命令";
+    pushing_to(branch) = "ordinary pushes to {branch}", "向 {branch} 的普通推送";
+    posting_by(command) = "{command} in that repository", "在该仓库中使用 {command}";
+    requests_to_port(port) = "any request to port {port} of this machine", "发往本机 {port} 端口的任何请求";
+    stopping_port(port) = "stopping what listens on port {port}", "终止监听 {port} 端口的进程";
+    reads_through(target) = "what only reads through {target}", "通过 {target} 进行的只读操作";
+    reading_tools(server) = "the tools of {server} that read", "{server} 的只读工具";
+    browsing(server, origin) = "the tools of {server} while its page is on {origin}", "页面位于 {origin} 时 {server} 的工具";
     setting(variables) = "setting {variables}", "设置 {variables}";
     reading_from(host) = "reading from {host}", "从 {host} 读取";
     reading_in(folder) = "reading in {folder}, but for its secrets", "读取 {folder} 中的文件（机密文件除外）";

@@ -48,7 +48,7 @@ const GRAVE: &[&str] = &[
     "tsc && git push",
     "zzz; npm publish",
     "sudo true",
-    "ssh host ls",
+    "ssh host ./restart",
     "rsync -a dist/ host:/srv",
     "rm -rf src",
     "rm -rf data",

@@ -111,6 +111,13 @@ impl History {
         push_recent(&mut self.results, result, MOST_RESULTS);
     }
 
+    /// Takes a review's `page`, in place of that browser's last one.
+    pub fn see_page(&mut self, page: &str) {
+        let browser = |key: &str| key.rsplit_once(' ').map(|(browser, _)| browser.to_owned());
+        self.remembered.retain(|key| browser(key) != browser(page));
+        push_recent(&mut self.remembered, page.into(), MOST_REMEMBERED);
+    }
+
     /// Takes the `remembers` of a review that a person has said yes to.
     pub fn remember(&mut self, keys: &[String]) {
         for key in keys {

@@ -1,4 +1,4 @@
-//! The small languages of `awk`, `jq`, `printf` and `sqlite3`. Each is searched for the few features that
+//! The small languages of `awk`, `jq` and `printf`. Each is searched for the few features that
 //! reach beyond the input, in a way that errs towards finding them.
 
 use super::Run;
@@ -148,21 +148,4 @@ fn computes_with_text(format: &str, values: &[&Word]) -> bool {
         return !values.iter().all(|word| is_number(word));
     }
     fields.iter().cycle().zip(values).any(|(field, word)| is_numeric(field) && !is_number(word))
-}
-
-/// Statements that come from input cannot be seen, and most dot commands reach beyond the database.
-pub fn sqlite(run: &mut Run, arguments: &Arguments) {
-    let stays = |statement: &Word| {
-        let text = statement.text.to_ascii_lowercase();
-        let reaches_out = ["file(", "edit(", "extension", "attach", "vacuum", "fsdir"];
-        let destroys = ["drop", "delete"];
-        let only_shows =
-            |line: &str| among(".tables .schema .indexes", line.split(' ').next().unwrap_or(line));
-        !reaches_out.iter().chain(&destroys).any(|word| text.contains(word))
-            && text.lines().map(str::trim).all(|line| !line.starts_with('.') || only_shows(line))
-    };
-    match arguments.operands.as_slice() {
-        [_, statements @ ..] if !statements.is_empty() && statements.iter().all(stays) => {}
-        _ => run.report.effect(Effect::RunsCode),
-    }
 }

@@ -2,6 +2,7 @@
 //! program has a grammar of its own.
 
 mod compilers;
+mod databases;
 mod files;
 mod find;
 mod git;
@@ -12,6 +13,7 @@ mod invocations;
 mod languages;
 mod launchers;
 mod listing;
+mod machines;
 mod options;
 mod output;
 mod patterns;
@@ -41,6 +43,7 @@ use crate::{Access, Effect, Lacking, Obstacle, Runner, Runs, Target, paths};
 use guesses::Taken;
 use options::Arguments;
 pub use output::current_folder;
+pub use remote::loopback_port;
 pub use signs::LiveVariable;
 use table::{Entry, List, Mark, Spec, WordRole};
 pub use test_runs::hides_status;

@@ -1,9 +1,40 @@
 //! Tells the requests that only read from those that send something or go to another host.
 
 use super::options::Arguments;
+use super::table::List;
 use super::{Run, languages};
-use crate::word::{ANY, Origin, REVISION, Word, among};
-use crate::{Access, Effect, Obstacle};
+use crate::word::{ANY, Origin, REVISION, Word, among, is_reserved, quoted};
+use crate::{Access, Effect, Errand, Obstacle};
+
+pub(super) fn is_loopback(host: &str) -> bool {
+    among("localhost 127.0.0.1 0.0.0.0 [::1] ::1", host)
+}
+
+/// The port of a web address on this machine.
+pub fn loopback_port(url: &str) -> Option<u16> {
+    let (rest, usual) = match url.strip_prefix("https://") {
+        Some(rest) => (rest, 443),
+        None => (url.strip_prefix("http://").unwrap_or(url), 80),
+    };
+    let address = rest.split(['/', '?', '#']).next()?;
+    match address.rsplit_once(':') {
+        Some((host, port)) if is_loopback(host) => port.parse().ok(),
+        _ => is_loopback(address).then_some(usual),
+    }
+}
+
+/// The program, with those of its flags and operands that choose what it works on. None if one is computed.
+pub(super) fn target_of(arguments: &Arguments, flags: &str, places: &[Word]) -> Option<String> {
+    let mut words = vec![arguments.entry.program().to_owned()];
+    let known = |word: &Word| Some(quoted(word)).filter(|text| !text.contains(is_reserved));
+    for flag in flags.split(' ') {
+        for value in arguments.values(flag) {
+            words.extend([flag.into(), known(value)?]);
+        }
+    }
+    words.extend(places.iter().map(known).collect::<Option<Vec<_>>>()?);
+    Some(words.join(" "))
+}
 
 /// Withdraws what the tables say of the command's use of the network, unless this holds.
 fn require(run: &mut Run, holds: bool) {
@@ -39,6 +70,9 @@ pub fn curl(run: &mut Run, arguments: &Arguments) {
         run.report.effect(Effect::Publish);
     }
     web(run, arguments);
+    let ports: Option<Vec<_>> =
+        arguments.operands.iter().map(|url| loopback_port(&url.text)).collect();
+    run.report.command.errand = ports.filter(|ports| !ports.is_empty()).map(Errand::Request);
 }
 
 /// Without `-O`, the server has a say in the name of the file that is written.
@@ -107,6 +141,61 @@ pub fn gh(run: &mut Run, arguments: &Arguments) {
     require(run, arguments.values("-R --repo").chain(operands).all(stays));
 }
 
+/// Opening, editing or commenting. An approval may let a change be merged, so it is none of these.
+pub fn gh_post(run: &mut Run, arguments: &Arguments) {
+    let urls = arguments.operands.iter().filter(|word| word.text.contains("://"));
+    let of_url = |url: &Word| {
+        let path = url.exact()?.strip_prefix("https://github.com/")?;
+        Some(path.split('/').take(2).collect::<Vec<_>>().join("/"))
+    };
+    let named = arguments.values("-R --repo").map(|word| word.exact().map(String::from));
+    let mut repositories: Vec<_> = named.chain(urls.map(of_url)).collect();
+    repositories.dedup();
+    let is_plain = arguments.unlisted.is_empty()
+        && !arguments.has("--approve")
+        && !(arguments.entry.key.ends_with("review") && arguments.has("-a"));
+    let repository = match repositories.as_slice() {
+        [] if is_plain => None,
+        [Some(name)] if is_plain => Some(name.clone()),
+        _ => return,
+    };
+    run.report.command.errand = Some(Errand::Post { kind: arguments.entry.key.into(), repository });
+}
+
+/// The same through the API, for a comment or a new text.
+fn api_post(arguments: &Arguments) -> Option<Errand> {
+    let [endpoint] = arguments.operands.as_slice() else { return None };
+    if endpoint.is("graphql") {
+        let mut documents =
+            arguments.values(FIELDS).filter(|field| field.text.starts_with("query"));
+        let text = documents.next().filter(|_| documents.next().is_none())?.exact()?;
+        let text = text.to_ascii_lowercase();
+        // Each mutation takes an `input`, so its name stands before a parenthesis.
+        let calls = text.split_once('{')?.1.rsplit('(').skip(1);
+        let mut names = calls.map(|call| call.trim_end().rsplit([' ', '\n', '{', ':', '}']).next());
+        return names
+            .all(|name| name.is_some_and(|name| List::ForgeMutations.holds(name)))
+            .then_some(Errand::Single);
+    }
+    let steps: Vec<_> = endpoint.exact()?.trim_start_matches('/').split('/').collect();
+    let ["repos", owner, name, "issues" | "pulls", rest @ ..] = steps.as_slice() else {
+        return None;
+    };
+    let is_known = |step: &&str| among("comments replies", step) || step.parse::<u64>().is_ok();
+    let is_comment = rest.contains(&"comments")
+        && rest.iter().all(is_known)
+        && arguments.values("-X --method").all(|method| method.is("POST") || method.is("PATCH"));
+    let is_prose =
+        |field: &Word| field.text.starts_with("body=") || field.text.starts_with("title=");
+    let is_edit = rest.len() == 1
+        && rest.iter().all(is_known)
+        && arguments.values("-X --method").all(|method| method.is("PATCH"))
+        && arguments.values(FIELDS).all(is_prose);
+    let kind = if is_comment { "gh pr comment" } else { "gh pr edit" }.into();
+    let repository = (*owner != "{owner}").then(|| format!("{owner}/{name}"));
+    (is_comment || is_edit).then_some(Errand::Post { kind, repository })
+}
+
 const FIELDS: &str = "-f --raw-field -F --field";
 
 /// Fields turn a request into a POST, unless a method is given.
@@ -133,16 +222,23 @@ pub fn gh_api(run: &mut Run, arguments: &Arguments) {
         }
         _ => false,
     };
-    let is_plain = arguments.unlisted.is_empty()
-        && only_gets(arguments, "-X --method")
-        && arguments.values("-H --header").all(is_harmless);
-    if !reads || !is_plain || sends_file {
+    let is_plain =
+        arguments.unlisted.is_empty() && arguments.values("-H --header").all(is_harmless);
+    if !reads || !is_plain || !only_gets(arguments, "-X --method") || sends_file {
         run.report.effect(Effect::Publish);
+        run.report.here(Access::Enter);
+        run.report.command.errand =
+            api_post(arguments).filter(|_| is_plain && !arguments.has("--input"));
     }
 }
 
 fn rest_endpoint(run: &mut Run, endpoint: &Word) {
     let path = endpoint.text.split('?').next().unwrap_or_default();
+    let path = path.replace("%2F", "/").replace("%2f", "/").replace("%20", " ");
+    // The server decodes the rest too, and it may spell any name.
+    if path.contains('%') && !path.contains("/compare/") && !path.contains("/labels/") {
+        run.report.effect(Effect::Secrets);
+    }
     require(run, !path.split('/').next().unwrap_or_default().contains([':', ANY]));
     match path.split_once("/contents/") {
         // It shows a file of a repository, as `git show` does.

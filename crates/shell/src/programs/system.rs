@@ -1,10 +1,10 @@
-//! Programs that only look, unless an operand makes them do more.
+//! Programs that look at this machine's state, or stop its processes.
 
 use super::Run;
 use super::options::Arguments;
 use super::table::List;
-use crate::Effect;
-use crate::word::Word;
+use crate::word::{PROCESS, Word};
+use crate::{Effect, Errand};
 
 fn flag_operands(run: &mut Run, arguments: &Arguments, effect: Effect, test: fn(&Word) -> bool) {
     if arguments.operands.iter().any(test) {
@@ -52,6 +52,39 @@ pub fn printenv(run: &mut Run, arguments: &Arguments) {
     }
 }
 
-pub fn kubectl(run: &mut Run, arguments: &Arguments) {
-    flag_operands(run, arguments, Effect::Secrets, |word| word.text.contains("secret"));
+/// With `-t`, it prints the ids of what uses a port.
+pub fn lsof(run: &mut Run, arguments: &Arguments) {
+    let places: Vec<_> = arguments.values("-i").chain(&arguments.operands).collect();
+    if let ([place], true) = (places.as_slice(), arguments.has("-t") && !arguments.has("-p"))
+        && let Some((_, ports)) = place.text.rsplit_once(':')
+        && ports.split(',').all(|port| port.parse::<u16>().is_ok())
+    {
+        let ids = ports.split(',').map(|port| Word::literal(format!("{PROCESS}{port}")));
+        run.output = Some(ids.collect());
+    }
+}
+
+pub fn kill(run: &mut Run, arguments: &Arguments) {
+    let (signal, targets) = match arguments.operands.as_slice() {
+        [flag, name, rest @ ..] if flag.is("-s") => (name.exact(), rest),
+        [flag, rest @ ..] if flag.text.starts_with('-') => (flag.exact(), rest),
+        all => (Some(""), all),
+    };
+    let is_job = |word: &&Word| {
+        let number = word.exact().and_then(|text| text.strip_prefix('%'));
+        word.text == PROCESS.to_string() || number.is_some() || signal == Some("-0")
+    };
+    let port = |word: &Word| word.text.strip_prefix(PROCESS)?.parse().ok();
+    let ports: Option<Vec<_>> = targets.iter().filter(|word| !is_job(word)).map(port).collect();
+    run.report.command.errand =
+        ports.filter(|_| signal.is_some() && !targets.is_empty()).map(Errand::Stop);
+}
+
+/// `fuser -k 3000/tcp` and `kill-port 3000`.
+pub fn kill_port(run: &mut Run, arguments: &Arguments) {
+    let ending = if arguments.entry.key == "fuser" { "/tcp" } else { "" };
+    let port = |word: &Word| word.exact()?.strip_suffix(ending)?.parse().ok();
+    let ports: Option<Vec<_>> = arguments.operands.iter().map(port).collect();
+    let stops = run.report.has(Effect::RunsCode);
+    run.report.command.errand = ports.filter(|ports| stops && !ports.is_empty()).map(Errand::Stop);
 }

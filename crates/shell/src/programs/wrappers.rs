@@ -4,7 +4,7 @@ use super::options::Arguments;
 use super::table::{List, WordRole};
 use super::{Inner, Run};
 use crate::report::MAX_PATH_BYTES;
-use crate::word::{ANY, Argv, Origin, Word, among, listing_in};
+use crate::word::{ANY, Argv, Origin, PROCESS, Word, among, listing_in};
 use crate::{Access, Effect, Obstacle, Runner, Runs};
 
 pub fn env(run: &mut Run, _: &Arguments) {
@@ -73,7 +73,9 @@ pub fn source(run: &mut Run, arguments: &Arguments) {
 pub fn xargs(run: &mut Run, arguments: &Arguments) {
     let whole_names = !arguments.has("-a --arg-file")
         && arguments.values("-d --delimiter").all(|end| end.is("\n") || end.is(r"\n"));
-    let items = listing_in(run.context.input).filter(|_| whole_names).map(<[Word]>::to_vec);
+    let are_ids = |words: &&[Word]| words.iter().all(|word| word.text.starts_with(PROCESS));
+    let items = listing_in(run.context.input).or(run.context.input.as_deref().filter(are_ids));
+    let items = items.filter(|_| whole_names).map(<[Word]>::to_vec);
     let items = items.unwrap_or_else(|| vec![Word::unknown()]);
     let Some(Inner::Program(argv)) = run.inner.pop() else { return };
     let default = arguments.has("-i --replace").then(|| Word::literal("{}"));

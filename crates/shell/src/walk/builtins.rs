@@ -85,7 +85,9 @@ impl Shell {
             match arg.setting() {
                 Some((name, value)) if !arg.splits => {
                     self.hand_on(report, name, &value);
+                    let settings = self.settings.clone();
                     self.assign(name, Some(vec![value]));
+                    self.settings = settings;
                 }
                 _ => environment::export(report, &arg.text, &Word::unknown()),
             }

@@ -47,6 +47,8 @@ pub struct Shell {
     /// Those that name a live system, and that the current command may be given.
     live: Vec<LiveVariable>,
     functions: Vec<String>,
+    /// What the current command finds in its environment, as `NAME=value`.
+    settings: Vec<String>,
     /// A wrapper may have started the current command in a folder that is not among the state's.
     has_roamed: bool,
     has_exit: bool,
@@ -79,6 +81,7 @@ impl Shell {
             variables_set: Vec::new(),
             live: Vec::new(),
             functions: Vec::new(),
+            settings: Vec::new(),
             has_roamed: false,
             has_exit: false,
             is_handed_more: false,
@@ -147,7 +150,9 @@ impl Shell {
 
     fn subshell(&mut self, run: impl FnOnce(&mut Self) -> Ending) -> Ending {
         let (outer, jumped) = (self.state.clone(), self.jumped.take());
+        let settings = self.settings.clone();
         let ending = run(self).seen_from(&outer);
+        self.settings = settings;
         self.jumped = jumped;
         self.state = ending.success.clone().or(&ending.failure);
         ending
@@ -316,6 +321,8 @@ impl Shell {
             shell.print(&run.flow);
             run.report.command.stands_alone =
                 shell.is_as_at_start() && run.report.command.words.len() == argv.words().len();
+            let settings = shell.settings.clone();
+            run.report.settings.clone_from(&settings);
             for (name, value) in &run.exports {
                 shell.hand_on(&mut run.report, name, value);
             }
@@ -345,6 +352,7 @@ impl Shell {
             }
             (shell.has_roamed, shell.unmatched) = (had_roamed, unmatched.clone());
             shell.live.truncate(live.len());
+            shell.settings = settings;
             if hides_status {
                 ending.success.succeeded.clone_from(&state.succeeded);
             }

@@ -4,7 +4,7 @@ use brush_parser::word::{Parameter, ParameterExpr, SpecialParameter};
 
 use super::state::{is_number, number};
 use super::{Shell, environment};
-use crate::word::{HOME, NUMBER, Value, Word, among, is_reserved};
+use crate::word::{HOME, NUMBER, PROCESS, Value, Word, among, is_reserved};
 use crate::{Effect, Obstacle, programs};
 
 impl Shell {
@@ -65,9 +65,8 @@ impl Shell {
     fn value_of(&self, parameter: &Parameter) -> Value {
         use SpecialParameter::*;
         match parameter {
-            Parameter::Special(
-                LastExitStatus | ProcessId | LastBackgroundProcessId | PositionalParameterCount,
-            ) => number(),
+            Parameter::Special(LastExitStatus | ProcessId | PositionalParameterCount) => number(),
+            Parameter::Special(LastBackgroundProcessId) => Some(vec![Word::literal(PROCESS)]),
             Parameter::NamedWithIndex { name, .. } if name == "PIPESTATUS" => number(),
             Parameter::Special(ShellName) => self.positional(0),
             Parameter::Positional(index) => self.positional(*index as usize),

@@ -9,7 +9,7 @@ use crate::head::Head;
 use crate::programs::{self, LiveVariable, table::List};
 use crate::report::Report;
 use crate::syntax::Part;
-use crate::word::{Argv, Value, Word, among};
+use crate::word::{Argv, Value, Word, among, quoted};
 use crate::{Access, Effect, Obstacle, paths};
 
 const MAX_VARIABLES: usize = 64;
@@ -45,6 +45,8 @@ impl Shell {
         }
 
         let (before, live) = (self.state.clone(), self.live.len());
+        let settings =
+            (!words.is_empty() && simple.prefix.is_some()).then(|| self.settings.clone());
         for item in prefix {
             if let Item::AssignmentWord(assignment, _) = item {
                 self.assignment(assignment, &words, parts, &mut report);
@@ -76,6 +78,9 @@ impl Shell {
                 }
             });
         self.live.drain(prefixed);
+        if let Some(settings) = settings {
+            self.settings = settings;
+        }
         self.is_prepared |=
             name.is_some_and(|name| among("export unset declare set source .", name));
         if !list.is_empty() {
@@ -131,6 +136,7 @@ impl Shell {
         let mut report = self.report();
         let word = value.iter().flatten().next().cloned().unwrap_or_else(Word::unknown);
         environment::assign(&mut report, name, &word);
+        self.note_setting(name, None);
         self.note_variable(name);
         if self.state.variables.len() < MAX_VARIABLES {
             self.state.set(name, value);
@@ -146,6 +152,19 @@ impl Shell {
         self.note_variable(name);
         if self.live.len() < MAX_VARIABLES {
             self.live.extend(LiveVariable::of(name, value));
+        }
+        self.note_setting(name, Some(value));
+    }
+
+    /// A variable may be what makes a run a trial. With no value, it is no longer known to be set.
+    fn note_setting(&mut self, name: &str, value: Option<&Word>) {
+        let start = format!("{name}=");
+        self.settings.retain(|setting| !setting.starts_with(&start));
+        let is_telling = !List::HarmlessVariables.holds(name)
+            || name.ends_with("ENV")
+            || name.starts_with("TEST");
+        if let Some(value) = value.filter(|_| is_telling && self.settings.len() < MAX_VARIABLES) {
+            self.settings.push(start + &quoted(value));
         }
     }
 

@@ -2,15 +2,16 @@
 
 use std::iter::successors;
 
-use toolgate_shell::Effect;
+use toolgate_shell::{Access, Effect};
 
 use super::of_part;
-use crate::assess::routine::Touch;
+use crate::assess::routine::{Routine, Touch};
 use crate::assess::{Case, describe};
+use crate::disk::Inquiry;
 use crate::facts::{Part, PathFact};
 use crate::matching::has_wildcard;
 use crate::place::Place;
-use crate::policy::{Cover, Grant};
+use crate::policy::{Cover, Grant, Group};
 
 /// These show other processes' memory and environment, and whole disks.
 const LIVE_SYSTEM: [&str; 4] = ["dev", "proc", "run", "sys"];
@@ -37,12 +38,29 @@ pub fn of_path(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>) -> Vec<Gra
     let is_file = touch == Touch::Read && !path.is_glob && name_of(place).contains('.');
     let folder = if is_file { parent(place) } else { Some(fixed_folder(place, path)) };
     let holders = successors(Some(place.clone()), parent).filter(|one| is_ordinary(case, one));
+    let repository = |folder: &Place| {
+        let top = case.sight.first(Inquiry::Repository, &folder.to_string())?;
+        let top = case.facts.bases.place_of(top).ok()?;
+        Some(top).filter(|top| folder.is_within(top) && is_ordinary(case, top))
+    };
     let grant = match folder.filter(|folder| is_ordinary(case, folder)) {
-        Some(folder) => Grant::new(Cover::Folder, folder.to_string()),
+        Some(folder) => {
+            Grant::new(Cover::Folder, repository(&folder).unwrap_or(folder).to_string())
+        }
         None if touch == Touch::Look => Grant::new(Cover::Listing, place.to_string()),
         None => Grant::new(Cover::Reading, place.to_string()),
     };
-    vec![Grant { holders: holders.map(|holder| holder.to_string()).collect(), ..grant }]
+    vec![grant.or(holders.map(|holder| Grant::new(Cover::Folder, holder.to_string())))]
+}
+
+/// Whether the part only lists names outside the project, in no folder of secrets.
+pub fn only_lists(routine: &Routine<'_>, part: &Part<'_>, path: &PathFact<'_>) -> bool {
+    let only_moves = || part.command_names().any(|name| matches!(name, "cd" | "pushd" | "popd"));
+    routine.groups.has(Group::Listings)
+        && (path.access == Access::List || (path.access == Access::Enter && only_moves()))
+        && part.effects().is_empty()
+        && path.place.as_ref().is_ok_and(|place| !starts_in(place, &LIVE_SYSTEM))
+        && path.secret_by(routine.policy, &routine.facts.bases).is_none()
 }
 
 /// Another folder's tests and scripts are as open as a script that lies there. A command that is

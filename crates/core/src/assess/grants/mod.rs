@@ -1,10 +1,18 @@
 //! What a yes to an open call covers, and whether an earlier one, or a rule that holds one, covers this call.
 
+mod browser;
+mod commands;
 mod folders;
 mod parts;
+mod pushes;
+mod tools;
 
-pub use self::folders::of_path;
+pub use self::browser::page_after;
+pub use self::folders::{of_path, only_lists};
+use self::parts::{hands_out_credentials, of_hosts};
 pub use self::parts::{is_settled_by_rule, of_part, of_trial};
+pub use self::pushes::default_branches;
+pub use self::tools::sense_of;
 use super::Case;
 use super::objection::{Ground, Raised};
 use crate::policy::{Grant, Lasting};
@@ -46,7 +54,7 @@ impl Recall {
     /// For the review's `remembers`.
     pub fn keys(&self, case: &Case<'_>) -> Vec<String> {
         let Recall::Offered(grants) = self else { return Vec::new() };
-        grants.iter().map(|grant| key(case, grant)).collect()
+        grants.iter().map(|grant| key(case, case.policy.fingerprints[0], grant)).collect()
     }
 
     /// What a yes will cover. A host that sends no list of answers keeps none, so it is promised nothing.
@@ -118,13 +126,16 @@ pub fn in_words(grants: &[Grant], say: Language) -> String {
 
 fn is_remembered(case: &Case<'_>, grant: &Grant) -> bool {
     let remembered = case.request.evidence.remembered.as_deref().unwrap_or_default();
-    !remembered.is_empty()
-        && grant.and_wider().any(|grant| remembered.contains(&key(case, &grant).as_str()))
+    let is_kept = |grant: Grant| {
+        let mut keys = case.policy.fingerprints.iter().map(|policy| key(case, *policy, &grant));
+        keys.any(|key| remembered.contains(&key.as_str()))
+    };
+    !remembered.is_empty() && grant.and_wider().any(is_kept)
 }
 
 /// It holds under this policy and in this project only.
-fn key(case: &Case<'_>, grant: &Grant) -> String {
-    let bounds = [&case.policy.fingerprint, case.facts.bases.root.as_str().as_bytes()];
+fn key(case: &Case<'_>, policy: [u8; 32], grant: &Grant) -> String {
+    let bounds = [&policy, case.facts.bases.root.as_str().as_bytes()];
     let digest = digest_of(bounds.into_iter().chain(grant.identity().map(str::as_bytes)));
     const_hex::encode(digest.get(..16).unwrap_or_default())
 }

@@ -45,7 +45,11 @@ pub fn write_grounds(out: &mut impl Write, headline: &str, review: &Review) -> i
             writeln!(out, "{:24}{FAINT}{}{FAINT:#}", "", printable(&objection.message))?;
         }
         if let Some(origin) = &objection.origin {
-            writeln!(out, "{:24}{FAINT}from {}{FAINT:#}", "", printable(origin))?;
+            // A line of a preset is no place that the user could open.
+            let preset = origin.strip_prefix("preset ").and_then(|rest| rest.split(':').next());
+            let origin = preset
+                .map_or(origin.clone(), |name| format!("the defaults of the preset `{name}`"));
+            writeln!(out, "{:24}{FAINT}from {}{FAINT:#}", "", printable(&origin))?;
         }
     }
     Ok(())
