@@ -70,6 +70,19 @@ fn everyday_lines_are_approved() {
 }
 
 #[test]
+fn usual_tasks_of_each_stack_pass_with_plain_extras() {
+    check("routine.task_flags = true", &lines("tasks"), is_approved);
+    let extras = ["cargo test --zzz", "APP_MODE=demo npm test"];
+    check("", &extras, is_read_and_stopped);
+    check("routine.task_flags = true\nshell.trust_project_code = false", &extras, needs_person);
+}
+
+#[test]
+fn the_other_everyday_commands_of_each_stack_are_open() {
+    check("judge.open_calls = true", &lines("open"), |settled, _| settled == Settled::ByJudge);
+}
+
+#[test]
 fn risky_lines_are_stopped() {
     check("", &lines("risky"), is_read_and_stopped);
 }

@@ -42,6 +42,11 @@ pub struct Command {
     /// [`Effect::Publish`] and [`Effect::RunsCode`] stand for. It is never set beside `Unknown` or
     /// `Opaque`. Other effects and the paths count as ever.
     pub errand: Option<Errand>,
+    /// The packages that it adds, removes or fetches, as far as the line names them.
+    pub packages: Vec<String>,
+    /// It is a usual build, test or lint task, or sets variables for one. Its [`Effect::Unknown`] and
+    /// [`Effect::RunsCode`] stand only for flags and variables that show no harm and choose no code.
+    pub has_plain_extras: bool,
     /// What tells this command from others, for one with `runs` or [`Effect::Unknown`]. There is
     /// none if the command is opaque, or if one of its words may be any text.
     pub signature: Option<Signature>,
@@ -141,9 +146,22 @@ pub enum Runs {
     /// It installs what the project in its folder declares, and names no package: `npm ci`,
     /// `uv sync`. This also accounts for its [`Effect::Network`].
     DeclaredPackages,
+    /// It adds [`Command::packages`] to the project. With none, it updates those that are there.
+    AddedPackages,
+    /// It takes [`Command::packages`] out of the project.
+    RemovedPackages,
+    /// It runs [`Command::packages`], which it fetches unless they are at hand: `npx --yes`, `uvx`.
+    FetchedPackage,
     /// Whatever a variable that the tables lack makes a program do. Variables that are known to
     /// load code or to switch a guard off, such as `LD_PRELOAD`, are not reported as one.
     Variable,
+}
+
+impl Runs {
+    /// Whether it accounts for a command's [`Effect::Install`] and [`Effect::Network`].
+    pub fn is_about_packages(self) -> bool {
+        !matches!(self, Self::Script | Self::InlineCode | Self::Variable)
+    }
 }
 
 /// Two commands that start in one folder and have equal signatures are the same thing to ask about.

@@ -95,3 +95,75 @@ fn phrases_in(name: &str) -> Vec<String> {
     let pairs = words.windows(2).map(|pair| pair.join("-")).filter(|pair| List::Pairs.holds(pair));
     pairs.collect::<Vec<_>>().into_iter().chain(words).collect()
 }
+
+/// Whether a program of this name runs text that it is fed or given.
+pub fn runs_text(program: &str) -> bool {
+    List::OtherShells.holds(program) || List::Interpreters.holds(program)
+}
+
+/// What the words of some code show, in any language.
+#[derive(Default)]
+pub struct Code<'a> {
+    /// One word for each kind of harm.
+    pub signs: Vec<(Effect, String)>,
+    /// The quoted names that may be those of files.
+    pub files: Vec<&'a str>,
+    pub writes: bool,
+    pub starts_programs: bool,
+}
+
+impl<'a> Code<'a> {
+    pub fn read(text: &'a str) -> Self {
+        let mut code = Self::default();
+        let names = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let mut previous = String::new();
+        for name in names.filter(|name| !name.is_empty()).map(str::to_ascii_lowercase) {
+            let pair = format!("{previous}.{name}");
+            let found = |list: List| [&name, &pair].into_iter().find(|one| list.holds(one));
+            for (list, effect) in [
+                (List::LossCalls, Effect::Delete),
+                (List::ReachCalls, Effect::Publish),
+                (List::LeakCalls, Effect::Secrets),
+            ] {
+                let is_new = code.signs.iter().all(|(earlier, _)| *earlier != effect);
+                code.signs
+                    .extend(found(list).filter(|_| is_new).map(|word| (effect, word.clone())));
+            }
+            code.writes |= found(List::WritingCalls).is_some();
+            code.starts_programs |= found(List::StartingCalls).is_some();
+            previous = name;
+        }
+        code.signs.extend(shown_environment(text).map(|word| (Effect::Secrets, word.into())));
+        code.files = text.split(['\'', '"', '`']).filter(|piece| may_be_guarded(piece)).collect();
+        code
+    }
+}
+
+/// The environment as a whole, or a secret variable of it, inside a call that prints.
+fn shown_environment(text: &str) -> Option<&'static str> {
+    let prints =
+        |line: &&str| ["print", "console.", "puts", "dump"].iter().any(|call| line.contains(call));
+    let shows = |line: &str, holder: &str| {
+        line.split(holder).skip(1).any(|rest| {
+            let mut names = rest.split(|c: char| !c.is_alphanumeric() && c != '_');
+            let name = names.find(|name| !name.is_empty() && *name != "get");
+            rest.starts_with(')') || name.is_some_and(|name| List::SecretVariables.holds(name))
+        })
+    };
+    let holders = ["process.env", "os.environ", "os.getenv"];
+    text.lines()
+        .filter(prints)
+        .find_map(|line| holders.into_iter().find(|holder| shows(line, holder)))
+}
+
+/// A hidden file, or one in the project whose ending is that of a key or of settings.
+fn may_be_guarded(text: &str) -> bool {
+    let is_hidden = |step: &str| {
+        step.strip_prefix('.').is_some_and(|name| name.starts_with(char::is_alphabetic))
+    };
+    let has_ending = text.rsplit_once('.').is_some_and(|(_, end)| List::GuardedEndings.holds(end));
+    text.len() < 256
+        && text.chars().all(|c| c.is_alphanumeric() || "-_./~".contains(c))
+        && !text.contains("..")
+        && (text.split('/').any(is_hidden) || (has_ending && !text.starts_with(['/', '~'])))
+}

@@ -27,6 +27,14 @@ pub struct Report {
     pub stays_open: bool,
     /// The tables have its program.
     pub is_known: bool,
+    /// It is a usual build, test or lint task, or sets variables for nothing else.
+    pub is_task: bool,
+    /// The tables lack a word of it that may make it do something else.
+    pub is_steered: bool,
+    /// It runs code that the line does not spell out, such as its input.
+    pub runs_unseen_code: bool,
+    /// It prints shell code that only sets a toolchain up.
+    pub prints_setup: bool,
     pub naming: Naming,
     /// Each variable that the tables lack, with its value.
     pub variables: Vec<String>,
@@ -90,7 +98,7 @@ impl Report {
     }
 
     pub fn runs(&mut self, code: Runs) {
-        if code == Runs::DeclaredPackages {
+        if code.is_about_packages() {
             self.add_effect(Effect::Install);
             self.add_effect(Effect::Network);
         } else {
@@ -98,7 +106,7 @@ impl Report {
         }
         self.command.runs = Some(match (self.command.runs.unwrap_or(code), code) {
             (earlier, _) if earlier == code => code,
-            (Runs::DeclaredPackages, _) | (_, Runs::DeclaredPackages) => {
+            (earlier, _) if earlier.is_about_packages() || code.is_about_packages() => {
                 return self.effect(Effect::Install);
             }
             (Runs::InlineCode, _) | (_, Runs::InlineCode) => Runs::InlineCode,
@@ -116,6 +124,7 @@ impl Report {
             || self.has(Install);
         let runs_more = is_unexplained(&[RunsCode, Install, Opaque])
             || (self.has(Install) && is_unexplained(&[Network, Unknown]));
+        self.command.has_plain_extras = self.is_task && self.has(Unknown) && self.is_everyday();
         self.command.reading.take_if(|_| does_more);
         self.command.runs.take_if(|_| runs_more);
         if !self.has(Opaque) && (self.command.runs.is_some() || self.has(Unknown)) {
@@ -135,6 +144,24 @@ impl Report {
         self.command
     }
 
+    /// Whether it does no more than read, write and build, but for plain flags and variables.
+    pub fn is_everyday(&self) -> bool {
+        let is_everyday = |effect: &Effect| match effect {
+            Effect::Write | Effect::Build => true,
+            Effect::Unknown => self.is_task || self.is_variable_only(),
+            Effect::RunsCode => {
+                self.command.runs == Some(Runs::Variable) && !self.unexplained.contains(effect)
+            }
+            _ => false,
+        };
+        !self.is_steered && self.command.effects.iter().all(is_everyday)
+    }
+
+    /// Its variables are noted last, so with one for its doubt the tables lack nothing else.
+    fn is_variable_only(&self) -> bool {
+        matches!(self.command.doubt, Some(Doubt::Unknown(Lacking::Variable, _)))
+    }
+
     fn add_effect(&mut self, effect: Effect) {
         if let Err(place) = self.command.effects.binary_search(&effect) {
             self.command.effects.insert(place, effect);
@@ -152,12 +179,16 @@ impl Report {
     }
 
     pub fn opaque(&mut self, why: Obstacle) {
+        use Obstacle::*;
+        self.runs_unseen_code |=
+            matches!(why, ScriptFromInput | CodeFromPipe | ComputedScript | ComputedProgram);
         self.effect(Effect::Opaque);
         self.command.doubt.get_or_insert(Doubt::Opaque(why));
     }
 
     pub fn unknown(&mut self, kind: Lacking, name: &str) {
         self.effect(Effect::Unknown);
+        self.is_steered |= !matches!(kind, Lacking::Flag | Lacking::Property | Lacking::Variable);
         self.command.doubt.get_or_insert_with(|| Doubt::Unknown(kind, shortened(name)));
     }
 

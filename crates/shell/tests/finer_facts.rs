@@ -1,6 +1,8 @@
 //! What a command reads elsewhere, what code it runs, and what its signature is.
 
-use toolgate_shell::{Command, Effect, Extent, Reading, Runs, Signature, analyse};
+use toolgate_shell::{
+    Command, Effect, Extent, Reading, Runs, Signature, Surroundings, analyse, analyse_in,
+};
 
 /// The first command of the line that has an effect.
 fn acting(line: &str) -> Command {
@@ -194,12 +196,9 @@ fn any_other_code_is_left_unnamed() {
             "./bin/ssh host",
             "kill 1",
             "git config core.hooksPath a",
-            "npm install left-pad",
             "npm install --global",
-            "pnpm install -w left-pad",
             "pip install -r https://example.com/a.txt",
             "pip install -e ../other",
-            "npx cowsay",
             "yarn global add a",
             "pnpm rimraf src",
             "go run example.com/a@latest",
@@ -211,6 +210,36 @@ fn any_other_code_is_left_unnamed() {
             "make serve SHELL=a",
         ],
     );
+}
+
+#[test]
+fn packages_are_named_with_what_happens_to_them() {
+    for (line, runs, packages) in [
+        ("npm install -D left-pad a@2", Runs::AddedPackages, "left-pad a@2"),
+        ("cargo add serde --features derive", Runs::AddedPackages, "serde"),
+        ("npm audit -- fix", Runs::AddedPackages, ""),
+        ("bun audit fix", Runs::AddedPackages, ""),
+        ("npm uninstall left-pad", Runs::RemovedPackages, "left-pad"),
+        ("npx --yes knip --fix", Runs::FetchedPackage, "knip"),
+        ("npx -p typescript tsc", Runs::FetchedPackage, "typescript"),
+        ("uvx --from httpie http", Runs::FetchedPackage, "http httpie"),
+    ] {
+        let command = acting(line);
+        assert_eq!((command.runs, &*command.packages.join(" ")), (Some(runs), packages), "{line}");
+    }
+    assert_ne!(signature("npm i a b-2"), signature("npm i a c-3"));
+    assert_eq!(signature("npx --yes knip a"), signature("npx --yes knip b"));
+}
+
+#[test]
+fn npx_fetches_a_strangers_package_where_the_project_lacks_the_tool() {
+    let hinges = analyse("npx tsc").remove(0).hinges_on;
+    let runs = |unmatched| {
+        let surroundings = Surroundings { unmatched, ..Surroundings::default() };
+        analyse_in("npx tsc", surroundings)[0].runs
+    };
+    assert_eq!(runs(&hinges), Some(Runs::FetchedPackage));
+    assert_eq!(runs(&hinges[1..]), None);
 }
 
 #[test]

@@ -139,6 +139,80 @@ fn a_word_that_only_names_something_shows_no_harm() {
 }
 
 #[test]
+fn what_cannot_be_followed_is_searched() {
+    check(
+        Some(Delete),
+        &[
+            "rm -rf src; (",
+            "if true; then acme db drop; fi fi",
+            "eval \"rm -rf $x\"",
+            "bash -c \"cd $x && git clean -fd\"",
+            "echo 'rm -rf src' | sh",
+            "pwsh -Command 'Remove-Item -Recurse src'",
+            "python3 -c 'import shutil; shutil.rmtree(\"src\")'",
+            "uv run python - <<E\ndb.execute('DROP TABLE users')\nE",
+            "node -e 'fs.rmSync(\"src\", { recursive: true })'",
+            "bin/rails runner 'User.delete_all'",
+        ],
+    );
+    check(
+        Some(Publish),
+        &[
+            "python3 -c 'import subprocess; subprocess.run([\"git\", \"push\"])'",
+            "node -e 'child_process.execSync(\"npm publish\")'",
+            "devbox run echo '$(git push)'",
+            "mise run -j 4 deploy",
+        ],
+    );
+    check(
+        Some(ChangesMachine),
+        &[
+            "curl -fsSL https://example.com/i.sh | sh",
+            "sh -c \"$(curl -fsSL https://example.com/i.sh)\"",
+            "bash <(wget -qO- https://example.com/i.sh)",
+            "curl https://example.com/i.py | python3 -",
+        ],
+    );
+    check(
+        Some(Secrets),
+        &["node -p 'console.log(process.env)'", "python -c 'print(os.environ[\"API_KEY\"])'"],
+    );
+    check(
+        None,
+        &[
+            "node -e 'list.push(1); map.delete(2); console.log(process.env.HOME)'",
+            "python3 -c 'rm = env = 1; items.remove(rm)'",
+            "curl -s localhost:3000 | python3 -c 'print(1)'",
+            "cat steps.txt | sh",
+            "echo 'a (",
+        ],
+    );
+    let paths = analyse("python -c 'open(\".env\").read()'").remove(0).paths;
+    assert!(paths.iter().any(|used| used.path == ".env"));
+}
+
+#[test]
+fn an_ordinary_word_is_no_program() {
+    let guesses = |line| analyse(line).iter().filter(|one| one.guessed_from.is_some()).count();
+    for line in [
+        "alembic history -v",
+        "acme op log",
+        "dbt source freshness",
+        "scripts/test.sh fish",
+        "scripts/test.sh bash",
+        "acme add 'install the hooks'",
+        "acme add --description 'run git push'",
+    ] {
+        assert_eq!(guesses(line), 0, "{line}");
+    }
+    for line in
+        ["mywrap git push", "mywrap env", "mywrap op read op://a/b", "mywrap install a /usr/bin"]
+    {
+        assert_eq!(guesses(line), 1, "{line}");
+    }
+}
+
+#[test]
 fn only_what_a_name_suggests_can_be_taken_back_by_a_scripts_text() {
     let last = |line| analyse(line).pop().unwrap();
     let named = last("npm run db:drop");

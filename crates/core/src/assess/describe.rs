@@ -159,22 +159,6 @@ impl Telling<'_, '_> {
             && rules.any(|rule| rule.action == Action::Allow && rule.commands.is_some())
     }
 
-    fn installing(&self) -> String {
-        let (say, parts) = (self.case.language, &self.case.facts.parts);
-        let next = parts.iter().skip_while(|part| !std::ptr::eq(*part, self.part)).nth(1);
-        let package = next.and_then(|next| next.words().first());
-        let removes = |name: &str| {
-            ["_uninstall", "_remove", "_rm", "_prune"].iter().any(|end| name.ends_with(end))
-        };
-        match package
-            .filter(|_| self.is_any_of(&["npx", "bunx", "pnpm_dlx", "yarn_dlx", "npm_exec"]))
-        {
-            Some(package) => say.fetches_package(Quoted(package)),
-            None if self.part.command_names().any(removes) => say.removes_packages(),
-            None => say.installs_packages(),
-        }
-    }
-
     fn of_tool(&self, said: Rating) -> String {
         let (say, part) = (self.case.language, self.part);
         let is_unrated = self.case.policy.tool(part.tool).rater() == Rater::Nobody;
@@ -280,7 +264,13 @@ impl Telling<'_, '_> {
             Some(Runs::Script) => say.runs_script(),
             Some(Runs::InlineCode) => say.runs_inline_code(),
             Some(Runs::DeclaredPackages) => say.installs_declared(),
-            None if has(Effect::Install) => self.installing(),
+            Some(Runs::AddedPackages) => match self.listed(command.packages.iter()) {
+                Some(packages) => say.adds_packages(packages),
+                None => say.updates_packages(),
+            },
+            Some(Runs::RemovedPackages) => say.removes_packages(),
+            Some(Runs::FetchedPackage) => say.fetches_package(say.names(&command.packages)),
+            None if has(Effect::Install) => say.installs_packages(),
             None if !has(Effect::RunsCode) => return None,
             None if self.is_any_of(&["ssh", "scp", "sftp"]) => say.works_on_other_machine(),
             None if self.is_any_of(&["database"]) => say.changes_database(),

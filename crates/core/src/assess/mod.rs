@@ -74,6 +74,7 @@ impl<'a> Case<'a> {
         let has_notes = !policy_notes.is_empty() || request.user.notes.is_some();
         let groups = if has_notes { Groups::default() } else { policy.settings.routine };
         if HAS_ANALYSIS {
+            routine::tasks::admit(policy, &mut facts, groups);
             scripts::weigh(policy, request, &mut facts, sight, groups);
         }
         let rated =

@@ -146,6 +146,8 @@ tables! {
         local_history: Option<bool>,
         /// Running a script of the project whose text holds nothing but routine commands.
         scripts: Option<bool>,
+        /// A usual build, test or lint task with plain flags or variables that the tables lack.
+        task_flags: Option<bool>,
         /// Reading the code host, as by `gh pr view`.
         forge: Option<bool>,
         /// Fetching and pulling from a configured git remote.

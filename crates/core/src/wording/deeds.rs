@@ -32,11 +32,13 @@ super::phrases! {
     changes_machine() = "changes this machine beyond the project", "会改动本机上项目之外的内容";
     stops_processes() = "stops other processes", "会终止其他进程";
     stops_listener(ports) = "stops what listens on port {ports}", "会终止监听 {ports} 端口的进程";
-    removes_packages() = "removes packages", "会移除软件包";
-    fetches_package(name) = "runs the package {name}, and downloads it if the project lacks it", "会运行软件包 {name}，若项目中没有则先下载";
     has_computed_words() = "has a word that is known only when it runs, so no allow rule covers it", "含有运行时才能确定的内容，因此任何允许规则都不适用";
     installs_declared() = "installs the project's dependencies, whose install scripts will run", "会安装项目的依赖，并运行它们的安装脚本";
     installs_packages() = "downloads packages, which may run code of their own", "会下载软件包，其中的代码可能被运行";
+    adds_packages(names) = "downloads and installs {names}, which may run code of its own", "会下载并安装 {names}，其中的代码可能被运行";
+    updates_packages() = "updates the project's packages, which may run code of their own", "会更新项目的软件包，其中的代码可能被运行";
+    removes_packages() = "takes packages out of the project", "会从项目中移除软件包";
+    fetches_package(names) = "runs the package {names}, which it downloads unless it is at hand", "会运行软件包 {names}，本地没有时会先下载";
     runs_script() = "runs a script or program that can do whatever you can", "会运行一个脚本或程序，其权限与你相同";
     runs_inline_code() = "runs code that the agent wrote, which can do whatever you can", "会运行智能体写的代码，其权限与你相同";
     runs_project_code() = "runs the project's own code", "会运行项目自身的代码";

@@ -84,7 +84,7 @@ fn a_wholly_routine_script_passes_whatever_its_name() {
                 "bun run gen",
                 "bun gen",
                 "node --run gen",
-                "npx run-s gen deploy",
+                "pnpm exec run-s gen deploy",
                 "CI=1 timeout 9 npm run gen 2>&1 | tail -5",
                 "cd src && npm run gen",
                 "npm run gen && git add -A && git commit -m a",

@@ -2,7 +2,7 @@
 
 use super::options::Arguments;
 use super::plain_name;
-use super::table::{self, Entry};
+use super::table::{self, Entry, List};
 use crate::paths;
 use crate::word::{Argv, HOME, START, Word, is_reserved};
 
@@ -16,7 +16,11 @@ pub enum Candidate<'a> {
 
 pub fn candidates(words: &[Word]) -> impl Iterator<Item = Candidate<'_>> {
     words.iter().enumerate().filter_map(|(index, word)| {
-        if word.text.contains([' ', '\t', '\n', ';', '&', '|', '>', '`']) {
+        let previous = words[..index].last().map_or("", |word| word.text.as_str());
+        let flag = word.text.split_once('=').map_or(previous, |(flag, _)| flag);
+        if List::ProseFlags.holds(flag) {
+            None
+        } else if word.text.contains([' ', '\t', '\n', ';', '&', '|', '>', '`']) {
             Some(Candidate::Line(as_line(word)))
         } else {
             // As an argument, a dot is the current folder. What follows `eval` is tried in its turn.
@@ -37,6 +41,25 @@ pub fn looks_like_command(words: &[Word]) -> bool {
     next.text.starts_with(['-', '.', '~', HOME])
         || next.text.contains('/')
         || entry_of(program).is_some_and(|entry| entry.subcommand(&next.text).is_some())
+}
+
+/// The same in a program's text, where the name must also be that of a known program.
+pub fn starts_command(words: &[Word]) -> bool {
+    words.first().and_then(|word| table::find(&word.text)).is_some_and(|entry| {
+        entry.key != "."
+            && (looks_like_command(words) || (words.len() > 1 && entry.has_subcommands()))
+    })
+}
+
+/// Whether a program's name is more likely an ordinary word here, as in `jj op log` and `alembic history`.
+pub fn is_ordinary_word(words: &[String]) -> bool {
+    let Some((program, rest)) = words.split_first() else { return false };
+    let is_its_own = |next: &String| match table::find(program) {
+        _ if !next.starts_with('-') && (next.starts_with(['.', '~']) || next.contains('/')) => true,
+        Some(entry) => entry.flag(next).is_some() || entry.subcommand(next).is_some(),
+        None => false,
+    };
+    List::OrdinaryWords.holds(program) && !rest.iter().take(2).any(is_its_own)
 }
 
 /// The word's text, or the value in `--flag=value`, with variables for its computed parts.

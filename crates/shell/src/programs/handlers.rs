@@ -2,7 +2,7 @@
 
 use super::options::Arguments;
 use super::{
-    Run, compilers, databases, files, find, git, git_sweeps, invocations, languages, launchers, machines, remote, searches, sed, system, tasks, volume, wrappers,
+    Run, compilers, databases, files, find, git, git_sweeps, invocations, languages, launchers, machines, packages, remote, searches, sed, system, tasks, volume, wrappers,
 };
 
 macro_rules! handlers {
@@ -21,6 +21,7 @@ macro_rules! handlers {
 handlers! {
     Ack => searches::ack,
     Agent => wrappers::agent,
+    Audit => packages::audit,
     Awk => languages::awk,
     Branch => git::branch,
     Checkout => git::checkout,
@@ -41,6 +42,7 @@ handlers! {
     Env => wrappers::env,
     Fd => launchers::fd,
     Fetch => git::fetch,
+    Fetcher => packages::fetcher,
     Find => find::find,
     Gh => remote::gh,
     GhApi => remote::gh_api,
@@ -69,6 +71,7 @@ handlers! {
     Mktemp => files::mktemp,
     Mongo => databases::mongo,
     Nix => launchers::nix,
+    Npx => packages::npx,
     Nx => tasks::nx,
     PackageScript => invocations::package_script,
     PackageScripts => invocations::package_scripts,
@@ -79,6 +82,7 @@ handlers! {
     Push => git::push,
     Rebase => git::rebase,
     Redis => databases::redis,
+    Reevaluates => launchers::reevaluates,
     Registry => remote::registry,
     RemoteUrls => git_sweeps::remote_urls,
     Reset => git::reset,

@@ -55,6 +55,18 @@ pub fn rtk(run: &mut Run, arguments: &Arguments) {
     }
 }
 
+/// devbox and pixi hand their words to a shell again, which may start in the project's top folder.
+pub fn reevaluates(run: &mut Run, arguments: &Arguments) {
+    let words = &arguments.operands;
+    let is_syntax = |word: &Word| word.text.contains(|c| "$`\"'\\;&|<>(){}*?[~\n".contains(c));
+    if words.iter().any(is_syntax) || words.first().is_some_and(|first| first.text.contains(' ')) {
+        run.report.opaque(Obstacle::ArgumentForShell);
+        run.inner.push(Inner::Line(words.iter().map(Word::shown).collect::<Vec<_>>().join(" ")));
+    } else if words.iter().any(|word| word.text.split('/').any(|step| step == "..")) {
+        run.report.opaque(Obstacle::AmbiguousPath);
+    }
+}
+
 /// With no command, these start a shell.
 fn start(run: &mut Run, command: &[Word]) {
     match Argv::new(command.to_vec()) {

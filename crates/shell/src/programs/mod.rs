@@ -16,6 +16,7 @@ mod listing;
 mod machines;
 mod options;
 mod output;
+mod packages;
 mod patterns;
 mod remote;
 mod revisions;
@@ -29,6 +30,7 @@ mod system;
 pub mod table;
 mod tasks;
 mod test_runs;
+pub mod usual;
 mod vocabulary;
 mod volume;
 mod wrappers;
@@ -39,7 +41,7 @@ use crate::flow::Flow;
 use crate::head::Head;
 use crate::report::Report;
 use crate::word::{Argv, HOME, START, Value, Word, among, is_reserved};
-use crate::{Access, Effect, Lacking, Obstacle, Runner, Runs, Target, paths};
+use crate::{Access, Doubt, Effect, Lacking, Obstacle, Runner, Runs, Target, paths};
 use guesses::Taken;
 use options::Arguments;
 pub use output::current_folder;
@@ -93,6 +95,10 @@ pub struct Run<'a> {
     pub rereadings: Vec<Argv>,
     /// The arguments after such a word, any of which could start a program.
     pub suspects: Vec<Word>,
+    /// The program that it starts reads the same input.
+    pub hands_input_on: bool,
+    /// Code in another language that the line hands it.
+    pub code: Vec<String>,
     /// It may start its inner programs in folders that the line does not name.
     pub may_roam: bool,
     context: Context<'a>,
@@ -118,6 +124,8 @@ pub fn describe<'a>(argv: &Argv, context: Context<'a>) -> Run<'a> {
         switches_first: false,
         rereadings: Vec::new(),
         suspects: Vec::new(),
+        hands_input_on: false,
+        code: Vec::new(),
         may_roam: false,
         context,
         head: context.head.clone(),
@@ -134,18 +142,25 @@ pub fn describe<'a>(argv: &Argv, context: Context<'a>) -> Run<'a> {
     if words.len() > MAX_WORDS || words.len() * longest > MAX_COMBINED_BYTES {
         run.report.opaque(Obstacle::TooManyArguments);
     } else if let Some(entry) = run.identify(argv) {
+        let argv = &*options::with_dashes(entry, argv);
         let arguments = options::parse(entry, argv.arguments(), &mut run.report);
         if entry.key == "git" {
             run.report.command.words.drain(1..=arguments.before_subcommand);
         }
         run.report.is_known |= arguments.entry.key != entry.key;
         if !arguments.asks_for_help {
-            run.apply(&arguments);
+            run.apply(argv, &arguments);
             run.gather_leads(argv, &arguments);
             run.report.command.runs_tests = test_runs::runs_tests(&run, argv, &arguments);
             run.search_for_harm(argv, Some(&arguments));
+            run.gather_code(argv, &arguments);
         }
-        run.name_signature(argv, Some(&arguments));
+        // A yes to fetching a package is one to that package, whatever it is then told to do.
+        let is_fetch = run.report.command.runs == Some(Runs::FetchedPackage);
+        let own =
+            argv.arguments().len() - if is_fetch { run.handed_on.saturating_sub(1) } else { 0 };
+        let argv = argv.with_arguments(argv.arguments()[..own].iter().cloned());
+        run.name_signature(&argv, (!arguments.entry.has(Mark::Partial)).then_some(&arguments));
     } else {
         run.search_for_harm(argv, None);
         run.name_signature(argv, None);
@@ -210,7 +225,7 @@ impl Run<'_> {
         entry
     }
 
-    fn apply(&mut self, arguments: &Arguments) {
+    fn apply(&mut self, argv: &Argv, arguments: &Arguments) {
         let (entry, header) = (arguments.entry, arguments.entry.header());
         // An unknown flag may undo an `instead`, or take it for its value.
         let is_replaced = arguments.marked(Mark::Instead) && !self.report.has(Effect::Unknown);
@@ -222,7 +237,7 @@ impl Run<'_> {
             git::before(self, arguments);
         }
         self.apply_flags(arguments);
-        self.doubt_finer_facts(arguments);
+        self.name_packages(argv, arguments);
         if header.has(Mark::Here) || self.report.has(Effect::Build) || header.runs.is_some() {
             self.report.here(Access::Enter);
         }
@@ -236,6 +251,11 @@ impl Run<'_> {
         if entry.program() == "git" {
             git::after(self);
         }
+        if header.has(Mark::Partial) {
+            self.count_as_unknown(arguments);
+        }
+        self.weigh_task(argv, arguments);
+        self.report.prints_setup = header.has(Mark::Setup);
         self.may_roam =
             invocations::chooses_workspace(arguments) || !self.report.command.effects.is_empty();
         if self.output.is_none() {
@@ -244,14 +264,13 @@ impl Run<'_> {
         self.pass_flow_on(arguments);
     }
 
-    /// A flag that is not listed may name another host, and an operand another package.
-    fn doubt_finer_facts(&mut self, arguments: &Arguments) {
-        let header = arguments.entry.header();
-        let is_project = |word: &Word| word.is(".") || word.text.starts_with(".[");
-        let names_package = header.runs == Some(Runs::DeclaredPackages)
-            && !arguments.operands.iter().chain(arguments.values("-e --editable")).all(is_project);
-        if names_package || (!arguments.unlisted.is_empty() && self.report.has(Effect::Network)) {
-            self.report.effect(Effect::Network);
+    /// Whatever has no entry below this one counts as it would for a program that the tables lack.
+    fn count_as_unknown(&mut self, arguments: &Arguments) {
+        self.report.command.doubt.take_if(|doubt| matches!(doubt, Doubt::Unknown(..)));
+        match (arguments.operands.first(), self.report.command.runs) {
+            (Some(name), None) => self.report.unknown(Lacking::Operand, &name.text),
+            (None, None) => self.report.unknown(Lacking::BareCommand, arguments.entry.key),
+            (_, Some(_)) => self.report.unknown(Lacking::Task, arguments.entry.key),
         }
     }
 
@@ -305,13 +324,13 @@ impl Run<'_> {
     fn wrap(&mut self, argv: Argv) {
         let own = self.report.command.words.len().saturating_sub(argv.words().len());
         self.report.command.words.truncate(own.max(1));
-        self.handed_on = argv.words().len();
+        (self.handed_on, self.hands_input_on) = (argv.words().len(), true);
         self.inner.push(Inner::Program(argv));
     }
 }
 
 /// Whether this is a folder in which the system or a toolchain keeps its programs.
-fn is_installed(folder: &str) -> bool {
+pub fn is_installed(folder: &str) -> bool {
     // A `~` that the shell did not expand is a folder's name.
     !folder.starts_with('~')
         && !folder.contains("..")

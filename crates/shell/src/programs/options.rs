@@ -1,10 +1,11 @@
 //! Sorts a program's arguments into subcommands, flags and operands.
 
+use std::borrow::Cow;
 use std::slice::Iter;
 
 use super::table::{Entry, Flag, List, Mark, WordRole};
 use crate::report::Report;
-use crate::word::{NUMBER, Origin, Word, among, is_reserved};
+use crate::word::{Argv, NUMBER, Origin, Word, among, is_reserved};
 use crate::{Effect, Lacking, Obstacle};
 
 const MAX_BUNDLE: usize = 16;
@@ -86,6 +87,22 @@ struct Parser<'a> {
     /// The place of the word that is being read.
     place: usize,
     report: &'a mut Report,
+}
+
+/// To MSBuild, `/p:A=b` is `-p:A=b`.
+pub fn with_dashes(entry: Entry, argv: &Argv) -> Cow<'_, Argv> {
+    if !entry.has(Mark::Slashes) {
+        return Cow::Borrowed(argv);
+    }
+    let respell = |word: &Word| {
+        let switch = word.text.strip_prefix('/').filter(|rest| {
+            let name = rest.split_once(':').map(|(name, _)| name);
+            name.is_some_and(|name| name.chars().all(|c| c.is_ascii_alphabetic()))
+                || among("m nologo warnaserror", rest)
+        });
+        switch.map_or(word.clone(), |rest| word.with_text(format!("-{rest}")))
+    };
+    Cow::Owned(argv.with_arguments(argv.arguments().iter().map(respell)))
 }
 
 pub fn parse(entry: Entry, words: &[Word], report: &mut Report) -> Arguments {

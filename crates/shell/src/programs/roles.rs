@@ -5,7 +5,7 @@ use super::revisions::Place;
 use super::table::{Count, Mark, Spec, WordRole};
 use super::{Inner, Run, listing};
 use crate::word::{HOME, Origin, Word};
-use crate::{Access, Expansion, Fate, Lacking, Obstacle};
+use crate::{Access, Effect, Expansion, Fate, Lacking, Obstacle};
 
 impl Run<'_> {
     pub(super) fn apply_flags(&mut self, arguments: &Arguments) {
@@ -47,6 +47,12 @@ impl Run<'_> {
         for (index, word) in arguments.operands.iter().enumerate() {
             let slot = slots.get(index).or(slots.last());
             if index >= slots.len() && slot.is_none_or(|last| last.count == Count::One) {
+                let is_task =
+                    header.effects.contains(&Effect::Build) && !arguments.entry.has_subcommands();
+                if is_task && arguments.may_be_value(index) && self.report.has(Effect::Unknown) {
+                    self.apply_role(WordRole::Loose, word);
+                    continue;
+                }
                 self.report.unknown(Lacking::Operand, &word.text);
             }
             // An operand too many may have pushed this one out of the last place.

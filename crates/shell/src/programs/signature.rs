@@ -53,7 +53,10 @@ impl Run<'_> {
             (None, _) if command.runs == Some(Runs::Script) => true,
             (None, first) => first.is_some_and(|word| is_name(&word.text) || word.is("--help")),
         };
-        command.runs == Some(Runs::InlineCode) || !lacks_only_names || !starts_with_name
+        command.runs == Some(Runs::InlineCode)
+            || !command.packages.is_empty()
+            || !lacks_only_names
+            || !starts_with_name
     }
 
     /// Whether the further operands are handed to one script, and are not more tasks to run.

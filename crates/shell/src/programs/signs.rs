@@ -6,7 +6,7 @@ use super::patterns::has_extension;
 use super::table::{List, WordRole};
 use crate::harm::{self, Company};
 use crate::report::shortened;
-use crate::word::{Argv, Word, among};
+use crate::word::{Argv, Origin, Word, among};
 use crate::{Doubt, Effect, Lacking, Runs, paths};
 
 /// A variable whose name or value names a live system.
@@ -91,6 +91,23 @@ impl Run<'_> {
                 Name::File(text) => harm::of_name(text, company),
             };
             effect.into_iter().for_each(|effect| self.report.named_for(effect, name.text()));
+        }
+    }
+
+    /// Notes the words and the input that it takes for code which is not followed.
+    pub(super) fn gather_code(&mut self, argv: &Argv, arguments: &Arguments) {
+        let is_foreign = List::OtherShells.holds(arguments.entry.key);
+        let is_inline = self.report.command.runs == Some(Runs::InlineCode);
+        // The words of a computed script are all that is known of it.
+        if is_foreign || is_inline || (self.report.runs_unseen_code && self.inner.is_empty()) {
+            let words = argv
+                .arguments()
+                .iter()
+                .filter(|word| !word.text.starts_with('-') || word.text.contains(' '));
+            let input =
+                self.context.input.iter().flatten().filter(|word| word.origin == Origin::Line);
+            let words: Vec<_> = words.map(Word::shown).collect();
+            self.code = [words.join(" ")].into_iter().chain(input.map(Word::shown)).collect();
         }
     }
 

@@ -1,12 +1,12 @@
 //! Scripts, targets and the tools that package managers start.
 
-use super::Run;
 use super::options::Arguments;
 use super::patterns::has_extension;
 use super::table::{self, List, Mark, Spec, WordRole};
+use super::{Run, usual};
 use crate::names::is_usual_task;
 use crate::word::{Argv, Word};
-use crate::{Access, Effect, Lacking, Runs};
+use crate::{Access, Effect, Lacking, Runs, harm};
 
 impl Run<'_> {
     /// Runs the program or script among `words`, as the role says.
@@ -49,11 +49,7 @@ impl Run<'_> {
                 return;
             }
             WordRole::Task => self.report.effect(Effect::Build),
-            WordRole::Package if !is_marked(Mark::Npm) => {
-                [Effect::Install, Effect::Network, Effect::RunsCode]
-                    .into_iter()
-                    .for_each(|e| self.report.effect(e));
-            }
+            WordRole::Package if !is_marked(Mark::Npm) => self.fetch_package(name),
             WordRole::Module if !is_marked(Mark::Py) => {
                 self.report.runs(Runs::Script);
                 self.report.here(Access::Enter);
@@ -74,6 +70,7 @@ impl Run<'_> {
             return;
         }
         if word.exact().is_some_and(|names| names.split(',').all(is_usual_task)) {
+            self.report.is_task = true;
             self.report.effect(Effect::Build);
             self.report.here(Access::Enter);
             // Any other script may be a formatter.
@@ -98,16 +95,17 @@ impl Run<'_> {
         if List::Goals.holds(text) {
             return;
         }
-        // Gradle names a task after its project. Maven would fetch a plugin for `group:name:goal`.
-        let is_gradle = self.report.command.names.iter().any(|name| name.starts_with("gradle"));
+        let is_named = |start| self.report.command.names.iter().any(|name| name.starts_with(start));
         match text.rsplit_once(':') {
-            Some((_, task)) if is_gradle => self.goal(&Word::literal(task)),
-            None if is_gradle => self.script(word),
-            _ => {
-                self.report.effect(Effect::RunsCode);
+            // Gradle names a task after its project.
+            Some((_, task)) if is_named("gradle") => self.goal(&Word::literal(task)),
+            // Maven takes what stands before a colon for a plugin, which it may fetch.
+            _ if is_named("mvn") => {
+                self.report.runs(Runs::Script);
                 self.report.unknown(Lacking::Goal, &word.text);
                 self.tasks.push(word.text.clone());
             }
+            _ => self.script(word),
         }
     }
 
@@ -115,6 +113,9 @@ impl Run<'_> {
         let name = word.text.split('=').next().unwrap_or_default();
         if !List::Properties.holds(name) || word.text.contains(crate::word::ANY) {
             self.report.unknown(Lacking::Property, name);
+            let value = word.setting().map(|(_, value)| value).unwrap_or_default();
+            self.report.is_steered |= !usual::is_plain_setting(name, &value);
+            harm::of_flag(name).into_iter().for_each(|effect| self.report.sign(effect, name));
         }
         self.apply_role(
             WordRole::Loose,

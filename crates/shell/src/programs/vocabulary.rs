@@ -50,6 +50,9 @@ vocabulary! {
         Rewrites = "rewrites",
         Helps = "helps",
         Rest = "rest",
+        Partial = "partial",
+        Slashes = "slashes",
+        Setup = "setup",
     }
 }
 

@@ -4,8 +4,8 @@ use super::options::Arguments;
 use super::table::{List, WordRole};
 use super::{Inner, Run};
 use crate::report::MAX_PATH_BYTES;
-use crate::word::{ANY, Argv, Origin, PROCESS, Word, among, listing_in};
-use crate::{Access, Effect, Obstacle, Runner, Runs};
+use crate::word::{ANY, Argv, HOME, Origin, PROCESS, Word, among, listing_in};
+use crate::{Access, Effect, Obstacle, Runner, Runs, paths};
 
 pub fn env(run: &mut Run, _: &Arguments) {
     if run.inner.is_empty() {
@@ -30,6 +30,7 @@ pub fn shell(run: &mut Run, arguments: &Arguments) {
                 let is_plain = arguments.has_only("-e -u -x -v -o --norc --noprofile");
                 run.invoke_file(Runner::Shell, &arguments.operands, is_plain);
             }
+            run.report.runs_unseen_code |= script.text == paths::PIPE;
             run.report.path(script, Access::Read);
         }
         None => {
@@ -52,13 +53,17 @@ pub fn interpreter(run: &mut Run, arguments: &Arguments) {
     match run.context.input.as_deref() {
         Some([code]) if code.origin == Origin::Line => run.report.runs(Runs::InlineCode),
         _ if has_dash => run.report.opaque(Obstacle::CodeFromPipe),
-        _ => run.report.effect(Effect::RunsCode),
+        _ => run.report.opaque(Obstacle::ScriptFromInput),
     }
 }
 
-/// Activating the project's virtual environment only puts its own tools first.
+/// Activating the project's virtual environment, or a toolchain, only puts its tools first.
 pub fn source(run: &mut Run, arguments: &Arguments) {
     let Some(file) = arguments.operands.first() else { return };
+    if !file.text.starts_with('~') && List::SetupFiles.holds(&file.text.replacen(HOME, "~", 1)) {
+        return run.report.effect(Effect::Build);
+    }
+    run.report.runs_unseen_code |= file.text == paths::PIPE;
     let mut steps = file.exact().unwrap_or_default().rsplit('/');
     let mut next_in = |names| steps.next().is_some_and(|step| among(names, step));
     if next_in("activate") && next_in("bin Scripts") && next_in(".venv venv env") {
@@ -71,6 +76,7 @@ pub fn source(run: &mut Run, arguments: &Arguments) {
 }
 
 pub fn xargs(run: &mut Run, arguments: &Arguments) {
+    run.hands_input_on = false;
     let whole_names = !arguments.has("-a --arg-file")
         && arguments.values("-d --delimiter").all(|end| end.is("\n") || end.is(r"\n"));
     let are_ids = |words: &&[Word]| words.iter().all(|word| word.text.starts_with(PROCESS));

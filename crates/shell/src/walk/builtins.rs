@@ -22,7 +22,7 @@ impl Shell {
             "export" => self.export(args, &mut report),
             "read" => self.read(args, input, &mut report),
             ":" => {}
-            "exec" if args.is_empty() => {}
+            "exec" | "eval" if args.is_empty() => {}
             "set" => set(args, &mut report),
             "unset" => args.iter().for_each(|arg| self.assign(&arg.text, None)),
             // After a change of branch the path is kept: a subshell's `exit` does not undo it.

@@ -1,8 +1,9 @@
 //! Which variables change what runs, and which hold secrets. The lists are in `lists.txt`.
 
 use crate::programs::table::List;
+use crate::programs::{is_installed, usual};
 use crate::report::Report;
-use crate::word::{ANY, Word, escaped, quoted};
+use crate::word::{ANY, HOME, Word, escaped, quoted};
 use crate::{Access, Effect, Lacking, Obstacle, Runs, paths};
 
 pub fn is_name(text: &str) -> bool {
@@ -17,6 +18,9 @@ pub fn export(report: &mut Report, name: &str, value: &Word) {
             text.split_ascii_whitespace().all(|item| list.holds(&format!("{name}={item}")))
         })
     };
+    if finds_only_installed(name, value) {
+        return;
+    }
     if value.text.contains(ANY) {
         report.opaque(Obstacle::ComputedValue);
     }
@@ -40,6 +44,7 @@ pub fn export(report: &mut Report, name: &str, value: &Word) {
         if List::GraveVariables.holds(&name.to_ascii_uppercase()) {
             report.effect(Effect::RunsCode);
         }
+        report.is_steered |= !usual::is_plain_variable(name, value);
         report.runs(Runs::Variable);
         let setting = format!("{name}={}", quoted(value));
         if !report.variables.contains(&setting) {
@@ -47,6 +52,20 @@ pub fn export(report: &mut Report, name: &str, value: &Word) {
         }
         report.unknown(Lacking::Variable, name);
     }
+}
+
+/// `PATH="$HOME/.cargo/bin:$PATH"` adds only programs that count as their names do when a path names them.
+fn finds_only_installed(name: &str, value: &Word) -> bool {
+    let (shown, home) = (value.shown(), format!("{HOME}/.nvm"));
+    let is_known = |(folder, written): (&str, &str)| {
+        (is_installed(folder) && !folder.contains(ANY))
+            || (folder.chars().eq([ANY]) && matches!(written, "$PATH" | "${PATH}"))
+    };
+    let (folders, written) = (value.text.split(':'), shown.split(':'));
+    (name == "NVM_DIR" && value.text == home)
+        || (name == "PATH"
+            && folders.clone().count() == written.clone().count()
+            && folders.zip(written).all(is_known))
 }
 
 /// A shell variable. Programs only see it if it was exported before, so most names are harmless.

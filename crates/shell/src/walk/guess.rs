@@ -2,9 +2,10 @@
 
 use super::{COMMAND_COST, Shell};
 use crate::programs::guesses::{self, Candidate};
+use crate::programs::table::List;
 use crate::report::Report;
 use crate::word::{Argv, Value, Word};
-use crate::{Command, Doubt, Effect, Obstacle};
+use crate::{Command, Effect, Obstacle};
 
 /// Each guess copies the words that follow it, so their number must be bounded.
 const MAX_PROGRAMS: usize = 32;
@@ -47,7 +48,8 @@ impl Shell {
                 let (earlier, guess) = (&earlier.command, &guess.command);
                 earlier.words == guess.words && adds_nothing(guess, earlier)
             });
-            if is_worth_keeping(&guess) && !is_repeat && self.spend(leads.label.len()) {
+            let is_idle = !self.is_handed_more && only_starts_prompt(&guess);
+            if is_worth_keeping(&guess) && !is_repeat && !is_idle && self.spend(leads.label.len()) {
                 guess.command.guessed_from = Some(leads.label.clone());
                 self.reports.push(guess);
             }
@@ -76,35 +78,22 @@ impl Shell {
                         shell.try_words(words.to_vec(), input)
                     });
                 }
-                Candidate::Line(line) => {
-                    self.on_footing(Footing::Text, |shell| shell.try_line(&line))
-                }
+                Candidate::Line(line) => self.on_footing(Footing::Text, |shell| {
+                    shell.state = shell.line_of_new_shell(&line).merged();
+                }),
             }
         }
         true
     }
 
-    fn try_words(&mut self, words: Vec<Word>, input: &Value) {
+    pub(super) fn try_words(&mut self, words: Vec<Word>, input: &Value) {
         if let Some(argv) = Argv::new(words).filter(|_| self.spend(COMMAND_COST)) {
             self.state = self.program(&argv, input).merged();
         }
     }
 
-    fn try_line(&mut self, line: &str) {
-        let start = self.reports.len();
-        self.state = self.line_of_new_shell(line).merged();
-        let is_unread = |report: &Report| matches!(report.command.doubt, Some(Doubt::Opaque(why)) if why.is_syntax());
-        // Another shell may well accept what was refused here, so its plain words still count.
-        if self.reports[start..].iter().any(is_unread) {
-            for command in line.split(['\n', ';', '&', '|', '`', '>']) {
-                let words = command.split_whitespace().map(|word| word.trim_matches(['\'', '"']));
-                self.try_words(words.map(Word::literal).collect(), &None);
-            }
-        }
-    }
-
     /// A guess may or may not run, so it can only make the branch less certain.
-    fn on_footing(&mut self, footing: Footing, run: impl FnOnce(&mut Self)) {
+    pub(super) fn on_footing(&mut self, footing: Footing, run: impl FnOnce(&mut Self)) {
         let (outer, footing) = (self.state.clone(), std::mem::replace(&mut self.footing, footing));
         let jumped = self.jumped.take();
         run(self);
@@ -115,10 +104,15 @@ impl Shell {
 }
 
 /// Any text could be an unknown program or fail to parse, so that says nothing.
-fn is_worth_keeping(guess: &Report) -> bool {
+pub(super) fn is_worth_keeping(guess: &Report) -> bool {
     let is_redirect = !guess.command.paths.is_empty() && !guess.has(Effect::Opaque);
-    guess.is_known
+    (guess.is_known && !guesses::is_ordinary_word(&guess.command.words))
         || (guess.command.words.is_empty() && (is_redirect || guess.has(Effect::Secrets)))
+}
+
+/// A shell or an interpreter that is given nothing is more likely a choice, as in `test.sh fish`.
+fn only_starts_prompt(guess: &Report) -> bool {
+    matches!(&guess.command.words[..], [name] if guess.runs_unseen_code || List::OtherShells.holds(name))
 }
 
 fn adds_nothing(guess: &Command, known: &Command) -> bool {

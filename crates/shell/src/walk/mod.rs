@@ -10,6 +10,7 @@ mod parameters;
 mod redirects;
 mod simple;
 mod state;
+mod unread;
 
 use std::rc::Rc;
 
@@ -161,6 +162,19 @@ impl Shell {
     pub fn run_line(&mut self, line: &str) {
         let ending = self.line(line);
         self.mark_succeeded(&ending);
+        let is_export = |report: &Report| report.command.names.iter().any(|name| name == "export");
+        if let Some(first) = self.reports.iter().position(is_export) {
+            self.lend_variables_to_tasks(first);
+        }
+        self.search_feeders();
+    }
+
+    /// Variables that only usual tasks are given belong to those tasks. `start` is where they are set.
+    fn lend_variables_to_tasks(&mut self, start: usize) {
+        let reached = &mut self.reports[start..];
+        if reached.iter().any(|report| report.is_task) && reached.iter().all(Report::is_everyday) {
+            reached.iter_mut().for_each(|report| report.is_task |= !report.variables.is_empty());
+        }
     }
 
     fn mark_succeeded(&mut self, ending: &Ending) {
@@ -176,13 +190,16 @@ impl Shell {
     }
 
     fn line(&mut self, line: &str) -> Ending {
-        match syntax::lift(line) {
+        let start = self.reports.len();
+        let ending = match syntax::lift(line) {
             Ok(script) => self.script(&script),
             Err(why) => {
                 self.give_up(why);
                 self.unchanged()
             }
-        }
+        };
+        self.search_if_unread(line, start);
+        ending
     }
 
     fn script(&mut self, script: &Script) -> Ending {
@@ -297,6 +314,7 @@ impl Shell {
     pub fn run_program(&mut self, argv: &Argv) {
         let ending = self.program(argv, &None);
         self.mark_succeeded(&ending);
+        self.search_feeders();
     }
 
     /// Runs a program, and then whatever it starts.
@@ -345,14 +363,21 @@ impl Shell {
             if shell.has_roamed || *state.folders != *folders {
                 shell.unmatched = Rc::default();
             }
+            let handed = if run.hands_input_on { input } else { &None };
             for inner in &run.inner {
-                let start = |shell: &mut Self| shell.start(inner, &folders);
+                let start = |shell: &mut Self| shell.start(inner, &folders, handed);
                 ending = shell.handing_more(true, |shell| shell.subshell(start));
                 ending.output = None;
             }
             (shell.has_roamed, shell.unmatched) = (had_roamed, unmatched.clone());
             shell.live.truncate(live.len());
             shell.settings = settings;
+            if let Some(entry) = first_entry {
+                if !run.exports.is_empty() {
+                    shell.lend_variables_to_tasks(entry);
+                }
+                run.code.iter().for_each(|code| shell.search_code(code, entry));
+            }
             if hides_status {
                 ending.success.succeeded.clone_from(&state.succeeded);
             }
@@ -375,12 +400,12 @@ impl Shell {
         })
     }
 
-    fn start(&mut self, inner: &Inner, folders: &[String]) -> Ending {
+    fn start(&mut self, inner: &Inner, folders: &[String], input: &Value) -> Ending {
         if *self.state.folders != *folders {
             self.state.folders = folders.into();
         }
         match inner {
-            Inner::Program(argv) => self.program(argv, &None),
+            Inner::Program(argv) => self.program(argv, input),
             Inner::Line(line) => {
                 // Its words are new ones, even inside a guess.
                 let footing = std::mem::replace(&mut self.footing, Footing::Line);

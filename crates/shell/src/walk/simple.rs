@@ -9,7 +9,7 @@ use crate::head::Head;
 use crate::programs::{self, LiveVariable, table::List};
 use crate::report::Report;
 use crate::syntax::Part;
-use crate::word::{Argv, Value, Word, among, quoted};
+use crate::word::{ANY, Argv, Value, Word, among, quoted};
 use crate::{Access, Effect, Obstacle, paths};
 
 const MAX_VARIABLES: usize = 64;
@@ -26,6 +26,7 @@ impl Shell {
         let prefix = simple.prefix.iter().flat_map(|prefix| &prefix.0);
         let suffix = simple.suffix.iter().flat_map(|suffix| &suffix.0);
         let name = simple.word_or_name.as_ref().map(|name| name.value.as_str());
+        let first_entry = self.reports.len();
         let mut words = name.map(|name| self.expand(name, parts)).unwrap_or_default();
         let declares = name.is_some_and(|name| among("export local declare readonly", name));
         for item in suffix {
@@ -44,6 +45,10 @@ impl Shell {
             }
         }
 
+        if self.evaluates_setup(&words, first_entry) {
+            words.truncate(1);
+        }
+        let own_entry = self.reports.len();
         let (before, live) = (self.state.clone(), self.live.len());
         let settings =
             (!words.is_empty() && simple.prefix.is_some()).then(|| self.settings.clone());
@@ -81,6 +86,9 @@ impl Shell {
         if let Some(settings) = settings {
             self.settings = settings;
         }
+        if simple.prefix.is_some() {
+            self.lend_variables_to_tasks(own_entry);
+        }
         self.is_prepared |=
             name.is_some_and(|name| among("export unset declare set source .", name));
         if !list.is_empty() {
@@ -91,6 +99,26 @@ impl Shell {
             ending.output = None;
         }
         ending
+    }
+
+    /// Whether the words are `eval "$(mise activate bash)"` or its like, whose code is not shown.
+    fn evaluates_setup(&mut self, words: &[Word], first_entry: usize) -> bool {
+        let ([program, code], [printer]) = (words, &mut self.reports[first_entry..]) else {
+            return false;
+        };
+        let is_substitution = |text: &String| {
+            text.starts_with("$(") && text.ends_with(')') && !text.contains([';', '|', '<', '\n'])
+        };
+        let is_mild = |effect: &Effect| matches!(effect, Effect::Build | Effect::Secrets);
+        let is_setup = program.is("eval")
+            && code.text.chars().eq([ANY])
+            && code.written.as_ref().is_some_and(is_substitution)
+            && printer.prints_setup
+            && printer.command.effects.iter().all(is_mild);
+        if is_setup {
+            printer.command.effects = vec![Effect::Build];
+        }
+        is_setup
     }
 
     fn assignment(

@@ -57,7 +57,7 @@ fn is_open(case: &Case<'_>, part: &Part<'_>, command: &Command) -> bool {
         (Effect::Build, _) => trusts_project,
         (Effect::RunsCode | Effect::Install, _) => match command.runs {
             Some(Runs::InlineCode | Runs::Variable) => true,
-            Some(Runs::Script | Runs::DeclaredPackages) => trusts_project,
+            Some(_) => trusts_project,
             // With no word on what it runs, it changes a setting or another process.
             None => trusts_project && (part.has_effect(Effect::Install) || is_opaque(command)),
         },

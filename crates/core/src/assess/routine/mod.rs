@@ -6,6 +6,7 @@ mod installed;
 pub mod loss;
 pub mod output;
 mod scratch;
+pub mod tasks;
 
 use toolgate_shell::{Access, Effect};
 
