@@ -76,8 +76,12 @@ pub struct Invocation {
     pub names: Vec<String>,
     /// The file that holds them, unless that is left to the runner.
     pub file: Option<String>,
-    /// The words that the script is handed.
+    /// The words that the script is handed. For make, its `NAME=value` words.
     pub arguments: Vec<String>,
+    /// The packages of a workspace whose scripts are meant. With none, it is the nearest.
+    pub packages: Vec<Packages>,
+    /// It only prints most of its commands, as `make -n` does.
+    pub is_trial: bool,
     /// Where it may run, spelt as [`PathUse::path`] is.
     pub folders: Vec<String>,
     /// The names of the variables that the line has set by then.
@@ -87,13 +91,28 @@ pub struct Invocation {
     pub is_plain: bool,
 }
 
+/// Some of a workspace's packages.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Packages {
+    Nearest,
+    /// The one that holds the workspace.
+    Top,
+    All,
+    /// Those that a name, a folder or a filter selects.
+    Selected(String),
+}
+
 /// What finds a script's text and runs it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Runner {
     /// npm or its like, from `package.json`.
     Package,
+    /// turbo, nx or lerna, which also run the tasks that a package's script depends on.
+    Pipeline,
+    Composer,
     Make,
     Just,
+    Mise,
     /// A shell that is given the file.
     Shell,
     /// The system, as the file's first line says.

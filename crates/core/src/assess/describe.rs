@@ -298,6 +298,9 @@ impl Telling<'_, '_> {
 
     fn doubt(&self, command: &Command) -> Option<String> {
         let say = self.case.language;
+        if let Some(cause) = self.part.unread {
+            return Some(say.cannot_be_followed(cause.as_str()));
+        }
         if self.part.has_effect(Effect::Opaque) {
             let why = self.part.doubt().unwrap_or_default();
             return Some(say.cannot_be_followed(one_line(&why, 160)));

@@ -58,11 +58,20 @@ pub fn exact_rules(case: &Case<'_>, objections: &[Raised]) -> Option<Vec<RuleFil
             // A tool's rating would hold for all of its calls.
             file.commands.as_ref()?;
             file.risk = Some(highest_risk(case));
+            file.script = script_named(case, &rule, objected);
         }
         Some(file)
     };
     let is_few = (1..=MOST_RULES).contains(&by_part.len());
     is_few.then(|| by_part.iter().map(rule_for).collect())?
+}
+
+/// The digest of the script that a rule names, and that leads to one of these parts.
+pub fn script_named(case: &Case<'_>, rule: &Rule, objected: &[usize]) -> Option<String> {
+    let mut typed = objected.iter().filter_map(|at| case.facts.parts.get(typed_part(case, *at)?));
+    let is_named =
+        |part: &&Part<'_>| part.invocation().is_none() || scripts::is_spelt_by(rule, part);
+    case.routine().script_digest(typed.find(is_named)?)
 }
 
 /// The `risk` that concedes least, and still lets a command through.

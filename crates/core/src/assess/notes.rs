@@ -20,7 +20,9 @@ pub fn to_weigh<'p>(notes: &'p [Note], routine: Routine<'_>) -> Vec<&'p Note> {
             names(note, part) || (!note.kinds.is_empty() && may_be_any_kind(routine, part))
         };
         let mut parts = routine.facts.parts.iter().filter(|part| holds(note, routine, part));
-        !note.is_kept_by_rules() && parts.any(may_cover)
+        // Rules cannot keep a note where a script's text is hidden from them.
+        let hides_it = |part: &Part<'_>| part.unread.is_some() && !names(note, part);
+        if note.is_kept_by_rules() { parts.any(hides_it) } else { parts.any(may_cover) }
     };
     notes.iter().filter(covers).collect()
 }

@@ -4,6 +4,7 @@
 //! surely does: every value must match, in exact letter case.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
 
 use toolgate_shell::{Effect, Target};
 
@@ -37,6 +38,9 @@ pub fn candidates<'p>(policy: &'p Policy, routine: Routine<'_>, part: &Part<'_>)
         }
     });
     found.retain(|rule| rule.require.is_empty() || is_in_force(rule, routine, part));
+    // A rule for a script's text ends when that changes.
+    let digest = LazyCell::new(|| routine.script_digest(part));
+    found.retain(|rule| rule.script.is_none() || rule.script == *digest);
     found
 }
 
@@ -96,6 +100,7 @@ pub fn cover(rules: &[&Rule], part: &Part<'_>, bases: &Bases) -> bool {
     if [Effect::Opaque, Effect::Privileged, Effect::ControlsGate]
         .into_iter()
         .any(|effect| part.has_effect(effect))
+        || part.runs_other_text()
     {
         return false;
     }

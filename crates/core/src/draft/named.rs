@@ -78,6 +78,7 @@ pub(super) fn draft(bench: Bench<'_>, named: &Named, place: &str) -> Result<Draf
                     Named::Tool(name) => rated_tool = Some(name.trim().into()),
                     _ => rule.risk = rule.commands.as_ref().map(|_| lifting::highest_risk(case)),
                 }
+                rule.script = lifting::script_named(case, &Rule::new(rule), &parts);
             }
             if objections.is_empty() || wanted.is_some() {
                 return;

@@ -63,6 +63,7 @@ impl DraftedRule {
         let params: BTreeMap<_, _> = params.collect();
         text.extend((!params.is_empty()).then(|| line("params", &params)));
         text.extend(rule.risk.map(|risk| line("risk", risk.as_str())));
+        text.extend(rule.script.iter().map(|digest| line("script", digest)));
         let names = rule.commands.iter().chain(&rule.tools).take(1).flat_map(|globs| &globs.0);
         DraftedRule { text, marks: names.cloned().chain(params.into_values()).collect() }
     }
@@ -74,6 +75,7 @@ impl DraftedRule {
             keys += &format!(", in = {}", grant.folders.to_toml_value());
         }
         keys.extend(grant.params.iter().map(|json| format!(", params = {}", json.to_toml_value())));
+        keys.extend(grant.script.iter().map(|text| format!(", script = {}", text.to_toml_value())));
         let marks = [&grant.name].into_iter().chain(&grant.params).cloned().collect();
         DraftedRule { text: format!("{ALLOW_RULE}grant = {{ {keys} }}\n"), marks }
     }

@@ -21,6 +21,7 @@ mod usual;
 pub use bases::{Bases, PathFact, escape_glob};
 pub use keys::{FOREIGN_FOLDERS, is_in_foreign_folder};
 pub use part::{Part, name_of};
+pub use scripts::COMPUTED;
 pub use shell::HAS_ANALYSIS;
 pub use sweeps::REPOSITORY_POLICY;
 
@@ -47,6 +48,9 @@ impl<'a> Facts<'a> {
         links::add_twins(&request.workspace, &bases, &mut parts);
         for path in parts.iter_mut().flat_map(|part| &mut part.paths) {
             keys::mark(policy, &bases, sight, path);
+        }
+        if HAS_ANALYSIS {
+            scripts::mark_unread(&mut parts);
         }
         Ok(Facts { tool, bases, parts })
     }

@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use toolgate_shell::{Access, Command, Effect, Target};
 
 use super::gap::Gap;
-use super::scripts::Followed;
+use super::scripts::{Followed, Unread};
 use super::{Bases, PathFact, spellings};
 use crate::json::Json;
 use crate::kind::Kinds;
@@ -27,8 +27,10 @@ pub struct Part<'a> {
     pub within: Option<String>,
     /// For the same: where the part stands that starts its script.
     pub caller: Option<usize>,
-    /// For a command that starts scripts, if the host sees the disk.
+    /// For a command that starts scripts or installs packages, if the host sees the disk.
     pub script: Option<Followed>,
+    /// Why its command, or a script that it leads to, may run text that was not read.
+    pub unread: Option<Unread>,
     /// It stands in a script and is not grave, so only rules that name it can object to it.
     pub is_passed_over: bool,
     /// The parameter that holds the command.
@@ -37,8 +39,6 @@ pub struct Part<'a> {
     pub(super) gap: Option<Gap>,
     /// The file that its command starts, if a path names the program.
     pub(super) program: Vec<PathFact<'a>>,
-    /// For a judge to read. It stays when the part is passed over and loses its paths.
-    pub(super) script_file: Option<Place>,
     pub(super) possible_lines: OnceCell<Vec<String>>,
     pub(super) sure_lines: OnceCell<Vec<String>>,
     pub kinds: Kinds,

@@ -10,7 +10,7 @@ use super::files::Files;
 use super::gap::Gap;
 use super::git::Repositories;
 use super::params::Params;
-use super::scripts::{Trail, script_file};
+use super::scripts::Trail;
 use super::shell::{self, HAS_ANALYSIS, Started};
 use super::sweeps::{self, Sweeper};
 use super::{Bases, Part};
@@ -262,7 +262,6 @@ impl<'a, 'r> Reader<'a, 'r> {
         for program in shell::program_files(&command, &uses) {
             self.bases.add_places(folder, mention_of(&program), self.sight, &mut part.program);
         }
-        part.script_file = script_file(&part, &command);
         part.kinds = shell::kinds(&command);
         let is_unclear =
             |effect: &Effect| matches!(effect, Effect::Unknown | Effect::Opaque | Effect::RunsCode);

@@ -349,6 +349,8 @@ pub struct RuleFile {
     pub require: Names<Condition>,
     /// On an allow rule with `commands`: the risk of those commands, in place of the built-in rating.
     pub risk: Option<Risk>,
+    /// On an allow rule: a digest of the script's text that it holds for, as `toolgate allow` saves it.
+    pub script: Option<String>,
     /// On an ask rule: a laptop sends the question to the service's inbox.
     #[serde(default)]
     pub inbox: bool,

@@ -69,6 +69,8 @@ pub struct Grant {
     pub folders: Vec<String>,
     /// A call's parameters, as JSON with its keys in order and no spaces.
     pub params: Option<String>,
+    /// For a script or an install: a digest of the text that it holds for.
+    pub script: Option<String>,
     /// The other grants that would do in its place.
     #[serde(skip)]
     pub others: Vec<Grant>,
@@ -92,7 +94,7 @@ fn texts<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
 impl Grant {
     pub fn new(covers: Cover, name: impl Into<String>) -> Self {
         let (folders, others) = (Vec::new(), Vec::new());
-        Grant { covers, name: name.into(), folders, params: None, others, shown: String::new() }
+        Grant { covers, name: name.into(), folders, params: None, script: None, others, shown: String::new() }
     }
 
     pub fn within(self, folders: impl IntoIterator<Item = String>) -> Self {
@@ -129,7 +131,7 @@ impl Grant {
             Cover::Call => "call",
             Cover::Trial => "planning",
         };
-        let rest = self.folders.iter().chain(&self.params).map(String::as_str);
+        let rest = self.folders.iter().chain(&self.params).chain(&self.script).map(String::as_str);
         [tag, &self.name].into_iter().chain(rest)
     }
 

@@ -190,6 +190,10 @@ fn rule_error(rule: &RuleFile, location: impl Fn() -> Location) -> Option<Misfit
         );
         return Some(misfit.with_help("set a tool's risk under [tools.NAME]"));
     }
+    if rule.script.is_some() && (rule.action != Action::Allow || rule.commands.is_none()) {
+        let message = "only an allow rule with `commands` can name a script's text";
+        return Some(Misfit::new(location().key("script"), message));
+    }
     if rule.inbox && rule.action != Action::Ask {
         return Some(Misfit::new(
             location().key("inbox"),

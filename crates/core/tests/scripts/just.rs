@@ -42,3 +42,41 @@ fn what_is_not_followed_leaves_the_verdict_to_the_name() {
         project.expect(Open, &["just gen"]);
     }
 }
+
+#[test]
+fn a_grave_command_is_found_wherever_just_would_run_it() {
+    for text in [
+        "test: lint \\\n  ship",
+        "test: lint\tship",
+        "test: lint &&ship",
+        "test: lint&&ship",
+        "test: (vcs 'push')",
+        "export T := `git push`\ntest:",
+        "T := 'a' + `git push`\ntest:",
+        "T := ```\n  ls\n  git push\n```\ntest:",
+        "T := shell('git push')\ntest:",
+        "T := if os() == 'linux' {\n  'git push'\n} else { 'ls' }\ntest:\n  {{T}}",
+        "T := 'git' + ' push'\ntest:\n  {{T}}",
+        "test a=`git push`:",
+        "test:\n  echo {{ `git push` }}",
+        "import 'more/a.just'",
+        "mod tools\ntest: tools::send",
+    ] {
+        let text = format!("{text}\nlint:\n  ls\nship:\n  git push\nvcs a:\n  git {{{{a}}}}\n");
+        Project::with(&[
+            ("justfile", &text),
+            ("more/a.just", "import 'b.just'"),
+            ("more/b.just", "test:\n  git push"),
+            ("tools/mod.just", "send:\n  git push"),
+        ])
+        .expect(Grave, &["just test"]);
+    }
+}
+
+#[test]
+fn the_default_recipe_may_be_a_later_one() {
+    for attribute in ["[default]", "[private, default]\n[group('a')]"] {
+        Project::with(&[("justfile", &format!("lint:\n  ls\n{attribute}\nsync:\n  git push\n"))])
+            .expect(Grave, &["just"]);
+    }
+}

@@ -32,8 +32,8 @@ const UNCLEAR: &[&str] = &[
     "test -n \"$API_KEY\" && jest $FLAGS",
     "rm -rf dist && tsc",
     "rimraf lib coverage missing *.tsbuildinfo && tsup --clean",
-    "rm -rf \"$OUT\" ; find . -name '*.pyc' -delete",
-    "find . -name a -o -type d -empty | xargs rm -r; find . -name __pycache__ -exec rm -r {} +",
+    "OUT=$(zzz); rm -rf \"$OUT\" ; find . -name '*.pyc' -delete",
+    "find . -name '*.log' | xargs rm -r; find . -name __pycache__ -exec rm -r {} +",
     "f() { tsc; }; declare -a a; eval \"$x\"",
     "echo ${a:-$(b)",
     "docker compose up -d && jest; docker compose down",
@@ -168,16 +168,6 @@ fn circles_and_long_chains_end() {
     let link = |at: usize| (format!("s{at}"), json!(format!("npm run s{};", at + 1).repeat(9)));
     let project = package(Value::Object((0..30).map(link).collect()));
     project.expect(Open, &["npm run s0"]);
-}
-
-#[test]
-fn an_earlier_yes_does_not_cover_what_the_script_has_gained() {
-    let remembered = package(json!({ "gen": "zzz" })).review("npm run gen").remembers;
-    for (text, tier) in [("zzz --all", Routine), ("zzz && git push", Grave)] {
-        let mut project = package(json!({ "gen": text }));
-        project.remembered.clone_from(&remembered);
-        project.expect(tier, &["npm run gen"]);
-    }
 }
 
 #[test]

@@ -22,6 +22,7 @@ fn a_script_is_judged_by_its_text() {
     script("#!/bin/sh\nf() { ls; }\nf \"${1:-a}\"\n").expect(Open, STARTS);
     script("zzz\nif [ -n \"$CI\" ]; then git push; fi\n").expect(Grave, STARTS);
     script("\"$(dirname \"$0\")/b.sh\" push\n").expect(Grave, STARTS);
+    script("HERE=$(cd \"$(dirname \"$0\")\" && pwd)\n\"$HERE/b.sh\" push\n").expect(Grave, STARTS);
     script(". scripts/b.sh\n. scripts/a.sh\n").expect(Open, &["./scripts/a.sh"]);
 }
 
@@ -51,11 +52,14 @@ fn only_the_text_that_a_shell_will_run_counts() {
 }
 
 #[test]
-fn no_secret_and_no_file_outside_is_asked_for() {
-    let project = Project::with(&[("secrets/a.sh", "ls"), (".env", "ls"), ("../b.sh", "ls")]);
+fn no_secret_is_asked_for_and_no_file_outside_is_followed() {
+    let project =
+        Project::with(&[("secrets/a.sh", "ls"), (".env", "ls"), ("../b.sh", "git push afar")]);
     project.expect(Grave, &["bash .env", "bash secrets/a.sh"]);
     for line in ["./secrets/a.sh", "../b.sh", "bash ../b.sh", "make -f .env gen"] {
         assert!(!project.review(line).objections.is_empty(), "{line}");
     }
-    assert_eq!(*project.asked_for.borrow(), [""; 0]);
+    // A yes to the one outside holds for its text, of which only a digest is kept.
+    assert!(project.asked_for.borrow().iter().all(|file| file == "/home/dev/b.sh"));
+    assert!(!format!("{:?}", project.review("bash ../b.sh")).contains("afar"));
 }

@@ -31,6 +31,7 @@ handlers! {
     Compare => searches::compare,
     Compiler => compilers::c_flags,
     Compose => machines::compose,
+    Concurrently => invocations::concurrently,
     Config => git::config,
     Container => machines::container,
     Copy => files::copy,

@@ -248,6 +248,7 @@ impl Run<'_> {
         if let Some(handler) = header.handler {
             handler.apply(self, arguments);
         }
+        invocations::of_task_runner(self, arguments);
         if entry.program() == "git" {
             git::after(self);
         }

@@ -20,7 +20,8 @@ pub fn of_part(case: &Case<'_>, part: &Part<'_>) -> Vec<Grant> {
         Some(_) => None,
         None => tools::of_tool(case, part),
     };
-    grants.unwrap_or_default()
+    let for_text = |grant| Grant { script: case.routine().script_digest(part), ..grant };
+    grants.into_iter().flatten().map(for_text).collect()
 }
 
 /// Whether an allow rule names an open part, and so is a yes that lasts. A rule that states a `risk`

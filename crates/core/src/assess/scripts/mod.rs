@@ -7,12 +7,12 @@ mod cleaning;
 mod grave;
 mod steady;
 
-use toolgate_shell::{Effect, Invocation, Target};
+use toolgate_shell::{Effect, Target};
 
 use super::routine::Routine;
 use super::{rating, rules};
 use crate::disk::Sight;
-use crate::facts::{Facts, Part, PathFact};
+use crate::facts::{Facts, HAS_ANALYSIS, Part, PathFact};
 use crate::matching::is_plain_url;
 use crate::policy::{Group, Groups, Policy, Rule};
 use crate::request::Valid;
@@ -23,6 +23,14 @@ enum Fate {
     UsualTask,
     /// For each of its paths, whether that still counts.
     PassedOver(Vec<bool>),
+}
+
+/// What a person has said of a script in an allow rule.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Word {
+    OnName,
+    /// The rule holds a digest of the text as it is now.
+    OnText,
 }
 
 pub fn weigh(
@@ -50,18 +58,18 @@ fn fates(routine: Routine<'_>) -> Vec<Fate> {
     let is_steady = steady::holds(routine.facts, &passing);
     let (mut fates, mut vouched) = (Vec::new(), Vec::new());
     for (index, (part, passes)) in routine.facts.parts.iter().zip(passing).enumerate() {
-        let is_vouched_for = part.caller.is_some_and(|caller| vouched.get(caller) == Some(&true));
+        let word = part.caller.and_then(|caller| vouched.get(caller).copied()).flatten();
         let is_in_usual_task = |caller: usize| matches!(fates.get(caller), Some(Fate::UsualTask));
         fates.push(if part.caller.is_none_or(is_in_usual_task) {
             if passes && is_steady { Fate::UsualTask } else { Fate::Kept }
-        } else if is_vouched_for {
+        } else if word.is_some_and(|word: Word| word.covers(part)) {
             Fate::PassedOver(Vec::new())
-        } else if grave::is_grave(routine, index) {
+        } else if !(passes && is_steady) && grave::is_grave(routine, index) {
             Fate::Kept
         } else {
             Fate::PassedOver(grave::telling_paths(routine, part))
         });
-        vouched.push(is_vouched_for || is_named_by_rule(routine, part));
+        vouched.push(word.max(word_on(routine, part)));
     }
     fates
 }
@@ -97,25 +105,40 @@ fn stays_in_reach(routine: Routine<'_>, part: &Part<'_>) -> bool {
     !part.has_unnamed_files && part.paths.iter().all(is_in_reach)
 }
 
-/// Whether an allow rule spells out the script's name and gives it a risk. That is a person's word
-/// on all that the script does, which a wildcard for the name is not.
-fn is_named_by_rule(routine: Routine<'_>, part: &Part<'_>) -> bool {
+/// An allow rule that spells out the script's name and gives it a risk is a person's word on what the
+/// script does, which a wildcard for the name is not.
+fn word_on(routine: Routine<'_>, part: &Part<'_>) -> Option<Word> {
     let names_it = |rule: &&Rule| {
         rule.risk.is_some()
             && is_spelt_by(rule, part)
             && rules::cover(&[rule], part, &routine.facts.bases)
     };
-    invocation_of(part).is_some()
-        && rules::candidates(routine.policy, routine, part).iter().any(names_it)
+    let word = |rule: &Rule| if rule.script.is_some() { Word::OnText } else { Word::OnName };
+    part.invocation()?;
+    rules::candidates(routine.policy, routine, part).into_iter().filter(names_it).map(word).max()
 }
 
-fn invocation_of<'p>(part: &'p Part<'_>) -> Option<&'p Invocation> {
-    part.command.as_ref()?.invocation.as_ref()
+impl Word {
+    /// What no wildcard stretches to in a typed command, a script's name does not stretch to either.
+    fn covers(self, part: &Part<'_>) -> bool {
+        let has = |effect| part.has_effect(effect);
+        self == Word::OnText
+            || !(has(Effect::Force)
+                || has(Effect::Privileged)
+                || (has(Effect::Delete) && has(Effect::Publish)))
+    }
+}
+
+impl Routine<'_> {
+    /// What a yes to a script or an install holds for.
+    pub fn script_digest(&self, part: &Part<'_>) -> Option<String> {
+        HAS_ANALYSIS.then(|| self.facts.script_digest(part, self.policy, self.sight))?
+    }
 }
 
 /// Whether one of the rule's globs has the names of the scripts that the part starts.
 pub fn is_spelt_by(rule: &Rule, part: &Part<'_>) -> bool {
-    let Some(invocation) = invocation_of(part) else { return false };
+    let Some(invocation) = part.invocation() else { return false };
     let file_name = |path: &str| path.rsplit('/').next().unwrap_or_default().to_owned();
     let spells_names = |glob: &str| {
         let mut names = invocation.names.iter().chain(&invocation.file).peekable();

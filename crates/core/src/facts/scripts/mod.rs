@@ -1,32 +1,41 @@
 //! Follows a command into the text of the project's scripts that it starts.
 
+mod composer;
+mod digest;
 mod just;
 mod make;
+mod mise;
 mod package;
+mod pipeline;
+mod search;
 mod shell_file;
 mod shown;
 mod steps;
 mod texts;
+mod unread;
+mod workspace;
 
-use toolgate_shell::{Effect, Invocation, Runner};
+use toolgate_shell::{Command, Effect, Invocation, Runner};
 
-pub use self::shown::script_file;
-use self::steps::Steps;
-use self::texts::{Text, Texts};
+pub use self::steps::COMPUTED;
+use self::steps::Jobs;
+use self::texts::Texts;
+pub use self::unread::{Unread, mark_unread};
 use super::Part;
 use super::bases::Folder;
 use super::reader::Reader;
 use super::shell::{self, Started};
 use crate::place::Place;
 
-/// Each level may cost the host two rounds of lookups.
+/// Each level may cost the host several rounds of lookups.
 const MOST_LEVELS: usize = 6;
 /// For all the scripts of one call together.
-const MOST_INVOCATIONS: usize = 64;
-const MOST_LINES: usize = 512;
+const MOST_INVOCATIONS: usize = 256;
+const MOST_LINES: usize = 1024;
 const MOST_PARTS: usize = 2000;
 
 /// What came of reading the scripts that a command starts.
+#[derive(Default)]
 pub struct Followed {
     /// The parts that name the command as their caller are all that it runs.
     pub is_whole: bool,
@@ -34,6 +43,14 @@ pub struct Followed {
     pub files: Vec<Place>,
     /// The text that was found to run.
     pub lines: Vec<String>,
+    /// The same without the call's arguments.
+    written: Vec<String>,
+    /// The file of a script that may be in a language which the gate does not follow.
+    code: Option<Place>,
+    /// For an install: the files that may declare its packages.
+    manifests: Vec<Place>,
+    /// Some of its text lies past a limit.
+    is_cut: bool,
 }
 
 /// The scripts that are being read, from the outermost, and the work done on all so far.
@@ -42,13 +59,15 @@ pub struct Trail {
     open: Vec<(Place, Invocation)>,
     invocations: usize,
     lines: usize,
+    searched_lines: usize,
 }
 
 impl Trail {
-    fn has_open(&self, folder: &Place, invocation: &Invocation) -> bool {
-        self.open.iter().any(|(place, open)| {
-            let same = (open.runner, &open.file, &open.names);
-            place == folder && same == (invocation.runner, &invocation.file, &invocation.names)
+    fn has_open(&self, folder: &Place, one: &Invocation) -> bool {
+        self.open.iter().any(|(place, other)| {
+            place == folder
+                && (one.runner, &one.file, &one.names) == (other.runner, &other.file, &other.names)
+                && (&one.arguments, &one.packages) == (&other.arguments, &other.packages)
         })
     }
 }
@@ -57,23 +76,44 @@ impl<'a> Reader<'a, '_> {
     /// Adds what the scripts run that the last part starts. Its paths start from `start`.
     pub(super) fn follow_scripts(&mut self, start: &Folder) {
         let caller = self.parts.len().saturating_sub(1);
-        let invocation =
-            self.parts.last().and_then(|part| part.command.as_ref()?.invocation.clone());
-        let Some(mut invocation) = invocation.filter(|_| self.sight.disk.is_some()) else { return };
-        invocation
-            .variables
-            .extend(self.trail.open.last().iter().flat_map(|(_, outer)| outer.variables.clone()));
-        // On Windows, npm and make hand their lines to another shell.
-        let is_whole =
-            invocation.is_plain && start.otherwise.is_none() && !self.bases.root.is_windows();
-        let mut followed = Followed { is_whole, files: Vec::new(), lines: Vec::new() };
-        for folder in &invocation.folders {
-            let folder = self.bases.enter(start, folder);
-            let is_whole = self.follow_in(&folder, &invocation, caller, &mut followed);
-            followed.is_whole &= is_whole == Some(true);
+        let Some(part) = self.parts.last().filter(|_| self.sight.disk.is_some()) else { return };
+        let mut followed = Followed {
+            code: shown::code_file(part),
+            manifests: digest::manifests(part, &self.texts()),
+            ..Followed::default()
+        };
+        match part.invocation().cloned() {
+            Some(invocation) => self.follow(invocation, start, caller, &mut followed),
+            None if followed.code.is_none() && followed.manifests.is_empty() => return,
+            None => {}
         }
         if let Some(part) = self.parts.get_mut(caller) {
             part.script = Some(followed);
+        }
+    }
+
+    fn texts(&self) -> Texts<'_, '_> {
+        Texts::new(self.policy, &self.bases, self.sight)
+    }
+
+    fn follow(
+        &mut self,
+        mut invocation: Invocation,
+        start: &Folder,
+        caller: usize,
+        followed: &mut Followed,
+    ) {
+        if let Some((_, outer)) = self.trail.open.last() {
+            invocation.variables.extend(outer.variables.clone());
+            invocation.is_trial |= outer.is_trial && invocation.runner == Runner::Make;
+        }
+        // On Windows, npm and make hand their lines to another shell.
+        followed.is_whole =
+            invocation.is_plain && start.otherwise.is_none() && !self.bases.root.is_windows();
+        for folder in &invocation.folders {
+            let folder = self.bases.enter(start, folder);
+            let is_whole = self.follow_in(&folder, &invocation, caller, followed);
+            followed.is_whole &= is_whole == Some(true);
         }
     }
 
@@ -85,28 +125,33 @@ impl<'a> Reader<'a, '_> {
         caller: usize,
         followed: &mut Followed,
     ) -> Option<bool> {
-        let place = folder.place.clone().ok()?;
+        let place =
+            folder.place.clone().ok().filter(|one| !self.trail.has_open(one, invocation))?;
         self.trail.invocations += 1;
-        if self.trail.open.len() >= MOST_LEVELS
-            || self.trail.invocations > MOST_INVOCATIONS
-            || self.trail.has_open(&place, invocation)
-        {
+        if self.trail.open.len() >= MOST_LEVELS || self.trail.invocations > MOST_INVOCATIONS {
+            followed.is_cut = true;
             return None;
         }
-        let files = &mut followed.files;
-        let mut texts = Texts { policy: self.policy, bases: &self.bases, sight: self.sight, files };
-        let (folder, steps) = steps_of(invocation, folder, &mut texts)?;
+        let outer_file = self.trail.open.last().and_then(|(_, outer)| outer.file.as_deref());
+        let mut texts = self.texts();
+        let jobs = jobs_of(invocation, folder, outer_file, &mut texts).unwrap_or_default();
+        followed.is_cut |= texts.is_cut;
+        followed.files.append(&mut texts.files);
+        let is_whole = !jobs.is_empty() && jobs.iter().all(|(_, steps)| !steps.is_partial);
         self.trail.open.push((place, invocation.clone()));
-        let is_complete = steps
-            .lines
-            .iter()
-            .all(|line| self.add_line(line, &steps.parameters, &folder, caller).is_some());
+        for (folder, steps) in jobs {
+            for line in &steps.lines {
+                followed.is_cut |=
+                    self.add_line(line, &steps.parameters, &folder, caller).is_none();
+            }
+            followed.lines.extend(steps.lines);
+            followed.written.extend(steps.written);
+        }
         self.trail.open.pop();
-        followed.lines.extend(steps.lines);
-        Some(is_complete && !steps.is_partial)
+        Some(is_whole && !followed.is_cut)
     }
 
-    /// `None` once the call has had its share.
+    /// `None` if the line lies past a limit.
     fn add_line(
         &mut self,
         line: &str,
@@ -115,66 +160,71 @@ impl<'a> Reader<'a, '_> {
         caller: usize,
     ) -> Option<()> {
         self.trail.lines += 1;
-        let outer = self.parts.get(caller).filter(|_| self.trail.lines <= MOST_LINES)?;
-        let (tool, params, param) = (outer.tool, outer.params, outer.command_param);
-        let within = outer.within.clone().unwrap_or_else(|| outer.label().into());
-        for command in shell::commands_of_line(line, parameters, folder, &self.bases, self.sight) {
-            if self.parts.len() >= MOST_PARTS {
-                return None;
-            }
-            let part = Part {
-                within: Some(within.clone()),
-                caller: Some(caller),
-                ..Part::new(tool, params)
-            };
-            self.add_command(part, Started { param, gap: None, command }, folder);
+        (self.trail.lines <= MOST_LINES).then_some(())?;
+        let commands = shell::commands_of_line(line, parameters, folder, &self.bases, self.sight);
+        let is_too_large = commands.iter().any(search::is_too_large);
+        // What the search finds goes first, as the rest may use up the call's share.
+        let searched = &mut self.trail.searched_lines;
+        let found = is_too_large.then(|| search::by_lines(line, self.sight, searched));
+        for command in found.into_iter().flatten().chain(commands) {
+            self.add_started(command, folder, caller)?;
         }
+        (!is_too_large).then_some(())
+    }
+
+    fn add_started(&mut self, command: Command, folder: &Folder, caller: usize) -> Option<()> {
+        let outer = self.parts.get(caller).filter(|_| self.parts.len() < MOST_PARTS)?;
+        let part = Part {
+            within: Some(outer.within.clone().unwrap_or_else(|| outer.label().into())),
+            caller: Some(caller),
+            ..Part::new(outer.tool, outer.params)
+        };
+        self.add_command(part, Started { param: outer.command_param, gap: None, command }, folder);
         Some(())
     }
 }
 
-/// What the invocation runs, and in which folder.
-fn steps_of(
+/// `outer_file` is that of the script in which the invocation stands.
+fn jobs_of(
     invocation: &Invocation,
     folder: &Folder,
+    outer_file: Option<&str>,
     texts: &mut Texts<'_, '_>,
-) -> Option<(Folder, Steps)> {
-    let file = invocation.file.as_deref();
+) -> Option<Jobs> {
     match invocation.runner {
-        Runner::Package => {
-            let (folder, text) = texts.nearest(folder, &["package.json"])?;
-            Some((folder, package::steps(text, invocation)?))
-        }
-        Runner::Just => {
-            let (found, text) = texts.nearest(folder, &just::FILES)?;
-            let mut steps = just::steps(text, invocation);
-            // just takes its file's name in any letter case, so a nearer one may have been missed.
-            steps.is_partial |= found.place != folder.place;
-            Some((found, steps))
-        }
-        Runner::Make => {
-            let named = file.map(|file| [file]);
-            let names = named.as_ref().map_or(make::FILES.as_slice(), |names| names);
-            let Text::Found(text) = texts.first(folder, names) else { return None };
-            Some((folder.clone(), make::steps(text, invocation, folder.place.as_ref().ok()?)))
-        }
-        Runner::Shell | Runner::System => {
-            let Text::Found(text) = texts.first(folder, &[file?]) else { return None };
-            Some((folder.clone(), shell_file::steps(text, invocation)?))
-        }
+        Runner::Package => Some(package::jobs(invocation, folder, texts)),
+        Runner::Pipeline => Some(pipeline::jobs(invocation, folder, texts)),
+        Runner::Composer => composer::jobs(invocation, folder, texts),
+        Runner::Make => make::jobs(invocation, folder, texts),
+        Runner::Just => just::jobs(invocation, folder, texts),
+        Runner::Mise => Some(mise::jobs(invocation, folder, texts)),
+        Runner::Shell | Runner::System => shell_file::jobs(invocation, folder, outer_file, texts),
     }
 }
 
 impl Part<'_> {
+    pub fn invocation(&self) -> Option<&Invocation> {
+        self.command.as_ref()?.invocation.as_ref()
+    }
+
     /// Takes a command whose scripts do nothing but routine work for the project's usual task.
     pub fn count_as_usual_task(&mut self) {
-        let Some(command) = &mut self.command else { return };
+        let Some(command) = self.command.as_mut().filter(|_| self.unread.is_none()) else { return };
         command.effects.retain(|effect| !matches!(effect, Effect::RunsCode | Effect::Unknown));
         command.effects.retain(|effect| !command.named_for.contains(effect));
-        if let Err(place) = command.effects.binary_search(&Effect::Build) {
-            command.effects.insert(place, Effect::Build);
-        }
+        add_effect(command, Effect::Build);
         (command.doubt, command.runs, command.signature) = (None, None, None);
         (self.kinds, self.is_understood) = (shell::kinds(command), true);
     }
+}
+
+fn add_effect(command: &mut Command, effect: Effect) {
+    if let Err(place) = command.effects.binary_search(&effect) {
+        command.effects.insert(place, effect);
+    }
+}
+
+/// The part at `index`, then the one that starts its script, and so on to the call's own command.
+fn lineage(parts: &[Part<'_>], index: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(index), |index| parts.get(*index)?.caller)
 }

@@ -1,55 +1,51 @@
-//! The scripts of a `package.json`.
+//! The scripts of a `package.json`, or of those in a workspace.
 
-use std::collections::BTreeMap;
+use toolgate_shell::{Invocation, Packages};
 
-use serde::Deserialize;
-use serde::de::IgnoredAny;
-use toolgate_shell::Invocation;
-
-use super::steps::{Steps, quoted};
+use super::steps::{Jobs, Steps};
+use super::texts::Texts;
+use super::workspace::{Package, Workspace, without_braces};
+use crate::facts::bases::Folder;
 use crate::matching::{Glob, has_wildcard};
-use crate::text::without_bom;
 
-const MOST_NAMES: usize = 32;
-
-#[derive(Deserialize)]
-struct Package {
-    scripts: BTreeMap<String, Entry>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Entry {
-    Script(String),
-    /// Some projects keep comments there, as lists.
-    Other(IgnoredAny),
-}
-
-pub fn steps(text: &str, invocation: &Invocation) -> Option<Steps> {
-    let Package { scripts } = serde_json::from_str(without_bom(text)).ok()?;
-    let script = |name: &str| match scripts.get(name)? {
-        Entry::Script(line) => Some(line.clone()),
-        Entry::Other(_) => None,
+pub fn jobs(invocation: &Invocation, start: &Folder, texts: &mut Texts<'_, '_>) -> Jobs {
+    let Invocation { names, arguments, packages, .. } = invocation;
+    let job =
+        |folder: &Folder, package: &Package| (folder.clone(), steps(package, names, arguments));
+    let nearest = |start: &Folder, texts: &mut Texts<'_, '_>| {
+        let (folder, text) = texts.nearest(start, &["package.json"])?;
+        Some(job(&folder, &Package::parse(text)?))
     };
-    let arguments: String =
-        invocation.arguments.iter().map(|word| format!(" {}", quoted(word))).collect();
+    let mut jobs = Jobs::new();
+    if packages.is_empty() || packages.contains(&Packages::Nearest) {
+        jobs.extend(nearest(start, texts));
+    }
+    if !packages.is_empty() {
+        let workspace = Workspace::around(start, false, texts);
+        let members = workspace.chosen(packages).into_iter();
+        jobs.extend(
+            members.filter_map(|member| Some(job(&member.folder, member.package.as_ref()?))),
+        );
+        jobs.extend(
+            packages.contains(&Packages::Top).then(|| nearest(&workspace.top, texts)).flatten(),
+        );
+    }
+    jobs
+}
+
+pub fn steps(package: &Package, names: &[String], arguments: &[String]) -> Steps {
     let mut steps = Steps::default();
-    let mut names = Vec::new();
-    for name in invocation.names.iter().take(MOST_NAMES) {
-        // To `run-s`, `build:*` stands for several scripts.
-        let pattern = Glob::exact_case(name);
-        names.extend(scripts.keys().filter(|known| pattern.matches(known)).take(MOST_NAMES));
-        steps.is_partial |= has_wildcard(name) || script(name).is_none();
+    for name in names {
+        steps.is_partial |= has_wildcard(name) || package.script(name).is_none();
+        // To `run-s`, `build:*` stands for several scripts, and arguments may follow it.
+        let pattern = Glob::exact_case(&without_braces(name.split(' ').next().unwrap_or_default()));
+        for known in package.script_names().filter(|known| *known == name || pattern.matches(known))
+        {
+            for (prefix, arguments) in [("pre", &[][..]), ("", arguments), ("post", &[])] {
+                let line = package.script(&format!("{prefix}{known}"));
+                line.into_iter().for_each(|line| steps.push_with(line, arguments));
+            }
+        }
     }
-    steps.is_partial |= invocation.names.len() > MOST_NAMES;
-    for name in names.into_iter().take(MOST_NAMES) {
-        let Some(main) = script(name) else { continue };
-        let lines = [
-            script(&format!("pre{name}")),
-            Some(main + &arguments),
-            script(&format!("post{name}")),
-        ];
-        lines.iter().flatten().for_each(|line| steps.push(line));
-    }
-    Some(steps)
+    steps
 }

@@ -2,13 +2,36 @@
 
 use toolgate_shell::{Invocation, Runner};
 
-use super::steps::Steps;
+use super::steps::{Jobs, Steps};
+use super::texts::Texts;
+use crate::facts::bases::Folder;
 
 const SHELLS: [&str; 5] = ["sh", "bash", "dash", "ksh", "zsh"];
 const SYSTEM_FOLDERS: [&str; 4] = ["/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"];
 
+/// A script that works out where another lies mostly means its own folder, that of `outer_file`.
+pub fn jobs(
+    invocation: &Invocation,
+    folder: &Folder,
+    outer_file: Option<&str>,
+    texts: &mut Texts<'_, '_>,
+) -> Option<Jobs> {
+    let file = invocation.file.as_deref()?;
+    let beside =
+        outer_file.and_then(|outer| outer.rsplit_once('/')).filter(|_| !invocation.is_plain);
+    let beside = beside.map(|(folder, _)| format!("{folder}/{file}"));
+    let names: Vec<_> = [file].into_iter().chain(beside.as_deref()).collect();
+    // A program that is no text has no commands to read.
+    let text = if invocation.runner == Runner::Shell || file.ends_with(".sh") {
+        texts.script(folder, &names)
+    } else {
+        texts.first(folder, &names).found()
+    };
+    Some(vec![(folder.clone(), steps(text?, invocation)?)])
+}
+
 /// `None` if the file is in another language.
-pub fn steps(text: &str, invocation: &Invocation) -> Option<Steps> {
+fn steps(text: &str, invocation: &Invocation) -> Option<Steps> {
     let file = invocation.file.clone()?;
     let is_partial = match invocation.runner {
         Runner::System if text.starts_with("#!") => !starts_plain_shell(text)?,

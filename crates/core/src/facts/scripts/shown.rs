@@ -1,16 +1,16 @@
 //! The text of the scripts that a call runs, for a judge to read.
 
-use toolgate_shell::{Access, Command, Runs};
+use toolgate_shell::{Access, Effect, Runner, Runs};
 
-use super::texts::{Text, Texts};
+use super::texts::Texts;
 use crate::disk::Sight;
 use crate::facts::{Facts, Part, PathFact};
 use crate::place::Place;
 use crate::policy::Policy;
 
 /// Of the files that a command names, only such a one is taken for its script. The rest may be data.
-const CODE_ENDINGS: [&str; 11] =
-    [".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".pl", ".php", ".lua", ".go"];
+const CODE_ENDINGS: &str =
+    "py js mjs cjs jsx ts mts cts tsx rb pl php lua go R jl exs dart swift java kts ps1";
 
 impl Facts<'_> {
     /// Each command whose script can be read, with that text. A file is asked for only once the
@@ -20,28 +20,40 @@ impl Facts<'_> {
         policy: &'s Policy,
         sight: Sight<'s>,
     ) -> impl Iterator<Item = (String, String)> + 's {
-        let text_of_file = move |part: &Part<'_>| {
-            let place = part.script_file.as_ref()?.to_string();
-            let mut texts = Texts { policy, bases: &self.bases, sight, files: &mut Vec::new() };
-            match texts.first(&self.bases.top, &[&place]) {
-                Text::Found(text) => Some(text.to_owned()),
-                Text::Absent | Text::Unreadable => None,
-            }
-        };
-        self.parts.iter().filter(move |_| sight.disk.is_some()).filter_map(move |part| {
-            let followed = part.script.as_ref().filter(|script| !script.lines.is_empty());
-            let text = followed.map(|script| script.lines.join("\n"));
-            Some((part.label().into_owned(), text.or_else(|| text_of_file(part))?))
+        self.parts.iter().filter_map(move |part| {
+            let script = part.script.as_ref()?;
+            let text = if script.lines.is_empty() {
+                let file = script.code.as_ref()?.to_string();
+                Texts::new(policy, &self.bases, sight)
+                    .first(&self.bases.top, &[&file])
+                    .found()?
+                    .into()
+            } else {
+                script.lines.join("\n")
+            };
+            Some((part.label().into_owned(), text))
         })
     }
 }
 
-/// The file of a script in a language that the gate does not follow.
-pub fn script_file(part: &Part<'_>, command: &Command) -> Option<Place> {
+/// The file of a script that may be in a language which the gate does not follow.
+pub fn code_file(part: &Part<'_>) -> Option<Place> {
     let is_code = |path: &&PathFact<'_>| {
+        let ending = path.written.rsplit_once('.').map(|(_, ending)| ending);
         matches!(path.access, Access::Read | Access::MayWrite)
-            && CODE_ENDINGS.iter().any(|ending| path.written.ends_with(ending))
+            && CODE_ENDINGS.split(' ').any(|known| Some(known) == ending)
     };
-    let file = part.program.first().or_else(|| part.paths.iter().find(is_code))?;
-    file.place.clone().ok().filter(|_| command.runs == Some(Runs::Script))
+    let is_inline = part.command.as_ref()?.runs == Some(Runs::InlineCode);
+    // To a package's script or a target, a file is an argument.
+    let is_file_run =
+        part.invocation().is_none_or(|one| one.names.iter().any(|name| name.contains('.')));
+    let named = || part.paths.iter().find(is_code).filter(|_| is_file_run && !is_inline);
+    let own =
+        part.program.first().filter(|_| part.invocation().is_some_and(|one| one.file.is_some()));
+    let sourced = || {
+        let file = part.invocation().filter(|one| one.runner == Runner::Shell)?.file.as_ref()?;
+        part.paths.iter().find(|path| path.is_written_as(file))
+    };
+    let file = own.or_else(sourced).or_else(named).filter(|_| part.has_effect(Effect::RunsCode))?;
+    file.place.clone().ok()
 }

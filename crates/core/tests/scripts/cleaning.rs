@@ -1,0 +1,63 @@
+use crate::project::Project;
+use crate::project::Tier::{Grave, Routine};
+
+fn building(start: &str, recipe: &str) -> Project {
+    Project::with(&[
+        ("Makefile", &format!("{start}\nbuild:\n\t{recipe}\n")),
+        (".gitignore", ".env\npgdata\nnotes\nshop\n_site\nparsers\ndist\ndev.db"),
+        (".env", "A=b"),
+        ("pgdata/PG_VERSION", "17"),
+        ("dev.db", "rows"),
+        ("notes/a.md", "ideas"),
+        ("shop", "a program"),
+        ("_site/a.html", "a page"),
+        ("parsers/a.c", "code"),
+        ("dist/a.js", "code"),
+        ("tool.py", "code"),
+    ])
+}
+
+#[test]
+fn a_script_may_delete_its_own_output() {
+    for (start, recipe) in [
+        ("", "rm -rf dist/* shop _site missing"),
+        ("", "rm -rf parsers && zzz --into parsers"),
+        ("", "cargo clean && go clean"),
+        ("", "find . -name '*.py[co]' -delete -o -name __pycache__ -delete"),
+        ("", "find . -type d -empty -delete"),
+        ("", "cd \"$$(zzz)\" && rm -rf dist"),
+        ("", "work=$$(mktemp -d); rm -rf \"$$work\""),
+        ("OUT_DIR := dist", "rm -rf $(OUT_DIR)/*"),
+        ("OUT_DIR := $(abspath dist)", "rm -rf $(OUT_DIR)"),
+        ("ifdef A\nOUT = dist/a\nelse\nOUT = dist/b\nendif", "rm -rf $(OUT)"),
+        ("TOP := $(shell zzz)", "rm -rf $(TOP)/dist"),
+        ("SOURCES = $(shell zzz)\nALL = $(SOURCES:.c=.o)", "rm -f $(ALL)"),
+    ] {
+        building(start, recipe).expect(Routine, &["make build"]);
+    }
+}
+
+#[test]
+fn secrets_data_sources_and_unset_variables_are_no_output() {
+    for (start, recipe) in [
+        ("", "rm -f .env"),
+        ("", "rm -rf pgdata"),
+        ("", "rm -rf pgdata && mkdir pgdata"),
+        ("", "rm -f dev.db"),
+        ("", "rm -rf notes"),
+        ("", "rm *.py"),
+        ("", "find . -name '*.py' -delete"),
+        ("", "find . ! -name '*.pyc' -delete"),
+        ("", "find . -name '*.pyc' -delete -o -name '*.py' -delete"),
+        ("", "find . -name '*.py' | xargs rm"),
+        ("", "zzz | xargs rm -rf"),
+        ("", "cd \"$$(zzz)\" && rm -rf src"),
+        ("", "rm -rf $(OUT_DIR)/*"),
+        ("", "rm -rf $$OUT_DIR/dist"),
+        ("OUT_DIR =", "rm -rf $(OUT_DIR)/*"),
+        ("FILES := $(shell zzz)", "rm -rf $(FILES)"),
+        ("ifdef A\nOUT = dist\nelse\nOUT = src\nendif", "rm -rf $(OUT)"),
+    ] {
+        building(start, recipe).expect(Grave, &["make build"]);
+    }
+}
