@@ -16,6 +16,18 @@ use crate::reply::{Reply, word_for};
 const SKILL_CANNOT_ASK: &str = "This needs the user, who cannot be asked about a skill's inline command. \
                                 Run it with the shell tool, where they can.";
 
+/// What Claude Code wraps a prompt in that another session, an agent, a task or a channel has sent.
+const TAGS_OF_OTHERS: [&str; 8] = [
+    "task-notification",
+    "cross-session-message",
+    "teammate-message",
+    "agent-message",
+    "channel",
+    "relay",
+    "wake",
+    "system-note",
+];
+
 pub struct ClaudeCode;
 
 /// The fields by which a command that has not failed shows that it has not succeeded either.
@@ -66,12 +78,12 @@ impl Protocol for ClaudeCode {
         (moment == Moment::BeforeSkillCommand).then_some(SKILL_CANNOT_ASK)
     }
 
-    /// Claude Code does not always send a `source`. A task's notification then shows by its tag.
+    /// Claude Code does not always send a `source`. Another's text then shows by its tag.
     fn is_from_user(&self, event: &Event<'_>) -> bool {
         event.agent_id.is_none()
             && match event.source.as_deref() {
                 Some(source) => matches!(source, "user" | "sdk"),
-                None => !event.prompt_text().trim_start().starts_with("<task-notification>"),
+                None => !has_tag_of_others(event.prompt_text()),
             }
     }
 
@@ -102,4 +114,11 @@ impl Protocol for ClaudeCode {
         let name = if is_skill { "PreSkillShellCommand" } else { "PreToolUse" };
         Reply::permission_decision(name, word_for(stance), reason)
     }
+}
+
+/// A line of Claude Code's own may stand before the tag.
+fn has_tag_of_others(prompt: &str) -> bool {
+    let mut tags =
+        prompt.split('<').skip(1).filter_map(|rest| rest.split(['>', ' ', '\t', '\n']).next());
+    tags.any(|tag| TAGS_OF_OTHERS.contains(&tag))
 }

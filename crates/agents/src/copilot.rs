@@ -38,12 +38,15 @@ const FIELDS: [(&str, &str); 7] = [
 ];
 
 /// Copilot's tools, by the names that policies know.
-const TOOLS: [(&str, &str); 21] = [
+const TOOLS: &[(&str, &str)] = &[
     ("bash", SHELL),
     ("powershell", "PowerShell"),
     ("read_bash", "BashOutput"),
     ("list_bash", "BashOutput"),
     ("stop_bash", "KillShell"),
+    ("read_powershell", "BashOutput"),
+    ("list_powershell", "BashOutput"),
+    ("stop_powershell", "KillShell"),
     ("view", "Read"),
     ("create", "Write"),
     ("edit", "Edit"),
@@ -57,6 +60,7 @@ const TOOLS: [(&str, &str); 21] = [
     ("list_agents", "ListAgents"),
     ("write_agent", "SendMessage"),
     ("skill", "Skill"),
+    ("tool_search_tool", "ToolSearch"),
     ("report_intent", "TodoWrite"),
     ("update_todo", "TodoWrite"),
     // It keeps the session's to-do list, and Copilot lets it reach no file.
@@ -69,6 +73,16 @@ pub struct Copilot;
 struct ToolResult {
     #[serde(rename = "textResultForLlm", alias = "text_result_for_llm")]
     text: Prose,
+}
+
+/// For some models, one tool does the work of three, and its `command` says which.
+fn tool_of(event: &Fields) -> String {
+    let tool = event.text("tool_name").unwrap_or_default();
+    if tool != "str_replace_editor" {
+        return tool;
+    }
+    let command = event.get::<Fields>("tool_input").and_then(|input| input.text("command"));
+    command.filter(|name| name == "view" || name == "create").unwrap_or_else(|| "edit".into())
 }
 
 /// A command's output, and its exit code if it has ended.
@@ -114,7 +128,7 @@ impl Protocol for Copilot {
         let mut event = Fields::of_event(bytes)?;
         FIELDS.into_iter().for_each(|(own, common)| event.rename(own, common));
         event.unwrap_json("tool_input");
-        let tool = event.text("tool_name").unwrap_or_default();
+        let tool = tool_of(&event);
         let of_github = tool.strip_prefix(BUILT_IN_SERVER).and_then(|rest| rest.strip_prefix('-'));
         if let ("apply_patch" | "Edit", Some(patch)) = (&*tool, event.text("tool_input")) {
             event.set("tool_name", &"apply_patch")?;

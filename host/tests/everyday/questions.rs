@@ -35,6 +35,7 @@ fn it_says_what_the_call_does_as_it_was_written_and_names_no_setting() {
             assert!(!asked.reason.contains(jargon), "{}", asked.reason);
         }
     }
+    user.set_policy("routine.web_search = false");
     let search = user.tool("WebSearch", json!({"query": "cart totals"}));
     assert!(!search.is("ask").says("the search `cart totals`").reason.contains("judge"));
 }

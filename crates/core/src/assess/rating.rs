@@ -62,7 +62,7 @@ pub fn rate<'a>(policy: &'a Policy, part: &Part<'_>, routine: Routine<'_>) -> Ra
     let known_effects = part.effects().iter().filter(is_known);
     let known = known_effects
         .map(|effect| of_effect(routine, part, *effect))
-        .chain(part.said)
+        .chain(routine.rating_of_tool(part))
         .chain((writes_file && part.command.is_some()).then_some(Rating::ROUTINE))
         .chain(part.deletes_files.then(|| of_effect(routine, part, Effect::Delete)))
         .fold(Rating::READ, Rating::stricter);

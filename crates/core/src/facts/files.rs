@@ -217,6 +217,10 @@ impl<'a> Files<'a, '_> {
             for (path, fate) in patch.paths {
                 self.add(part, Mention { fate, ..self.mention(Some(name), path) });
             }
+            // Its paths may not be this disk's, so it also writes to a place that is not known.
+            if let Some(id) = patch.environment {
+                self.add(part, self.mention(Some(name), &format!("environment://{}", id.trim())));
+            }
             // Staging a deletion deletes nothing.
             part.deletes_files |= patch.deletes && !self.tool.kinds().has(Kind::Git);
             part.kinds.add_if(part.deletes_files, Kind::Delete);

@@ -7,6 +7,8 @@ use toolgate_shell::Fate;
 pub struct Patch<'a> {
     pub paths: Vec<(&'a str, Fate)>,
     pub deletes: bool,
+    /// The machine or container that Codex applies it in, where it has several.
+    pub environment: Option<&'a str>,
 }
 
 const NO_FILE: &str = "/dev/null";
@@ -30,6 +32,7 @@ pub fn read(text: &str) -> Option<Patch<'_>> {
 
 impl<'a> Patch<'a> {
     fn read_codex_header(&mut self, line: &'a str) {
+        self.environment = self.environment.or(line.strip_prefix("*** Environment ID:"));
         if let Some((action @ ("Add File" | "Update File" | "Delete File" | "Move to"), path)) =
             line.strip_prefix("*** ").and_then(|header| header.split_once(':'))
         {

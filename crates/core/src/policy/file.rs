@@ -120,6 +120,10 @@ tables! {
         all: Option<bool>,
         /// The agents' tools for skills, teams and worktrees.
         agent_tools: Option<bool>,
+        /// Searching the web with the agent's own tool.
+        web_search: Option<bool>,
+        /// Stopping a background job of the agent's, with its tool for that.
+        own_jobs: Option<bool>,
         /// The agent's plans, and its memory and saved output for this project.
         agent_files: Option<bool>,
         /// Reading any agent's skills.
@@ -164,7 +168,7 @@ tables! {
         max_consecutive_failures: Option<u64>,
     }
     JudgeFile {
-        /// Lets reversible calls up to `high` risk reach the judge when a note covers them.
+        /// Lets reversible calls up to `high` risk reach the judge when a note that permits something covers them.
         reversible_with_note: Option<bool>,
         /// Lets shell commands that parse but are not known reach the judge.
         unknown_commands: Option<bool>,

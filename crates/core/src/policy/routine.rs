@@ -6,6 +6,8 @@ use super::file::RoutineFile;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Group {
     AgentTools,
+    WebSearch,
+    OwnJobs,
     AgentFiles,
     Skills,
     Listings,
@@ -39,6 +41,8 @@ impl Groups {
     pub fn overlaid(self, file: &RoutineFile) -> Groups {
         let stated = [
             (Group::AgentTools, file.agent_tools),
+            (Group::WebSearch, file.web_search),
+            (Group::OwnJobs, file.own_jobs),
             (Group::AgentFiles, file.agent_files),
             (Group::Skills, file.skills),
             (Group::Listings, file.listings),

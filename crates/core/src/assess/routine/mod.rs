@@ -7,6 +7,7 @@ pub mod loss;
 pub mod output;
 mod scratch;
 pub mod tasks;
+mod tools;
 
 use toolgate_shell::{Access, Effect};
 
