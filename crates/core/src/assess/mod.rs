@@ -10,6 +10,7 @@ pub mod guarded;
 pub mod lifting;
 pub mod notes;
 pub mod objection;
+mod permission;
 pub mod planning;
 pub mod rating;
 pub mod routine;
@@ -110,10 +111,12 @@ impl<'a> Case<'a> {
         !self.notes.is_empty() || !self.policy_notes.is_empty()
     }
 
-    /// Whether a note lets the judge decide a call that is above the ceiling.
+    /// Whether a note lets the judge decide a call that is above the ceiling. One that only restricts does not.
     pub fn is_lifted_by_note(&self) -> bool {
         let is_reversible = !self.rating.irreversible && self.rating.risk <= Risk::High;
-        is_reversible && self.policy.settings.reversible_with_note && !self.notes.is_empty()
+        is_reversible
+            && self.policy.settings.reversible_with_note
+            && self.notes.iter().any(|note| permission::may_permit(note))
     }
 
     /// The policy's hints, then the request's.
