@@ -4,11 +4,15 @@
 use std::borrow::Cow;
 
 use serde::Serialize;
+use toolgate_shell::Effect;
 
 use super::escape::to_inert_json;
 use super::{budget, findings};
 use crate::assess::Case;
+use crate::facts::Part;
 use crate::json::Json;
+use crate::policy::Rater;
+use crate::rating::{Claims, Rating};
 use crate::request::ToolResult;
 use crate::text::{clip, non_blank};
 
@@ -23,7 +27,8 @@ struct Allowance {
 }
 
 /// From the most generous to nothing but marks.
-const ALLOWANCES: [Allowance; 6] = [
+const ALLOWANCES: [Allowance; 7] = [
+    Allowance { chars: 2000, entries: 12, script_chars: 16_000 },
     Allowance { chars: 600, entries: 12, script_chars: 16_000 },
     Allowance { chars: 600, entries: 12, script_chars: 2000 },
     Allowance { chars: 300, entries: 8, script_chars: 1000 },
@@ -39,12 +44,18 @@ struct Question<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     task: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    agent_plan: Option<Cow<'a, str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     step: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     progress: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     hints: Vec<String>,
-    #[serde(skip_serializing_if = "String::is_empty")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    root: Option<Cow<'a, str>>,
+    /// Only where it is not the root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cwd: Option<Cow<'a, str>>,
     tool: String,
     risk: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -93,6 +104,7 @@ fn question<'a>(case: &'a Case<'a>, material: &Material, allowance: Allowance) -
     let Allowance { chars, entries, script_chars } = allowance;
     let (request, task) = (case.request, &case.request.task);
     let short = |text: Option<&'a str>| non_blank(text).map(|text| clip(text, chars));
+    let root = case.facts.bases.stated_root.as_deref();
     let hints: Vec<_> = case.hints().collect();
     let results = request.evidence.recent_tool_results.as_deref().unwrap_or_default();
     let scripts = material.scripts.iter().enumerate().map(|(index, (command, text))| {
@@ -104,6 +116,9 @@ fn question<'a>(case: &'a Case<'a>, material: &Material, allowance: Allowance) -
             clip(goal, chars).into()
         }),
         task: short(task.goal),
+        agent_plan: short(task.agent_plan),
+        root: short(root),
+        cwd: short(request.caller.cwd.filter(|cwd| Some(*cwd) != root)),
         step: short(task.current_task_node),
         progress: short(task.progress_summary),
         hints: first(&hints, entries, |hint| clip(hint, chars).into()),
@@ -145,8 +160,10 @@ fn tool(case: &Case<'_>, chars: usize) -> String {
         .filter_map(|(name, meaning)| Some(format!("{name}: {}", meaning.as_str()?)))
         .collect();
     let meanings = meanings.join("; ");
+    let runs_commands = case.facts.parts.iter().any(|part| part.command.is_some());
+    let usual = if runs_commands { "Runs a command." } else { "Its description is not known." };
     let texts = [
-        ("", request.summary.or(case.facts.tool.description())),
+        ("", request.summary.or(case.facts.tool.description()).or(Some(usual))),
         ("Parameters: ", Some(meanings.as_str())),
         ("To undo: ", stated("risk_profile", "reversibility_note").and_then(Json::as_str)),
     ];
@@ -166,8 +183,30 @@ fn result_line(result: &ToolResult<'_>, chars: usize) -> String {
     )
 }
 
+/// The rules take the worst for what they do not know. The judge would take that for a finding.
 fn risk(case: &Case<'_>) -> String {
-    let rating = case.rating;
+    let (unknown, known): (Vec<_>, Vec<_>) =
+        case.parts().partition(|(part, _)| is_unknown(case, part));
+    let rest = known.iter().map(|(_, rated)| rated.rating).fold(Rating::READ, Rating::stricter);
+    match (unknown.is_empty(), rest.mutating || rest.remote) {
+        (true, _) => in_words(rest),
+        (false, true) => format!("not known in part; the rest is {}", in_words(rest)),
+        (false, false) => "not known".into(),
+    }
+}
+
+fn is_unknown(case: &Case<'_>, part: &Part<'_>) -> bool {
+    if part.command.is_none() {
+        return case.policy.tool(part.tool).rater() == Rater::Nobody
+            && case.request.claims == Claims::default();
+    }
+    !part.is_passed_over
+        && [Effect::Unknown, Effect::Opaque, Effect::RunsCode]
+            .iter()
+            .any(|one| part.has_effect(*one))
+}
+
+fn in_words(rating: Rating) -> String {
     let words = [
         rating.risk.as_str(),
         if rating.mutating { "writes" } else { "only reads" },

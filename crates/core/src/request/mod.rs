@@ -93,6 +93,8 @@ blocks! {
         goal: &'a str,
         /// What the user asked for before `goal`, oldest first. Never put the agent's words here.
         earlier_goals: Vec<&'a str>,
+        /// What the agent has said that it will do. The judge is told that it permits nothing.
+        agent_plan: &'a str,
         current_task_node: &'a str,
         /// No call of a task that is `cancelled` is approved.
         task_status: &'a str,
