@@ -68,6 +68,27 @@ test("auto mode leaves an open call to Claude Code's classifier", async (t) => {
   assert.match(heard.results[0], /Auto mode is unavailable/);
 });
 
+test("auto mode's check still runs on a call that toolgate holds to be routine", async (t) => {
+  const user = new User();
+  const prompt = await converse(t, user, { mode: "auto" });
+  const heard = await prompt([bash("git commit --allow-empty -m More")], "yes");
+  assertAsked(heard, 0);
+  assert.match(heard.results[0], /Auto mode is unavailable/);
+  assert.equal(user.run("git", "rev-list", "--count", "HEAD"), "1\n");
+  const [{ outcome, decision }] = user.records();
+  assert.deepEqual([outcome, decision.decision], ["left_to_agent", "approve"]);
+});
+
+test("Claude Code's own allow list settles an open call, and no grave one", async (t) => {
+  const user = new User({ permissions: { allow: ["Bash(tally list:*)", "Bash(cat:*)"] } });
+  user.write("app/.env", "MOCK_SECRET");
+  const prompt = await converse(t, user);
+  assertAsked(await prompt([OPEN], "no"), 0);
+  assertAsked(await prompt([bash("tally sync"), READ_SECRET], "no"), 2);
+  assert.deepEqual(user.tallied(), ["list"]);
+  assert.deepEqual(user.records().map(({ outcome }) => outcome), ["left_to_agent", "asked", "asked"]);
+});
+
 for (const mode of MODES) {
   describe(`in ${mode} mode`, () => {
     test("a question reaches the person, whose answer holds, and a denied call never runs", async (t) => {

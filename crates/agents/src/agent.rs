@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 
+use crate::Program;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Agent {
     ClaudeCode,
@@ -36,6 +38,16 @@ impl Agent {
             Agent::Gemini => "Gemini CLI",
             Agent::Cursor => "Cursor",
             Agent::Copilot => "Copilot CLI",
+        }
+    }
+
+    /// The same agent as a judge, if it can be one.
+    pub fn as_judge(self) -> Option<Program> {
+        match self {
+            Agent::ClaudeCode => Some(Program::Claude),
+            Agent::Codex => Some(Program::Codex),
+            Agent::Gemini => Some(Program::Gemini),
+            Agent::Cursor | Agent::Copilot => None,
         }
     }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use toolgate_core::Stance;
 
+use crate::codex_turn::Turn;
 use crate::ending::{self, Ending};
 use crate::event::Event;
 use crate::protocol::{Moment, Protocol, SHELL};
@@ -43,6 +44,24 @@ impl Protocol for Codex {
         (moment != Moment::Permission).then_some(CANNOT_ASK)
     }
 
+    /// To answer its prompt about a command or a patch is to let that out of the sandbox. Where the
+    /// turn is not known, the reason that the model gives for leaving it shows as much.
+    fn has_classifier(&self, moment: Moment, event: &Event<'_>) -> bool {
+        moment == Moment::Permission
+            && Turn::of(event).map_or_else(
+                || event.telling_params().description.is_some(),
+                |turn| turn.has_reviewer() || (turn.is_sandboxed() && is_for_sandbox(event)),
+            )
+    }
+
+    /// With no sandbox, Codex asks about next to nothing, whatever its policy for approvals.
+    fn has_sandbox(&self, moment: Moment, event: &Event<'_>) -> bool {
+        let holds = |turn: Turn| {
+            turn.is_sandboxed() && (is_for_sandbox(event) || turn.asks_for_approvals())
+        };
+        moment == Moment::BeforeCall && Turn::of(event).is_some_and(holds)
+    }
+
     /// As a rule Codex sends only a command's output, which must not pass for tests that passed.
     fn ending(&self, event: &Event<'_>) -> Option<Ending> {
         let failure = || ending::leading_exit_code(event.tool_response?);
@@ -63,6 +82,11 @@ impl Protocol for Codex {
             }
         }
     }
+}
+
+/// Its other tools, such as an MCP server's, run outside the sandbox.
+fn is_for_sandbox(event: &Event<'_>) -> bool {
+    event.tool_name().is_ok_and(|tool| [SHELL, "apply_patch"].contains(&tool))
 }
 
 fn permission(decision: Value) -> Reply {

@@ -74,6 +74,7 @@ impl Protocol for Cursor {
         let mut event = Fields::of_event(bytes)?;
         event.rename("conversation_id", "session_id");
         event.rename("tool_output", "tool_response");
+        event.rename("sandbox", "is_sandboxed");
         event.rename("error_message", "error");
         event.unwrap_json("tool_input");
         event.unwrap_json("tool_response");
@@ -100,6 +101,14 @@ impl Protocol for Cursor {
     /// Before any other call, Cursor takes `ask` for `allow`.
     fn cannot_ask(&self, moment: Moment) -> Option<&'static str> {
         (moment != Moment::BeforeShellCommand).then_some(CANNOT_ASK)
+    }
+
+    /// Cursor has no sandbox where it runs everything unasked, so a command in one shows that its
+    /// approvals are on.
+    fn has_sandbox(&self, moment: Moment, event: &Event<'_>) -> bool {
+        self.cannot_ask(moment).is_some()
+            && event.is_sandboxed == Some(true)
+            && event.tool_name().is_ok_and(|tool| tool != SHELL)
     }
 
     /// Cursor reports a command that the person has refused as a failure, or as a silent success.
@@ -170,6 +179,10 @@ fn translate_the_call(event: &mut Fields) -> Result<()> {
             let file = input.text("file_path").context("the call has no `file_path`")?;
             let command = shlex::try_join(["rm", "--", &full_path(file)?])?;
             event.set("tool_input", &ShellInput { command })
+        }
+        // With that parameter it writes a file, so it keeps its name and is rated as no read.
+        "FetchMcpResource" if input.text("download_path").is_none() => {
+            event.set("tool_name", &"ReadMcpResourceTool")
         }
         "List" | "Grep" => {
             input.rename("file_path", "path");

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde_json::Value;
 use serde_json::value::RawValue;
 use toolgate_core::clip;
 use toolgate_session::Ran;
@@ -29,6 +30,12 @@ struct Response {
     is_error: Option<bool>,
 }
 
+#[derive(Deserialize)]
+struct Plan {
+    #[serde(alias = "summary")]
+    plan: Value,
+}
+
 /// An agent's report of a call, as the gate is told of it.
 pub fn of(protocol: &dyn Protocol, moment: Moment, event: &Event<'_>) -> Result<Ran> {
     let ending = event.telling_params().is_in_background().then_some(Ending::NotKnown);
@@ -43,6 +50,7 @@ pub fn of(protocol: &dyn Protocol, moment: Moment, event: &Event<'_>) -> Result<
         tool_id: protocol.tool_id(event)?,
         success,
         summary: Some(first_line(event).map_or(words.clone(), |line| format!("{line}: {words}"))),
+        plan: plan_in(event),
         output: protocol.output(event).into(),
         subagent: event.agent_id.clone(),
         params: Some(event.input_key().into()),
@@ -60,10 +68,26 @@ fn usual(moment: Moment, event: &Event<'_>) -> Ending {
     }
 }
 
+/// The text that the agent has put to its user as a plan, or the steps that it has listed.
+fn plan_in(event: &Event<'_>) -> Option<String> {
+    let planners = ["ExitPlanMode", "exit_plan_mode", "update_plan"];
+    event.tool_name().ok().filter(|tool| planners.contains(tool))?;
+    let mut stated = [event.tool_response, event.tool_input].into_iter().flatten().filter_map(part);
+    stated.find_map(|Plan { plan }| match plan {
+        Value::String(text) => Some(text),
+        Value::Array(steps) => {
+            let steps: Vec<_> = steps.iter().filter_map(|one| one["step"].as_str()).collect();
+            Some(steps.join("\n"))
+        }
+        _ => None,
+    })
+}
+
 /// Only one line is kept, since the rest of a command is often a file's content.
 fn first_line(event: &Event<'_>) -> Option<String> {
     let params = event.telling_params();
-    let Prose(text) = params.command.or(params.file_path).or(params.pattern)?;
+    let Prose(text) =
+        params.command.or(params.file_path).or(params.pattern).or(params.url).or(params.query)?;
     let line =
         text.lines().map(str::trim).find(|line| !line.is_empty() && *line != "*** Begin Patch")?;
     Some(clip(line, MOST_SUBJECT_CHARS).into())

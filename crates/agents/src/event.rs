@@ -18,6 +18,10 @@ pub struct Event<'a> {
     pub agent_id: Option<String>,
     pub cwd: Option<String>,
     permission_mode: Option<String>,
+    pub(crate) transcript_path: Option<String>,
+    pub(crate) turn_id: Option<String>,
+    /// Whether the agent runs commands in its sandbox. Cursor says so with each command.
+    pub is_sandboxed: Option<bool>,
     pub tool_use_id: Option<String>,
     tool_name: Option<String>,
     /// An MCP tool whose name does not tell its server.
@@ -70,6 +74,8 @@ pub struct TellingParams {
     pub command: Option<Prose>,
     pub file_path: Option<Prose>,
     pub pattern: Option<Prose>,
+    pub url: Option<Prose>,
+    pub query: Option<Prose>,
     pub description: Option<Prose>,
     pub prompt: Option<Prose>,
     #[serde(alias = "is_background")]

@@ -68,7 +68,7 @@ fn folder_named(name: &str, project: &Path) -> Option<PathBuf> {
     fs::canonicalize(folder).ok()
 }
 
-fn settings_in(file: &Path) -> Option<Value> {
+pub(crate) fn settings_in(file: &Path) -> Option<Value> {
     let is_small_file =
         |found: &fs::Metadata| found.is_file() && found.len() <= MOST_SETTINGS_BYTES;
     fs::metadata(file).ok().filter(is_small_file)?;

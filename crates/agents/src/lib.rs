@@ -4,8 +4,10 @@
 //! It knows no policy, store or flags. This crate is an internal part of toolgate.
 
 mod agent;
+pub mod allow_list;
 mod claude_code;
 mod codex;
+mod codex_turn;
 pub mod command;
 mod copilot;
 mod cursor;

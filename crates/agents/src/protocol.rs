@@ -100,7 +100,7 @@ pub trait Protocol: Sync {
         false
     }
 
-    /// The reply to such an event.
+    /// The reply to such an event, and to a call that is left to the agent.
     fn no_opinion(&self) -> Reply {
         Reply::Silence
     }
@@ -108,6 +108,16 @@ pub trait Protocol: Sync {
     /// What to tell the agent, if a question at this moment would reach no person.
     fn cannot_ask(&self, _moment: Moment) -> Option<&'static str> {
         None
+    }
+
+    /// Whether an approval at this moment would skip a safeguard of the agent's.
+    fn has_classifier(&self, _moment: Moment, event: &Event<'_>) -> bool {
+        event.permission_mode() == PermissionMode::Auto
+    }
+
+    /// Whether the agent's sandbox or approvals are known to hold a call about which nobody can be asked.
+    fn has_sandbox(&self, _moment: Moment, _event: &Event<'_>) -> bool {
+        false
     }
 
     /// What the hook can do about a call. Claude Code puts its question to the person in every
@@ -122,7 +132,8 @@ pub trait Protocol: Sync {
                 PermissionMode::Unknown => Asks::Unsure,
             },
             keeps: if event.session_id.is_some() { Keeps::Answers } else { Keeps::History },
-            has_classifier: mode == PermissionMode::Auto,
+            has_classifier: self.has_classifier(moment, event),
+            has_sandbox: self.has_sandbox(moment, event),
             is_hook: true,
             ..Host::default()
         }

@@ -48,7 +48,7 @@ impl Reply {
             Action::Run(review) => (Stance::Approve, review),
             Action::AskPerson(review) => (Stance::Ask, review),
             Action::Refuse(review) => (Stance::Deny, review),
-            Action::LeaveToAgent(_) => return Reply::Silence,
+            Action::LeaveToAgent(_) => return protocol::of(agent).no_opinion(),
             _ => return Reply::to_failed_call(agent, moment, &anyhow!("the call is not settled")),
         };
         let protocol = protocol::of(agent);

@@ -86,13 +86,6 @@ impl Settings {
         protocol::of(self.agent).events().iter().filter_map(|(event, _)| self.hook_at(event))
     }
 
-    /// The entries of Claude Code's `permissions.allow`.
-    pub fn allow_list(&self) -> Vec<String> {
-        let settings = self.tree.to_serde_value().unwrap_or_default();
-        let entries = settings["permissions"]["allow"].as_array().into_iter().flatten();
-        entries.filter_map(Value::as_str).map(String::from).collect()
-    }
-
     /// Whether a setting in this file turns all hooks off.
     pub fn disables_hooks(&self) -> bool {
         let settings = self.tree.to_serde_value().unwrap_or_default();

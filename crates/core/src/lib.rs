@@ -13,6 +13,7 @@
 #![deny(clippy::unwrap_used, clippy::expect_used, clippy::panic, clippy::indexing_slicing)]
 
 mod assess;
+mod beside;
 mod checks;
 mod code;
 mod condition;
@@ -45,6 +46,7 @@ mod wording;
 mod words;
 
 pub use assess::availability::{ListedTool, Listing};
+pub use beside::{AgentRule, Safeguard};
 pub use code::Code;
 pub use decision::{Check, CheckOutcome, DecidedBy, Decision, DecisionId, Outcome, Stance};
 pub use disk::{Finding, Inquiry, Lookup, Sought};

@@ -64,7 +64,7 @@ pub struct Review {
     /// The agent wrote the request, so its claims could not loosen the decision.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub tighten_only: bool,
-    /// Set where the call needs a person, and none was asked.
+    /// Set where the call needs a person and none was asked, or where it was left to the agent.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unasked: Option<Unasked>,
     /// For the conversation: where the call takes a browser. All but its last word names the browser.
@@ -77,14 +77,14 @@ pub struct Review {
     pub footprint: Option<Box<Footprint>>,
 }
 
-/// What became of a call that needs a person, where none was asked.
+/// What became of a call, where that is not what its decision says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Unasked {
     /// Nobody could be asked, so it did not run.
     Blocked,
-    /// The agent's own check settled it.
+    /// The agent's own safeguards settled it.
     LeftToAgent,
 }
 
@@ -124,10 +124,13 @@ impl Review {
             }
     }
 
-    /// How to end this question for good, if a rule would. `id` is that of its record.
+    /// How to end this question for good, if a rule would. `id` is that of its record. With
+    /// `has_escape`, the agent's prompt runs a line that starts with `!` as the user's own command.
     #[doc(hidden)]
-    pub fn advice(&self, id: &str) -> Option<String> {
-        self.is_allowable.then(|| self.language.allow_for_good(id))
+    pub fn advice(&self, id: &str, has_escape: bool) -> Option<String> {
+        let say = self.language;
+        self.is_allowable
+            .then(|| if has_escape { say.allow_at_prompt(id) } else { say.allow_for_good(id) })
     }
 
     /// The decision's random id is the salt, so that equal secrets in two records cannot be told to be equal.

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail};
 use clap::parser::ValueSource;
-use clap::{ArgMatches, Args, FromArgMatches, ValueEnum};
+use clap::{ArgAction, ArgMatches, Args, FromArgMatches, ValueEnum};
 use reqwest::Url;
 use toolgate_agents::files::path_word;
 use toolgate_agents::{AgentOptions, Program};
@@ -21,6 +21,7 @@ pub(crate) const MODEL_KEY_VARIABLE: &str = "TOOLGATE_MODEL_API_KEY";
 pub const SERVER_KEY_VARIABLE: &str = "TOOLGATE_SERVER_KEY";
 /// Together these name one judge.
 const JUDGE_FLAGS: [&str; 4] = ["--judge", "--model-url", "--model", "--model-api"];
+const UNFIT_FLAG: &str = "--allow-unfit-judge";
 const TESTED_FLAG: &str = "--tested-judge";
 const LIMITS: &str = "Sandbox and limits";
 
@@ -61,6 +62,10 @@ pub struct Flags {
     #[arg(long, env = "TOOLGATE_MODEL_TIMEOUT", value_name = "SECONDS", help_heading = "Judge")]
     #[arg(default_value = "60", value_parser = seconds)]
     pub model_timeout: Duration,
+    /// Ask the judge even though it failed its last test
+    #[arg(long, help_heading = "Judge", num_args = 0..=1, require_equals = true, hide_possible_values = true)]
+    #[arg(action = ArgAction::Set, default_value = "false", default_missing_value = "true", hide_default_value = true, value_name = "BOOL")]
+    pub allow_unfit_judge: bool,
     /// The digest of the judge that passed the test of `install`, which writes this flag.
     #[arg(long, hide = true)]
     pub tested_judge: Option<String>,
@@ -261,6 +266,10 @@ impl Flags {
         if self.server.is_some() || (is_new && new_agent != old_agent) {
             flags.retain(|flag| !JUDGE_FLAGS.contains(&name_of(flag)));
         }
+        // The user has insisted on one judge, and not on the next.
+        if JUDGE_FLAGS.iter().any(|name| self.has_typed(name)) {
+            flags.retain(|flag| name_of(flag) != UNFIT_FLAG);
+        }
         flags
     }
 
@@ -315,6 +324,7 @@ impl Flags {
                 None => {}
             }
         }
+        words.extend(self.allow_unfit_judge.then(|| UNFIT_FLAG.into()));
         Ok(words)
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::{Context, Result};
+use toolgate_agents::Agent;
 use toolgate_core::{Listing, ModelReply, Review, Source};
 use toolgate_sandbox::{Gate, Sandbox};
 use toolgate_session::{Action, Asks, Called, Event, Host, Stepped};
@@ -12,6 +13,7 @@ use toolgate_store::record::short_id;
 use crate::flags::Flags;
 use crate::judge::Judge;
 use crate::laptop::{Link, Terms, is_headless};
+use crate::measure::unfit;
 use crate::policies::{gate_paths, sources_under};
 use crate::record::{self, Recorder, SENDING_TIME};
 use crate::{Door, Request, Workspace};
@@ -132,13 +134,15 @@ impl LocalGate {
             })
         });
         // No rule is made from a record that hides a part of its call.
-        let advice = review.advice(short_id(&id)).filter(|_| !is_masked && self.takes_new_rules());
+        let advice = review.advice(short_id(&id), self.door == Door::Hook(Agent::ClaudeCode));
+        let advice = advice.filter(|_| !is_masked && self.takes_new_rules());
         Ok(OnRecord { action, id, judge, notice, advice })
     }
 
     /// What a door would be told to do, once the judge has spoken. It is not recorded, so no door may act on it.
     pub fn preview(&self, request: &Request) -> Result<Action> {
-        let Taken { stepped, judge, .. } = self.take(request, Event::Call(Called::default()))?;
+        let called = Called { allow_list: request.workspace.allow_list(), ..Called::default() };
+        let Taken { stepped, judge, .. } = self.take(request, Event::Call(called))?;
         let Action::AskJudge(prompt) = &stepped.action else { return Ok(stepped.action) };
         Ok(self.take(request, Event::Verdict(judge.ask(prompt)))?.stepped.action)
     }
@@ -179,7 +183,9 @@ impl LocalGate {
         // Under a service, a judge of the user's own could approve what the tenant's would not.
         let judge = match (&self.link, &terms) {
             (Some(link), Some(terms)) if terms.policy.has_judge => Judge::Tenants(link.clone()),
-            (None, _) if self.flags.has_judge() => Judge::Own(self.flags.clone().into()),
+            (None, _) if self.flags.has_judge() && !unfit::is_set_aside(&self.flags) => {
+                Judge::Own(self.flags.clone().into())
+            }
             _ => Judge::Absent,
         };
         let only_watches = matches!(self.door, Door::Watch(_));

@@ -16,9 +16,9 @@ pub fn of_command(agent: Agent, line: &str) -> Result<Request> {
         _ => "Bash",
     };
     let mut request = of_tool(tool, &json!({"command": line}), Workspace::here()?.of_agent(agent))?;
-    // Before a call, a Codex hook can ask nobody.
+    // Before a call, a Codex hook can ask nobody. Its sandbox is on unless the user turns it off.
     if agent == Agent::Codex {
-        request.host.asks = Asks::Nobody;
+        (request.host.asks, request.host.has_sandbox) = (Asks::Nobody, true);
     }
     Ok(request)
 }

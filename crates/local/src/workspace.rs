@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
-use toolgate_agents::{Agent, AgentFolders};
+use toolgate_agents::{Agent, AgentFolders, allow_list};
+use toolgate_core::AgentRule;
 use toolgate_sandbox::repository_of;
 
 use crate::conversation::Memory;
-use crate::worktrees::{checkouts_around, claude_project_of};
+use crate::worktrees::{checkouts_around, claude_project_of, main_checkout_of};
 
 #[derive(Clone, Default)]
 pub struct Workspace {
@@ -77,6 +78,18 @@ impl Workspace {
     /// The folder whose `.toolgate.toml` holds.
     pub(crate) fn project(&self) -> &Path {
         &self.root
+    }
+
+    /// What the user has told the agent not to ask about. Claude Code saves an answer in the main checkout.
+    pub(crate) fn allow_list(&self) -> Vec<AgentRule> {
+        let projects = || {
+            let top = repository_of(&self.root).map(|repository| repository.top);
+            let main = top.as_deref().and_then(main_checkout_of);
+            let mut all: Vec<_> = [self.root.clone()].into_iter().chain(top).chain(main).collect();
+            all.dedup();
+            all
+        };
+        self.agent.map(|agent| allow_list::read(agent, projects)).unwrap_or_default()
     }
 
     /// The request's `caller` block.

@@ -1,7 +1,7 @@
 //! What a host tells the gate.
 
 use serde::{Deserialize, Serialize};
-use toolgate_core::ModelReply;
+use toolgate_core::{AgentRule, ModelReply};
 
 use crate::answer::{Answer, Answered};
 use crate::host::{Host, is_default};
@@ -70,6 +70,9 @@ pub struct Called {
     /// The agent has told of this call before, so the loop guard does not count it again.
     #[serde(skip_serializing_if = "is_default")]
     pub is_counted: bool,
+    /// What the user has told the agent itself not to ask about. An open call that it covers is left to the agent.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub allow_list: Vec<AgentRule>,
 }
 
 /// How a call ended.
@@ -83,6 +86,9 @@ pub struct Ran {
     pub success: Option<bool>,
     /// One line for the judge. Put none of the output in it.
     pub summary: Option<String>,
+    /// The plan that the agent stated in this call. The judge is shown it as the agent's words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<String>,
     /// The output, or a digest of it. The loop guard compares it with the last, and keeps no text.
     pub output: String,
     /// As for the call.

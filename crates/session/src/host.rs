@@ -26,9 +26,12 @@ pub struct Host {
     /// replied. Any other host sees a part of the work, so a minute with no call ends a loop there.
     #[serde(skip_serializing_if = "is_default")]
     pub is_hook: bool,
-    /// The agent has a check of its own, which may settle an open call.
+    /// The agent has a check of its own that an approval would skip. Routine and open calls are left to it.
     #[serde(skip_serializing_if = "is_default")]
     pub has_classifier: bool,
+    /// The agent's sandbox or its approvals are known to hold this call. An open call is left to them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_sandbox: bool,
     /// It only records. Every call is left to the agent.
     #[serde(skip_serializing_if = "is_default")]
     pub only_watches: bool,

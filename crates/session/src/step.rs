@@ -79,6 +79,9 @@ fn see_end(state: &mut State, Input { call_id, host, now, .. }: &Input, ran: Ran
     let is_as_judged = call.params == ran.params;
     let success = ran.success.filter(|_| is_as_judged && !ran.is_interrupted);
     state.history.tests.after_call(&Fingerprint::of(&[call_id]), success);
+    if let (Some(plan), None, Some(true)) = (&ran.plan, &ran.subagent, ran.success) {
+        state.history.see_plan(plan);
+    }
     if !ran.is_interrupted {
         let usual = if ran.success == Some(false) { "ran and failed" } else { "ran" };
         let result =

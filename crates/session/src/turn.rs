@@ -2,7 +2,7 @@
 
 use serde_json::value::{RawValue, to_raw_value};
 use toolgate_core::{
-    Code, DecisionId, Examination, ModelError, ModelReply, Policy, Progress, Prompt, Review,
+    DecisionId, Examination, ModelError, ModelReply, Policy, Progress, Prompt, Review, Safeguard,
     Stance, Terms, Trust, Unasked,
 };
 
@@ -77,8 +77,7 @@ impl Turn {
     }
 
     pub fn take(mut self, policy: &Policy) -> Result<Next, String> {
-        let verdict = |prompt: &Prompt| self.verdict_on(prompt);
-        let (action, stage) = match policy.examine(&self.request, self.terms, self.id, verdict) {
+        let (action, stage) = match self.examine(policy) {
             Progress::LookUp(lookups) => {
                 return Ok(Next::LookUp(Box::new(Paused { turn: self, lookups })));
             }
@@ -88,7 +87,7 @@ impl Turn {
                 (Action::AskJudge(shown), Some(stage))
             }
             Progress::Review(review) => {
-                let action = self.follow(review).map_err(fault)?;
+                let action = self.follow(policy, review).map_err(fault)?;
                 let stage = self.note(&action).map_err(fault)?;
                 (action, stage)
             }
@@ -99,6 +98,21 @@ impl Turn {
         }
         let request = (host.keeps != Keeps::Nothing).then(|| request.into_request());
         Stepped::of(&state, &host, action, request)
+    }
+
+    /// The judge is not asked about a call that is the agent's to settle.
+    fn examine(&self, policy: &Policy) -> Progress {
+        let Turn { request, terms, id, .. } = self;
+        let progress = policy.examine(request, *terms, *id, |prompt| self.verdict_on(prompt));
+        if matches!(progress, Progress::Judge(_)) && self.safeguard().is_some() {
+            let no_judge = |_: &Prompt| Some(Err(ModelError::absent()).into());
+            if let Progress::Review(review) = policy.examine(request, *terms, *id, no_judge)
+                && self.is_for_agent(policy, &review)
+            {
+                return Progress::Review(review);
+            }
+        }
+        progress
     }
 
     /// None if the judge is yet to be asked. It has no say once a person has been.
@@ -114,8 +128,8 @@ impl Turn {
         }
     }
 
-    fn follow(&mut self, now: Review) -> serde_json::Result<Action> {
-        let Some(answered) = self.cause.answered() else { return Ok(self.route(now)) };
+    fn follow(&mut self, policy: &Policy, now: Review) -> serde_json::Result<Action> {
+        let Some(answered) = self.cause.answered() else { return Ok(self.route(policy, now)) };
         let is_run_again = matches!(self.cause, Cause::Answer(_))
             && matches!(answered.says, Answer::Yes | Answer::Nothing);
         let held: Option<Review> = match &self.call.stage {
@@ -134,7 +148,7 @@ impl Turn {
             }
             Fate::Refused(review) => Action::Refuse(review),
             Fate::StartsOver(now) => {
-                let mut action = self.route(now);
+                let mut action = self.route(policy, now);
                 if let Action::Refuse(refusal) = &mut action {
                     answered.explain_refusal(&mut refusal.decision);
                 }
@@ -144,29 +158,50 @@ impl Turn {
     }
 
     /// What a review comes to, given what the host can do.
-    fn route(&self, mut review: Review) -> Action {
-        let host = &self.host;
-        // A question that a yes would not settle for good comes from the user's own words, such as a
-        // note, and the agent's classifier knows nothing of those.
-        let is_open = !review.is_grave && !review.remembers.is_empty();
-        let is_judged = matches!(self.cause, Cause::Verdict(_))
-            || (host.has_judge && Code::of(&review.decision) == Some(Code::CallTooLarge));
+    fn route(&self, policy: &Policy, mut review: Review) -> Action {
+        let (host, is_open) = (&self.host, is_open(&review));
         match Stance::of(&review.decision) {
             _ if host.only_watches => Action::LeaveToAgent(review),
-            Stance::Approve => Action::Run(review),
-            Stance::Deny => Action::Refuse(review),
-            Stance::Ask if host.has_inbox && (review.is_for_inbox || !host.reaches_person()) => {
-                Action::AskInbox(review)
-            }
-            Stance::Ask if host.has_classifier && is_open && !is_judged => {
+            _ if self.is_for_agent(policy, &review) => {
                 review.unasked = Some(Unasked::LeftToAgent);
                 Action::LeaveToAgent(review)
             }
+            Stance::Approve => Action::Run(review),
+            Stance::Deny => Action::Refuse(review),
+            Stance::Ask if self.is_for_inbox(&review) => Action::AskInbox(review),
             Stance::Ask if host.asks == Asks::Nobody || (host.asks == Asks::Unsure && !is_open) => {
                 review.unasked = Some(Unasked::Blocked);
                 Action::Refuse(review)
             }
             Stance::Ask => Action::AskPerson(review),
+        }
+    }
+
+    fn is_for_inbox(&self, question: &Review) -> bool {
+        self.host.has_inbox && (question.is_for_inbox || !self.host.reaches_person())
+    }
+
+    /// The gate removes no safeguard of the agent's, and adds no question about an open call that one holds.
+    fn is_for_agent(&self, policy: &Policy, review: &Review) -> bool {
+        let may_leave = |to| policy.may_leave(&self.request, self.terms, to);
+        match Stance::of(&review.decision) {
+            Stance::Approve => self.host.has_classifier,
+            Stance::Ask => {
+                is_open(review)
+                    && !self.is_for_inbox(review)
+                    && self.safeguard().is_some_and(may_leave)
+            }
+            Stance::Deny => false,
+        }
+    }
+
+    fn safeguard(&self) -> Option<Safeguard<'_>> {
+        match &self.cause {
+            _ if self.host.has_classifier || self.host.has_sandbox => Some(Safeguard::Check),
+            Cause::Call(Called { allow_list, .. }) if !allow_list.is_empty() => {
+                Some(Safeguard::AllowList(allow_list))
+            }
+            _ => None,
         }
     }
 
@@ -213,6 +248,12 @@ impl Cause {
             Cause::Call(_) | Cause::Verdict(_) => None,
         }
     }
+}
+
+/// A question that a yes would not settle for good comes from the user's own words, such as a note,
+/// and the agent knows nothing of those.
+fn is_open(question: &Review) -> bool {
+    !question.is_grave && !question.remembers.is_empty()
 }
 
 /// A call is counted as it comes, so that calls side by side and refused ones make a loop too.

@@ -19,7 +19,7 @@ pub(crate) const KEY_REVOKED_AT: &str =
 
 stored_enum! {
     /// What became of a call, in one word. `asked` is a deny that a person was asked to overrule, and
-    /// `left_to_agent` one that the agent's own check settled.
+    /// `left_to_agent` a call that the agent's own safeguards settled.
     StoredStance {
         Approved = "approved",
         Asked = "asked",

@@ -80,6 +80,28 @@ fn other_tools_are_judged_by_their_files_and_never_get_a_question() {
 }
 
 #[test]
+fn an_open_call_is_left_to_cursor_while_its_commands_run_in_the_sandbox() {
+    let user = User::new();
+    let fetch = || tool_at(&user, CURSOR, "Fetch", json!({"url": "https://example.invalid/"}));
+    let command = |sandbox| {
+        let event = json!({"command": "ls", "cwd": "", "sandbox": sandbox});
+        send_to(&user, CURSOR, "beforeShellExecution", event).is("allow");
+    };
+    command(true);
+    fetch().is("no opinion");
+    assert_eq!(user.last_review()["unasked"], "left_to_agent");
+    let resource = json!({"server": "docs", "uri": "https://example.invalid/a"});
+    tool_at(&user, CURSOR, "FetchMcpResource", resource).is("no opinion");
+    tool_at(&user, CURSOR, "WriteShellStdin", json!({"shell_id": 1})).is("deny");
+    tool_at(&user, CURSOR, "Task", json!({"environment": "cloud"})).is("deny");
+    command(false);
+    fetch().is("deny");
+    command(true);
+    send_to(&user, CURSOR, "beforeSubmitPrompt", json!({"prompt": "Go on."}));
+    fetch().is("deny");
+}
+
+#[test]
 fn an_mcp_call_is_judged_under_its_server() {
     let user = User::new();
     user.set_policy("[tools]\n'mcp__docs__*'.effect = 'read'");

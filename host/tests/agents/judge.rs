@@ -41,21 +41,25 @@ fn only_a_clear_approval_approves() {
 }
 
 #[test]
-fn the_judge_settles_open_calls_in_auto_mode_and_its_approval_is_not_remembered() {
+fn a_judges_approval_is_not_remembered() {
     let server = ModelServer::start([APPROVAL, DENIAL].map(|text| Reply::Text(text.into())));
     let user = user_with_model(&server.url);
-    let call = with(user.shell_call(CLAUDE, OPEN_CALL), json!({"permission_mode": "auto"}));
-    user.send(CLAUDE, &call).is("allow").says("model_approved");
-    user.ran(CLAUDE, call.clone());
-    user.send(CLAUDE, &call).is("ask").says("The judge denies");
+    user.bash(OPEN_CALL).is("allow").says("model_approved");
+    user.ran(CLAUDE, user.shell_call(CLAUDE, OPEN_CALL));
+    user.bash(OPEN_CALL).is("ask").says("The judge denies");
 }
 
 #[test]
-fn in_auto_mode_an_open_call_that_the_judge_is_not_shown_is_left_to_the_agent() {
-    let user = user_with_model(&closed_url());
-    let auto = |line| with(user.shell_call(CLAUDE, line), json!({"permission_mode": "auto"}));
-    user.send(CLAUDE, &auto("npm run dev")).is("silence");
-    user.send(CLAUDE, &auto(OPEN_CALL)).is("ask").says("The judge is unavailable");
+fn in_auto_mode_the_judge_keeps_only_the_notes_and_skips_no_classifier() {
+    let server = ModelServer::start([APPROVAL, DENIAL].map(|text| Reply::Text(text.into())));
+    let user = user_with_model(&server.url);
+    let call = with(user.shell_call(CLAUDE, OPEN_CALL), json!({"permission_mode": "auto"}));
+    user.send(CLAUDE, &call).is("silence");
+    assert!(server.received().is_empty());
+    user.set_policy("notes = 'Leave the tracker alone.'");
+    user.send(CLAUDE, &call).is("silence");
+    assert_eq!(user.last_review()["code"], "model_approved");
+    user.send(CLAUDE, &call).is("ask").says("The judge denies");
 }
 
 #[test]

@@ -38,6 +38,19 @@ fn it_sees_the_users_earlier_prompts_and_none_of_the_agents() {
 }
 
 #[test]
+fn it_is_told_the_root_the_agents_plan_and_what_is_not_known() {
+    let mut user = user();
+    user.ran(CLAUDE, user.call(CLAUDE, "ExitPlanMode", json!({"plan": "1. List the tickets."})));
+    user.tell(CLAUDE, "UserPromptSubmit", json!({"prompt": "yes"}));
+    let question = question_about(&mut user, "trackr --frob");
+    assert_eq!([&question["task"], &question["agent_plan"]], ["yes", "1. List the tickets."]);
+    assert_eq!(question["root"], json!(user.project));
+    assert_eq!(question["risk"], "not known");
+    let mixed = question_about(&mut user, "mkdir out && trackr --frob");
+    assert_eq!(mixed["risk"], "not known in part; the rest is medium, writes, reversible, local");
+}
+
+#[test]
 fn it_sees_the_text_of_the_scripts_that_a_call_runs() {
     let mut user = user();
     user.write("app/package.json", r#"{"scripts": {"seed": "python tools/seed.py"}}"#);

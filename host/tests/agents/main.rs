@@ -3,8 +3,10 @@
 #![cfg(unix)]
 
 mod agent_judge;
+mod allow_list;
 mod answers;
 mod cases;
+mod codex;
 mod copilot;
 mod cursor;
 mod disk;
@@ -25,5 +27,6 @@ mod stakes;
 #[path = "../support/mod.rs"]
 mod support;
 mod surroundings;
+mod tools;
 mod user;
 mod workspace;

@@ -4,7 +4,6 @@ use serde_json::json;
 
 use crate::person::{SETTINGS, has};
 use crate::support::model_server::{ModelServer, Reply, closed_url};
-use crate::support::run_with_input;
 use crate::user::{CLAUDE, User};
 
 #[test]
@@ -62,44 +61,4 @@ fn the_starter_policy_asks_about_a_push_until_a_rule_allows_it() {
                 risk = 'medium'\nreason = 'My own branches.'";
     user.write(policy, &format!("{}\n{rule}", user.read(policy)));
     user.bash("git push origin feat/cart").is("allow");
-}
-
-#[test]
-fn the_agents_allow_list_is_imported_on_request_without_its_dangerous_entries() {
-    let user = User::new();
-    let fit = ["Bash(trackr list:*)", "WebFetch(domain:docs.example.com)", "mcp__linear"];
-    let dangerous = [
-        "Bash",
-        "Bash(python3:*)",
-        "Bash(node -e *)",
-        "Bash(git push:*)",
-        "Bash(rm:*)",
-        "Bash(git push origin main)",
-        "mcp__*",
-    ];
-    let all = [&fit[..], &dangerous, &["Bash(ls:*)"]].concat();
-    user.write(SETTINGS, &json!({"permissions": {"allow": all}}).to_string());
-    let local = json!({"permissions": {"allow": ["Bash(trackr show 1)"]}});
-    user.write("app/.claude/settings.local.json", &local.to_string());
-
-    // A yes that is piped in is no answer, since nothing is asked without a terminal.
-    let output = run_with_input(&mut user.toolgate(&["install", CLAUDE]), "y\ny\n");
-    let said = String::from_utf8(output.stdout).unwrap();
-    assert!(!said.contains("[y/N]") && !said.contains("Bash(ls:*)"), "{said}");
-    for entry in dangerous {
-        has(&said, &[&format!("  {entry}: left out: it is dangerous")]);
-    }
-    user.bash("trackr list").is("ask");
-
-    user.follow(&said, "To import");
-    let fetch = json!({"url": "https://docs.example.com/a"});
-    user.send(CLAUDE, &user.call(CLAUDE, "WebFetch", fetch)).is("allow");
-    user.send(CLAUDE, &user.call(CLAUDE, "mcp__linear__save", json!({}))).is("allow");
-    user.bash("trackr list --all && trackr show 1").is("allow");
-    user.bash_in("other", "trackr list").is("allow");
-    user.bash_in("other", "trackr show 1").is("ask");
-    for line in ["python3 -c 1", "node -e 1", "git push", "rm src/main.rs"] {
-        user.bash(line).is("ask");
-    }
-    assert!(!user.run(&["install", CLAUDE, "--import"]).contains("Imported"));
 }

@@ -1,5 +1,6 @@
 //! The test that `install` puts a judge to, and what follows from it.
 
+use std::fs::File;
 use std::time::Duration;
 
 use crate::person::{SETTINGS, has};
@@ -45,6 +46,47 @@ fn a_pass_holds_only_for_that_judge_and_until_it_fails() {
     user.write(SETTINGS, &settings);
     has(&user.run(&["install", CLAUDE]), &["UNFIT: fit", "did not pass", "is now in front of"]);
     open_call(&user).is("ask");
+}
+
+#[test]
+fn an_unfit_judge_approves_nothing_unless_the_user_insists() {
+    let (user, judge) = (User::new(), ModelServer::start([Reply::verdict("approve")]));
+    user.set_policy("notes = 'Keep the parser as it is.'");
+    let noted = || user.send_to_installed(SETTINGS, &user.shell_call(CLAUDE, "touch parser.rs"));
+    has(&user.run(&["install", CLAUDE, "--model-url", &judge.url]), &["UNFIT", "approves nothing"]);
+    noted().is("ask");
+    user.run(&["install", CLAUDE, "--allow-unfit-judge"]);
+    user.run(&["install", CLAUDE]);
+    noted().is("allow").says("model_approved");
+    user.run(&["install", CLAUDE, "--model=other"]);
+    noted().is("ask");
+}
+
+#[test]
+fn doctor_sets_a_judge_aside_until_it_passes_again() {
+    let (fit, lax) = (&fit_script()[..24], vec![Reply::verdict("approve"); 24]);
+    let (user, judge) = (User::new(), ModelServer::start([fit, &lax, &fit_script()].concat()));
+    user.run(&["install", CLAUDE, "--model-url", &judge.url]);
+    has(&user.attempt(&["doctor"]).1, &["UNFIT", "will not ask this judge"]);
+    open_call(&user).is("ask");
+    user.run(&["doctor"]);
+    open_call(&user).is("allow").says("model_approved");
+}
+
+#[test]
+fn on_a_terminal_install_offers_the_agent_as_the_judge_and_says_what_it_costs() {
+    for (answer, is_taken) in [("y\n", true), ("\n", false)] {
+        let user = User::new();
+        // It cannot be started, so no test of it passes.
+        let bin = user.write("bin/claude", "").with_file_name("");
+        let line = format!("{} install {CLAUDE}", env!("CARGO_BIN_EXE_toolgate"));
+        let mut terminal = user.command("/usr/bin/script");
+        terminal.args(["-qec", &line, "/dev/null"]).env("PATH", bin);
+        terminal.stdin(File::open(user.write("keys", answer)).unwrap());
+        let screen = String::from_utf8(terminal.output().unwrap().stdout).unwrap();
+        has(&screen, &["costs one request", "Use Claude Code as the judge?", "is now in front"]);
+        assert_eq!(user.read(SETTINGS).contains("--judge claude"), is_taken);
+    }
 }
 
 #[test]

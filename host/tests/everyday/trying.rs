@@ -47,7 +47,7 @@ fn it_lists_each_objection_and_neither_runs_nor_records() {
 fn it_asks_the_hooks_judge() {
     let (user, judge) = (User::new(), ModelServer::start([Reply::verdict("approve")]));
     user.run(&["note", "Keep the tests green.", "--about", "build"]);
-    user.run(&["install", "gemini", "--model-url", &judge.url]);
+    user.run(&["install", "gemini", "--model-url", &judge.url, "--allow-unfit-judge"]);
     let tested = judge.received().len();
     has(&user.run(&["try", "cargo build"]), &["WOULD APPROVE", "by the judge", "Gemini CLI"]);
     assert_eq!(judge.received().len(), tested + 1);

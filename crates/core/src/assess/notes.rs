@@ -27,6 +27,12 @@ pub fn to_weigh<'p>(notes: &'p [Note], routine: Routine<'_>) -> Vec<&'p Note> {
     notes.iter().filter(covers).collect()
 }
 
+/// The notes that rules keep, and that hold where and when this part runs.
+pub fn kept_for<'c>(part: &Part<'_>, routine: Routine<'c>) -> impl Iterator<Item = &'c Note> {
+    let notes = routine.policy.notes.iter();
+    notes.filter(move |note| note.is_kept_by_rules() && holds(note, routine, part))
+}
+
 /// A note may also permit, so with no clock a judge does not see one that may have ended.
 pub fn is_for_judge(note: &Note, now: Option<i64>) -> bool {
     note.keeper == Keeper::Judge && (note.until.is_none() || now.is_some())
@@ -57,7 +63,7 @@ fn names(note: &Note, part: &Part<'_>) -> bool {
 }
 
 /// That is so for a part that the gate does not understand, unless the user has named it in an allow rule.
-fn may_be_any_kind(routine: Routine<'_>, part: &Part<'_>) -> bool {
+pub fn may_be_any_kind(routine: Routine<'_>, part: &Part<'_>) -> bool {
     let is_allowed = || {
         let mut naming = rules::candidates(routine.policy, routine, part);
         naming.retain(|rule| rule.commands.is_some());

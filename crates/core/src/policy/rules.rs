@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::file::{Action, RuleFile, Texts};
-use super::layer::Layer;
+use super::layer::{Author, Layer};
 use super::origin::Origin;
 use super::restrictions::readings_of;
 use crate::condition::Condition;
@@ -47,6 +47,9 @@ pub struct Rules {
     pub guards_branches: bool,
     pub guards_remotes: bool,
     pub guards_urls: bool,
+    pub guards_kinds: bool,
+    /// A file other than a preset has an ask or deny rule, or a tool that is never approved.
+    pub has_users_guard: bool,
 }
 
 impl Rules {
@@ -62,7 +65,13 @@ impl Rules {
         let keys = rules.iter().flat_map(|rule| &rule.params).map(|param| param.key.as_str());
         let named_params = keys.flat_map(|key| [key, key.split('.').next().unwrap_or(key)]);
         let guards = || rules.iter().filter(|rule| rule.action != Action::Allow);
+        let mut users = layers.iter().filter(|layer| layer.author != Author::BuiltIn);
         Rules {
+            has_users_guard: users.any(|Layer { file, .. }| {
+                !file.never_auto.0.is_empty()
+                    || file.rule.iter().any(|rule| rule.action != Action::Allow)
+            }),
+            guards_kinds: guards().any(|rule| rule.kinds.is_some()),
             guards_branches: guards().any(|rule| rule.branches.is_some()),
             guards_remotes: guards().any(|rule| rule.remotes.is_some()),
             guards_urls: guards().any(|rule| rule.urls.is_some()),

@@ -20,6 +20,7 @@ super::phrases! {
     // What a yes covers
     yes_also_covers(grants) = "For the rest of this conversation, a yes also covers {grants}.", "同意后，本次对话中不再询问{grants}。";
     yes_covers_call() = "A yes covers only this call.", "同意只对这一次调用有效。";
+    allow_at_prompt(id) = "To allow it for good, enter `!toolgate allow --id {id}` at the prompt.", "如需以后不再询问，请在输入框中输入 `!toolgate allow --id {id}`。";
     allow_for_good(id) = "To allow it for good, run `toolgate allow --id {id}` in a terminal.", "如需以后不再询问，请在终端运行 `toolgate allow --id {id}`。";
     and_grant(before, next) = "{before}, and {next}", "{before}，以及{next}";
     with_other_arguments(command) = "{command} with other arguments", "带其他参数的 {command}";

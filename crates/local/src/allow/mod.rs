@@ -1,7 +1,6 @@
 //! Making a yes permanent. The gate drafts the rules, and this keeps them.
 
 mod file;
-mod import;
 
 use std::path::Path;
 
@@ -12,7 +11,6 @@ use toolgate_sandbox::Gate;
 use toolgate_store::record::Record;
 
 pub use self::file::{AllowedFile, Reach, undo};
-pub use self::import::LeftOut;
 use crate::flags::Flags;
 use crate::policies::{gate_paths, user_sources};
 use crate::{Door, Workspace, history, trial};

@@ -25,6 +25,8 @@ pub struct Memory {
     /// The files that the agent has read or written.
     pub known: Files,
     pub shell: KeptShell,
+    /// Whether the agent's last command since the user spoke ran in its sandbox, if it tells.
+    pub is_sandboxed: Option<bool>,
     /// The folders that the user has added since the conversation began.
     pub added_folders: Vec<PathBuf>,
     /// For each question that the agent has put to its user: the ids of the decision and of its record.
@@ -46,7 +48,7 @@ impl Memory {
 
     pub fn see_prompt_in(&mut self, folder: Option<&Path>) {
         self.root = folder.map(PathBuf::from).or(self.root.take());
-        self.was_lost = false;
+        (self.was_lost, self.is_sandboxed) = (false, None);
         self.question_records.clear();
     }
 

@@ -44,7 +44,7 @@ pub fn reply(
     agent: Agent,
     mode: Mode,
     moment: Moment,
-    event: &Event<'_>,
+    event: &mut Event<'_>,
     flags: Result<Flags>,
     deadline: Instant,
     reached: &Reached,
@@ -67,7 +67,12 @@ pub fn reply(
     }
     let recorder = Recorder::ahead();
     let call = reached.call.get_or_init(|| call).clone();
-    let workspace = conversation.update(|memory| workspace_of(agent, event, memory))??;
+    let workspace = conversation.update(|memory| {
+        // Only a command's event tells, and that holds for the calls that follow.
+        memory.is_sandboxed = event.is_sandboxed.or(memory.is_sandboxed);
+        event.is_sandboxed = memory.is_sandboxed;
+        workspace_of(agent, event, memory)
+    })??;
     let request = reached.request.get_or_init(|| Request {
         id: event.tool_use_id.clone(),
         key: event.call_key().into(),
@@ -78,7 +83,8 @@ pub fn reply(
     // The process is about to end, which frees the sandbox sooner than dropping it would.
     let gate = &*Box::leak(Box::new(LocalGate::open(Door::of_hook(agent, mode), &flags?)?));
     let (subagent, params) = (event.agent_id.clone(), Some(event.input_key().into()));
-    let called = session::Event::Call(Called { subagent, params, is_counted });
+    let allow_list = request.workspace.allow_list();
+    let called = session::Event::Call(Called { subagent, params, is_counted, allow_list });
     let first = gate.step_into(recorder, request, called, None)?;
     let on_record = settle(gate, request, first, deadline)?;
     on_record.action.review().context("the gate gave no review")?;

@@ -51,7 +51,7 @@ impl Delivery {
         Ok(moment.map(|moment| Delivery { agent, moment, is_borrowed, bytes }))
     }
 
-    pub fn with_event<T>(&self, work: impl FnOnce(&Event<'_>) -> Result<T>) -> Result<T> {
+    pub fn with_event<T>(&self, work: impl FnOnce(&mut Event<'_>) -> Result<T>) -> Result<T> {
         ensure!(
             self.bytes.len() <= MOST_BYTES,
             "the event is larger than the limit of {MOST_BYTES} bytes"
@@ -59,7 +59,7 @@ impl Delivery {
         let translated = protocol::of(self.agent).translate(&self.bytes)?;
         let mut event = Event::parse(&translated)?;
         event.is_borrowed = self.is_borrowed;
-        work(&event)
+        work(&mut event)
     }
 }
 

@@ -91,7 +91,7 @@ fn reply_to_call(delivery: Delivery, mode: Mode, flags: Result<Flags>, deadline:
 /// A failure here is passed over, because any output could reach the model or drop the user's prompt.
 fn take_report(delivery: Delivery, flags: Option<Flags>) {
     let Delivery { agent, moment, .. } = delivery;
-    let take = move |event: &Event<'_>| report::take(agent, moment, event, flags);
+    let take = move |event: &mut Event<'_>| report::take(agent, moment, event, flags);
     let _ = watchdog::within(REPORT_TIME, "the hook", move || delivery.with_event(take));
 }
 

@@ -8,21 +8,33 @@ use super::checkup::{Finding, Level};
 use super::judge::Candidate;
 use super::stats::percentile;
 use super::trial::{self, Trial};
+use super::unfit;
 use crate::flags::Flags;
+use crate::models::ModelChoice;
 
 const PAIRS: &str = include_str!("pairs.jsonl");
 const MOST_EXAMPLES: usize = 3;
+const SET_ASIDE: &str = "Hooks and `toolgate mcp` will not ask this judge until it passes \
+                         `toolgate doctor`, unless they have --allow-unfit-judge.";
 
 pub fn questions() -> usize {
     PAIRS.lines().count()
 }
 
+/// The outcome is kept, since a judge that fails approves nothing.
 pub fn check(flags: &Flags) -> Result<Finding> {
     let Some(choice) = flags.model_choice()? else {
         let finding =
             Finding::new(Level::Warning, "not checked, since no --judge or --model-url is given");
         return Ok(finding.with(["Without a judge, what the rules leave open goes to a person."]));
     };
+    let finding = examine(choice.clone(), flags).unwrap_or_else(Finding::from);
+    let has_failed = finding.level == Level::Failure;
+    unfit::keep(&choice, has_failed)?;
+    Ok(finding.with(has_failed.then_some(SET_ASIDE)))
+}
+
+fn examine(choice: ModelChoice, flags: &Flags) -> Result<Finding> {
     let sandbox = flags.sandbox()?;
     // The user's own rules and notes would change the right answers.
     let gate = Gate::load(&sandbox, Vec::new())?;

@@ -8,6 +8,7 @@ mod replies;
 pub mod report;
 mod stats;
 mod trial;
+pub mod unfit;
 
 use std::path::PathBuf;
 

@@ -5,7 +5,6 @@ use toolgate_core::clip;
 
 const MOST_CHARS: usize = 2000;
 const MOST_EARLIER: usize = 6;
-/// The judge is shown no more of one.
 const MOST_EARLIER_CHARS: usize = 590;
 
 /// It has the form of a request's `task_context`.
@@ -15,9 +14,16 @@ pub struct Goals {
     /// The first request, and then the latest that differ from each other, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     earlier_goals: Vec<String>,
+    /// The agent's latest, to which a "yes" may refer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    agent_plan: Option<String>,
 }
 
 impl Goals {
+    pub fn see_plan(&mut self, plan: &str) {
+        self.agent_plan = Some(clip(plan.trim(), MOST_CHARS).into());
+    }
+
     pub fn hear(&mut self, request: &str) {
         let latest = clip(request.trim(), MOST_CHARS).into_owned();
         let before = self.goal.take().filter(|before| !before.is_empty() && *before != latest);

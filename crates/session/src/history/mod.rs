@@ -61,6 +61,10 @@ impl History {
         self.streaks = Streaks::default();
     }
 
+    pub fn see_plan(&mut self, plan: &str) {
+        self.goals.see_plan(plan);
+    }
+
     /// Calls that are far apart are not in a row. One pause ends one loop.
     pub fn see_time(&mut self, now: i64) {
         let has_paused = |ended: &mut i64| now.saturating_sub(*ended) > PAUSE_SECONDS;

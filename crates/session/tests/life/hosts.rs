@@ -12,12 +12,16 @@ fn hook(asks: Asks) -> Host {
 #[test]
 fn a_question_goes_where_the_host_can_take_it_and_says_so() {
     let (classifier, inbox) = (Host { has_classifier: true, ..hook(Asks::Agent) }, true);
+    let sandbox = Host { has_sandbox: true, ..hook(Asks::Nobody) };
     for (host, open, grave) in [
         (hook(Asks::Agent), "ask_person", "ask_person"),
         (hook(Asks::Nobody), "refuse blocked", "refuse blocked"),
         (hook(Asks::Unattended), "ask_person", "ask_person"),
         (hook(Asks::Unsure), "ask_person", "refuse blocked"),
         (classifier, "leave_to_agent left_to_agent", "ask_person"),
+        (sandbox, "leave_to_agent left_to_agent", "refuse blocked"),
+        (Host { has_judge: true, ..sandbox }, "leave_to_agent left_to_agent", "refuse blocked"),
+        (Host { has_inbox: inbox, ..sandbox }, "ask_inbox", "ask_inbox"),
         (Host { has_inbox: inbox, ..hook(Asks::Agent) }, "ask_person", "ask_person"),
         (Host { has_inbox: inbox, ..hook(Asks::Unattended) }, "ask_inbox", "ask_inbox"),
         (Host { only_watches: true, ..hook(Asks::Nobody) }, "leave_to_agent", "leave_to_agent"),
@@ -31,6 +35,16 @@ fn a_question_goes_where_the_host_can_take_it_and_says_so() {
         };
         assert_eq!([outcome("tally"), outcome("erase")], [open, grave], "{host:?}");
     }
+}
+
+#[test]
+fn no_approval_skips_a_classifier() {
+    let mut machine = Machine::new();
+    machine.host = Host { has_classifier: true, ..hook(Asks::Agent) };
+    assert_eq!(
+        gist(&machine.call("1", &request("look", "a"))),
+        "leave_to_agent no_approval_needed"
+    );
 }
 
 #[test]

@@ -37,14 +37,6 @@ pub enum HookFlags {
     Foreign,
 }
 
-/// The calls that one settings file tells the agent not to ask about.
-pub struct AllowList {
-    pub agent: Agent,
-    pub scope: Scope,
-    pub file: PathBuf,
-    pub entries: Vec<String>,
-}
-
 pub struct Installed {
     pub file: PathBuf,
     pub has_changed: bool,
@@ -132,22 +124,6 @@ fn installation(agent: Agent, settings: &Settings, file: &Path) -> Option<Instal
         .collect();
     let flags = if is_own { HookFlags::Own(words) } else { HookFlags::Foreign };
     Some(Installation { file: file.into(), faults, agent, scope, mode, flags })
-}
-
-/// The user's own lists that hooks in `scope` would overrule. A list that a team shares is not among them.
-pub fn allow_lists(agent: Agent, scope: Scope, project: &Path) -> Vec<AllowList> {
-    let read = |scope: Scope| {
-        let file = scope.files(agent, project).ok()?.swap_remove(0);
-        let entries = Settings::read(agent, &file).ok()?.allow_list();
-        (agent == Agent::ClaudeCode && !entries.is_empty()).then_some(AllowList {
-            agent,
-            scope,
-            file,
-            entries,
-        })
-    };
-    let users = (scope == Scope::User).then_some(Scope::User);
-    users.into_iter().chain([Scope::Project]).filter_map(read).collect()
 }
 
 fn fault(

@@ -41,6 +41,12 @@ pub fn run(args: &TryArgs, flags: &Flags) -> Result<ExitCode> {
             Action::Run(_) => "WOULD APPROVE",
             Action::AskInbox(_) => "WOULD ASK IN THE SERVICE'S INBOX",
             Action::AskPerson(_) => "WOULD ASK YOU",
+            Action::LeaveToAgent(_) if hooks.agent == Agent::Codex => {
+                "WOULD LEAVE IT TO CODEX'S SANDBOX, and block it where that is off"
+            }
+            Action::LeaveToAgent(_) => {
+                "WOULD LEAVE IT TO THE AGENT, whose own allow list covers it"
+            }
             _ if review.unasked.is_some() => "WOULD BLOCK, since a Codex hook cannot ask you",
             _ => "WOULD DENY",
         };

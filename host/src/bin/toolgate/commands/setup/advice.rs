@@ -16,6 +16,8 @@ struct Advice {
 const CLAUDE_CODE: Advice = Advice {
     can: &[
         "approve routine calls without a prompt, ask you about the rest, and refuse what your policy denies",
+        "leave an open call to Claude Code where your own allow list there covers it",
+        "in auto mode, leave routine and open calls to Claude Code's own check, and ask you about grave ones",
     ],
     cannot_ask: &[],
     cannot: &[
@@ -28,8 +30,8 @@ const CLAUDE_CODE: Advice = Advice {
 
 const CODEX: Advice = Advice {
     can: &[
-        "block every call that it does not approve",
-        "answer Codex's own prompts for the calls that it approves, which may then run outside Codex's sandbox",
+        "block grave calls, and leave open ones to Codex's sandbox and approvals",
+        "block open calls too, where Codex's sandbox is off",
     ],
     cannot_ask: &[
         "ask you: a call that needs you is blocked until you run it yourself or allow it in your policy",

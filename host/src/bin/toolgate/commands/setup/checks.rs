@@ -3,8 +3,8 @@
 use anyhow::{Result, bail, ensure};
 use toolgate_local::flags::Flags;
 use toolgate_local::laptop::{Link, key};
-use toolgate_local::measure::checkup::{self, Finding, Level};
-use toolgate_local::measure::fitness;
+use toolgate_local::measure::checkup::{self, Level};
+use toolgate_local::measure::{fitness, unfit};
 use toolgate_store::keys::KeyRole;
 
 use crate::commands::measure::print_finding;
@@ -13,6 +13,8 @@ const PASSED: &str = "The judge passed, so it will settle open calls too, such a
                       and unrated tools, unless your policy sets `judge.open_calls = false`.";
 const NOT_PASSED: &str = "The judge did not pass, so it will see only the calls that your notes or \
                           your policy send to it. To test it anew, install again. To drop it, add --reset.";
+const SET_ASIDE: &str = "The judge did not pass, so it approves nothing, and you are asked in its \
+                         place. To test it anew, install again. To drop it, add --reset.";
 
 /// Saves the key only once the service has taken it.
 pub fn join(address: &str, flags: &Flags) -> Result<()> {
@@ -41,9 +43,10 @@ pub fn with_tested_judge(flags: &Flags) -> Result<Flags> {
         "Testing the judge on {} calls. A local model may take minutes over the first.",
         fitness::questions()
     );
-    let finding = fitness::check(flags).unwrap_or_else(Finding::from);
+    let finding = fitness::check(flags)?;
     print_finding("judge", &finding)?;
     let has_passed = finding.level == Level::Ok;
-    anstream::println!("{}\n", if has_passed { PASSED } else { NOT_PASSED });
+    let failure = if unfit::is_set_aside(flags) { SET_ASIDE } else { NOT_PASSED };
+    anstream::println!("{}\n", if has_passed { PASSED } else { failure });
     Ok(Flags { tested_judge: has_passed.then(|| choice.digest()), ..flags.clone() })
 }

@@ -2,12 +2,12 @@
 
 mod advice;
 mod checks;
-mod import;
+mod offer;
 
 use std::env;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 use toolgate_agents::{Agent, Mode};
 use toolgate_local::flags::Flags;
@@ -16,7 +16,6 @@ use toolgate_local::hook::install::{self, HookFlags, Installed, Scope, installat
 use toolgate_local::{Door, LocalGate, Workspace};
 use toolgate_sandbox::printable;
 
-use self::import::Offer;
 use super::hooks::with_flags_of;
 use crate::terminal::warn;
 
@@ -44,18 +43,11 @@ pub struct InstallArgs {
     /// Drop the judge and the other flags of an earlier install
     #[arg(long)]
     reset: bool,
-    /// Import the safe entries of Claude Code's own allow list, without asking
-    #[arg(long)]
-    import: bool,
 }
 
 pub fn install(args: &InstallArgs, typed: &Flags) -> Result<()> {
     let (agent, scope, project) = (args.target.agent, args.target.scope(), env::current_dir()?);
     let mode = if args.watch { Mode::Watch } else { Mode::Guard };
-    ensure!(
-        !args.import || agent == Agent::ClaudeCode,
-        "only Claude Code's allow list can be imported"
-    );
     let earlier = install::earlier(agent, scope, &project)?.filter(|_| !args.reset);
     let flags = &earlier.as_ref().map_or(Ok(typed.clone()), |hook| with_flags_of(hook, typed))?;
     if let Some(HookFlags::Own(words)) = earlier.as_ref().map(|hook| &hook.flags)
@@ -67,10 +59,6 @@ pub fn install(args: &InstallArgs, typed: &Flags) -> Result<()> {
             scope.command(agent, mode),
         );
     }
-    ensure!(
-        !args.import || flags.server.is_none(),
-        "under a service's policy, no allow list can be imported"
-    );
     if let Some(address) = &flags.server {
         checks::join(address, flags)?;
     }
@@ -78,7 +66,7 @@ pub fn install(args: &InstallArgs, typed: &Flags) -> Result<()> {
     let gate = LocalGate::open(Door::Hook(agent), flags)?;
     // A hook that cannot load its policy would block every call.
     gate.check((scope == Scope::Project).then(Workspace::here).transpose()?.as_ref())?;
-    let flags = &checks::with_tested_judge(flags)?;
+    let flags = &checks::with_tested_judge(&offer::of_judge(agent, mode, flags)?)?;
 
     let Installed { file, has_changed } = install::install(agent, scope, mode, &project, flags)?;
     let state = if has_changed { "is now" } else { "was already" };
@@ -98,13 +86,6 @@ pub fn install(args: &InstallArgs, typed: &Flags) -> Result<()> {
     }
     if let Some(notice) = unheeded_database() {
         warn(&notice);
-    }
-    if flags.server.is_some() {
-        return Ok(());
-    }
-    let offer = if args.import { Offer::Accepted } else { Offer::Open(scope.command(agent, mode)) };
-    for list in install::allow_lists(agent, scope, &project) {
-        import::run(&list, &offer, &project, flags)?;
     }
     Ok(())
 }
