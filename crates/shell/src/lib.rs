@@ -23,7 +23,8 @@ mod word;
 
 pub use doubt::{Doubt, Lacking, Obstacle};
 pub use facts::{
-    Access, Command, Effect, Errand, Expansion, Extent, Invocation, Packages, PathUse, Reading, Runner, Runs, Signature, Surroundings, Target,
+    Access, Command, Effect, Errand, Expansion, Extent, Invocation, Packages, PathUse, Reading,
+    Runner, Runs, Signature, Surroundings, Target,
 };
 pub use names::{Sense, is_grave_command, is_private, sense_of_tool, words_in};
 pub use programs::loopback_port;

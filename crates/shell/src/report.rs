@@ -6,7 +6,8 @@ use crate::flow::Flow;
 use crate::naming::Naming;
 use crate::word::{NUMBER, Origin, Source, WILDCARDS, Word, escaped};
 use crate::{
-    Access, Command, Doubt, Effect, Errand, Expansion, Fate, Lacking, Obstacle, PathUse, Reading, Runs, paths,
+    Access, Command, Doubt, Effect, Errand, Expansion, Fate, Lacking, Obstacle, PathUse, Reading,
+    Runs, paths,
 };
 
 const MAX_PATHS: usize = 1024;

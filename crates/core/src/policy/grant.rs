@@ -94,7 +94,15 @@ fn texts<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
 impl Grant {
     pub fn new(covers: Cover, name: impl Into<String>) -> Self {
         let (folders, others) = (Vec::new(), Vec::new());
-        Grant { covers, name: name.into(), folders, params: None, script: None, others, shown: String::new() }
+        Grant {
+            covers,
+            name: name.into(),
+            folders,
+            params: None,
+            script: None,
+            others,
+            shown: String::new(),
+        }
     }
 
     pub fn within(self, folders: impl IntoIterator<Item = String>) -> Self {

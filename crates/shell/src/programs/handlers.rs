@@ -2,7 +2,8 @@
 
 use super::options::Arguments;
 use super::{
-    Run, compilers, databases, files, find, git, git_sweeps, invocations, languages, launchers, machines, packages, remote, searches, sed, system, tasks, volume, wrappers,
+    Run, compilers, databases, files, find, git, git_sweeps, invocations, languages, launchers,
+    machines, packages, remote, searches, sed, system, tasks, volume, wrappers,
 };
 
 macro_rules! handlers {
