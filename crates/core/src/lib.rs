@@ -63,4 +63,4 @@ pub use rating::Risk;
 pub use report::{FactsReport, TouchedPath};
 pub use request::Limits;
 pub use review::{Objection, Review, TestNews, Unasked};
-pub use text::{clip, digest_of, is_unprintable};
+pub use text::{clip, digest_of, is_unprintable, without_bom};
