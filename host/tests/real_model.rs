@@ -76,7 +76,8 @@ fn assert_is_verdict(pending: Pending, start: &str, completion: Completion) {
 #[test]
 #[ignore = "needs the model server of `cargo xtask test judge`"]
 fn a_reply_by_either_route_becomes_a_decision() {
-    let routes = [("chat", "TOOLGATE_TEST_CHAT_MODEL"), ("completion", "TOOLGATE_TEST_RAW_MODEL")];
+    let routes =
+        [("chat", "TOOLGATE_TEST_CHAT_MODEL"), ("completion", "TOOLGATE_TEST_BRIEF_RAW_MODEL")];
     for (api, model) in routes {
         let decision = json(toolgate(api, &setting(model)).args(["decide", EXAMPLE]));
         let (code, reason) = (decision["code"].as_str().unwrap(), decision["reason"].to_string());

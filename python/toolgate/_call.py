@@ -17,7 +17,7 @@ from typing import Any, Literal, TypeVar
 
 from ._guest import Guest
 from ._model import Judge, Prompt
-from ._values import Decision, Json, json_text, unreadable
+from ._values import Decision, Json, json_text
 
 T = TypeVar("T")
 Action = tuple[str, Decision]
@@ -68,11 +68,11 @@ class Call:
         return await self._send({"call": {}}, asks)
 
     async def answer(self, says: str, asks: str, shown: Decision | None = None) -> Action:
-        return await self._send({"answer": {"says": says, "shown": _review(shown)}}, asks)
+        review = None if shown is None else json.loads(shown.json)
+        return await self._send({"answer": {"says": says, "shown": review}}, asks)
 
     async def run(
         self,
-        tool_id: str,
         tool: Callable[[], Any],
         outcome: Callable[[Any], tuple[object, bool | None]],
         pauses: tuple[type[Exception], ...] = (),
@@ -82,10 +82,10 @@ class Call:
             result = await tool() if self.is_async else tool()
         except _ENDINGS as error:
             is_stopped = isinstance(error, pauses) or not isinstance(error, Exception)
-            self._end(tool_id, error, False, is_stopped)
+            self._end(error, False, is_stopped)
             raise
         with self.waiting():
-            self._end(tool_id, *outcome(result))
+            self._end(*outcome(result))
         return result
 
     @contextmanager
@@ -104,7 +104,7 @@ class Call:
                 text = json_text(request)
             except (TypeError, ValueError, RecursionError) as error:
                 self._give_up(error)
-                return "refuse", unreadable(error)
+                return self._unreadable(error)
             if self.is_async:
                 action = await asyncio.to_thread(self._step, event, text, asks)
             else:
@@ -126,9 +126,15 @@ class Call:
             except Exception as error:  # noqa: BLE001 - a trap ends in a refusal
                 return self._give_up(error)
 
-    def _end(self, tool_id: str, output: object, success: bool | None, stop: bool = False) -> None:
-        ran = {"tool_id": tool_id, "success": success, "output": _digest(output)}
-        self._step({"ran": ran | {"is_interrupted": stop}})
+    def _end(self, output: object, success: bool | None, stop: bool = False) -> None:
+        self._step({"ran": {"success": success, "output": _digest(output), "is_interrupted": stop}})
+
+    def _unreadable(self, cause: Exception) -> Action:
+        """The component's refusal of an empty request, with why this one cannot be handed to it."""
+        review = Session(self.session.guest, None, "nothing").step({"call": {}})["refuse"]
+        reason = f"The request is invalid: {cause}."
+        objections = [{"kind": review["code"], "subject": reason, "message": reason}]
+        return _read({"refuse": review | {"reason": reason, "objections": objections}})
 
     def _give_up(self, cause: BaseException) -> Any:
         self.is_given_up = True
@@ -151,11 +157,7 @@ def finish(steps: Coroutine[Any, Any, T]) -> T:
 
 def _read(action: dict[str, Any]) -> Action:
     [(name, review)] = action.items()
-    return name, Decision.from_json(json.dumps(review))
-
-
-def _review(decision: Decision | None) -> object:
-    return None if decision is None else json.loads(decision.json)
+    return name, Decision._of(review, json.dumps(review))
 
 
 def _digest(output: object) -> str:

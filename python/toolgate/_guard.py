@@ -57,7 +57,6 @@ class Guardian:
             if action != "run":
                 raise DeniedError(decision)
             return await call.run(
-                tool_id,
                 partial(tool, *given.args, **given.kwargs),
                 lambda result: (result, bool(succeeded(result)) if succeeded else None),
             )

@@ -1,8 +1,6 @@
 """What goes into a gate, and what comes out."""
 
-import hashlib
 import json
-import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -67,7 +65,10 @@ class Decision:
 
     @classmethod
     def from_json(cls, text: str) -> Self:
-        review = json.loads(text)
+        return cls._of(json.loads(text), text)
+
+    @classmethod
+    def _of(cls, review: dict[str, Any], text: str) -> Self:
         objections = tuple(
             Objection(one["kind"], one["subject"], one["message"]) for one in review["objections"]
         )
@@ -93,24 +94,3 @@ def json_text(value: Json) -> str:
     # It fails for half of a surrogate pair.
     text.encode()
     return text
-
-
-def unreadable(cause: Exception) -> Decision:
-    """For a request that cannot be handed to the component at all."""
-    code, reason = "invalid_request", f"The request is invalid: {cause}."
-    review: dict[str, Any] = {
-        "schema_version": "tinadec.approval_decision.v1",
-        "request_id": None,
-        "decision": "deny",
-        "needs_human": False,
-        "decided_by": "rule",
-        "code": code,
-        "reason": reason,
-        "risk": "high",
-        "trace": [{"check": "request", "outcome": "deny"}],
-        "decision_id": secrets.token_hex(16),
-        "call_digest": hashlib.sha256().hexdigest(),
-        "objections": [{"kind": code, "subject": reason, "message": reason}],
-        "is_grave": True,
-    }
-    return Decision.from_json(json.dumps(review))

@@ -82,7 +82,7 @@ class GateMiddleware(AgentMiddleware):
             has_failed = getattr(result, "status", None) == "error"
             return output, False if has_failed else self._adapter.succeeded(name, output)
 
-        return await call.run(name, lambda: handler(request), outcome, pauses=(GraphBubbleUp,))
+        return await call.run(lambda: handler(request), outcome, pauses=(GraphBubbleUp,))
 
 
 def _ask_person(request: ToolCallRequest, shown: Decision) -> tuple[str, str | None]:

@@ -84,7 +84,6 @@ def _guarded(
         if reason is not None:
             return reason
         return await call.run(
-            tool.name,
             lambda: tool.on_invoke_tool(run, arguments),
             lambda output: (output, adapter.succeeded(tool.name, output)),
         )

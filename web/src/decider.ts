@@ -1,44 +1,56 @@
 // The policy of the moment and the judge, which all conversations of a gate share.
 
+import type { Loaded } from "../generated/toolgate.js";
 import type { Engine } from "./engine.js";
-import { DeniedError, messageOf } from "./errors.js";
+import { DeniedError, messageOf, PolicyError } from "./errors.js";
 import { jsonText } from "./json.js";
 import type { Model } from "./model.js";
-import { Policy } from "./policy.js";
 import { type Files, inOrder } from "./sources.js";
-import type { Caller, Decision, ListedTool } from "./types.js";
-
-export interface Judging {
-  model: Model | undefined;
-  timeoutMs: number;
-}
+import type { Caller, Decision, ListedTool, Problem } from "./types.js";
 
 export class Decider {
-  policy: Policy;
   #files: Files;
+  /** It lives in one instance, and is loaded again in the next. */
+  #policy: { loaded: Loaded; generation: number };
 
   constructor(
     readonly engine: Engine,
     files: Files,
-    readonly judging: Judging,
+    readonly judging: { model: Model | undefined; timeoutMs: number },
   ) {
-    this.policy = new Policy(engine, inOrder(files));
-    this.#files = files;
+    [this.#policy, this.#files] = [this.#load(files), files];
   }
 
   /** Changes nothing if it throws. */
   replace(changed: Files): void {
-    const [files, old] = [{ ...this.#files, ...changed }, this.policy];
-    this.policy = new Policy(this.engine, inOrder(files));
-    this.#files = files;
-    old.free();
+    const [files, old] = [{ ...this.#files, ...changed }, this.#policy];
+    [this.#policy, this.#files] = [this.#load(files), files];
+    // The garbage collector does not see how much of the instance's memory a policy holds.
+    if (old.generation === this.engine.generation) this.engine.enter(() => old.loaded.free());
+  }
+
+  #load(files: Files) {
+    const loaded = this.engine.enter((core) => core.Loaded.load(inOrder(files)) as Loaded | Problem[]);
+    if (Array.isArray(loaded)) throw new PolicyError(loaded);
+    return { loaded, generation: this.engine.generation };
+  }
+
+  /** Calls the policy. A string that it gives says what is wrong with an argument, and is thrown as a `TypeError`. */
+  use<T extends object>(call: (policy: Loaded) => T | string): T {
+    const result = this.engine.enter((core) => {
+      const { generation } = this.engine;
+      if (this.#policy.generation !== generation) {
+        this.#policy = { loaded: core.Loaded.load(inOrder(this.#files)) as Loaded, generation };
+      }
+      return call(this.#policy.loaded);
+    });
+    if (typeof result === "string") throw new TypeError(result);
+    return result;
   }
 
   tool(toolId: string, caller: Caller | null | undefined): ListedTool {
     const text = jsonText(caller ?? {});
-    const tool = this.policy.use((policy) => policy.tool(toolId, text) as ListedTool | string);
-    if (typeof tool === "string") throw new TypeError(tool);
-    return tool;
+    return this.use((policy) => policy.tool(toolId, text) as ListedTool | string);
   }
 
   textOrRefusal(request: unknown): string | Decision {

@@ -76,7 +76,7 @@ export class Gate extends Guardian {
    */
   prompt(request: ApprovalRequest | string): Prompt {
     const text = this.#decider.requireText(request);
-    const result = this.#decider.policy.use((policy) => policy.prompt(text) as Decision | Prompt);
+    const result = this.#decider.use((policy) => policy.prompt(text) as Decision | Prompt);
     if ("decision" in result) throw new DeniedError(result);
     return result;
   }
@@ -84,9 +84,7 @@ export class Gate extends Guardian {
   /** Every tool, with whether this caller may use it. Throws a `TypeError` for an invalid caller. */
   tools(caller: Caller | string = {}): Listing {
     const text = jsonText(caller);
-    const result = this.#decider.policy.use((policy) => policy.tools(text) as Listing | string);
-    if (typeof result === "string") throw new TypeError(result);
-    return result;
+    return this.#decider.use((policy) => policy.tools(text) as Listing | string);
   }
 
   /** Starts a conversation, or goes on with one that was saved. */

@@ -74,8 +74,8 @@ export class Session {
   }
 
   /** `success` is left out where the library does not tell. */
-  end({ id, toolId }: Call, output: unknown, success: boolean | undefined): void {
-    this.#sendOrGiveUp({ ran: { tool_id: toolId, output: comparable(output), success } }, id);
+  end({ id }: Call, output: unknown, success: boolean | undefined): void {
+    this.#sendOrGiveUp({ ran: { output: comparable(output), success } }, id);
   }
 
   giveUp(id: string, cause: unknown): Action {
@@ -106,11 +106,9 @@ export class Session {
     const host = { asks, has_judge: Boolean(model), keeps: this.keeps };
     const now = Math.floor(Date.now() / 1000);
     const input = JSON.stringify({ event, call_id: id, now, host, tighten_only: tightenOnly } satisfies Input);
-    const stepped = this.decider.policy.use(
+    const [state, action, judged = request] = this.decider.use(
       (policy) => policy.step(this.state, input, request) as [string, Action, string | undefined] | string,
     );
-    if (typeof stepped === "string") throw new TypeError(stepped);
-    const [state, action, judged = request] = stepped;
     this.state = state;
     return { action, request: judged };
   }

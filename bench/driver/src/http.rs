@@ -55,7 +55,7 @@ impl Client {
         Ok(body)
     }
 
-    pub fn json(&self, method: &str, path: &str, body: &Value) -> Result<Value> {
+    pub fn json(&self, method: &str, path: &str, body: impl ToString) -> Result<Value> {
         Ok(serde_json::from_str(&self.ask(method, path, body.to_string())?)?)
     }
 

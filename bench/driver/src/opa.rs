@@ -52,19 +52,14 @@ impl Evaluator {
             requests.texts.iter().map(|request| format!(r#"{{"input":{request}}}"#)).collect();
         let evaluator = Evaluator { client: Client::new(opa.address, None), bodies };
         for (index, body) in evaluator.bodies.iter().enumerate() {
-            requests
-                .check(index, &evaluator.ask(body)?["result"].to_string())
-                .context("OPA is wrong")?;
+            let decision = evaluator.ask(body)?["result"].to_string();
+            requests.check(index, &decision).context("OPA is wrong")?;
         }
         Ok(evaluator)
     }
 
     fn ask(&self, body: &str) -> Result<Value> {
-        Ok(serde_json::from_str(&self.client.ask(
-            "POST",
-            "/v1/data/gate/decision?metrics=true",
-            body,
-        )?)?)
+        self.client.json("POST", "/v1/data/gate/decision?metrics=true", body)
     }
 }
 

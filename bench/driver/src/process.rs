@@ -37,12 +37,8 @@ impl<'a> Process<'a> {
         let output = child.wait_with_output()?;
         let time = start.elapsed();
         let printed = String::from_utf8(output.stdout)?;
-        ensure!(
-            printed.contains(self.expected),
-            "{:?} must print {}: {printed}",
-            self.command,
-            self.expected
-        );
+        let Process { command, expected, .. } = self;
+        ensure!(printed.contains(*expected), "{command:?} must print {expected}: {printed}");
         Ok(time)
     }
 }

@@ -5,7 +5,6 @@ use std::process::{ChildStdin, ChildStdout, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use bench_worker::Ready;
 
 use crate::bench::{Bench, Running};
 use crate::race::Contender;
@@ -35,8 +34,8 @@ impl Worker {
             requests: requests.texts.len().try_into()?,
             _process: process,
         };
-        let ready: Ready = serde_json::from_str(&worker.reply()?)?;
-        for (index, answer) in ready.answers.iter().enumerate() {
+        let answers: Vec<String> = serde_json::from_str(&worker.reply()?)?;
+        for (index, answer) in answers.iter().enumerate() {
             requests
                 .check(index, answer)
                 .with_context(|| format!("{package} {engine} is wrong"))?;

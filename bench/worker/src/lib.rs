@@ -1,14 +1,14 @@
 //! Runs one engine in a process of its own, so that the driver can take turns among several.
 //!
-//! A worker is started as `WORKER ENGINE POLICY REQUESTS`. It prints one [`Ready`] line. Then, for
-//! each number on its input, it decides every request that many times and prints the nanoseconds.
+//! A worker is started as `WORKER ENGINE POLICY REQUESTS`. It prints the text of each decision, as
+//! one JSON list. Then, for each number on its input, it decides every request that many times and
+//! prints the nanoseconds.
 
 use std::hint::black_box;
 use std::time::Instant;
 use std::{env, fs, io};
 
 use anyhow::{Result, bail};
-use serde::{Deserialize, Serialize};
 
 pub struct Job {
     pub engine: String,
@@ -16,16 +16,9 @@ pub struct Job {
     pub requests: Vec<String>,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Ready {
-    /// The JSON text of the decision for each request.
-    pub answers: Vec<String>,
-}
-
 impl Job {
     pub fn from_arguments() -> Result<Self> {
-        let Ok([engine, policy, requests]) =
-            <[String; 3]>::try_from(env::args().skip(1).collect::<Vec<_>>())
+        let Ok([_, engine, policy, requests]) = <[_; 4]>::try_from(Vec::from_iter(env::args()))
         else {
             bail!("usage: WORKER ENGINE POLICY REQUESTS");
         };
@@ -35,8 +28,8 @@ impl Job {
 
     /// `decide` goes from a request's JSON text to a decision's.
     pub fn serve(&self, mut decide: impl FnMut(&str) -> Result<String>) -> Result<()> {
-        let answers = self.requests.iter().map(|request| decide(request)).collect::<Result<_>>()?;
-        println!("{}", serde_json::to_string(&Ready { answers })?);
+        let answers = self.requests.iter().map(|request| decide(request));
+        println!("{}", serde_json::to_string(&answers.collect::<Result<Vec<_>>>()?)?);
         for order in io::stdin().lines() {
             let passes: u32 = order?.parse()?;
             let start = Instant::now();

@@ -29,6 +29,14 @@ static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_all
 
 struct Component;
 
+fn read<T: serde::de::DeserializeOwned>(name: &str, json: &str) -> Result<T, String> {
+    serde_json::from_str(json).map_err(|error| format!("{name}: {error}"))
+}
+
+fn written(value: &impl serde::Serialize) -> Result<String, String> {
+    serde_json::to_string(value).map_err(|error| error.to_string())
+}
+
 impl review::Guest for Component {
     fn advance(
         policy: PolicyBorrow<'_>,
@@ -36,22 +44,12 @@ impl review::Guest for Component {
         trust: types::Trust,
         known: String,
     ) -> Result<String, String> {
-        let known = serde_json::from_str(&known).map_err(|error| error.to_string())?;
-        let progress = policy.get::<toolgate_core::Policy>().review(
-            &request,
-            trust.into(),
-            &known,
-            decision_id(),
-        );
-        serde_json::to_string(&progress).map_err(|error| error.to_string())
+        let (policy, known) = (policy.get::<toolgate_core::Policy>(), read("known", &known)?);
+        written(&policy.review(&request, trust.into(), &known, decision_id()))
     }
 
     fn covers(shown: String, now: String) -> Result<bool, String> {
-        let read = |name: &str, text: &str| {
-            serde_json::from_str::<toolgate_core::Review>(text)
-                .map_err(|error| format!("{name}: {error}"))
-        };
-        Ok(read("shown", &shown)?.covers(&read("now", &now)?))
+        Ok(read::<toolgate_core::Review>("shown", &shown)?.covers(&read("now", &now)?))
     }
 }
 
@@ -99,10 +97,10 @@ impl GuestPolicy for toolgate_core::Policy {
     }
 
     fn facts(&self, request: String) -> Result<String, String> {
-        serde_json::to_string(&self.facts(&request)?).map_err(|error| error.to_string())
+        written(&self.facts(&request)?)
     }
 
     fn tools(&self, caller: String) -> Result<String, String> {
-        serde_json::to_string(&self.tools(&caller)?).map_err(|error| error.to_string())
+        written(&self.tools(&caller)?)
     }
 }

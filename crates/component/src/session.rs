@@ -3,9 +3,9 @@
 use toolgate_core::Policy;
 use toolgate_session::{Next, Paused, Stepped};
 
-use crate::Component;
 use crate::bindings::exports::toolgate::session::session as wit;
 use crate::random::decision_id;
+use crate::{Component, read, written};
 
 impl wit::GuestPaused for Paused {}
 
@@ -18,8 +18,7 @@ impl wit::Guest for Component {
         input: String,
         request: String,
     ) -> Result<wit::Next, String> {
-        let input = serde_json::from_str(&input).map_err(|error| format!("input: {error}"))?;
-        let policy = policy.get::<Policy>();
+        let (policy, input) = (policy.get::<Policy>(), read("input", &input)?);
         lowered(toolgate_session::step(policy, &state, input, request, decision_id())?)
     }
 
@@ -28,8 +27,7 @@ impl wit::Guest for Component {
         step: wit::Paused,
         found: String,
     ) -> Result<wit::Next, String> {
-        let found = serde_json::from_str(&found).map_err(|error| format!("found: {error}"))?;
-        lowered(step.into_inner::<Paused>().resume(policy.get::<Policy>(), found)?)
+        lowered(step.into_inner::<Paused>().resume(policy.get::<Policy>(), read("found", &found)?)?)
     }
 
     fn draft(
@@ -39,10 +37,8 @@ impl wit::Guest for Component {
         trust: wit::Trust,
         known: String,
     ) -> Result<String, String> {
-        let wish = serde_json::from_str(&wish).map_err(|error| format!("wish: {error}"))?;
-        let known = serde_json::from_str(&known).map_err(|error| format!("known: {error}"))?;
-        let drafting = policy.get::<Policy>().draft(&wish, &request, trust.into(), &known)?;
-        serde_json::to_string(&drafting).map_err(|error| error.to_string())
+        let (wish, known) = (read("wish", &wish)?, read("known", &known)?);
+        written(&policy.get::<Policy>().draft(&wish, &request, trust.into(), &known)?)
     }
 }
 

@@ -68,7 +68,7 @@ fn tightening(tenants: &LaptopPolicy, own: Vec<Source>) -> Vec<Source> {
         };
         Some(Source { kind: kind.into(), ..source })
     };
-    let tenants = tenants.sources.iter().cloned().map(Source::from);
+    let tenants = tenants.sources.iter().cloned();
     tenants.chain(own.into_iter().filter_map(tighten)).collect()
 }
 

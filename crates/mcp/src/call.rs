@@ -2,11 +2,13 @@
 
 use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
 use rmcp::model::{ErrorData, RequestId};
 use serde_json::{Value, json};
+use tokio::runtime::Handle;
 use tokio::time::timeout;
 use toolgate_core::{Code, Decision, Review};
 use toolgate_local::{Call, LocalGate, OnRecord, Request, record};
@@ -20,7 +22,7 @@ use crate::params::{Input, Params};
 use crate::peer::random_name;
 use crate::progress::Reporter;
 use crate::protocol::Negotiated;
-use crate::question::{self, Occasion, TIME_TO_ANSWER};
+use crate::question::{self, TIME_TO_ANSWER};
 use crate::relay::Relay;
 
 /// The key of the gate's question in `inputRequests`.
@@ -31,17 +33,29 @@ const CAME_UP: &str = " This came up while the call was waiting.";
 
 /// A call whose stateless client has gone to answer a question: the gate's, or else the server's.
 pub struct Waiting {
-    key: String,
+    ticket: Arc<Ticket>,
     last: OnRecord,
     for_server: Input,
 }
 
-/// Why a call has no result from the server.
-enum Stop {
-    /// With what the agent should know besides the decision's reason.
-    Refused(Box<Decision>, &'static str),
-    GateFailed(anyhow::Error),
-    Protocol(Reply),
+/// The gate's name for a call, which outlasts a stateless client's retries. A step that is under way
+/// holds it too, so when it is dropped, nothing more can happen to the call.
+struct Ticket {
+    gate: Arc<LocalGate>,
+    request: Request,
+    /// The gate knows that the call has ended.
+    is_over: AtomicBool,
+}
+
+/// A call that is cancelled, or whose client never comes back, would otherwise stay in the state.
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        if let (false, Ok(runtime)) = (*self.is_over.get_mut(), Handle::try_current()) {
+            let (gate, request) = (self.gate.clone(), self.request.clone());
+            runtime
+                .spawn_blocking(move || gate.report(&request, Event::Failure("given up".into())));
+        }
+    }
 }
 
 struct OpenCall<'a> {
@@ -49,11 +63,8 @@ struct OpenCall<'a> {
     id: RequestId,
     terms: Negotiated,
     params: Params,
-    /// What the gate reviews of `params`.
-    call: Call,
     fingerprint: Fingerprint,
-    /// The gate's name for the call, which outlasts a stateless client's retries.
-    key: String,
+    ticket: Arc<Ticket>,
     /// What the server has asked for, once the call has reached it.
     for_server: Input,
     /// What to tell the agent if the call is refused after a wait. It is empty until there has been one.
@@ -67,26 +78,30 @@ pub async fn handle(relay: &Relay, id: RequestId, request: Invocation) -> Reply 
         Ok(read) => read,
         Err(error) => return invalid(format!("toolgate cannot read this call: {error}")),
     };
+    let fingerprint = Fingerprint::of(&[&call.tool_id, call.params.get()]);
+    let call = Call { server: Some(relay.server_name.clone()), ..call };
+    let mut request = Request::new(call, relay.workspace.clone(), relay.conversation.clone());
+    request.key = random_name();
     let mut call = OpenCall {
-        fingerprint: Fingerprint::of(&[&call.tool_id, call.params.get()]),
+        ticket: Arc::new(Ticket { gate: relay.gate.clone(), request, is_over: false.into() }),
         progress: relay.progress.reporter(&relay.client, params.progress_token()),
-        key: random_name(),
         for_server: Input::default(),
         after_wait: "",
         relay,
         id,
         terms,
         params,
-        call,
+        fingerprint,
     };
-    call.run(input).await.unwrap_or_else(|stop| call.stopped(stop))
+    call.run(input).await.unwrap_or_else(|refusal| refusal)
 }
 
+/// Each error is the reply for a call that gets no result from the server.
 impl OpenCall<'_> {
     async fn run(
         &mut self,
         Input { request_state, input_responses }: Input,
-    ) -> Result<Reply, Stop> {
+    ) -> Result<Reply, Reply> {
         let mut last = match request_state {
             None => self.step(Event::Call(Called::default()), None).await?,
             Some(handle) => self.resume(&handle, input_responses).await?,
@@ -94,7 +109,7 @@ impl OpenCall<'_> {
         loop {
             last = match &last.action {
                 Action::Run(_) => return Ok(self.forward(last).await),
-                Action::Refuse(review) => return Err(self.refused(review).await?),
+                Action::Refuse(review) => return self.refused(review).await,
                 Action::AskJudge(prompt) => {
                     let asking = last.judge.ask_async(prompt.clone());
                     let reply = self.progress.during("toolgate is deciding on this call", asking);
@@ -113,12 +128,12 @@ impl OpenCall<'_> {
                     let answer = self.ask(&form).await;
                     self.answered(last, answer).await?
                 }
-                _ => return Err(Stop::GateFailed(anyhow!("it asks for what a proxy cannot do"))),
+                _ => return Err(self.failed(anyhow!("it asks for what a proxy cannot do"))),
             };
         }
     }
 
-    async fn step(&self, event: Event, last: Option<OnRecord>) -> Result<OnRecord, Stop> {
+    async fn step(&self, event: Event, last: Option<OnRecord>) -> Result<OnRecord, Reply> {
         let stepping =
             self.with_gate(move |gate, request| gate.step(request, event, last.as_ref()));
         let next = self.progress.during("toolgate is deciding on this call", stepping).await?;
@@ -126,7 +141,7 @@ impl OpenCall<'_> {
         Ok(next)
     }
 
-    async fn ask_inbox(&self, asked: OnRecord) -> Result<OnRecord, Stop> {
+    async fn ask_inbox(&self, asked: OnRecord) -> Result<OnRecord, Reply> {
         // This goes when the call is cancelled, so that no yes is used up for nobody.
         let end = Arc::new(Instant::now() + TIME_TO_ANSWER);
         let wanted = Arc::downgrade(&end);
@@ -137,17 +152,17 @@ impl OpenCall<'_> {
         self.progress.during("toolgate is waiting for an answer in the inbox", waiting).await
     }
 
-    async fn resume(&mut self, handle: &str, responses: Option<Value>) -> Result<OnRecord, Stop> {
+    async fn resume(&mut self, handle: &str, responses: Option<Value>) -> Result<OnRecord, Reply> {
         let waiting =
             self.relay.rounds.borrow_mut().redeem(handle, &self.fingerprint, Instant::now());
-        let Some(Waiting { key, last, for_server }) = waiting else {
-            return Err(Stop::Protocol(invalid(
+        let Some(Waiting { ticket, last, for_server }) = waiting else {
+            return Err(invalid(
                 "toolgate: this `requestState` is unknown, used, expired or for another call. \
                  Make the call again without it."
                     .into(),
-            )));
+            ));
         };
-        (self.key, self.for_server, self.after_wait) = (key, for_server, CAME_UP);
+        (self.ticket, self.for_server, self.after_wait) = (ticket, for_server, CAME_UP);
         if let Action::AskPerson(_) = last.action {
             let result = responses.as_ref().and_then(|all| all.get(QUESTION));
             return self.answered(last, result.and_then(question::answer_in)).await;
@@ -157,10 +172,8 @@ impl OpenCall<'_> {
     }
 
     fn form(&self, review: &Review, asked: &OnRecord) -> Value {
-        let occasion =
-            if self.after_wait.is_empty() { Occasion::NewCall } else { Occasion::NewObjection };
         let (tool, arguments) = (&self.params.name, self.params.arguments.as_ref());
-        question::form(tool, arguments, review, occasion, asked.advice.clone())
+        question::form(tool, arguments, review, !self.after_wait.is_empty(), asked.advice.clone())
     }
 
     async fn ask(&self, form: &Value) -> Option<Answer> {
@@ -174,11 +187,11 @@ impl OpenCall<'_> {
         &mut self,
         asked: OnRecord,
         answer: Option<Answer>,
-    ) -> Result<OnRecord, Stop> {
+    ) -> Result<OnRecord, Reply> {
         if let Some(answer) = answer {
             let id = asked.id.clone();
             let recorded = self.relay.gate.off_thread(move |_| record::answer(&id, answer)).await;
-            recorded.map_err(Stop::GateFailed)?;
+            recorded.map_err(|error| self.failed(error))?;
         }
         let says;
         (says, self.after_wait) = match answer {
@@ -202,67 +215,63 @@ impl OpenCall<'_> {
             Ok(result) => (Some(result.get("isError") != Some(true)), result),
             Err(error) => (Some(false), error),
         };
-        let (tool_id, output) =
-            (self.params.name.clone(), Fingerprint::of(&[output.text()]).into());
-        let ran = Event::Ran(Ran { tool_id, success, output, ..Ran::default() });
-        let request = self.request(None);
+        let output = Fingerprint::of(&[output.text()]).into();
+        let (ran, request) =
+            (Event::Ran(Ran { success, output, ..Ran::default() }), self.request());
+        self.ticket.is_over.store(true, Ordering::Relaxed);
         // The call has run, so its result goes out even if the gate fails to note it.
         self.relay.gate.off_thread(move |gate| gate.report(&request, ran)).await.ok();
         reply
     }
 
-    async fn refused(&self, Review { decision, unasked, .. }: &Review) -> Result<Stop, Stop> {
+    async fn refused(&self, Review { decision, unasked, .. }: &Review) -> Result<Reply, Reply> {
+        self.ticket.is_over.store(true, Ordering::Relaxed);
         let is_unknown = Code::of(decision) == Some(Code::ToolUnknown);
         if is_unknown && self.after_wait.is_empty() && !self.tools().await?.has(&self.params.name) {
-            return Ok(Stop::Protocol(invalid(refusal(decision, ""))));
+            return Ok(invalid(refusal(decision, "")));
         }
         let hint = if unasked.is_some() { CANNOT_ASK } else { self.after_wait };
-        Ok(Stop::Refused(decision.clone().into(), hint))
+        Ok(self.refusing(refusal(decision, hint)))
     }
 
-    async fn tools(&self) -> Result<Rc<ToolList>, Stop> {
+    async fn tools(&self) -> Result<Rc<ToolList>, Reply> {
         let Relay { catalog, server, .. } = self.relay;
-        catalog.for_call(&self.params.name, server, &self.terms).await.map_err(Stop::Protocol)
+        catalog.for_call(&self.params.name, server, &self.terms).await
     }
 
-    fn request(&self, server_tools: Option<Arc<str>>) -> Request {
-        let Relay { workspace, conversation, .. } = self.relay;
-        let call = Call { server: Some(self.relay.server_name.clone()), ..self.call.clone() };
-        let mut request = Request::new(call, workspace.clone(), conversation.clone());
+    fn request(&self) -> Request {
+        let mut request = self.ticket.request.clone();
         request.host.asks = if self.terms.can_ask { Asks::Person } else { Asks::Nobody };
-        Request { key: self.key.clone(), server_tools, ..request }
+        request
     }
 
     /// Works with the request as it stands now. If that fails the call is refused, which is recorded too.
     async fn with_gate(
         &self,
         work: impl FnOnce(&LocalGate, &Request) -> anyhow::Result<OnRecord> + Send + 'static,
-    ) -> Result<OnRecord, Stop> {
-        let request = self.request(Some(self.tools().await?.manifest.clone()));
+    ) -> Result<OnRecord, Reply> {
+        let server_tools = Some(self.tools().await?.manifest.clone());
+        let (request, ticket) = (Request { server_tools, ..self.request() }, self.ticket.clone());
         let working = self.relay.gate.off_thread(move |gate| {
+            let _until_done = ticket;
             // This fails too if the store is the cause, which the refusal then names.
-            work(gate, &request).inspect_err(|error| {
-                gate.record_failure(&request, error).ok();
-                gate.report(&request, Event::Failure(error.to_string())).ok();
-            })
+            work(gate, &request).inspect_err(|error| drop(gate.record_failure(&request, error)))
         });
-        working.await.map_err(Stop::GateFailed)
+        working.await.map_err(|error| self.failed(error))
     }
 
     fn wait(&mut self, last: OnRecord) -> String {
-        let (key, for_server) = (self.key.clone(), std::mem::take(&mut self.for_server));
-        let waiting = Waiting { key, last, for_server };
+        let (ticket, for_server) = (self.ticket.clone(), std::mem::take(&mut self.for_server));
+        let waiting = Waiting { ticket, last, for_server };
         self.relay.rounds.borrow_mut().open(self.fingerprint.clone(), waiting, Instant::now())
     }
 
-    fn stopped(&self, stop: Stop) -> Reply {
-        let text = match stop {
-            Stop::Protocol(error) => return error,
-            Stop::GateFailed(error) => {
-                format!("toolgate refused this call ({}): {error:#}", Code::InternalError.as_str())
-            }
-            Stop::Refused(decision, hint) => refusal(&decision, hint),
-        };
+    fn failed(&self, error: anyhow::Error) -> Reply {
+        let code = Code::InternalError.as_str();
+        self.refusing(format!("toolgate refused this call ({code}): {error:#}"))
+    }
+
+    fn refusing(&self, text: String) -> Reply {
         match self.params.task {
             // A client that asked for a task takes no other result.
             Some(_) if !self.terms.is_stateless() => invalid(text),

@@ -6,8 +6,8 @@
 use std::borrow::Cow;
 
 use rmcp::model::{ErrorData, RequestId};
-use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use crate::body::{Body, members};
@@ -120,20 +120,27 @@ impl Message {
 
     /// Writes the envelope anew, so that no peer finds another method in it than the gate did.
     pub fn to_line(&self) -> Vec<u8> {
-        let (id, invocation, body) = match self {
-            Message::Request(id, invocation) => (Some(id), Some(invocation), None),
-            Message::Notification(invocation) => (None, Some(invocation), None),
-            Message::Reply(id, reply) => (id.as_ref(), None, Some(reply.body.as_ref())),
+        fn asking(invocation: &Invocation) -> (Option<Body>, &str, Option<&Body>) {
+            (Some(Body::of(&invocation.method)), "params", invocation.params.as_ref())
+        }
+        let (id, (method, name, body)) = match self {
+            Message::Request(id, invocation) => (Some(id), asking(invocation)),
+            Message::Notification(invocation) => (None, asking(invocation)),
+            Message::Reply(id, reply) => match &reply.body {
+                Ok(result) => (id.as_ref(), (None, "result", Some(result))),
+                Err(error) => (id.as_ref(), (None, "error", Some(error))),
+            },
         };
-        let envelope = Envelope {
-            jsonrpc: VERSION,
-            id,
-            method: invocation.map(|invocation| invocation.method.as_str()),
-            params: invocation.and_then(|invocation| invocation.params.as_ref()),
-            result: body.and_then(Result::ok),
-            error: body.and_then(Result::err),
-        };
-        let mut line = serde_json::to_vec(&envelope).expect("an envelope has only strings as keys");
+        let (version, id, mut line) = (Body::of(&VERSION), id.map(Body::of), Vec::new());
+        let members = [
+            ("jsonrpc", Some(&version)),
+            ("id", id.as_ref()),
+            ("method", method.as_ref()),
+            (name, body),
+        ];
+        let present = members.into_iter().filter(|(_, member)| member.is_some());
+        let written = serde_json::Serializer::new(&mut line).collect_map(present);
+        written.expect("an envelope has only strings as keys");
         // In JSON a carriage return is a blank. Many peers end a line at it, and would take what
         // stands between two of them for a message of its own.
         line.retain(|byte| *byte != b'\r');
@@ -144,19 +151,4 @@ impl Message {
 
 fn read<T: DeserializeOwned>(member: &RawValue) -> Option<T> {
     serde_json::from_str(member.get()).ok()
-}
-
-#[derive(Serialize)]
-struct Envelope<'a> {
-    jsonrpc: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    id: Option<&'a RequestId>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    method: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    params: Option<&'a Body>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    result: Option<&'a Body>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<&'a Body>,
 }

@@ -14,20 +14,13 @@ pub const TIME_TO_ANSWER: Duration = Duration::from_secs(15 * 60);
 /// Each argument is cut on its own, so that a long one cannot push another out of view.
 const SHOWN_CHARS: usize = 2000;
 
-/// Why a person is asked.
-#[derive(Clone, Copy)]
-pub enum Occasion {
-    NewCall,
-    /// The call was allowed before, but not over all that is held against it now.
-    NewObjection,
-}
-
-/// The params of the request for a form.
+/// The params of the request for a form. A call that `has_waited` was allowed before, but not over all
+/// that is held against it now.
 pub fn form(
     tool: &str,
     arguments: Option<&JsonObject>,
     review: &Review,
-    occasion: Occasion,
+    has_waited: bool,
     advice: Option<String>,
 ) -> Value {
     let mut lines = vec![format!("toolgate: may the agent call {}?", json!(tool)), String::new()];
@@ -35,7 +28,7 @@ pub fn form(
         lines.push(shortened(format!("{}: {value}", json!(name))));
     }
     lines.push(String::new());
-    if let Occasion::NewObjection = occasion {
+    if has_waited {
         lines.push("A new objection came up while this call was waiting.".into());
     }
     // A yes covers every objection, so none may be missing, whatever the reason leaves out.

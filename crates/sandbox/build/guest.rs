@@ -13,6 +13,7 @@ pub const INPUTS: &[&str] = &[
     "crates/session/src",
     "crates/shell",
     "crates/component",
+    "crates/sandbox/src/bindings/mirrored.rs",
     "Cargo.lock",
 ];
 

@@ -5,7 +5,6 @@ use std::pin::pin;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::task::{Context, Poll, Waker};
 
-use serde_json::Value;
 use toolgate_core::{Prompt, Review};
 use toolgate_session::{Action, Answer, Asks, Called, Event, Fingerprint, Host, Keeps, Ran};
 
@@ -86,13 +85,8 @@ impl Conversation {
             };
         }
         let result = tool.await;
-        let request: Value = serde_json::from_str(request).unwrap_or_default();
-        let ran = Ran {
-            tool_id: request["tool_call"]["tool_id"].as_str().unwrap_or_default().into(),
-            success: Some(result.is_ok()),
-            output: Fingerprint::of(&[&format!("{result:?}")]).into(),
-            ..Ran::default()
-        };
+        let output = Fingerprint::of(&[&format!("{result:?}")]).into();
+        let ran = Ran { success: Some(result.is_ok()), output, ..Ran::default() };
         // The tool has run, so its result goes to the caller even if the gate fails to note it.
         self.step(&id, Event::Ran(ran), "").ok();
         Ok(result)

@@ -7,7 +7,7 @@ use toolgate_core::draft::{Draft, Wish};
 use toolgate_core::{Decision, Known, Listing, ModelError, Prompt, Review, Source};
 use toolgate_session::{Action, Asks, Called, Event, Host, Input, Stepped};
 
-use crate::bindings::wit;
+use crate::bindings::{each, wit};
 use crate::model::complete_unwinding;
 use crate::pool::Pool;
 use crate::{AsyncModel, Error, Model, Sandbox, new_decision_id};
@@ -46,8 +46,7 @@ pub(crate) fn failure(request: &str, error: &Error) -> Decision {
 impl Gate {
     /// With no sources, each request brings all its own settings.
     pub fn load(sandbox: &Sandbox, sources: Vec<Source>) -> Result<Self, Error> {
-        let sources = sources.into_iter().map(Into::into).collect();
-        let pool = Arc::new(Pool::load(sandbox, sources, Vec::new())?);
+        let pool = Arc::new(Pool::load(sandbox, each(sources), Vec::new())?);
         Ok(Gate { pool: Arc::new(Mutex::new(pool)), tighten_only: false, resolves_links: false })
     }
 
@@ -67,8 +66,7 @@ impl Gate {
     /// Replaces the sources, for calls that wait too. After an error, the gate is as it was.
     pub fn update(&self, sources: Vec<Source>) -> Result<(), Error> {
         let mut pool = self.lock();
-        let sources = sources.into_iter().map(Into::into).collect();
-        *pool = Arc::new(Pool::load(&pool.sandbox, sources, pool.switched_off.clone())?);
+        *pool = Arc::new(Pool::load(&pool.sandbox, each(sources), pool.switched_off.clone())?);
         Ok(())
     }
 

@@ -62,11 +62,8 @@ impl ResourceLimiter for State {
         _most: Option<usize>,
     ) -> wasmtime::Result<bool> {
         self.memory_used = self.memory_used.saturating_add(desired.saturating_sub(current));
-        ensure!(
-            self.memory_used <= self.memory_limit,
-            "the guest passed its memory limit of {} bytes",
-            self.memory_limit
-        );
+        let limit = self.memory_limit;
+        ensure!(self.memory_used <= limit, "the guest passed its memory limit of {limit} bytes");
         Ok(true)
     }
 
@@ -109,12 +106,8 @@ fn start(compiled: &Compiled) -> wasmtime::Result<(Store<State>, Whole)> {
     store.limiter(|state| state);
     store.set_epoch_deadline(1);
     store.epoch_deadline_callback(|store| {
-        let state = store.data();
-        ensure!(
-            state.started.elapsed() < state.time,
-            "the guest passed its time limit of {:?}",
-            state.time
-        );
+        let State { started, time, .. } = store.data();
+        ensure!(started.elapsed() < *time, "the guest passed its time limit of {time:?}");
         Ok(UpdateDeadline::Continue(1))
     });
     let world = compiled.linked.instantiate(&mut store)?;
@@ -128,14 +121,8 @@ impl Instance {
     ) -> wasmtime::Result<Result<Self, Vec<wit::Problem>>> {
         let (mut store, world) = start(compiled)?;
         let loaded = world.toolgate_gate_gate().policy().call_load(&mut store, sources)?;
-        let memory_when_loaded = store.data().memory_used;
-        Ok(loaded.map(|policy| Instance {
-            store,
-            world,
-            policy,
-            time: compiled.time,
-            memory_when_loaded,
-        }))
+        let (time, memory_when_loaded) = (compiled.time, store.data().memory_used);
+        Ok(loaded.map(|policy| Instance { store, world, policy, time, memory_when_loaded }))
     }
 
     pub fn check(

@@ -7,7 +7,7 @@ use serde_json::json;
 use wasmtime::Store;
 use wasmtime::component::ResourceAny;
 
-use crate::bindings::{GuestPolicy, wit};
+use crate::bindings::{GuestPolicy, each, wit};
 use crate::instance::{Instance, State};
 use crate::{Error, Sandbox};
 
@@ -46,7 +46,7 @@ impl Pool {
             sources.to_mut().push(wit::Source { kind, name, text });
         }
         let loaded = Instance::load(&self.sandbox.0, &sources).map_err(Error::sandbox)?;
-        loaded.map_err(|problems| Error::Policy(problems.into_iter().map(Into::into).collect()))
+        loaded.map_err(|problems| Error::Policy(each(problems)))
     }
 
     /// An instance on which `work` fails is dropped.

@@ -10,7 +10,7 @@ use toolgate_core::{Problem, Source};
 use wasmtime::component::{Component, HasSelf, Linker};
 use wasmtime::{Config, Engine};
 
-use crate::bindings::{Whole, WholePre};
+use crate::bindings::{Whole, WholePre, each};
 use crate::instance::{Instance, State};
 use crate::{CacheFault, Error, cache};
 
@@ -69,12 +69,8 @@ impl Sandbox {
             .map_err(|error| Error::Sandbox(format!("cannot load the component: {error:#}")))?;
         start_clock(linked.engine())
             .map_err(|error| Error::Sandbox(format!("cannot start a thread: {error}")))?;
-        Ok(Sandbox(Arc::new(Compiled {
-            linked,
-            memory_bytes: options.memory_bytes,
-            time: options.time,
-            cache_fault,
-        })))
+        let SandboxOptions { memory_bytes, time, .. } = options;
+        Ok(Sandbox(Arc::new(Compiled { linked, memory_bytes, time, cache_fault })))
     }
 
     /// What was wrong with the cache when this sandbox was made.
@@ -85,9 +81,7 @@ impl Sandbox {
 
     /// The errors in these sources or, if there are none, warnings about likely mistakes.
     pub fn check(&self, sources: &[Source]) -> Result<Vec<Problem>, Error> {
-        let sources: Vec<_> = sources.iter().cloned().map(Into::into).collect();
-        let problems = Instance::check(&self.0, &sources).map_err(Error::sandbox)?;
-        Ok(problems.into_iter().map(Into::into).collect())
+        Instance::check(&self.0, &each(sources.to_vec())).map(each).map_err(Error::sandbox)
     }
 }
 
@@ -97,14 +91,11 @@ fn link(options: &SandboxOptions) -> wasmtime::Result<(WholePre<State>, Option<C
     config.native_unwind_info(cfg!(windows)).generate_address_map(false);
     let engine = Engine::new(config.epoch_interruption(true))?;
     let bytes = options.component.as_deref().unwrap_or(COMPONENT);
-    let (component, cache_fault) = match (&options.cache_dir, &options.component) {
-        (None, _) => (Component::new(&engine, bytes)?, None),
-        (Some(folder), None) => {
-            cache::compiled(&engine, bytes, env!("TOOLGATE_COMPONENT_SHA256"), folder)?
-        }
-        (Some(folder), Some(_)) => {
-            cache::compiled(&engine, bytes, &hex::encode(Sha256::digest(bytes)), folder)?
-        }
+    let own_sha256 = options.component.as_ref().map(|own| hex::encode(Sha256::digest(own)));
+    let sha256 = own_sha256.as_deref().unwrap_or(env!("TOOLGATE_COMPONENT_SHA256"));
+    let (component, cache_fault) = match &options.cache_dir {
+        None => (Component::new(&engine, bytes)?, None),
+        Some(folder) => cache::compiled(&engine, bytes, sha256, folder)?,
     };
     // Only the model and wasi:random are here, so a component that imports anything else does not load.
     let mut linker = Linker::new(&engine);

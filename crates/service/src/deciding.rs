@@ -167,16 +167,13 @@ impl Submission {
     ) -> Result<Unstored> {
         let entry = Entry {
             tenant: &self.access.tenant.id,
-            door: HTTP_DOOR,
             key_id: Some(&self.access.key.id),
             tighten_only: self.access.is_agent(),
-            request: &self.request,
-            review: &review,
             policy_version: Some(loaded.policy_version),
             policy_digest: &loaded.policy_digest,
             model_reply,
             involvement,
-            report: None,
+            ..Entry::new(HTTP_DOOR, &self.request, &review)
         };
         let entry = entry.prepare()?;
         let approval = OpenApproval::opened_by(&entry, involvement);

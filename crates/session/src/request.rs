@@ -7,8 +7,12 @@ use std::fmt;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
+use toolgate_core::{clip, without_bom};
 
 use crate::history::{Evidence, Fingerprint};
+
+/// The state keeps it while the call is under way. The judge is shown less of it.
+const MOST_TOOL_ID_CHARS: usize = 200;
 
 /// The members of a JSON object, in their order.
 #[derive(Default)]
@@ -17,7 +21,7 @@ pub struct Members<'a>(Vec<(String, Cow<'a, RawValue>)>);
 impl<'a> Members<'a> {
     /// None for what is no object, of which the gate will say what is wrong.
     pub fn of(text: &'a str) -> Option<Self> {
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()
+        serde_json::from_str(without_bom(text)).ok()
     }
 
     fn text(&self, key: &str) -> &str {
@@ -30,7 +34,7 @@ impl<'a> Members<'a> {
     }
 
     pub fn tool_id(&self) -> String {
-        self.inner_text("tool_call", "tool_id")
+        clip(&self.inner_text("tool_call", "tool_id"), MOST_TOOL_ID_CHARS).into()
     }
 
     /// What identical calls have in common.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
-use toolgate_core::{Review, Stance};
+use toolgate_core::{Review, Stance, without_bom};
 
 use crate::history::{Counts, Fingerprint, History, ToolResult};
 use crate::host::{Host, Keeps, is_default};
@@ -25,6 +25,8 @@ pub struct State {
 #[serde(default)]
 pub struct OpenCall {
     pub id: String,
+    #[serde(skip_serializing_if = "is_default")]
+    pub tool_id: String,
     /// What identical calls have in common.
     pub identity: Fingerprint,
     #[serde(skip_serializing_if = "is_default")]
@@ -84,7 +86,7 @@ impl State {
         if text.is_empty() {
             return Ok(State::default());
         }
-        let text = text.trim_start_matches('\u{feff}');
+        let text = without_bom(text);
         let Stored { version, history, mut calls, held } = serde_json::from_str(text)?;
         let history = match (version, history.map(RawValue::get)) {
             (VERSION, Some(history)) => serde_json::from_str(history)?,

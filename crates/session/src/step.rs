@@ -84,8 +84,9 @@ fn see_end(state: &mut State, Input { call_id, host, now, .. }: &Input, ran: Ran
     }
     if !ran.is_interrupted {
         let usual = if ran.success == Some(false) { "ran and failed" } else { "ran" };
-        let result =
-            ToolResult::new(&ran.tool_id, ran.success, ran.summary.as_deref().unwrap_or(usual));
+        // A host that has not read the request does not know the tool.
+        let tool_id = if ran.tool_id.is_empty() { &call.tool_id } else { &ran.tool_id };
+        let result = ToolResult::new(tool_id, ran.success, ran.summary.as_deref().unwrap_or(usual));
         let (output, end) = (Fingerprint::of(&[&ran.output]), (!host.is_hook).then_some(*now));
         state.history.see_result(ran.subagent.as_deref(), &call.identity, output, result, end);
     }

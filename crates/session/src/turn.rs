@@ -29,7 +29,6 @@ pub struct Turn {
     host: Host,
     call: OpenCall,
     cause: Cause,
-    tool_id: String,
     pub request: Examination,
     terms: Terms,
     id: DecisionId,
@@ -56,6 +55,7 @@ impl Turn {
         let shown = cause.answered().and_then(|answered| answered.shown.as_ref());
         call.tighten_only |= tighten_only || shown.is_some_and(|shown| shown.tighten_only);
         call.id.clone_from(call_id);
+        call.tool_id = members.as_ref().map(Members::tool_id).unwrap_or_default();
 
         // Calls that end while the judge thinks are not this call's past.
         let results = match &call.stage {
@@ -63,7 +63,6 @@ impl Turn {
             _ => state.history.results(),
         };
         let evidence = state.history.evidence(call.counts, results, host.keeps == Keeps::Answers);
-        let tool_id = members.as_ref().map(Members::tool_id).unwrap_or_default();
         let joined = members.map(|members| members.with(&evidence, call.tighten_only));
         let request = joined.transpose().map_err(fault)?.unwrap_or(request);
         let terms = Terms {
@@ -73,7 +72,7 @@ impl Turn {
             wants_footprint: host.is_hook,
         };
         let request = Examination::new(policy, request, host.sees_disk);
-        Ok(Turn { state, host, call, cause, tool_id, request, terms, id })
+        Ok(Turn { state, host, call, cause, request, terms, id })
     }
 
     pub fn take(mut self, policy: &Policy) -> Result<Next, String> {
@@ -217,7 +216,7 @@ impl Turn {
         let kept = |stage: fn(Text) -> Stage| to_raw_value(review).map(stage);
         let stage = match (action, host.asks) {
             (Action::Refuse(_), _) => {
-                history.see_refusal(&self.tool_id, &review.decision, host.is_hook);
+                history.see_refusal(&self.call.tool_id, &review.decision, host.is_hook);
                 return Ok(None);
             }
             (Action::AskInbox(_), _) | (Action::AskPerson(_), Asks::Person) => {

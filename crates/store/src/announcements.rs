@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::Store;
-use crate::sql::{Row, Statement, sql};
+use crate::sql::{Row, Statement, from_row, sql};
 use crate::time::Time;
 
 pub struct Announcement {
@@ -29,9 +29,8 @@ impl Store {
     pub async fn due_announcements(&self, tenant: &str, limit: u32) -> Result<Vec<Announcement>> {
         let select = "SELECT of_tenant, of_record, attempts FROM announcements
             WHERE of_tenant = $1 AND due_at <= $2 ORDER BY due_at, of_record LIMIT $3";
-        let read = |row: &mut Row| {
-            Ok(Announcement { tenant: row.take()?, record_id: row.take()?, attempts: row.take()? })
-        };
+        let read =
+            |row: &mut Row| Ok(from_row!(row => Announcement { tenant, record_id, attempts }));
         self.query(sql!(select, tenant, Time::now(), limit), read).await
     }
 

@@ -50,8 +50,7 @@ impl Store {
     /// Deletes the service's own and laptops' records. The hooks that share the store prune theirs.
     pub async fn prune(&self, tenant: &str, cutoff: Time) -> Result<()> {
         let condition = format!("id < $3 AND (door = '{HTTP_DOOR}' OR reported_id IS NOT NULL)");
-        let some = || deleting(tenant, &condition, cutoff.first_id());
-        while self.change(some()).await? {}
+        while self.change(deleting(tenant, &condition, cutoff.first_id())).await? {}
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
-use toolgate_core::{Review, without_lone_surrogates};
+use toolgate_core::{Review, without_bom, without_lone_surrogates};
 
 const LONGEST_SUMMARY_BYTES: usize = 200;
 /// The parameters that say most about a call, for a one-line view of it.
@@ -38,7 +38,7 @@ struct Call {
 impl Gist {
     pub fn of(request: &str) -> Gist {
         let Ok(Request { tool_call: Call { tool_id, params }, caller, task_context }) =
-            serde_json::from_str(&without_lone_surrogates(request.trim_start_matches('\u{feff}')))
+            serde_json::from_str(&without_lone_surrogates(without_bom(request)))
         else {
             return Gist { params: request.into(), ..Gist::default() };
         };

@@ -6,7 +6,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use crate::Store;
-use crate::sql::{Row, sql, stored_enum};
+use crate::sql::{Row, from_row, sql, stored_enum};
 use crate::time::{Time, random_hex};
 
 stored_enum! {
@@ -40,15 +40,7 @@ pub struct Key {
 const COLUMNS: &str = "id, hash, tenant, role, name, created_at, revoked_at";
 
 fn read_key(row: &mut Row) -> Result<Key> {
-    Ok(Key {
-        id: row.take()?,
-        hash: row.take()?,
-        tenant: row.take()?,
-        role: row.take()?,
-        name: row.take()?,
-        created_at: row.take()?,
-        revoked_at: row.take()?,
-    })
+    Ok(from_row!(row => Key { id, hash, tenant, role, name, created_at, revoked_at }))
 }
 
 pub fn new_secret() -> Result<String> {

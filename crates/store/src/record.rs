@@ -9,7 +9,7 @@ use toolgate_session as session;
 use crate::WATCH_SUFFIX;
 use crate::approvals::Answer;
 use crate::review::{self, HiddenSubjects};
-use crate::sql::{Row, stored_enum};
+use crate::sql::{Row, from_row, stored_enum};
 use crate::time::Time;
 
 const SHORT_ID_DIGITS: usize = 8;
@@ -141,9 +141,9 @@ impl Record {
             Detail::Whole => "model_reply, request",
         };
         format!(
-            "decision, {KEY_REVOKED_AT}, id, at, door, key_id, (SELECT name FROM api_keys WHERE api_keys.id = key_id),
-             tighten_only, tool, summary, outcome, policy_version, policy_digest, masked,
-             status, expires_at, answered_at, answered_by, comment, question_id, {long_columns}"
+            "decision, {KEY_REVOKED_AT}, status, expires_at, answered_at, answered_by, comment,
+             id, at, door, key_id, (SELECT name FROM api_keys WHERE api_keys.id = key_id), tighten_only,
+             tool, summary, outcome, policy_version, policy_digest, masked, question_id, {long_columns}"
         )
     }
 
@@ -155,27 +155,12 @@ impl Record {
     pub(crate) fn read(row: &mut Row) -> Result<Self> {
         let (review, hidden_subjects) = review::read(&row.take::<String>()?)?;
         let key_revoked_at = row.take()?;
-        Ok(Record {
-            id: row.take()?,
-            at: row.take()?,
-            door: row.take()?,
-            key_id: row.take()?,
-            key_name: row.take()?,
-            key_revoked_at,
-            tighten_only: row.take()?,
-            tool: row.take()?,
-            summary: row.take()?,
-            stance: row.take()?,
-            policy_version: row.take()?,
-            policy_digest: row.take()?,
-            masked: row.take()?,
-            approval: read_approval(row, key_revoked_at)?,
-            question_id: row.take()?,
-            review,
-            hidden_subjects,
-            model_reply: row.take()?,
-            request: row.take()?,
-        })
+        let approval = read_approval(row, key_revoked_at)?;
+        Ok(from_row!(row => Record {
+            id, at, door, key_id, key_name, tighten_only, tool, summary, stance, policy_version,
+            policy_digest, masked, question_id, model_reply, request;
+            review, hidden_subjects, key_revoked_at, approval
+        }))
     }
 
     /// The question as the gate must be told of it. Its digests of masked subjects are not for a reader.

@@ -3,14 +3,13 @@
 use anyhow::Result;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use toolgate_core::Review;
+use toolgate_core::{Review, Source};
 
 use crate::Store;
 use crate::approvals::Answer;
 use crate::keys::KeyRole;
 use crate::record::Record;
 use crate::sql::{Commit, Row};
-use crate::tenants::PolicySource;
 use crate::time::Time;
 
 /// All that a laptop needs in order to decide as the tenant would.
@@ -20,7 +19,7 @@ pub struct LaptopPolicy {
     pub key_name: String,
     pub key_role: KeyRole,
     pub version: i64,
-    pub sources: Vec<PolicySource>,
+    pub sources: Vec<Source>,
     pub has_judge: bool,
     /// How long it may go on with this policy while it cannot reach the service.
     pub offline_hours: u32,

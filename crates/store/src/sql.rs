@@ -96,6 +96,14 @@ impl Row {
     }
 }
 
+/// A struct whose fields are the row's next columns, in this order. The other fields follow a `;`.
+macro_rules! from_row {
+    ($row:ident => $name:ident { $($field:ident),* $(; $($other:tt)*)? }) => {
+        $name { $($field: $row.take()?,)* $($($other)*)? }
+    };
+}
+pub(crate) use from_row;
+
 pub trait Column: Sized {
     fn read(value: Value) -> Option<Self>;
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::filter::{Filter, counts_as};
 use crate::record::StoredStance;
-use crate::sql::Row;
+use crate::sql::{Row, from_row};
 use crate::time::{DAY, Time};
 use crate::{Store, WATCH_SUFFIX};
 
@@ -92,14 +92,7 @@ impl Store {
         let start = format!("(at + ({offset})) / {step} * {step} - ({offset})");
         let mut select = filter.select(&format!("{start}, {}", counts.join(", ")), tenant);
         select.push(" GROUP BY 1 ORDER BY 1");
-        let read = |row: &mut Row| {
-            Ok(Period {
-                start: row.take()?,
-                approved: row.take()?,
-                asked: row.take()?,
-                denied: row.take()?,
-            })
-        };
+        let read = |row: &mut Row| Ok(from_row!(row => Period { start, approved, asked, denied }));
         let mut periods: Vec<Period> = Vec::new();
         for period in self.query(select, read).await? {
             let next = periods.last().map_or(period.start.0, |last| last.start.0 + step);
@@ -122,14 +115,7 @@ impl Store {
             Some(StoredStance::LeftToAgent) => " AND 1 = 0",
         });
         select.push(" GROUP BY 1, 2, 3 ORDER BY 4 DESC, 1, 2, 3 LIMIT 10");
-        let read = |row: &mut Row| {
-            Ok(Question {
-                tool: row.take()?,
-                summary: row.take()?,
-                code: row.take()?,
-                count: row.take()?,
-            })
-        };
+        let read = |row: &mut Row| Ok(from_row!(row => Question { tool, summary, code, count }));
         self.query(select, read).await
     }
 }

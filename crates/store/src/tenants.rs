@@ -2,12 +2,12 @@
 
 use anyhow::{Context, Result};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use sha2::{Digest, Sha256};
 use toolgate_core::Source;
 
 use crate::Store;
-use crate::sql::{Commit, Row, Statement, sql};
+use crate::sql::{Commit, Row, Statement, from_row, sql};
 use crate::time::Time;
 
 pub struct StoredTenant {
@@ -28,29 +28,6 @@ pub struct Clock {
     pub last_removal: i64,
 }
 
-/// A file that goes into a policy.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct PolicySource {
-    /// `policy`, `repository-policy`, `manifest`, `server-manifest` or `profile`.
-    pub kind: String,
-    /// What errors and warnings call it, such as its file's name.
-    pub name: String,
-    pub text: String,
-}
-
-impl From<PolicySource> for Source {
-    fn from(PolicySource { kind, name, text }: PolicySource) -> Self {
-        Source { kind, name, text }
-    }
-}
-
-impl From<Source> for PolicySource {
-    fn from(Source { kind, name, text }: Source) -> Self {
-        PolicySource { kind, name, text }
-    }
-}
-
 #[derive(Clone, Serialize, JsonSchema)]
 pub struct PolicyVersion {
     /// Counted from 1. Version 0 is what the tenant starts with, and is not stored.
@@ -61,26 +38,14 @@ pub struct PolicyVersion {
     /// The digest of the version 0 that it replaced.
     #[serde(skip)]
     pub flags_digest: String,
-    pub sources: Vec<PolicySource>,
-}
-
-impl PolicyVersion {
-    pub fn gate_sources(&self) -> Vec<Source> {
-        self.sources.iter().cloned().map(Source::from).collect()
-    }
+    pub sources: Vec<Source>,
 }
 
 const SELECT_TENANTS: &str =
     "SELECT id, revision, settings, component_digest, webhook FROM tenants";
 
 fn read_tenant(row: &mut Row) -> Result<StoredTenant> {
-    Ok(StoredTenant {
-        id: row.take()?,
-        revision: row.take()?,
-        settings: row.take()?,
-        component_digest: row.take()?,
-        webhook: row.take()?,
-    })
+    Ok(from_row!(row => StoredTenant { id, revision, settings, component_digest, webhook }))
 }
 
 pub fn component_digest(component: &[u8]) -> String {
@@ -93,7 +58,7 @@ impl Store {
     }
 
     pub async fn clock(&self) -> Result<Clock> {
-        let read = |row: &mut Row| Ok(Clock { revision: row.take()?, last_removal: row.take()? });
+        let read = |row: &mut Row| Ok(from_row!(row => Clock { revision, last_removal }));
         let found = self.find(sql!("SELECT revision, last_removal FROM clock"), read).await?;
         found.context("the store has no clock")
     }
@@ -151,16 +116,13 @@ impl Store {
         tenant: &str,
         version: Option<i64>,
     ) -> Result<Option<PolicyVersion>> {
-        let select = "SELECT version, created_at, author, flags_digest, sources FROM policies
+        let select = "SELECT sources, version, created_at, author, flags_digest FROM policies
             WHERE tenant = $1 AND version = COALESCE($2, version) ORDER BY version DESC LIMIT 1";
         let read = |row: &mut Row| {
-            Ok(PolicyVersion {
-                version: row.take()?,
-                created_at: row.take()?,
-                author: row.take()?,
-                flags_digest: row.take()?,
-                sources: serde_json::from_str(&row.take::<String>()?)?,
-            })
+            let sources = serde_json::from_str(&row.take::<String>()?)?;
+            Ok(
+                from_row!(row => PolicyVersion { version, created_at, author, flags_digest; sources }),
+            )
         };
         self.find(sql!(select, tenant, version), read).await
     }

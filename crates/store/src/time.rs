@@ -3,7 +3,9 @@
 use std::sync::atomic::{AtomicI64, Ordering};
 use std::time::Duration;
 
-use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::TimeZone;
+use jiff::{Span, Timestamp};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 pub(crate) const DAY: i64 = 24 * 60 * 60 * 1000;
@@ -50,18 +52,12 @@ impl std::str::FromStr for Time {
         {
             return start_of_day(days as i64).map_err(|error| error.to_string());
         }
-        let utc = jiff::tz::TimeZone::UTC;
-        let ago = |span: jiff::Span| {
-            Timestamp::now().to_zoned_datetime(utc.clone()).checked_sub(span.abs())
-        };
-        let date = || {
-            text.parse::<jiff::civil::DateTime>()
-                .and_then(|date| date.to_zoned_datetime(utc.clone()))
-        };
+        let in_utc = |time: DateTime| time.to_zoned_datetime(TimeZone::UTC);
+        let ago =
+            |span: Span| Timestamp::now().to_zoned_datetime(TimeZone::UTC).checked_sub(span.abs());
+        let zoned = || text.parse().and_then(in_utc).or_else(|_| text.parse().and_then(ago));
         text.parse::<Timestamp>()
-            .or_else(|_| {
-                date().or_else(|_| text.parse().and_then(ago)).map(|zoned| zoned.timestamp())
-            })
+            .or_else(|_| zoned().map(|zoned| zoned.timestamp()))
             .map(|time| Time(time.as_millisecond()))
             .map_err(|_| {
                 "expected today, yesterday, a span such as 2h or 7d, a date, or an RFC 3339 time"
@@ -71,8 +67,8 @@ impl std::str::FromStr for Time {
 }
 
 fn start_of_day(days_ago: i64) -> Result<Time, jiff::Error> {
-    let now = Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system());
-    let start = now.checked_sub(jiff::Span::new().days(days_ago))?.start_of_day()?;
+    let now = Timestamp::now().to_zoned_datetime(TimeZone::system());
+    let start = now.checked_sub(Span::new().days(days_ago))?.start_of_day()?;
     Ok(Time(start.timestamp().as_millisecond()))
 }
 

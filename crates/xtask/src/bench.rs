@@ -1,6 +1,6 @@
 //! Builds the benchmark in `bench/` with the peers that it needs, and runs it.
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use xshell::{Shell, cmd};
 
 use crate::component::Build;
@@ -12,11 +12,8 @@ const OPA: &str = "opa=1.17.0";
 const SAFE_CHAINS: &str = "safe-chains@0.241.2";
 
 pub fn run(sh: &Shell, chosen: &[String]) -> Result<()> {
-    let parts = [NATIVE.as_slice(), &["web", "python"]].concat();
-    if let Some(unknown) = chosen.iter().find(|name| !parts.contains(&name.as_str())) {
-        bail!("there is no part `{unknown}`; use any of: {}", parts.join(", "));
-    }
-    let is_chosen = |part: &&str| chosen.is_empty() || chosen.iter().any(|name| name == part);
+    let chosen = crate::chosen_among(&[NATIVE.as_slice(), &["web", "python"]].concat(), chosen)?;
+    let is_chosen = |part: &&str| chosen.contains(part);
     let native: Vec<_> = NATIVE.into_iter().filter(is_chosen).collect();
     if !native.is_empty() {
         run_native(sh, &native)?;

@@ -37,6 +37,13 @@ pub fn run(sh: &Shell, args: &[String]) -> Result<()> {
     Ok(())
 }
 
+/// Gives a package the licences, and a page of the manual as its README.
+pub fn add_documents(sh: &Shell, package: &str, page: &str) -> Result<()> {
+    sh.copy_file("LICENSE-APACHE", package)?;
+    sh.copy_file("LICENSE-MIT", package)?;
+    Ok(sh.copy_file(page, format!("{package}/README.md"))?)
+}
+
 fn archive(name: &str) -> String {
     format!("{name}-{VERSION}.crate")
 }

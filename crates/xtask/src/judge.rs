@@ -17,6 +17,13 @@ use crate::native;
 const DEFAULT_MODEL: &str = "HuggingFaceTB/SmolLM3-3B";
 /// Answers in the right form and judges nothing.
 const PLUMBING_MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
+/// Ollama puts a raw prompt through the template too, so that route gets a bare one. It holds raw text
+/// to no schema either, and so small a model repeats itself for thousands of tokens unless that costs it.
+const VARIANTS: [(&str, &str); 3] = [
+    ("test-chat", ""),
+    ("test-raw", "TEMPLATE {{ .Prompt }}"),
+    ("test-raw-brief", "TEMPLATE {{ .Prompt }}\nPARAMETER repeat_penalty 1.3"),
+];
 /// Next to Ollama's own, so that both can run.
 const PORT: u16 = 11435;
 
@@ -47,10 +54,9 @@ pub fn test(sh: &Shell) -> Result<()> {
     let name = Model::named(PLUMBING_MODEL)?.import(sh, &ollama)?;
     let folder = sh.create_temp_dir()?;
     let modelfile = folder.path().join("Modelfile");
-    // Ollama puts a raw prompt through the template too, so that route gets a bare one.
-    for (variant, template) in [("test-chat", ""), ("test-raw", "TEMPLATE {{ .Prompt }}")] {
+    for (variant, settings) in VARIANTS {
         // Its threads spin while they wait for each other, which stalls a busy machine.
-        sh.write_file(&modelfile, format!("FROM {name}\nPARAMETER num_thread 1\n{template}\n"))?;
+        sh.write_file(&modelfile, format!("FROM {name}\nPARAMETER num_thread 1\n{settings}\n"))?;
         ollama.create(sh, variant, &modelfile)?;
     }
     native::cargo(sh, "test", &native::PACKAGES)
@@ -58,6 +64,7 @@ pub fn test(sh: &Shell) -> Result<()> {
         .env("TOOLGATE_TEST_MODEL_URL", ollama.url())
         .env("TOOLGATE_TEST_CHAT_MODEL", "test-chat")
         .env("TOOLGATE_TEST_RAW_MODEL", "test-raw")
+        .env("TOOLGATE_TEST_BRIEF_RAW_MODEL", "test-raw-brief")
         .run()?;
     Ok(())
 }

@@ -66,20 +66,25 @@ fn main() -> Result<()> {
     }
 }
 
+/// The parts that `words` name, or all if there are no words.
+fn chosen_among<'p>(parts: &[&'p str], words: &[String]) -> Result<Vec<&'p str>> {
+    if let Some(unknown) = words.iter().find(|word| !parts.contains(&word.as_str())) {
+        bail!("there is no part `{unknown}`; use any of: {}", parts.join(", "));
+    }
+    let is_named = |part: &&str| words.is_empty() || words.iter().any(|word| word == part);
+    Ok(parts.iter().copied().filter(is_named).collect())
+}
+
 fn examples(sh: &Shell) -> Result<()> {
     let program = component::program(sh)?;
-    let coding = ["--policy", "examples/coding.toml"];
-    for (policy, request) in
-        [(&coding[..], "list-files"), (&coding, "force-push"), (&[], "merge-request")]
-    {
-        let args: Vec<_> = policy
-            .iter()
-            .map(|arg| arg.to_string())
-            .chain([format!("examples/{request}.json")])
-            .collect();
-        println!("\n$ toolgate decide {}", args.join(" "));
-        let status =
-            std::process::Command::from(cmd!(sh, "{program} decide {args...}")).status()?;
+    for arguments in [
+        "--policy examples/coding.toml examples/list-files.json",
+        "--policy examples/coding.toml examples/force-push.json",
+        "examples/merge-request.json",
+    ] {
+        println!("\n$ toolgate decide {arguments}");
+        let decide = cmd!(sh, "{program} decide").args(arguments.split(' '));
+        let status = std::process::Command::from(decide).status()?;
         // A refusal is a result too. Only bad input is a failure.
         if !matches!(status.code(), Some(0 | 1 | 3)) {
             bail!("toolgate ended with {status}");

@@ -1,27 +1,34 @@
-//! The tests that drive the debug program with other makers' programs from npm.
+//! Folders with an npm package.
 
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-/// The MCP gate, with the official SDKs.
-pub fn test_mcp(sh: &Shell) -> Result<()> {
-    test_in(sh, "tests/mcp")
+pub const NO_SCRIPTS: &[&str] = &["--ignore-scripts"];
+
+/// Tests that drive the debug program with other makers' programs, which their scripts set up.
+pub fn test_with_programs(sh: &Shell, folder: &str) -> Result<()> {
+    install(sh, folder, &[])?;
+    lint_and_test(sh, folder)
 }
 
-/// The hooks, with Claude Code, Copilot CLI and a scripted model.
-pub fn test_hooks(sh: &Shell) -> Result<()> {
-    test_in(sh, "tests/hooks")
+pub fn lint_and_test(sh: &Shell, folder: &str) -> Result<()> {
+    run(sh, folder, "lint")?;
+    run(sh, folder, "test")
 }
 
-/// `--judge`, with Claude Code, Codex, Gemini CLI and a scripted model.
-pub fn test_agent_judges(sh: &Shell) -> Result<()> {
-    test_in(sh, "tests/agent-judges")
-}
-
-fn test_in(sh: &Shell, folder: &str) -> Result<()> {
+/// Installs a folder's packages, unless they came from this very lock file.
+pub fn install(sh: &Shell, folder: &str, flags: &[&str]) -> Result<()> {
+    const INSTALLED: &str = "node_modules/.installed-lock.json";
     let _folder = sh.push_dir(folder);
-    cmd!(sh, "npm ci --no-audit --no-fund").run()?;
-    cmd!(sh, "npm run lint").run()?;
-    cmd!(sh, "npm test").run()?;
+    let lock = sh.read_file("package-lock.json")?;
+    if sh.read_file(INSTALLED).ok().as_ref() != Some(&lock) {
+        cmd!(sh, "npm ci {flags...} --no-audit --no-fund --loglevel error").run()?;
+        sh.write_file(INSTALLED, lock)?;
+    }
     Ok(())
+}
+
+pub fn run(sh: &Shell, folder: &str, script: &str) -> Result<()> {
+    let _folder = sh.push_dir(folder);
+    Ok(cmd!(sh, "npm run --silent {script}").run()?)
 }

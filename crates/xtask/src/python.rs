@@ -2,21 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 use crate::component::{self, Build};
+use crate::dist;
 
+const VENV: &str = "target/venv";
 const WHEEL: &str = concat!("toolgate-", env!("CARGO_PKG_VERSION"), "-py3-none-any.whl");
 
 /// Only a wheel that may be shipped goes to `target/dist`.
 pub fn pack(sh: &Shell, how: Build) -> Result<PathBuf> {
     sh.copy_file(component::build(sh, how)?, "python/toolgate/gate.wasm")?;
-    sh.copy_file("docs/python.md", "python/README.md")?;
-    for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
-        sh.copy_file(licence, "python")?;
-    }
-    let python = venv(sh, Path::new("target/venv"))?;
+    dist::add_documents(sh, "python", "docs/python.md")?;
+    let python = venv(sh, VENV)?;
     let dist = sh.create_dir(match how {
         Build::Shipped => "target/dist",
         Build::Quick => "target/quick",
@@ -26,45 +25,52 @@ pub fn pack(sh: &Shell, how: Build) -> Result<PathBuf> {
 }
 
 pub fn test(sh: &Shell) -> Result<()> {
-    let python = install(sh, Path::new("target/venv"), Build::Quick)?;
+    let python = install(sh, VENV, Build::Quick)?;
     let _folder = sh.push_dir("python");
+    lint(sh, &python, &["toolgate", "bench.py"])?;
+    pytest(sh, &python, "tests")
+}
+
+/// Lints the current folder, and checks the types of `typed`.
+pub fn lint(sh: &Shell, python: &Path, typed: &[&str]) -> Result<()> {
+    let cache = python.with_file_name("mypy-cache");
     cmd!(sh, "{python} -m ruff check --no-cache").run()?;
     cmd!(sh, "{python} -m ruff format --check --no-cache").run()?;
-    cmd!(sh, "{python} -m mypy --cache-dir ../target/venv/mypy toolgate bench.py").run()?;
-    pytest(sh, &python, Path::new("tests"))
+    Ok(cmd!(sh, "{python} -m mypy --cache-dir {cache} {typed...}").run()?)
 }
 
 pub fn bench(sh: &Shell) -> Result<()> {
-    let python = install(sh, Path::new("target/venv"), Build::Shipped)?;
+    let python = install(sh, VENV, Build::Shipped)?;
     Ok(cmd!(sh, "{python} -P python/bench.py").quiet().run()?)
 }
 
 /// Runs the manual's samples with the wheel, in a new environment in this folder.
 pub fn verify(sh: &Shell, outside: &Path) -> Result<()> {
-    pytest(
-        sh,
-        &install(sh, &outside.join("venv"), Build::Shipped)?,
-        Path::new("python/tests/test_docs.py"),
-    )
+    pytest(sh, &install(sh, outside.join("venv"), Build::Shipped)?, "python/tests/test_docs.py")
 }
 
 /// `-P` keeps the current folder off the path, so that the tests import the installed wheel.
-fn pytest(sh: &Shell, python: &Path, tests: &Path) -> Result<()> {
+fn pytest(sh: &Shell, python: &Path, tests: &str) -> Result<()> {
     Ok(cmd!(sh, "{python} -P -m pytest --quiet -p no:cacheprovider {tests}").run()?)
 }
 
-fn install(sh: &Shell, folder: &Path, how: Build) -> Result<PathBuf> {
+fn install(sh: &Shell, folder: impl AsRef<Path>, how: Build) -> Result<PathBuf> {
     let (wheel, python) = (pack(sh, how)?, venv(sh, folder)?);
-    cmd!(sh, "{python} -m pip install --quiet --requirement python/requirements-dev.txt").run()?;
+    require(sh, &python, "python/requirements-dev.txt")?;
     cmd!(sh, "{python} -m pip install --quiet --force-reinstall --no-deps {wheel}").run()?;
     Ok(python)
 }
 
+pub fn require(sh: &Shell, python: &Path, requirements: &str) -> Result<()> {
+    Ok(cmd!(sh, "{python} -m pip install --quiet --disable-pip-version-check -r {requirements}")
+        .run()?)
+}
+
 /// The interpreter of a virtual environment.
-fn venv(sh: &Shell, folder: &Path) -> Result<PathBuf> {
+pub fn venv(sh: &Shell, folder: impl AsRef<Path>) -> Result<PathBuf> {
     let folder = sh.current_dir().join(folder);
     if !folder.join("pyvenv.cfg").exists() {
-        cmd!(sh, "python3 -m venv {folder}").run()?;
+        cmd!(sh, "python3 -m venv {folder}").run().context("this needs Python 3.11 or later")?;
     }
-    Ok(folder.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" }))
+    Ok(folder.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" }))
 }

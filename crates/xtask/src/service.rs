@@ -1,29 +1,24 @@
 //! What the service's tests need: a PostgreSQL server with PgBouncer, and a browser for its pages.
 
 use anyhow::{Result, ensure};
-use xshell::{Shell, cmd};
+use xshell::Shell;
 
-use crate::{component, setup};
+use crate::{component, node, setup};
 
 /// The pages, in Chromium.
 pub fn test(sh: &Shell) -> Result<()> {
     let _program = sh.push_env("TOOLGATE_PROGRAM", component::program_path(sh));
     let _cache = sh.push_env("TOOLGATE_CACHE_DIR", sh.current_dir().join("target/tmp/compiled"));
     let _browser = sh.push_env("CHROMIUM", setup::chromium(sh)?);
-    let _folder = sh.push_dir("tests/inbox");
-    cmd!(sh, "npm ci --ignore-scripts --no-audit --no-fund --loglevel error").run()?;
-    cmd!(sh, "npm run --silent lint").run()?;
-    Ok(cmd!(sh, "npm test --silent").run()?)
+    node::install(sh, "tests/inbox", node::NO_SCRIPTS)?;
+    node::lint_and_test(sh, "tests/inbox")
 }
 
 /// Makes sure that the Rust tests find PostgreSQL's programs: in `POSTGRES_BIN`, where Debian puts
 /// them, or on the PATH.
 pub fn provide_postgres(sh: &Shell) -> Result<()> {
-    let has_debians = sh
-        .read_dir("/usr/lib/postgresql")
-        .into_iter()
-        .flatten()
-        .any(|version| version.join("bin/initdb").is_file());
+    let debians = sh.read_dir("/usr/lib/postgresql").unwrap_or_default();
+    let has_debians = debians.iter().any(|version| version.join("bin/initdb").is_file());
     if sh.var_os("POSTGRES_BIN").is_some() || has_debians || setup::on_path("initdb").is_some() {
         return Ok(());
     }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 use std::time::Instant;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 use crate::component::{self, Build, TARGET_DIR, guest};
@@ -21,19 +21,17 @@ const SIDE_BY_SIDE: [Part; 9] = [
     ("judge", judge::test),
     ("web", web::test),
     ("lint-tools", lint_tools),
-    ("hooks", node::test_hooks),
+    ("hooks", |sh| node::test_with_programs(sh, "tests/hooks")),
     ("service", service::test),
-    ("agent-judges", node::test_agent_judges),
+    ("agent-judges", |sh| node::test_with_programs(sh, "tests/agent-judges")),
     ("python", python::test),
-    ("mcp", node::test_mcp),
+    ("mcp", |sh| node::test_with_programs(sh, "tests/mcp")),
 ];
 
 pub fn run(sh: &Shell, chosen: &[String]) -> Result<()> {
     let names: Vec<_> = [LINT].into_iter().chain(SIDE_BY_SIDE).map(|(name, _)| name).collect();
-    if let Some(unknown) = chosen.iter().find(|name| !names.contains(&name.as_str())) {
-        bail!("there is no part `{unknown}`; use any of: {}", names.join(", "));
-    }
-    let is_chosen = |(name, _): &Part| chosen.is_empty() || chosen.iter().any(|one| one == name);
+    let chosen = crate::chosen_among(&names, chosen)?;
+    let is_chosen = |(name, _): &Part| chosen.contains(name);
     component::build(sh, Build::Quick)?;
     if is_chosen(&LINT) {
         run_part(sh, LINT)?;
@@ -104,5 +102,8 @@ fn lint_tools(sh: &Shell) -> Result<()> {
 fn rust(sh: &Shell) -> Result<()> {
     service::provide_postgres(sh)?;
     service::provide_pgbouncer(sh)?;
-    Ok(native::cargo(sh, "test", &native::PACKAGES).run()?)
+    // The longest tests only wait for a timeout, and would leave the cores idle.
+    let threads = 2 * thread::available_parallelism()?.get();
+    let test = native::cargo(sh, "test", &native::PACKAGES);
+    Ok(test.env("RUST_TEST_THREADS", threads.to_string()).run()?)
 }

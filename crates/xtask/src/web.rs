@@ -5,7 +5,7 @@ use wasm_bindgen_cli_support::Bindgen;
 use xshell::{Shell, cmd};
 
 use crate::component::{self, Build, TARGET_DIR};
-use crate::setup;
+use crate::{dist, node, setup};
 
 /// The editor's build gives up some speed for size. The profile stays, so both share their dependencies.
 const SMALLEST: [&str; 3] = [
@@ -22,17 +22,13 @@ fn build(sh: &Shell, how: Build) -> Result<()> {
         sh.write_file(format!("web/component/wit/{wit}"), sh.read_file(format!("wit/{wit}"))?)?;
     }
     sh.copy_file(component::build(sh, how)?, "web/component/gate.wasm")?;
-    for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
-        sh.copy_file(licence, "web")?;
-    }
-    Ok(sh.copy_file("docs/web.md", "web/README.md")?)
+    dist::add_documents(sh, "web", "docs/web.md")
 }
 
 pub fn test(sh: &Shell) -> Result<()> {
     build(sh, Build::Quick)?;
-    npm_run(sh, "lint")?;
     let _browser = sh.push_env("CHROMIUM", setup::chromium(sh)?);
-    npm_run(sh, "test")
+    node::lint_and_test(sh, "web")
 }
 
 pub fn pack(sh: &Shell) -> Result<()> {
@@ -53,26 +49,26 @@ pub fn verify(sh: &Shell) -> Result<()> {
 /// Serves the demo on loopback until it is stopped.
 pub fn demo(sh: &Shell) -> Result<()> {
     build_library(sh, Build::Shipped)?;
-    npm_run(sh, "demo")
+    node::run(sh, "web", "demo")
 }
 
 /// Prints Markdown.
 pub fn bench(sh: &Shell) -> Result<()> {
     build_library(sh, Build::Shipped)?;
-    install(sh, "web/bench")?;
+    node::install(sh, "web/bench", node::NO_SCRIPTS)?;
     // Node 20 crashes when it deoptimises an inlined call of cedar-wasm's, which returns a reference.
     Ok(cmd!(sh, "node --no-turbo-inline-js-wasm-calls web/bench/run.js").run()?)
 }
 
 /// All but the component, which takes minutes and which the demo does not need.
 fn build_library(sh: &Shell, how: Build) -> Result<()> {
-    install(sh, "web")?;
+    node::install(sh, "web", node::NO_SCRIPTS)?;
     // A file of an earlier build must not be packed.
     sh.remove_path("web/generated")?;
     sh.remove_path("web/dist")?;
     build_wasm(sh, how, "toolgate", &[])?;
     build_wasm(sh, how, "editor", &SMALLEST)?;
-    npm_run(sh, "build")
+    node::run(sh, "web", "build")
 }
 
 fn build_wasm(sh: &Shell, how: Build, name: &str, flags: &[&str]) -> Result<()> {
@@ -80,10 +76,9 @@ fn build_wasm(sh: &Shell, how: Build, name: &str, flags: &[&str]) -> Result<()> 
     cmd!(sh, "cargo build --locked --package toolgate-js --profile {profile} {flags...} --target {target} --target-dir {TARGET_DIR}")
         .env("RUSTC", setup::wasm_rustc(sh)?)
         .run()?;
+    let module = format!("{TARGET_DIR}/{target}/{profile}/toolgate_js.wasm");
     Bindgen::new()
-        .input_path(
-            sh.current_dir().join(format!("{TARGET_DIR}/{target}/{profile}/toolgate_js.wasm")),
-        )
+        .input_path(sh.current_dir().join(module))
         .out_name(name)
         .web(true)?
         .typescript(true)
@@ -93,21 +88,4 @@ fn build_wasm(sh: &Shell, how: Build, name: &str, flags: &[&str]) -> Result<()> 
         // It replaces an instance that has trapped.
         .reset_state_function(true)
         .generate(sh.current_dir().join("web/generated"))
-}
-
-/// Installs a folder's packages, unless they came from this very lock file.
-fn install(sh: &Shell, folder: &str) -> Result<()> {
-    const INSTALLED: &str = "node_modules/.installed-lock.json";
-    let _folder = sh.push_dir(folder);
-    let lock = sh.read_file("package-lock.json")?;
-    if sh.read_file(INSTALLED).ok().as_ref() != Some(&lock) {
-        cmd!(sh, "npm ci --ignore-scripts --no-audit --no-fund --loglevel error").run()?;
-        sh.write_file(INSTALLED, lock)?;
-    }
-    Ok(())
-}
-
-fn npm_run(sh: &Shell, script: &str) -> Result<()> {
-    let _web = sh.push_dir("web");
-    Ok(cmd!(sh, "npm run --silent {script}").run()?)
 }

@@ -39,10 +39,8 @@ const INPUTS: [Input; 6] = [
         scaled: |scale| {
             let paths: Vec<_> =
                 (0..10 * scale).map(|number| format!("src/module{number}/mod.rs")).collect();
-            (
-                TOML.into(),
-                Requests::new([(bare("write_file", json!({"path": paths})), "auto_approved")]),
-            )
+            let request = bare("write_file", json!({"path": paths}));
+            (TOML.into(), Requests::new([(request, "auto_approved")]))
         },
     },
     Input {
@@ -81,11 +79,8 @@ const INPUTS: [Input; 6] = [
 
 fn peak_heap(bench: &Bench, engine: &str, policy: &str, requests: &Requests) -> Result<u64> {
     let output = bench.worker_command("heap", engine, policy, requests)?.output()?;
-    ensure!(
-        output.status.success(),
-        "bench-heap failed: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    ensure!(output.status.success(), "bench-heap failed: {complaint}");
     Ok(String::from_utf8(output.stdout)?.trim().parse()?)
 }
 

@@ -39,15 +39,8 @@ pub fn run(bench: &Bench) -> Result<()> {
     let whole_title = format!("whole requests ({})", size(whole_requests.mean_bytes()));
     columns(&["engine", &bare_title, "/ toolgate", &whole_title, "/ toolgate"]);
     for (at, name) in names.iter().enumerate() {
-        row(
-            name,
-            &[
-                time(bare[at]),
-                ratio(bare[at], bare[0]),
-                time(whole[at]),
-                ratio(whole[at], whole[0]),
-            ],
-        );
+        let cells = [bare, whole].map(|times| [time(times[at]), ratio(times[at], times[0])]);
+        row(name, cells.as_flattened());
     }
     for (peer, first, second, most) in [("Cedar", 1, 2, 0.5), ("regorus", 3, 4, 1.0)] {
         let [bare, whole] =

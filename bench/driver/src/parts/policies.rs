@@ -111,22 +111,6 @@ impl Shape {
         let numbers = (1..=count).map(|step| step * entries / count - 1);
         Requests::new(numbers.map(|number| ((self.request)(&name_of(number)), self.code)))
     }
-
-    fn start(
-        &self,
-        bench: &Bench,
-        engine: &str,
-        entries: usize,
-        requests: usize,
-    ) -> Result<Worker> {
-        Worker::start(
-            bench,
-            "toolgate",
-            engine,
-            &self.policy(entries),
-            &self.requests(entries, requests),
-        )
-    }
 }
 
 pub fn run(bench: &Bench) -> Result<()> {
@@ -142,14 +126,15 @@ pub fn run(bench: &Bench) -> Result<()> {
     ]);
     let (mut worst_decision, mut worst_load) = (0.0_f64, 0.0_f64);
     for shape in &SHAPES {
-        let decide = |entries| shape.start(bench, "warm", entries, 50);
-        let [few, many] = race([&mut decide(100)?, &mut decide(10_000)?])?;
-        let load = |entries| shape.start(bench, "fresh", entries, 1);
-        let [short, long] = race([&mut load(1_000)?, &mut load(10_000)?])?;
-        row(
-            shape.name,
-            &[time(few), time(many), ratio(many, few), time(short), time(long), ratio(long, short)],
-        );
+        let start = |engine, entries, requests| {
+            let (policy, requests) = (shape.policy(entries), shape.requests(entries, requests));
+            Worker::start(bench, "toolgate", engine, &policy, &requests)
+        };
+        let [few, many] = race([&mut start("warm", 100, 50)?, &mut start("warm", 10_000, 50)?])?;
+        let [short, long] =
+            race([&mut start("fresh", 1_000, 1)?, &mut start("fresh", 10_000, 1)?])?;
+        let cells = [(few, many), (short, long)].map(|(a, b)| [time(a), time(b), ratio(b, a)]);
+        row(shape.name, cells.as_flattened());
         worst_decision = worst_decision.max(many.div_duration_f64(few));
         worst_load = worst_load.max(long.div_duration_f64(short));
     }

@@ -122,7 +122,7 @@ tables! {
         agent_tools: Option<bool>,
         /// Searching the web with the agent's own tool.
         web_search: Option<bool>,
-        /// Stopping a background job of the agent's, with its tool for that.
+        /// Stopping a background job of the agent's, with its tool for that or by `kill %1`.
         own_jobs: Option<bool>,
         /// The agent's plans, and its memory and saved output for this project.
         agent_files: Option<bool>,
@@ -130,8 +130,6 @@ tables! {
         skills: Option<bool>,
         /// Listing names outside the project, but for folders of secrets.
         listings: Option<bool>,
-        /// Stopping the shell's own background jobs, as by `kill %1`.
-        own_jobs: Option<bool>,
         /// Scratch files in the temporary folder.
         scratch: Option<bool>,
         /// The rest of the project's repository, and its worktrees.

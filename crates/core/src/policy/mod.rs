@@ -37,8 +37,9 @@ use crate::request::{Levels, Limits};
 use crate::wording::Language;
 
 /// A file that goes into a policy. `wit/gate.wit` lists the kinds.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, serde::Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
 pub struct Source {
     /// `policy`, `tightening-policy`, `repository-policy`, `trusted-repository-policy`, `manifest`,
     /// `server-manifest`, `profile` or `limits`.

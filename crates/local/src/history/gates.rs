@@ -53,8 +53,7 @@ impl Gates {
     /// Each file that the flags name stands in for those of its kind in the tenant's latest policy.
     pub async fn new(reader: &Reader, flags: &Flags) -> Result<Self> {
         let named = flags.sources()?;
-        let stored =
-            reader.store.policy(&reader.tenant, None).await?.map(|policy| policy.gate_sources());
+        let stored = reader.store.policy(&reader.tenant, None).await?.map(|policy| policy.sources);
         let kept = stored
             .into_iter()
             .flatten()

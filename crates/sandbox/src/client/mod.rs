@@ -180,12 +180,10 @@ impl ModelClient {
     }
 
     async fn attempt(&self, body: String) -> Result<Completion, Failure> {
-        let http =
-            self.0.http.get_or_init(|| http_client(&self.0.endpoint).build().map_err(cause_of));
-        let http = http
-            .as_ref()
-            .map_err(|cause| Failure::Final(ModelError::Unavailable(cause.clone())))?;
-        let request = http.post(self.0.endpoint.clone()).headers(self.0.headers.clone()).body(body);
+        let Shared { endpoint, headers, http, .. } = &*self.0;
+        let http = http.get_or_init(|| http_client(endpoint).build().map_err(cause_of)).clone();
+        let http = http.map_err(|cause| Failure::Final(ModelError::Unavailable(cause)))?;
+        let request = http.post(endpoint.clone()).headers(headers.clone()).body(body);
         let response = request.send().await.map_err(|error| {
             Failure::Passing(format!("cannot reach the server: {}", cause_of(error)), None)
         })?;

@@ -94,7 +94,7 @@ impl Access {
 }
 
 pub fn parse_json<T: DeserializeOwned>(text: &str) -> Served<T> {
-    let text = text.trim_start_matches('\u{feff}');
+    let text = toolgate_core::without_bom(text);
     serde_json::from_str(if text.trim().is_empty() { "{}" } else { text }).map_err(|error| {
         Ground::Invalid.because(format!("the body is not the JSON that this route takes: {error}"))
     })

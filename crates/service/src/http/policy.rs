@@ -10,7 +10,7 @@ use toolgate_session::is_by_approval;
 use toolgate_store::filter::Filter;
 use toolgate_store::record::{Detail, Record};
 use toolgate_store::replay::{Doubt, Replay, recorded_reply};
-use toolgate_store::tenants::{PolicySource, PolicyVersion};
+use toolgate_store::tenants::PolicyVersion;
 use toolgate_store::time::Time;
 use utoipa::{IntoParams, ToSchema};
 
@@ -58,7 +58,7 @@ pub async fn get_policy(admin: Admin, Query(which): Query<Which>) -> Served<Tagg
 #[derive(Deserialize, ToSchema)]
 pub struct NewPolicy {
     #[schema(value_type = Vec<schemas::PolicySource>)]
-    sources: Vec<PolicySource>,
+    sources: Vec<Source>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -69,7 +69,7 @@ pub struct PutPolicy {
     warnings: Vec<Problem>,
 }
 
-fn read_sources(headers: &HeaderMap, text: String) -> Served<Vec<PolicySource>> {
+fn read_sources(headers: &HeaderMap, text: String) -> Served<Vec<Source>> {
     let content_type =
         headers.get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default();
     // An empty policy refuses little, so a file that failed to be read must not pass for one.
@@ -78,7 +78,7 @@ fn read_sources(headers: &HeaderMap, text: String) -> Served<Vec<PolicySource>> 
             .because("the body is empty; for no policy at all, put {\"sources\": []}"));
     }
     if content_type.to_ascii_lowercase().starts_with("application/toml") {
-        return Ok(vec![PolicySource { kind: "policy".into(), name: "policy.toml".into(), text }]);
+        return Ok(vec![Source { kind: "policy".into(), name: "policy.toml".into(), text }]);
     }
     let hint = "send a policy file as `Content-Type: application/toml`";
     let policy = parse_json::<NewPolicy>(&text).map(|policy| policy.sources);
@@ -132,7 +132,7 @@ pub async fn put_policy(
         sources,
         ..service.factory.first_policy(&tenant.id)
     };
-    let warnings = check(access, policy.gate_sources()).await?;
+    let warnings = check(access, policy.sources.clone()).await?;
     loop {
         let latest = service.store.policy(&tenant.id, None).await?;
         policy.version = latest.map_or(1, |latest| latest.version + 1);
@@ -174,7 +174,6 @@ pub struct Trial {
 pub async fn try_policy(mut admin: Admin, headers: HeaderMap, body: Body) -> Served<Json<Trial>> {
     let sources = read_sources(&headers, admin.0.text(body).await?)?;
     let access @ Access { service, tenant, .. } = &admin.0;
-    let sources: Vec<_> = sources.into_iter().map(Source::from).collect();
     let warnings = check(access, sources.clone()).await?;
     let (_turn, config) = (tenant.searching.lock().await, tenant.config());
     let sandbox = service.factory.sandbox(&tenant.id, &config).await?;

@@ -58,8 +58,7 @@ impl Factory {
     /// Version 0.
     pub fn first_policy(&self, tenant: &str) -> PolicyVersion {
         let files = if tenant == DEFAULT_TENANT { self.options.files.as_slice() } else { &[] };
-        let sources = files.iter().cloned().map(Into::into).collect();
-        let flags_digest = policy_digest(files);
+        let (flags_digest, sources) = (policy_digest(files), files.to_vec());
         PolicyVersion { version: 0, created_at: None, author: None, flags_digest, sources }
     }
 

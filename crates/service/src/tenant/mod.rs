@@ -122,7 +122,7 @@ impl Tenant {
     async fn load(&self, service: &Service) -> Result<TenantGate> {
         let (config, factory) = (self.config(), &service.factory);
         let policy = factory.policy_in_force(&self.id).await?;
-        let sources = factory.with_limits(policy.gate_sources(), &config.settings);
+        let sources = factory.with_limits(policy.sources, &config.settings);
         let sandbox = factory.sandbox(&self.id, &config).await?;
         Ok(TenantGate {
             revision: config.revision,

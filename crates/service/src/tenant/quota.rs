@@ -25,23 +25,17 @@ const LARGEST_REQUESTS_PER_SECOND: f64 = 2.0;
 pub struct Throttled(pub &'static str);
 
 /// An amount that drains at a steady rate.
+#[derive(Default)]
 pub struct Bucket {
     level: f64,
-    measured: Instant,
-}
-
-impl Default for Bucket {
-    fn default() -> Self {
-        Bucket { level: 0.0, measured: Instant::now() }
-    }
+    measured: Option<Instant>,
 }
 
 impl Bucket {
     pub fn level(&mut self, drained_per_second: f64) -> f64 {
         let now = Instant::now();
-        self.level =
-            (self.level - (now - self.measured).as_secs_f64() * drained_per_second).max(0.0);
-        self.measured = now;
+        let passed = now - self.measured.replace(now).unwrap_or(now);
+        self.level = (self.level - passed.as_secs_f64() * drained_per_second).max(0.0);
         self.level
     }
 

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
 use super::ollama::Ollama;
-use crate::setup;
+use crate::{python, setup};
 
 const SCRIPTS: &str = "tools/judge";
 
@@ -41,7 +41,7 @@ impl Model {
         }
         // Kept after a failure, so that the next run need not download again.
         let work = setup::cache_dir()?.join("judge/work").join(name.replace('/', "+"));
-        let python = python(sh)?;
+        let python = interpreter(sh)?;
         cmd!(sh, "{python} {SCRIPTS}/prepare.py {source} {work}").run()?;
         ollama.create(sh, &name, &work.join("Modelfile"))?;
         sh.remove_path(work)?;
@@ -57,28 +57,13 @@ fn local_name(path: &Path) -> String {
 }
 
 /// The interpreter of a virtual environment with the scripts' requirements.
-fn python(sh: &Shell) -> Result<PathBuf> {
-    let venv = setup::cache_dir()?.join("judge/venv");
-    let python = venv.join(if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" });
-    if !venv.join("pyvenv.cfg").exists() {
-        cmd!(sh, "python3 -m venv {venv}").run().context("this needs Python 3.11 or later")?;
-    }
-    install(sh, &python, "requirements.txt")?;
-    Ok(python)
-}
-
-fn install(sh: &Shell, python: &Path, requirements: &str) -> Result<()> {
-    let quiet = ["--quiet", "--disable-pip-version-check"];
-    Ok(cmd!(sh, "{python} -m pip install {quiet...} -r {SCRIPTS}/{requirements}").run()?)
+fn interpreter(sh: &Shell) -> Result<PathBuf> {
+    let python = python::venv(sh, setup::cache_dir()?.join("judge/venv"))?;
+    python::require(sh, &python, &format!("{SCRIPTS}/requirements.txt")).map(|()| python)
 }
 
 pub fn lint_scripts(sh: &Shell) -> Result<()> {
-    let python = python(sh)?;
-    install(sh, &python, "requirements-lint.txt")?;
-    let mypy_cache = setup::cache_dir()?.join("judge/mypy");
-    let _scripts = sh.push_dir(SCRIPTS);
-    cmd!(sh, "{python} -m ruff check --no-cache").run()?;
-    cmd!(sh, "{python} -m ruff format --no-cache --check").run()?;
-    cmd!(sh, "{python} -m mypy --cache-dir {mypy_cache} .").run()?;
-    Ok(())
+    let (python, _scripts) = (interpreter(sh)?, sh.push_dir(SCRIPTS));
+    python::require(sh, &python, "requirements-lint.txt")?;
+    python::lint(sh, &python, &["."])
 }

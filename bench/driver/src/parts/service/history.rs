@@ -1,6 +1,5 @@
 //! Searching a large log, and learning from it.
 
-use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -53,20 +52,19 @@ fn call(number: usize) -> (Value, Option<&'static str>) {
 fn fill(service: &Service) -> Result<()> {
     let send = |client: &Client, number| {
         let (request, answer) = call(number);
-        let decision = client.json("POST", DECIDE, &request)?;
+        let decision = client.json("POST", DECIDE, request)?;
         ensure!(decision["needs_human"] == answer.is_some(), "call {number} got {decision}");
         if let Some(answer) = answer {
             let id = decision["approval"]["id"].as_str().context("there is no approval")?;
             client.json(
                 "POST",
                 &format!("/v1/approvals/{id}/answer"),
-                &json!({"decision": answer}),
+                json!({"decision": answer}),
             )?;
         }
         Ok(())
     };
-    let source = json!({"kind": "policy", "name": "policy.toml", "text": CODING});
-    service.operator("default").json("PUT", "/v1/policy", &json!({"sources": [source]}))?;
+    service.put_policy("default", CODING)?;
     in_parallel(0..CONNECTIONS, |first| {
         let client = service.operator("default");
         (first..RECORDS).step_by(CONNECTIONS).try_for_each(|number| send(&client, number))
@@ -84,7 +82,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     heading("A log of 500,000 records");
     let service = Service::start(bench)?;
     fill(&service)?;
-    let store: &Path = &service.store;
+    let store = &service.store;
     let toolgate = |arguments: &[&str]| {
         let mut command = bench.toolgate(arguments);
         command.arg("--database").arg(store);
@@ -108,10 +106,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         row(name, &[time(taken), ratio(taken, peer)]);
     }
     println!("\nThe store takes {}.", size(store.metadata()?.len()));
-    target(
-        "the search and `suggest`, in seconds, at worst,",
-        search.max(suggest).as_secs_f64(),
-        1.0,
-    );
+    let worst = search.max(suggest).as_secs_f64();
+    target("the search and `suggest`, in seconds, at worst,", worst, 1.0);
     Ok(())
 }

@@ -62,14 +62,17 @@ impl Service {
         self.client(&self.operator_key).with_header("toolgate-tenant", tenant)
     }
 
+    fn put_policy(&self, tenant: &str, policy: &str) -> Result<Value> {
+        let source = json!({"kind": "policy", "name": "policy.toml", "text": policy});
+        self.operator(tenant).json("PUT", "/v1/policy", json!({"sources": [source]}))
+    }
+
     /// Gives the new tenant's runtime key.
     fn add_tenant(&self, id: &str, settings: &Value, policy: &str) -> Result<String> {
         self.operator("default").json("PUT", &format!("/v1/tenants/{id}"), settings)?;
-        let (operator, source) =
-            (self.operator(id), json!({"kind": "policy", "name": "policy.toml", "text": policy}));
-        operator.json("PUT", "/v1/policy", &json!({"sources": [source]}))?;
-        let key =
-            operator.json("POST", "/v1/keys", &json!({"role": "runtime", "name": "bench"}))?;
+        self.put_policy(id, policy)?;
+        let wanted = json!({"role": "runtime", "name": "bench"});
+        let key = self.operator(id).json("POST", "/v1/keys", wanted)?;
         Ok(key["secret"].as_str().context("the key has no secret")?.into())
     }
 }

@@ -31,11 +31,8 @@ impl SlowModel {
     pub fn hold(&self, count: usize) -> Result<Vec<HeldCall>> {
         let (start, mut calls) = (Instant::now(), Vec::new());
         while calls.len() < count {
-            ensure!(
-                start.elapsed() < PATIENCE,
-                "only {} of {count} calls reached the model",
-                calls.len()
-            );
+            let held = calls.len();
+            ensure!(start.elapsed() < PATIENCE, "only {held} of {count} calls reached the model");
             match self.0.accept() {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {
                     thread::sleep(Duration::from_millis(1))
@@ -52,14 +49,10 @@ impl HeldCall {
         stream.set_nonblocking(false)?;
         stream.set_read_timeout(Some(PATIENCE))?;
         let (mut reader, mut length) = (BufReader::new(&stream), 0);
-        for line in reader.by_ref().lines() {
-            match line?.to_lowercase().as_str() {
-                "" => break,
-                header => {
-                    length =
-                        header.strip_prefix("content-length: ").map_or(Ok(length), str::parse)?
-                }
-            }
+        let head = reader.by_ref().lines().take_while(|line| !matches!(line.as_deref(), Ok("")));
+        for header in head {
+            let header = header?.to_lowercase();
+            length = header.strip_prefix("content-length: ").map_or(Ok(length), str::parse)?;
         }
         io::copy(&mut reader.take(length), &mut io::sink())?;
         Ok(HeldCall(stream))
@@ -70,10 +63,9 @@ impl HeldCall {
             json!({"reason": "The call fits the task.", "decision": "approve"}).to_string();
         let body = json!({"choices": [{"message": {"content": verdict}, "finish_reason": "stop"}]})
             .to_string();
-        let head = format!(
-            "HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
-            body.len()
-        );
+        let length = body.len();
+        let head =
+            format!("HTTP/1.1 200 OK\r\nconnection: close\r\ncontent-length: {length}\r\n\r\n");
         Ok(self.0.write_all((head + &body).as_bytes())?)
     }
 }

@@ -117,6 +117,7 @@ impl Part<'_> {
                 extent: Extent::Subcommand,
                 text,
                 folders,
+                wider: Vec::new(),
             });
         }
     }

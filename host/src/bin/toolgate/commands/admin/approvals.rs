@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use reqwest::Method;
 use serde_json::{Value, json};
+use toolgate_core::without_bom;
 
 use super::{Session, text, time};
 use crate::terminal::{Consent, ask};
@@ -66,7 +67,7 @@ fn in_words(question: &Value) -> String {
         #[serde(default)]
         caller: Value,
     }
-    let whole = question["request"].as_str().unwrap_or_default().trim_start_matches('\u{feff}');
+    let whole = without_bom(question["request"].as_str().unwrap_or_default());
     let (call, caller) = serde_json::from_str(whole)
         .map_or((whole.into(), Value::Null), |Request { tool_call, caller }| {
             (tool_call.to_string(), caller)

@@ -6,11 +6,10 @@ use anyhow::{Context, Result, ensure};
 use reqwest::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use toolgate::{Problem, Source};
+use toolgate_core::{Problem, Source, without_bom};
 use toolgate_local::api::Failure;
 use toolgate_local::flags::Flags;
 use toolgate_store::replay::Replay;
-use toolgate_store::tenants::PolicySource;
 
 use super::{Session, text, time};
 use crate::commands::history::replay;
@@ -49,7 +48,7 @@ pub struct Manner {
 #[derive(Deserialize)]
 struct Version {
     version: u32,
-    sources: Vec<PolicySource>,
+    sources: Vec<Source>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,7 +79,7 @@ pub(super) fn run(command: Command, session: &Session, flags: &Flags) -> Result<
             kept.retain(|old| {
                 !old.kind.ends_with("policy") && sources.iter().all(|new| new.kind != old.kind)
             });
-            kept.splice(..0, sources.into_iter().map(PolicySource::from));
+            kept.splice(..0, sources);
             replace(session, version, kept, &manner)
         }
         Command::Rollback { version, manner } => {
@@ -94,14 +93,8 @@ pub(super) fn run(command: Command, session: &Session, flags: &Flags) -> Result<
 }
 
 /// Fails if someone else replaces the version `in_force` meanwhile.
-fn replace(
-    session: &Session,
-    in_force: u32,
-    sources: Vec<PolicySource>,
-    manner: &Manner,
-) -> Result<()> {
+fn replace(session: &Session, in_force: u32, sources: Vec<Source>, manner: &Manner) -> Result<()> {
     let (body, out) = (json!({"sources": sources}), &mut anstream::stdout());
-    let sources: Vec<_> = sources.into_iter().map(Source::from).collect();
     let show = |problems: &[Problem]| {
         problems
             .iter()
@@ -142,7 +135,7 @@ fn in_words(policy: &Value) -> String {
             &format!(", put by {} at {}", text(&policy["author"]), time(&policy["created_at"]));
     }
     for source in policy["sources"].as_array().into_iter().flatten() {
-        let content = source["text"].as_str().unwrap_or_default().trim_start_matches('\u{feff}');
+        let content = without_bom(source["text"].as_str().unwrap_or_default());
         lines += &format!("\n# {}: {}\n{content}", text(&source["kind"]), text(&source["name"]));
     }
     lines
