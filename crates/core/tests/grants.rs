@@ -180,7 +180,7 @@ fn a_question_names_the_harm() {
         ("psql -c 'drop table a'", "deletes or overwrites data"),
         ("git push origin line", "the default branch `line`"),
         ("git push", "pushes `feat/x`"),
-        ("npm uninstall a", "removes packages"),
+        ("npm uninstall a", "takes packages out"),
         ("aws s3 ls", "only reads another system"),
         ("gh pr merge --delete-branch", "merges a pull request and deletes its branch"),
         ("npx --yes frobnicate", "the package `frobnicate`"),

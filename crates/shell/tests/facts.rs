@@ -201,7 +201,9 @@ fn a_search_hands_its_pattern_to_a_reader() {
     let yaml = "Read ., Read search ./**/*.yaml";
     for (line, expected) in [
         ("find . -name '*.yaml' -exec cat {} +", yaml),
-        ("find . -name '*.yaml' -print0 | sort -z | xargs -0 grep x", yaml),
+        ("find . -name '*.yaml' -print0 | sort -z | xargs -0 cat", yaml),
+        // What lies deeper is left to its sweep.
+        ("find . -name '*.yaml' | xargs grep x", "Read ., Read search ./*.yaml"),
         ("cat $(find . -iname '*.yaml')", yaml),
         ("find -name '*.yaml' | while read f; do head \"$f\"; done", yaml),
         ("find . -name node_modules -prune -o -name '*.yaml' -print | xargs cat", yaml),

@@ -30,6 +30,7 @@ pub fn candidates<'p>(policy: &'p Policy, routine: Routine<'_>, part: &Part<'_>)
             .flat_map(|path| path.views(bases))
             .for_each(|view| scan(view.place.as_str()));
         part.branches.iter().chain(&part.remotes).filter_map(name_of).for_each(&mut *scan);
+        part.checked_out.iter().for_each(|branch| scan(branch));
         part.urls.iter().for_each(|url| scan(&host_of(url)));
         for (_, value) in
             part.params.members().iter().filter(|(key, _)| policy.rules.look_into(key))

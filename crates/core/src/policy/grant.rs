@@ -143,10 +143,13 @@ impl Grant {
         [tag, &self.name].into_iter().chain(rest)
     }
 
-    /// Itself, and each grant that would do in its place.
+    /// Itself, and each grant that would do in its place for the same text.
     pub fn and_wider(&self) -> impl Iterator<Item = Grant> {
-        let own = Grant { params: self.params.clone(), ..Grant::new(self.covers, &self.name) };
-        [own.within(self.folders.clone())].into_iter().chain(self.others.iter().cloned())
+        [self].into_iter().chain(&self.others).map(|one| Grant {
+            params: one.params.clone(),
+            script: self.script.clone(),
+            ..Grant::new(one.covers, &one.name).within(one.folders.clone())
+        })
     }
 
     /// As a rule states it: with its folders from `root`, so that it holds in every checkout.

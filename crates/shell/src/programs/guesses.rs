@@ -59,7 +59,9 @@ pub fn is_ordinary_word(words: &[String]) -> bool {
         Some(entry) => entry.flag(next).is_some() || entry.subcommand(next).is_some(),
         None => false,
     };
-    List::OrdinaryWords.holds(program) && !rest.iter().take(2).any(is_its_own)
+    List::OrdinaryWords.holds(program)
+        && !rest.iter().take(2).any(is_its_own)
+        && !rest.iter().any(|word| word.starts_with(['/', '~']))
 }
 
 /// The word's text, or the value in `--flag=value`, with variables for its computed parts.

@@ -257,8 +257,8 @@ impl Run<'_> {
         }
         self.weigh_task(argv, arguments);
         self.report.prints_setup = header.has(Mark::Setup);
-        self.may_roam =
-            invocations::chooses_workspace(arguments) || !self.report.command.effects.is_empty();
+        self.may_roam = invocations::chooses_workspace(arguments)
+            || self.report.command.effects.iter().any(|effect| *effect != Effect::Build);
         if self.output.is_none() {
             self.output = self.printed(arguments);
         }
