@@ -107,6 +107,9 @@ proptest! {
             "mise zzz {}",
         ][..]),
     ) {
+        // Among an unknown program's arguments these are more often plain words, as in `test.sh bash`.
+        let is_ambiguous = ["alias ", "dig ", "watch ", "exec bash"].iter().any(|it| line.starts_with(it));
+        prop_assume!(!is_ambiguous && line != "python");
         keeps_strictness(&POLICIES[policy], &line, &wrapper.replace("{}", &line))?;
     }
 }

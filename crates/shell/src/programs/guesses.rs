@@ -3,8 +3,8 @@
 use super::options::Arguments;
 use super::plain_name;
 use super::table::{self, Entry, List};
-use crate::paths;
 use crate::word::{Argv, HOME, START, Word, is_reserved};
+use crate::{names, paths};
 
 /// Something that an unknown command's arguments could start.
 pub enum Candidate<'a> {
@@ -61,7 +61,7 @@ pub fn is_ordinary_word(words: &[String]) -> bool {
     };
     List::OrdinaryWords.holds(program)
         && !rest.iter().take(2).any(is_its_own)
-        && !rest.iter().any(|word| word.starts_with(['/', '~']))
+        && !rest.iter().any(|word| word.starts_with(['/', '~']) || names::is_grave(word, false))
 }
 
 /// The word's text, or the value in `--flag=value`, with variables for its computed parts.
