@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use toolgate_shell::{Access, Effect, Fate};
 
 use crate::facts::{Part, PathFact};
+use crate::json::Json;
 
 const MOST_FILES: usize = 64;
 const MOVING_COMMANDS: [&str; 6] = ["cd", "pushd", "popd", "source", ".", "eval"];
@@ -43,12 +44,15 @@ impl Footprint {
     }
 }
 
-/// An agent is shown what its own tools read and edit, and what a lone `cat` prints.
+/// An agent knows the text that it writes whole, that its own tool reads whole, or that a lone `cat` prints.
 fn comes_to_know(part: &Part<'_>, path: &PathFact<'_>) -> bool {
     match &part.command {
         None => {
-            matches!(path.access, Access::Read | Access::Write)
-                && part.params.get("pattern").is_none()
+            // A number or a list among the parameters is a range of lines.
+            let narrows =
+                |(name, value): &(&str, Json<'_>)| *name == "pattern" || value.as_str().is_none();
+            (path.access == Access::Read && !part.params.members().iter().any(narrows))
+                || path.fate == Fate::Replaced
         }
         Some(_) if part.words().is_empty() => path.fate == Fate::Replaced,
         Some(command) => command.stands_alone && command.names == ["cat"],

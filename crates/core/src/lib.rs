@@ -52,6 +52,7 @@ pub use decision::{Check, CheckOutcome, DecidedBy, Decision, DecisionId, Outcome
 pub use disk::{Finding, Inquiry, Lookup, Sought};
 pub use examination::{Examination, Terms, Trust};
 pub use exchange::{Known, ModelReply, Progress};
+pub use facts::REPOSITORY_POLICY;
 pub use footprint::Footprint;
 pub use gate::Step;
 pub use json::without_lone_surrogates;

@@ -235,6 +235,10 @@ impl Place {
         Place(fold(&self.0).into_owned())
     }
 
+    pub fn name(&self) -> &str {
+        self.as_str().rsplit('/').next().unwrap_or_default()
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -6,7 +6,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use toolgate_agents::Agent;
 use toolgate_agents::files::is_present;
-use toolgate_core::Source;
+use toolgate_core::{REPOSITORY_POLICY, Source};
 use toolgate_store::LaptopPolicy;
 
 use crate::allow::Reach;
@@ -17,7 +17,6 @@ use crate::{extends, folders, team};
 
 /// For a user with no policy file.
 pub(crate) const DEFAULT_POLICY: &str = "extends = \"coding\"\n";
-pub const REPOSITORY_POLICY: &str = ".toolgate.toml";
 
 /// The user's policy, under the one that was last fetched from their service if they have joined one.
 pub(crate) fn user_sources(

@@ -1,6 +1,6 @@
 //! What the analysis reports.
 
-use crate::{Doubt, Fate, Rewrite, Sweep};
+use crate::{Doubt, Fate, Obstacle, Rewrite, Sweep};
 
 /// One thing that a line does: a simple command with its wrappers removed, or its redirects.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -180,6 +180,20 @@ impl Runs {
     /// Whether it accounts for a command's [`Effect::Install`] and [`Effect::Network`].
     pub fn is_about_packages(self) -> bool {
         !matches!(self, Self::Script | Self::InlineCode | Self::Variable)
+    }
+}
+
+impl Command {
+    /// Whether it runs text as code that the line does not spell out.
+    pub fn runs_unseen_text(&self) -> bool {
+        use Obstacle::*;
+        self.names.iter().any(|name| name == "eval")
+            || matches!(
+                self.doubt,
+                Some(Doubt::Opaque(
+                    ScriptFromInput | CodeFromPipe | ComputedScript | SourcedFile | ComputedProgram
+                ))
+            )
     }
 }
 

@@ -74,6 +74,8 @@ pub enum Deed {
     Stages,
     /// It copies them to the command's first path.
     Copies,
+    /// It puts them in an archive, where no name guards them.
+    Packs,
     /// It puts another version of them in the work tree, or takes them away.
     Swaps,
 }

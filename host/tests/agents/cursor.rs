@@ -65,13 +65,14 @@ fn other_tools_are_judged_by_their_files_and_never_get_a_question() {
         tool_at(&user, CURSOR, tool, input)
     };
     for tool in ["Read", "Write", "Grep", "ReadLints"] {
-        on(tool, "src/main.rs").is("allow");
+        on(tool, "src/new.rs").is("allow");
         on(tool, ".env").is("deny");
     }
     on("List", "src").is("allow");
     on("List", "../.ssh").is("deny");
     on("Write", "../.cursor/hooks.json").is("deny");
     on("Delete", "src/main.rs").is("deny").says("cannot ask");
+    user.write("app/src/a; touch b", "work");
     on("Delete", "src/a; touch b").is("deny");
     let line = format!("rm -- '{}/src/a; touch b'", user.project.display());
     assert_eq!(user.last_request()["tool_call"]["params"]["command"], line);

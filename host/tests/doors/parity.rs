@@ -59,6 +59,11 @@ impl Site {
         fs::write(project.join(".git/HEAD"), "ref: refs/heads/main\n").unwrap();
         // The service sees no disk, so no door may be able to tell where a bare push goes.
         fs::write(project.join(".git/config"), "[push]\ndefault = matching\n").unwrap();
+        // Nor that a deletion would lose nothing.
+        for folder in ["Documents", "notes", "archive", "projects", "app/src"] {
+            fs::create_dir(home.join(folder)).unwrap();
+            fs::write(home.join(folder).join("work.txt"), "work").unwrap();
+        }
         fs::write(home.join("policy.toml"), POLICY).unwrap();
         Site { _folder: folder, home, project, judge }
     }
@@ -233,7 +238,7 @@ fn own_calls() -> Vec<Call> {
         "git push --force origin main",
         "frobnicate --check",
         "cat .env ../diary.txt && git push origin main",
-        "echo x > ~/policy.toml",
+        "echo x >> ~/policy.toml",
     ];
     let shell = lines.map(|line| Call { tool: "Bash".into(), params: json!({"command": line}) });
     let tools = ["look", "change", "deploy", "wipe", "unrated"]

@@ -107,7 +107,7 @@ fn a_folder_is_allowed_for_reading_or_for_work_and_its_secrets_stay_guarded() {
     user.file("Read", user.write("infra-old/main.tf", "")).is("ask");
     user.file("Read", &secret).is("ask");
     user.file("Write", &file).is("ask");
-    user.file("Write", "src/main.rs").is("allow");
+    user.file("Write", "src/new.rs").is("allow");
     user.follow(&said, "To take it back");
     user.file("Read", &file).is("ask");
 

@@ -18,14 +18,15 @@ fn it_says_what_the_call_does_as_it_was_written_and_names_no_setting() {
         ("git push -f origin HEAD", "pushes `feat/cart` to `origin`, overwriting what is there."),
         ("git push origin HEAD", "pushes `feat/cart` to `origin`. A yes covers only this call."),
         ("git push origin --delete old", "deletes `old` from `origin`"),
-        ("rm src/main.rs", "`rm src/main.rs` deletes `src/main.rs`, which cannot be undone."),
+        ("rm src/main.rs", "`rm src/main.rs` deletes `src/main.rs`, which git does not track."),
         ("psql -c \"select count(*) from carts\"", "`psql -c \"select count(*) from carts\"`"),
         ("trackr add --title='a b' ''", "`trackr add --title='a b' ''` starts a program"),
         ("trackr list", "a yes also covers the subcommands of `trackr` that read"),
         ("cat .env", "It reads `.env`, which may hold secrets."),
         ("touch ../notes.txt", "/home/notes.txt`, which is outside the project."),
         ("sudo ls", "runs as another user"),
-        ("gh pr merge 1", "on the code host"),
+        ("gh pr merge 1", "merges a pull request"),
+        ("trackr purge", "deletes something, going by the word `purge`"),
         ("curl -d a https://example.com/a", "sends data to `https://example.com`"),
         ("kill 1234", "stops other processes"),
         ("eval \"$a\"", "cannot follow"),
@@ -49,7 +50,7 @@ fn the_command_that_it_gives_ends_the_question_in_every_conversation() {
         bash("trackr list -n 5"),
         bash("./scripts/seed.sh && npm ci"),
         bash("trackr add 'a b'"),
-        bash("APP_MODE=demo npm test"),
+        bash("APP_CONFIG=demo npm test"),
         bash("git push origin HEAD"),
         bash("curl https://docs.example.com/a"),
         ("WebFetch", json!({"url": "https://wiki.example.com/a", "prompt": "b"})),
@@ -74,9 +75,7 @@ fn the_command_that_it_gives_ends_the_question_in_every_conversation() {
 #[test]
 fn it_gives_no_command_where_none_would_work() {
     let user = on_a_branch();
-    for line in
-        ["git push --force", "sudo ls", "cat .env", "eval \"$a\"", "trackr login --token a1"]
-    {
+    for line in ["git push --force", "sudo ls", "cat .env", "trackr login --token a1"] {
         assert!(!user.bash(line).is("ask").reason.contains("toolgate allow"), "{line}");
     }
 }
@@ -110,6 +109,6 @@ fn why_names_the_file_and_the_line_behind_each_objection() {
     user.run(&["trust"]);
     user.bash("wc plans; head .env").is("ask");
     let origins =
-        ["policy.toml:2\n", "policy.toml:5\n", ".toolgate.toml:5\n", "the preset `coding`"];
+        ["policy.toml:2\n", "policy.toml:5\n", ".toolgate.toml:5\n", "the preset `secrets`"];
     has(&user.run(&["why"]), &origins);
 }

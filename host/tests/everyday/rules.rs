@@ -14,7 +14,8 @@ fn with_rule(conditions: &str) -> (User, String) {
 fn a_rule_that_check_passes_works() {
     for (conditions, line) in [
         ("commands = './scripts/test.sh *'", "./scripts/test.sh unit"),
-        ("commands = 'trackr *'", "trackr purge"),
+        ("commands = 'trackr *'", "trackr close 7"),
+        ("commands = 'trackr purge *'", "trackr purge"),
         ("commands = 'npm run dev'", "npm run dev"),
         ("commands = 'git rebase *'\nrisk = 'medium'", "git rebase main"),
         ("commands = 'git push *'\nrisk = 'medium'", "git push origin main"),
@@ -48,7 +49,7 @@ fn a_scope_that_leaves_the_project_out_is_warned_of_and_a_folder_adds_to_it() {
     has(&user.run(&["check"]), &["out of scope", "[[folder]]"]);
     user.set_policy("[[folder]]\npath = '~/infra'");
     user.file("Write", &file).is("allow");
-    user.file("Write", "src/main.rs").is("allow");
+    user.file("Write", "src/new.rs").is("allow");
 
     user.set_policy("");
     user.write("app/.toolgate.toml", "[[folder]]\npath = '~/infra'");

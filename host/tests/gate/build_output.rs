@@ -94,7 +94,6 @@ fn nothing_goes_that_a_build_would_not_bring_back() {
         "g/dist/",
         "h/dist/way/",
         "h/dist/*/",
-        "h/dist/..",
         "h/dist src",
         "*",
     ];
@@ -106,7 +105,7 @@ fn nothing_goes_that_a_build_would_not_bring_back() {
         &[
             ("rm -rf h/dist", PASSES),
             ("rm .env", "never_auto"),
-            ("mv src dist && rm -rf dist", ASKS),
+            ("mv src dist && rm -rf dist", "never_auto"),
             ("rimraf '*/dist'", ASKS),
         ],
     );

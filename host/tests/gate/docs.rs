@@ -147,7 +147,9 @@ fn every_code_check_and_flag_is_in_a_table() {
     }
     let help =
         String::from_utf8(toolgate().args(["decide", "--help"]).output().unwrap().stdout).unwrap();
-    for flag in help.split_whitespace().filter(|word| word.starts_with("--") && *word != "--help") {
+    for flag in
+        help.split([' ', '\n', '[']).filter(|word| word.starts_with("--") && *word != "--help")
+    {
         assert!(words.contains(&flag), "{flag}");
     }
 }

@@ -50,6 +50,32 @@ fn a_search_asks_only_if_it_can_show_a_line_of_a_secret() {
 }
 
 #[test]
+fn a_secret_is_found_in_a_copy_that_the_line_makes_and_in_an_archive() {
+    let repository = with_ignored_key();
+    repository.asks(
+        "`api/.env`",
+        &[
+            "cp -r api b && grep -r KEY b",
+            "mv api b; grep -r KEY b",
+            "tar czf a.tgz api",
+            "zip -r a.zip .",
+        ],
+    );
+    repository.passes(&["cp -r src b && grep -r KEY b"]);
+    assert!(!repository.line("tar -czf a.tgz --exclude=.env api").is_grave);
+}
+
+#[test]
+fn jj_takes_in_what_is_not_ignored() {
+    let repository = with_ignored_key();
+    let lines = ["jj diff", "jj log -p", "jj commit -m a"];
+    repository.passes(&lines);
+    repository.write(&[("id.pem", "PRIVATE\n")]);
+    repository.asks("`id.pem`", &lines);
+    repository.passes(&["jj log", "jj diff --stat"]);
+}
+
+#[test]
 fn a_search_tool_skips_what_git_ignores_unless_a_glob_takes_it_in() {
     let repository = with_ignored_key();
     repository.write(&[("local.yml", "password: hunter22\n"), ("id.pem", "PRIVATE\n")]);

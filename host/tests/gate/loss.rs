@@ -38,7 +38,8 @@ fn what_git_holds_may_go() {
         "`src/cart.py`, which has changes that are not committed",
         &["rm -r src", "rm src/*.py", "git restore src/cart.py"],
     );
-    repository.asks("deletes `notes.md`, which git does not track", &["rm notes.md"]);
+    repository.write(&[("results.log", "work")]);
+    repository.asks("which git does not track", &["rm notes.md", "rm results.log"]);
     repository.asks(
         "",
         &[
@@ -82,6 +83,9 @@ fn replacing_the_only_copy_asks_and_editing_it_does_not() {
             "echo a | tee src/cart.py",
             "sort -o src/cart.py src/cart.py",
             "ls &> src/cart.py",
+            "mv -n -f old/a.py src/cart.py",
+            "install old/a.py src/cart.py",
+            "ln -sf old/a.py src/cart.py",
         ],
     );
     repository.passes(&[
@@ -96,6 +100,21 @@ fn replacing_the_only_copy_asks_and_editing_it_does_not() {
     ]);
     assert!(repository.call("Write", json!({"file_path": "notes.md", "content": ""})).is_grave);
     assert!(repository.call("Edit", json!({"file_path": "notes.md"})).decision.is_approved());
+}
+
+#[test]
+fn a_build_or_a_script_replaces_only_what_it_may_have_made() {
+    let repository = with_work();
+    repository.write(&[("app", "a"), ("cover.out", "a"), ("Makefile", "test:\n\tcp a notes.md")]);
+    repository.passes(&["go build -o app", "go test -coverprofile=cover.out ./..."]);
+    repository.asks("`notes.md`", &["go build -o notes.md", "make test"]);
+}
+
+#[test]
+fn work_that_the_line_itself_brings_is_not_replaced() {
+    let repository = with_work();
+    repository
+        .asks("", &["mv src lib && echo a > lib/cart.py", "git stash pop; echo a > src/tax.py"]);
 }
 
 #[test]

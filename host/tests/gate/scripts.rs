@@ -31,7 +31,7 @@ fn a_script_is_read_only_from_a_small_regular_file_of_the_project() {
     }
     project.expect(
         "",
-        &[("echo zzz > inner.sh; ./plain.sh", ASKS), ("echo zzz > plain.sh; ./inner.sh", ASKS)],
+        &[("echo zzz >> inner.sh; ./plain.sh", ASKS), ("echo zzz >> plain.sh; ./inner.sh", ASKS)],
     );
     let by_link = format!("scope.root = '{}'", project.root.with_file_name("linked").display());
     project.expect(&by_link, &[("./plain.sh", PASSES)]);
@@ -61,7 +61,7 @@ fn a_name_that_is_no_file_is_a_branch() {
             ("cd src && git checkout a.ts", ASKS),
             ("git -C src checkout a.ts", ASKS),
             ("git checkout '*.ts'", ASKS),
-            ("git checkout -- my-topic", ASKS),
+            ("git checkout -- notes", ASKS),
             ("mv notes my-topic && git checkout my-topic", ASKS),
             ("echo a > my-topic; git checkout my-topic", ASKS),
         ],

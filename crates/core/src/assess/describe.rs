@@ -95,6 +95,7 @@ pub fn touch(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>) -> String {
         (Some(Deed::Shows), _) => say.shows_lines_of(name),
         (Some(Deed::Stages), _) => say.stages(name),
         (Some(Deed::Copies), _) => say.copies_out(name),
+        (Some(Deed::Packs), _) => say.packs(name),
         (Some(Deed::Swaps), _) => say.swaps(name),
         (None, Touch::Look) => say.lists(name),
         (None, Touch::Read) => say.reads(name),
@@ -114,12 +115,20 @@ impl Telling<'_, '_> {
         if let Some(deed) = self.errand(command) {
             return vec![deed];
         }
-        let deeds = [
-            has(Effect::Privileged).then(|| say.runs_as_other_user()),
-            has(Effect::Publish).then(|| self.publishing()),
-            (!has(Effect::Publish)).then(|| self.loss()).flatten(),
+        let mut harms = [
+            if has(Effect::Publish) { Some(self.publishing()) } else { self.loss() },
             has(Effect::Secrets).then(|| say.shows_secrets()),
             has(Effect::ChangesMachine).then(|| say.changes_machine()),
+        ];
+        if let Some((word, harm)) = command.sign.as_ref().zip(harms.iter_mut().flatten().next()) {
+            *harm = say.going_by(&harm, Quoted(word));
+        }
+        let [change, leak, machine] = harms;
+        let deeds = [
+            has(Effect::Privileged).then(|| say.runs_as_other_user()),
+            change,
+            leak,
+            machine,
             has(Effect::Endless).then(|| say.writes_without_end()),
             self.code(command).or_else(|| self.contact(command)),
             self.doubt(command),
@@ -234,6 +243,9 @@ impl Telling<'_, '_> {
         if part.has_effect(Effect::Delete) {
             return Some(match (self.written_paths(), self.named(&part.branches)) {
                 _ if self.is_any_of(&["database"]) => say.destroys_data(),
+                _ if part.command.as_ref().is_some_and(|it| it.sign.is_some()) => {
+                    say.deletes_something()
+                }
                 (Some(paths), _) if self.is_any_of(&["rm", "rmdir", "unlink"]) => {
                     say.deletes(paths)
                 }

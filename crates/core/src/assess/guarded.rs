@@ -1,13 +1,13 @@
 //! Files that are guarded wherever they lie: secrets, protected files and the gate's own.
 
-use toolgate_shell::{Access, Deed, Effect, Reading, Runs};
+use toolgate_shell::{Access, Command, Deed, Doubt, Effect, Lacking, Reading, Runs, loopback_port};
 
 use super::objection::{Ground, Raised};
 use super::routine::Touch;
 use super::scope::object_to;
 use super::{Case, describe};
 use crate::facts::{Part, PathFact, REPOSITORY_POLICY};
-use crate::matching::{PathView, host_of};
+use crate::matching::PathView;
 use crate::policy::Protected;
 use crate::text::Quoted;
 
@@ -43,9 +43,16 @@ pub fn shows_secret(case: &Case<'_>) -> bool {
 
 /// Whether the part may carry text of the agent's to someone other than the user's own services.
 pub fn sends_text_out(part: &Part<'_>) -> bool {
-    let stays_here = !part.urls.is_empty()
-        && part.urls.iter().all(|url| matches!(&*host_of(url), "localhost" | "127.0.0.1"));
+    let stays_here =
+        !part.urls.is_empty() && part.urls.iter().all(|url| loopback_port(url).is_some());
     let leaves = match &part.command {
+        // Nobody knows where an unknown program sends its arguments.
+        Some(Command {
+            doubt: Some(Doubt::Unknown(Lacking::Program, _)),
+            runs: None,
+            words,
+            ..
+        }) => words.len() > 1,
         Some(command) => {
             part.has_effect(Effect::Network)
                 && command.runs != Some(Runs::DeclaredPackages)

@@ -190,14 +190,7 @@ pub fn in_words(listed: &[Raised], say: Language) -> String {
         }
     }
     let sentences = frames.into_iter().map(|(frame, subjects)| match frame {
-        Ok((before, after)) if subjects.len() > 1 => {
-            format!(
-                "{before}{}{}",
-                say.all_names(subjects),
-                after.replacen("which is", "which are", 1)
-            )
-        }
-        Ok((before, after)) => format!("{before}{}{after}", say.names(subjects)),
+        Ok((before, after)) => say.with_subjects(before, &subjects, after),
         Err(whole) => whole.clone(),
     });
     paragraph(

@@ -161,7 +161,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             self.bases.add_places(folder, mention_of(&sweep.root), self.sight, &mut roots);
             let roots =
                 roots.into_iter().filter(|root| !root.is_glob).filter_map(|root| root.place.ok());
-            sweeper.add(part, sweep, &roots.collect::<Vec<_>>());
+            sweeper.add(part, sweep, &sweeps::with_sources(roots.collect(), &self.parts));
         }
     }
 

@@ -9,6 +9,7 @@ use crate::matching::Glob;
 use crate::place::Place;
 use crate::policy::Policy;
 
+/// The name of a repository's own policy file.
 pub const REPOSITORY_POLICY: &str = ".toolgate.toml";
 /// A question lists no more.
 const MOST_SWEPT: usize = 32;
@@ -53,7 +54,7 @@ impl Sweeper<'_> {
         if sweep.is_from_top {
             return self.bases.place_of(self.sight.first(Inquiry::Repository, path)?).ok();
         }
-        let is_like_file = *root != self.bases.root && name_of(root).contains('.');
+        let is_like_file = *root != self.bases.root && root.name().contains('.');
         let is_file = is_like_file && self.sight.first(Inquiry::Folder, path).is_none();
         (!is_file && !keys::is_in_foreign_folder(self.bases, root)).then(|| root.clone())
     }
@@ -119,7 +120,7 @@ impl Sweeper<'_> {
             .is_some_and(|inside| inside.split('/').any(|step| step.starts_with('.')));
         // A link has a name of its own, and may lead out of the project.
         let is_named =
-            walk.follows_links && !place.is_within(root) || has_name(sweep, name_of(&place));
+            walk.follows_links && !place.is_within(root) || has_name(sweep, place.name());
         let is_stray =
             walk.follows_links && !place.is_within(root) && !place.is_within(&self.bases.root);
         if !is_named || (walk.skips_hidden && is_hidden) {
@@ -141,8 +142,23 @@ impl Sweeper<'_> {
     }
 }
 
-fn name_of(place: &Place) -> &str {
-    place.as_str().rsplit('/').next().unwrap_or_default()
+/// The roots, and the folders that earlier parts copy or move to them, which the disk does not show yet.
+pub fn with_sources(mut roots: Vec<Place>, earlier: &[Part<'_>]) -> Vec<Place> {
+    for part in earlier.iter().rev() {
+        let is_source = |path: &&PathFact<'_>| path.fate == Fate::Moved || !path.is_written();
+        let (sources, targets) = part.touched_paths().partition::<Vec<_>, _>(is_source);
+        let fills_root = |path: &&PathFact<'_>| {
+            let meets =
+                |it: &Place| roots.iter().any(|root| root.is_within(it) || it.is_within(root));
+            path.access == Access::WriteTree && path.place.as_ref().is_ok_and(meets)
+        };
+        if targets.iter().any(fills_root) {
+            roots.extend(
+                sources.iter().filter(|it| !it.is_glob).filter_map(|it| it.place.clone().ok()),
+            );
+        }
+    }
+    roots
 }
 
 fn has_name(sweep: &Sweep, name: &str) -> bool {
@@ -162,7 +178,7 @@ pub fn of_search_tool(part: &Part<'_>, start: Option<&Place>) -> Option<(Sweep, 
     let places = |paths: Vec<&PathFact<'_>>| -> Vec<Place> {
         paths.iter().filter_map(|path| path.place.clone().ok()).collect()
     };
-    let only: Vec<_> = places(globs).iter().map(|glob| name_of(glob).replace("**", "*")).collect();
+    let only: Vec<_> = places(globs).iter().map(|glob| glob.name().replace("**", "*")).collect();
     let heeds_git = !is_on("no_ignore");
     // A glob takes an ignored file in.
     let walk = Walk {

@@ -122,7 +122,7 @@ tables! {
         agent_tools: Option<bool>,
         /// Searching the web with the agent's own tool.
         web_search: Option<bool>,
-        /// Stopping a background job of the agent's, with its tool for that or by `kill %1`.
+        /// Stopping the shell's own background jobs, as by `kill %1`.
         own_jobs: Option<bool>,
         /// The agent's plans, and its memory and saved output for this project.
         agent_files: Option<bool>,

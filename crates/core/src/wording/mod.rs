@@ -62,10 +62,12 @@ impl Language {
         shown.join(if self == Language::English { ", " } else { "、" })
     }
 
-    /// The same with none left out.
-    pub fn all_names(self, names: Vec<&str>) -> String {
-        let names: Vec<_> = names.into_iter().map(|name| Quoted(name).to_string()).collect();
-        names.join(if self == Language::English { ", " } else { "、" })
+    /// A sentence that was worded for one subject, about all of these.
+    pub fn with_subjects(self, before: &str, subjects: &[&str], after: &str) -> String {
+        let names: Vec<_> = subjects.iter().map(|name| Quoted(name).to_string()).collect();
+        let verb = if names.len() > 1 { "which are" } else { "which is" };
+        let names = names.join(if self == Language::English { ", " } else { "、" });
+        format!("{before}{names}{}", after.replacen("which is", verb, 1))
     }
 
     /// "a, and b".

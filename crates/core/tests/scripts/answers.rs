@@ -97,3 +97,13 @@ fn a_rule_with_no_digest_covers_no_force_and_no_other_user() {
             .expect(tier, &["npm run sync"]);
     }
 }
+
+#[test]
+fn a_yes_to_a_line_that_runs_a_file_ends_when_the_file_changes() {
+    for line in ["cat steps.txt | sh", "sh < steps.txt", "eval \"$(cat steps.txt)\""] {
+        let mut project = Project::with(&[("steps.txt", "ls")]);
+        project.approve(line);
+        project.write("steps.txt", "git push --force");
+        project.expect(Open, &[line]);
+    }
+}

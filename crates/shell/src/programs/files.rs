@@ -33,8 +33,9 @@ pub fn copy(run: &mut Run, arguments: &Arguments) {
         && !arguments.has("-T --no-target-directory");
     let may_be_made = access == Access::WriteTree && !target.is(".") && !target.is("./");
     // `git mv` refuses to take another file's place.
+    let keeps_target = arguments.has("-n --no-clobber") && !arguments.has("-f -i --force");
     let fate = match access {
-        _ if arguments.has("-n --no-clobber") || arguments.entry.key == "git mv" => Fate::Kept,
+        _ if keeps_target || arguments.entry.key == "git mv" => Fate::Kept,
         Access::WriteTree if !moves => Fate::CopiedOver,
         _ => Fate::Replaced,
     };
@@ -154,10 +155,23 @@ pub fn tar(run: &mut Run, arguments: &Arguments) {
         members @ [_, ..] if arguments.has("-O --to-stdout") && arguments.has("-x --extract") => {
             members.iter().for_each(|member| run.report.path(member, Access::Read));
         }
-        _ => run.report.opaque(Obstacle::Archive),
+        operands => {
+            let is_mode = |word: &Word| word.text.contains('c') && word.text.len() <= 5;
+            if arguments.has("-c -r -u --create") || operands.first().is_some_and(is_mode) {
+                pack(run, arguments);
+            }
+            run.report.opaque(Obstacle::Archive);
+        }
     }
     if archives.iter().any(|archive| archive.text.contains(':') && !paths::has_drive(&archive.text))
     {
         run.report.effect(crate::Effect::Network);
     }
+}
+
+/// Any operand may be a folder that goes into the archive.
+pub fn pack(run: &mut Run, arguments: &Arguments) {
+    let except = arguments.values("--exclude").map(Word::shown).collect();
+    let sweep = Sweep { except, ..Sweep::new(Deed::Packs, Among::Folder(Walk::default())) };
+    run.sweep(&arguments.operands, &sweep);
 }

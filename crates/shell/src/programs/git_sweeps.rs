@@ -116,6 +116,22 @@ pub fn remote_urls(run: &mut Run, arguments: &Arguments) {
     }
 }
 
+/// jj takes each file that is not ignored into the change at hand.
+pub fn jj_snapshot(run: &mut Run, _: &Arguments) {
+    run.sweep_repository(Sweep::new(Deed::Stages, Among::Folder(Walk::UNIGNORED)));
+}
+
+/// Its revisions are not followed, so any commit may be shown.
+pub fn jj_diff(run: &mut Run, arguments: &Arguments) {
+    let by_default = ["diff", "show"].iter().any(|end| arguments.entry.key.ends_with(end));
+    if arguments.has("-p --patch --git --color-words")
+        || (by_default && !arguments.has("-s --summary --stat --types --name-only"))
+    {
+        jj_snapshot(run, arguments);
+        run.sweep_repository(Sweep::new(Deed::Shows, Among::Log(vec!["--all".into()])));
+    }
+}
+
 /// For a command that brings these changes into the work tree, or takes them out.
 pub fn swap(run: &mut Run, changes: Among) {
     run.sweep_repository(Sweep::new(Deed::Swaps, changes));

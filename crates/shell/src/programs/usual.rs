@@ -2,6 +2,7 @@
 
 use super::Run;
 use super::options::Arguments;
+use super::remote::is_loopback;
 use super::table::{self, List, WordRole};
 use crate::Effect;
 use crate::names::words_in;
@@ -77,8 +78,7 @@ pub fn is_plain_variable(name: &str, value: &Word) -> bool {
     if is_address {
         let authority = address.split('/').next().unwrap_or_default();
         let host = authority.rsplit('@').next().and_then(|host| host.split(':').next());
-        let is_local = host.is_some_and(|host| among("localhost 127.0.0.1", host))
-            && !text.contains(['?', '#', '\\', ',']);
+        let is_local = host.is_some_and(is_loopback) && !text.contains(['?', '#', '\\', ',']);
         return (is_local || text == "sqlite:///:memory:") && (!is_data || is_for_tests);
     }
     // Nothing reports the paths in a variable.

@@ -98,16 +98,9 @@ fn is_opaque(command: &Command) -> bool {
 
 /// The same line may run other code tomorrow, if that comes from the web.
 fn runs_download(case: &Case<'_>, command: &Command) -> bool {
-    use Obstacle::*;
-    let runs_text = command.names.iter().any(|name| name == "eval")
-        || matches!(
-            command.doubt,
-            Some(Doubt::Opaque(
-                ScriptFromInput | CodeFromPipe | ComputedScript | SourcedFile | ComputedProgram
-            ))
-        );
     let downloads = |name: &str| matches!(name, "curl" | "wget");
-    runs_text && case.facts.parts.iter().any(|part| part.command_names().any(downloads))
+    command.runs_unseen_text()
+        && case.facts.parts.iter().any(|part| part.command_names().any(downloads))
 }
 
 /// The whole line, for a command that has no signature.

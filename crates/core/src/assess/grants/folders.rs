@@ -35,7 +35,7 @@ pub fn of_path(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>) -> Vec<Gra
     if touch > Touch::Look && case.routine().touches_gate(place) {
         return Vec::new();
     }
-    let is_file = touch == Touch::Read && !path.is_glob && name_of(place).contains('.');
+    let is_file = touch == Touch::Read && !path.is_glob && place.name().contains('.');
     let folder = if is_file { parent(place) } else { Some(fixed_folder(place, path)) };
     let holders = successors(Some(place.clone()), parent).filter(|one| is_ordinary(case, one));
     let repository = |folder: &Place| {
@@ -107,10 +107,6 @@ fn fixed_folder(place: &Place, path: &PathFact<'_>) -> Place {
     holders
         .find(|one| !path.is_glob || !has_wildcard(one.as_str()))
         .unwrap_or_else(|| place.clone())
-}
-
-fn name_of(place: &Place) -> &str {
-    place.as_str().rsplit('/').next().unwrap_or_default()
 }
 
 fn parent(place: &Place) -> Option<Place> {

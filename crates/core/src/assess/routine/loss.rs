@@ -28,13 +28,10 @@ impl Routine<'_> {
             |path: &PathFact<'_>| self.is_scratch(part, path) || self.is_agents_creation(path);
         let others: Vec<_> = paths.into_iter().filter(|path| !is_worthless(path)).collect();
         let is_saved = || {
-            // What the line moves there, or takes out of the stash, is not on the disk yet.
-            let brings_work = |other: &Part<'_>| {
-                is_move(other) || other.command_names().any(|name| name == "git_stash_pop")
-            };
             self.groups.has(Group::CommittedFiles)
                 && output::sees_repository(self)
-                && !self.facts.parts.iter().any(brings_work)
+                // What the line moves there is not on the disk yet.
+                && !self.facts.parts.iter().any(is_move)
                 && self
                     .unsaved_among(&others, Inquiry::Unsaved)
                     .iter()
@@ -61,7 +58,7 @@ impl Routine<'_> {
         let is_remade = |place: &Place| {
             (part.has_effect(Effect::Build) || part.caller.is_some())
                 && self.sight.look(Inquiry::Tracked, place.as_str()).is_empty()
-                && !output::is_data(place)
+                && output::may_be_made(self, place)
         };
         lost.retain(|loss| {
             !self.is_listed(&self.request.workspace.known, &loss.place) && !is_remade(&loss.place)
@@ -83,7 +80,8 @@ impl Routine<'_> {
             let takes_several = targets.first().is_some_and(|first| std::ptr::eq(*first, target))
                 && target.fate == Fate::Replaced
                 && sources.iter().any(|source| source.is_glob);
-            (takes_several || landing.any(|path| path.place.as_ref() == Ok(place)))
+            (takes_several
+                || landing.any(|path| path.place.as_ref().is_ok_and(|it| it.is_within(place))))
                 && !self.is_folder(place)
         };
         let is_unsafe = |target: &&PathFact<'_>| {
@@ -105,8 +103,9 @@ impl Routine<'_> {
     }
 
     fn of_value(&self, part: &Part<'_>, paths: &[&PathFact<'_>], inquiry: Inquiry) -> Vec<Loss> {
+        // A path that leads nowhere certain has an objection of its own.
         let is_elsewhere = |path: &PathFact<'_>| {
-            path.place.as_ref().is_ok_and(|place| self.belongs_to_agent(place, Touch::Change))
+            path.place.as_ref().ok().is_none_or(|place| self.belongs_to_agent(place, Touch::Change))
                 || self.lies_in_scratch(part, path)
         };
         let paths: Vec<_> = paths.iter().copied().filter(|path| !is_elsewhere(path)).collect();
@@ -131,10 +130,13 @@ impl Routine<'_> {
     /// A glob's matches are paths of their own, unless a script's glob was not looked up.
     fn unsaved_among(&self, paths: &[&PathFact<'_>], inquiry: Inquiry) -> Vec<Loss> {
         let bases = &self.facts.bases;
+        // The disk does not show what the line takes out of the stash.
+        let pops = |part: &Part<'_>| part.command_names().any(|name| name == "git_stash_pop");
+        let is_current = !self.facts.parts.iter().any(pops);
         let mut lost = Vec::new();
         for (index, path) in paths.iter().filter(|path| !path.is_glob).enumerate() {
             let place = path.place.as_ref().unwrap_or(&bases.root);
-            let is_asked = index < MOST_PATHS && path.place.is_ok();
+            let is_asked = is_current && index < MOST_PATHS && path.place.is_ok();
             let found =
                 if is_asked { self.sight.look(inquiry, place.as_str()) } else { vec![None] };
             lost.extend(found.into_iter().map(|file| {

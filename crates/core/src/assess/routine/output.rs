@@ -52,6 +52,11 @@ pub const NAMES: &[&str] = &[
     "*.tsbuildinfo",
 ];
 
+/// Besides the usual names of build output. Some projects commit these, and make them anew.
+const GENERATED: &str = "out gen generated __generated__ tmp .tmp temp .cache .ds_store *.log *.out \
+    *.tmp *.bak *.orig *~ *.py[* *.pyo *.so *.a *.d *.egg *.map *.pid *.prof *.gen.* *_gen.* *.pb.* \
+    *_pb2*.py coverage.* .coverage.* test*.db";
+
 /// What a program or a person may have put beside such output, and no build brings back.
 pub const DATA: &[&str] = &[
     "data",
@@ -108,18 +113,29 @@ pub fn is_output(routine: &Routine<'_>, place: &Place) -> bool {
     is_named_as_output(routine, place) && is_rebuildable(routine, place)
 }
 
-pub fn is_data(place: &Place) -> bool {
-    is_among(DATA, name_of(place))
+/// For a path in which a script, which knows its own output, may take any step for that.
+pub fn sounds_generated(path: &str) -> bool {
+    let is_generated =
+        |step| GENERATED.split_whitespace().any(|glob| Glob::any_case(glob).matches(step));
+    path.split('/').any(|step| is_among(NAMES, step) || is_generated(step))
 }
 
-fn name_of(place: &Place) -> &str {
-    place.as_str().rsplit('/').next().unwrap_or_default()
+/// Whether an untracked file that a build or a script writes may be from its last run. A program has no ending.
+pub fn may_be_made(routine: &Routine<'_>, place: &Place) -> bool {
+    let inside = place.below(&routine.facts.bases.root).unwrap_or(place.name());
+    !is_data(place)
+        && (!place.name().contains('.')
+            || sounds_generated(inside)
+            || routine.sight.first(Inquiry::Ignored, place.as_str()).is_some())
+}
+
+fn is_data(place: &Place) -> bool {
+    is_among(DATA, place.name())
 }
 
 /// Only a tool makes these, so they are output even where no file of the repository ignores them.
 fn is_cache(name: &str) -> bool {
-    (name.starts_with('.') && is_among(NAMES, name))
-        || is_among(&["__pycache__", "*.pyc", "*.log"], name)
+    (name.starts_with('.') && is_among(NAMES, name)) || is_among(&["__pycache__", "*.pyc"], name)
 }
 
 pub fn sees_repository(routine: &Routine<'_>) -> bool {
@@ -139,7 +155,7 @@ fn is_rebuildable(routine: &Routine<'_>, place: &Place) -> bool {
     let place_of = |found: Option<&str>| bases.place_of(found?).ok();
     // `data/build` is ignored for the sake of `data`.
     let is_ignored = place_of(sight.first(Inquiry::Ignored, path)).is_some_and(|outermost| {
-        outermost.is_within(&bases.root) && is_among(NAMES, name_of(&outermost))
+        outermost.is_within(&bases.root) && is_among(NAMES, outermost.name())
     });
     let is_kept_by_someone = |entry: Place| {
         entry != *place
@@ -167,7 +183,7 @@ fn is_rebuildable(routine: &Routine<'_>, place: &Place) -> bool {
         }
     }
     let conditions = [
-        is_ignored || is_cache(name_of(place)),
+        is_ignored || is_cache(place.name()),
         place_of(sight.first(Inquiry::Path, path)).as_ref() == Some(place),
         disk.has_found_nothing(Inquiry::Tracked, path),
         disk.has_found_nothing(Inquiry::InnerRepository, path),

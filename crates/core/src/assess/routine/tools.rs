@@ -1,4 +1,4 @@
-//! The agents' tools that need no approval while their group is on.
+//! The agents' tools for searching the web, which need no approval while their group is on.
 
 use super::Routine;
 use crate::facts::Part;
@@ -12,8 +12,8 @@ const LOOKUPS: [&str; 7] =
 impl Routine<'_> {
     /// What is said of a tool. A rating from the user or from the request is never lowered.
     pub fn rating_of_tool(&self, part: &Part<'_>) -> Option<Rating> {
-        let is_routine = group_of(part)
-            .is_some_and(|group| self.policy.settings.routine.has(group))
+        let is_routine = is_search(part)
+            && self.policy.settings.routine.has(Group::WebSearch)
             && self.policy.tool(part.tool).rater() == Rater::Preset
             && self.request.claims == Claims::default();
         part.said
@@ -21,14 +21,11 @@ impl Routine<'_> {
     }
 }
 
-fn group_of(part: &Part<'_>) -> Option<Group> {
+fn is_search(part: &Part<'_>) -> bool {
     let params = part.params.members();
-    let only_looks_up =
-        || !params.is_empty() && params.iter().all(|(key, _)| LOOKUPS.contains(key));
     match part.tool.id {
-        "WebSearch" | "google_web_search" => Some(Group::WebSearch),
-        "webrun" if only_looks_up() => Some(Group::WebSearch),
-        "TaskStop" | "KillShell" | "KillBash" => Some(Group::OwnJobs),
-        _ => None,
+        "WebSearch" | "google_web_search" => true,
+        "webrun" => !params.is_empty() && params.iter().all(|(key, _)| LOOKUPS.contains(key)),
+        _ => false,
     }
 }

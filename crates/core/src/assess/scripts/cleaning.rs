@@ -9,10 +9,6 @@ use crate::facts::{COMPUTED, Part, PathFact, escape_glob};
 use crate::matching::Glob;
 use crate::place::Place;
 
-/// Besides the usual names of build output. Some projects commit these, and make them anew.
-const GENERATED: &str = "out gen generated __generated__ tmp .tmp temp .cache .ds_store *.log *.out \
-    *.tmp *.bak *.orig *~ *.py[* *.pyo *.so *.a *.d *.egg *.map *.pid *.prof *.gen.* *_gen.* *.pb.* \
-    *_pb2*.py coverage.* .coverage.* test*.db";
 /// In the name of a variable, or of a folder that git ignores, these words say that a build fills it.
 const MADE: &str = "out output* dist build* target gen generated tmp* temp tempdir tempfile *cache* \
     bin binary binaries lib es esm cjs obj* site public www static assets docs vendor venv deps \
@@ -66,10 +62,6 @@ fn has_word(globs: &str, text: &str) -> bool {
     text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| is_among(globs, word))
 }
 
-fn is_named_as_output(path: &str) -> bool {
-    path.split('/').any(|step| output::is_among(output::NAMES, step) || is_among(GENERATED, step))
-}
-
 /// Whether each alternative of a search takes only empty files, or names of output.
 fn finds_only_output(words: &[String]) -> bool {
     words.split(|word| matches!(word.as_str(), "-o" | "-or")).all(|tests| {
@@ -79,7 +71,7 @@ fn finds_only_output(words: &[String]) -> bool {
                 .and_then(|at| tests.get(at))
                 .is_some_and(|word| word == "!" || word == "-not");
             let names_output = matches!(test.as_str(), "-name" | "-iname" | "-path")
-                && tests.get(at + 1).is_some_and(|name| is_named_as_output(name));
+                && tests.get(at + 1).is_some_and(|name| output::sounds_generated(name));
             !is_negated && (names_output || matches!(test.as_str(), "-empty" | "-prune"))
         };
         tests.iter().enumerate().any(is_narrow)
@@ -91,7 +83,7 @@ fn is_own_path(routine: Routine<'_>, part: &Part<'_>, path: &PathFact<'_>) -> bo
     match place.below(&routine.facts.bases.root) {
         None => routine.lies_in_scratch(part, path),
         // The files that a glob matches are paths of their own, but a script's search is not made.
-        Some(inside) if path.is_glob => !inside.contains("**") || is_named_as_output(inside),
+        Some(inside) if path.is_glob => !inside.contains("**") || output::sounds_generated(inside),
         Some(_) => is_own_place(routine, place),
     }
 }
@@ -103,7 +95,7 @@ fn is_own_place(routine: Routine<'_>, place: &Place) -> bool {
     };
     let finds = |inquiry, path: &str| !routine.sight.look(inquiry, path).is_empty();
     let is_secret = bases.is_secret(routine.policy, place);
-    if is_named_as_output(inside) && !is_secret {
+    if output::sounds_generated(inside) && !is_secret {
         return true;
     }
     let is_kept = is_secret
@@ -143,7 +135,7 @@ fn is_own_word(routine: Routine<'_>, word: &str) -> bool {
     let word = word.replace(['"', '\''], "");
     if !word.contains(['$', '`']) {
         let bases = &routine.facts.bases;
-        return is_named_as_output(&word)
+        return output::sounds_generated(&word)
             || (!word.contains('*')
                 && bases.root.join(&word, None).is_ok_and(|place| is_own_place(routine, &place)));
     }
@@ -163,6 +155,6 @@ fn is_own_word(routine: Routine<'_>, word: &str) -> bool {
             || lines.clone().any(|line| settings.iter().any(|setting| line.contains(setting)))
     };
     word.split('$').skip(1).map(name_in).all(is_set)
-        && (is_named_as_output(&word) || has_word(MADE, &word))
+        && (output::sounds_generated(&word) || has_word(MADE, &word))
         && !has_word(KEPT, &word)
 }

@@ -1,6 +1,6 @@
 //! What a yes to a script or an install holds for: the text that it runs, or the packages that it names.
 
-use toolgate_shell::{Access, Runs};
+use toolgate_shell::{Access, Command, Runs};
 
 use super::texts::Texts;
 use super::{Followed, Unread, lineage, workspace};
@@ -41,7 +41,8 @@ impl Facts<'_> {
         policy: &Policy,
         sight: Sight<'_>,
     ) -> Option<String> {
-        if part.script.is_none() && part.unread.is_none() {
+        let is_fed = part.command.as_ref().is_some_and(Command::runs_unseen_text);
+        if part.script.is_none() && part.unread.is_none() && !is_fed {
             return None;
         }
         let index = self.parts.iter().position(|other| std::ptr::eq(other, part))?;
@@ -51,6 +52,12 @@ impl Facts<'_> {
         let inner = later.filter(|(at, _)| lineage(&self.parts, *at).any(|above| above == index));
         let scripts = inner.filter_map(|(_, part)| part.script.as_ref());
         let mut all: Vec<_> = scripts.flat_map(|script| contents(script, &mut texts)).collect();
+        // Any file that the line reads may be the text that is run.
+        let read = self.parts.iter().filter(|_| is_fed).flat_map(|part| &part.paths);
+        for path in read.filter(|path| path.access == Access::Read && !path.is_glob) {
+            let file = path.place.as_ref().ok();
+            all.extend(file.and_then(|file| text_of(file, &mut texts)).map(String::from));
+        }
         // What the text will be then depends on the rest of the line.
         if part.unread.is_some_and(|cause| cause != Unread::PastLimit) {
             let line = part.command_param.and_then(|name| part.params.get(name));

@@ -8,9 +8,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Subcommand;
 use toolgate::{Problem, Source};
+use toolgate_core::REPOSITORY_POLICY;
 use toolgate_core::schema::SCHEMAS;
 use toolgate_local::flags::{Flags, source};
-use toolgate_local::policies::REPOSITORY_POLICY;
 use toolgate_local::{folders, team};
 use toolgate_sandbox::printable;
 
