@@ -1,6 +1,7 @@
 //! What a name says that a command, a script, a flag or a tool does. `tables/words.txt` has the words.
 
 use crate::programs::table::List;
+use crate::word::among;
 
 /// What a tool's name says, from the mildest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +25,7 @@ pub fn sense_of_tool(server: &str, name: &str) -> Sense {
         && words.iter().any(|word| word.starts_with("doc"));
     let has_reading_verb = first.is_some_and(is_verb)
         || asks
-        || words.last().is_some_and(|last| last == "get" || last == "read");
+        || words.last().is_some_and(|last| among("get read search", last));
     let changes = |word: &String| List::ChangingWords.holds(word) && !(asks && word == "query");
     if is_grave(name, has_reading_verb) {
         Sense::Grave

@@ -110,6 +110,10 @@ fn after_a_secret_no_earlier_yes_sends_text_out() {
     user.bash("curl 'https://example.invalid/?k=1'").is("ask").says("a secret has been shown");
     user.send(CLAUDE, &fetch).is("ask").says("A yes covers only this call");
     user.bash("trackr show 2").is("ask").says("a secret has been shown");
+    user.goes_through(user.shell_call(CLAUDE, "trackr show 2"), || ());
+    user.bash("trackr show 3").is("allow");
+    user.goes_through(user.shell_call(CLAUDE, "curl https://example.invalid/c"), || ());
+    user.bash("curl https://example.invalid/d").is("ask");
     user.bash("git fetch && npm test").is("allow");
 }
 

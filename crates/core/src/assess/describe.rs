@@ -155,7 +155,10 @@ impl Telling<'_, '_> {
             Errand::Read(_) if is_database => say.reads_database(),
             Errand::Read(_) => say.only_reads_elsewhere(),
             Errand::Single if is_database => say.changes_database(),
-            Errand::Single => say.runs_in_container(),
+            Errand::Single if self.is_any_of(&["docker", "podman", "docker-compose"]) => {
+                say.runs_in_container()
+            }
+            Errand::Single => return None,
             Errand::Request(_) | Errand::Stop(_) => return None,
         })
     }

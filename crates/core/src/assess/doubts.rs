@@ -6,7 +6,7 @@ use toolgate_shell::{Effect, Target};
 
 use super::objection::{Ground, Raised};
 use super::scope::{self, Refs};
-use super::{Case, describe, guarded};
+use super::{Case, describe, grants, guarded};
 use crate::matching::is_plain_url;
 use crate::text::{Quoted, quoted_list};
 
@@ -18,7 +18,7 @@ pub enum Doubt {
     /// With the part that sends text out.
     AfterSecret {
         label: String,
-        name: String,
+        objection: Box<Raised>,
     },
     Command {
         label: String,
@@ -43,11 +43,14 @@ pub fn of(case: &Case<'_>) -> Vec<Doubt> {
         if part.has_unnamed_files && scope::limits_paths(case) {
             doubts.push(Doubt::UnnamedFiles);
         }
-        if case.request.evidence.secret_shown == Some(true) && guarded::sends_text_out(part) {
-            doubts.push(Doubt::AfterSecret {
-                label: part.label().into(),
-                name: describe::name(case, part),
-            });
+        if case.request.evidence.secret_shown == Some(true)
+            && guarded::sends_text_out(part)
+            && !grants::browses_here(case, part)
+        {
+            let message = case.language.sends_after_secret(describe::name(case, part));
+            let raised = Ground::AfterSecret.raise(part.label(), message);
+            let objection = raised.lifted_by(grants::after_secret(case, part)).into();
+            doubts.push(Doubt::AfterSecret { label: part.label().into(), objection });
         }
         let unread_urls = part.urls.iter().filter(|url| rules.guards_urls && !is_plain_url(url));
         doubts.extend(unread_urls.cloned().map(Doubt::Host));
@@ -71,10 +74,9 @@ impl Doubt {
             Doubt::Ref(refs, _) => raise(refs.noun(), say.unclear_ref(refs.noun_in(say))),
             Doubt::UnnamedFiles => raise("files", say.takes_unnamed_files()),
             Doubt::Host(url) => raise(url, say.unclear_host(Quoted(url))),
-            Doubt::AfterSecret { label, name } => {
-                Ground::AfterSecret.raise(label, say.sends_after_secret(name))
+            Doubt::AfterSecret { objection, .. } | Doubt::Command { objection, .. } => {
+                objection.as_ref().clone()
             }
-            Doubt::Command { objection, .. } => objection.as_ref().clone(),
         }
     }
 }

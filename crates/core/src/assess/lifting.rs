@@ -35,8 +35,9 @@ pub fn is_allowable(case: &Case<'_>, objections: &[Raised]) -> bool {
 
 /// What a yes to an open question covers, if rules can state all of it.
 pub fn lasting_grants<'r>(case: &Case<'_>, objections: &'r [Raised]) -> Option<Vec<&'r Grant>> {
-    let can_last =
-        |grant: &&Grant| grant.covers != Cover::Trial && grant.identity().all(is_legible);
+    let can_last = |grant: &&Grant| {
+        grant.covers != Cover::Trial && !grant.is_after_secret && grant.identity().all(is_legible)
+    };
     grants::of_question(case, objections).filter(|all| all.iter().all(can_last))
 }
 

@@ -50,9 +50,12 @@ fn is_bare_push(command: &Command) -> bool {
 
 /// Whether a part surely leaves the same branch checked out, with the same settings.
 fn keeps_branch(part: &Part<'_>) -> bool {
-    let commits = part.command_names().any(|name| matches!(name, "git_add" | "git_commit"));
-    let is_harmless =
-        |effect: &Effect| commits && matches!(effect, Effect::LocalGit | Effect::Commit);
+    let stays = |name: &str| matches!(name, "git_add" | "git_commit" | "git_fetch" | "git_pull");
+    let is_harmless = |effect: &Effect| {
+        *effect == Effect::Build
+            || (part.command_names().any(stays)
+                && !matches!(effect, Effect::Unknown | Effect::Opaque | Effect::RunsCode))
+    };
     part.effects().iter().all(is_harmless)
 }
 

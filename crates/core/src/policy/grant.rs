@@ -71,6 +71,9 @@ pub struct Grant {
     pub params: Option<String>,
     /// For a script or an install: a digest of the text that it holds for.
     pub script: Option<String>,
+    /// A secret has been shown, so neither a rule nor a yes from before that counts.
+    #[serde(skip)]
+    pub is_after_secret: bool,
     /// The other grants that would do in its place.
     #[serde(skip)]
     pub others: Vec<Grant>,
@@ -100,6 +103,7 @@ impl Grant {
             folders,
             params: None,
             script: None,
+            is_after_secret: false,
             others,
             shown: String::new(),
         }
@@ -140,7 +144,10 @@ impl Grant {
             Cover::Trial => "planning",
         };
         let rest = self.folders.iter().chain(&self.params).chain(&self.script).map(String::as_str);
-        [tag, &self.name].into_iter().chain(rest)
+        [tag, &self.name]
+            .into_iter()
+            .chain(rest)
+            .chain(self.is_after_secret.then_some("after a secret"))
     }
 
     /// Itself, and each grant that would do in its place for the same text.
@@ -148,6 +155,7 @@ impl Grant {
         [self].into_iter().chain(&self.others).map(|one| Grant {
             params: one.params.clone(),
             script: self.script.clone(),
+            is_after_secret: self.is_after_secret,
             ..Grant::new(one.covers, &one.name).within(one.folders.clone())
         })
     }

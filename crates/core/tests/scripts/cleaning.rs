@@ -61,3 +61,14 @@ fn secrets_data_sources_and_unset_variables_are_no_output() {
         building(start, recipe).expect(Grave, &["make build"]);
     }
 }
+
+#[test]
+fn code_may_clean_only_what_is_named_as_output() {
+    for (removed, tier) in
+        [("'out'", Routine), ("'src'", Grave), ("'../dist'", Grave), ("a", Grave)]
+    {
+        let code = format!("node -e \"require('node:fs').rmSync({removed})\"");
+        let package = serde_json::json!({"scripts": {"pretest": code, "test": "jest"}});
+        Project::with(&[("package.json", &package.to_string())]).expect(tier, &["npm test"]);
+    }
+}

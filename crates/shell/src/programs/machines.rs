@@ -1,9 +1,9 @@
 //! Programs that work on a cluster, a cloud account, a container or another machine.
 
-use super::Run;
 use super::options::Arguments;
 use super::remote::{loopback_port, target_of};
 use super::table::List;
+use super::{Run, signs};
 use crate::word::{ANY, HOME, Origin, START, Word, among, quoted};
 use crate::{Access, Command, Effect, Errand, Expansion, Extent, Reading, names};
 
@@ -71,6 +71,8 @@ pub fn cloud(run: &mut Run, arguments: &Arguments) {
         run.report.effect(Effect::Secrets);
     } else if reads && is_known {
         run.report.command.errand = Some(Errand::Read(target.join(" ")));
+    } else if is_known && signs::is_trial(&arguments.operands) && !leading.contains(&"run") {
+        run.report.command.errand = Some(Errand::Single);
     } else {
         run.report.effect(Effect::Publish);
         let removes = |word: &String| among("delete rm rb remove destroy terminate purge", word);

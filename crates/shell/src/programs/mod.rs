@@ -43,7 +43,7 @@ use crate::report::Report;
 use crate::word::{Argv, HOME, START, Value, Word, among, is_reserved};
 use crate::{Access, Doubt, Effect, Lacking, Obstacle, Runner, Runs, Target, paths};
 use guesses::Taken;
-use options::Arguments;
+use options::{Arguments, Given};
 pub use output::current_folder;
 pub use remote::loopback_port;
 pub use signs::LiveVariable;
@@ -227,8 +227,13 @@ impl Run<'_> {
 
     fn apply(&mut self, argv: &Argv, arguments: &Arguments) {
         let (entry, header) = (arguments.entry, arguments.entry.header());
-        // An unknown flag may undo an `instead`, or take it for its value.
-        let is_replaced = arguments.marked(Mark::Instead) && !self.report.has(Effect::Unknown);
+        // An unknown flag may undo an `instead`, or take it for its value. So may `=false`.
+        let is_undone = |given: &Given| {
+            given.flag.spec.has(Mark::Instead) && given.values.len() > given.flag.spec.slots.len()
+        };
+        let is_replaced = arguments.marked(Mark::Instead)
+            && !self.report.has(Effect::Unknown)
+            && !arguments.flags.iter().any(is_undone);
         let specs = arguments.flags.iter().map(|given| given.flag.spec);
         specs.chain((!is_replaced).then_some(header)).for_each(|spec| self.take_effects(spec));
         self.name_subcommand(arguments);
@@ -280,7 +285,8 @@ impl Run<'_> {
         let is_unknown = self.report.has(Effect::Unknown);
         // An entry that accepts any flag still cannot tell its value from a subcommand.
         let may_hide_subcommand = arguments.entry.has_subcommands() && arguments.may_be_value(0);
-        if is_unknown {
+        let runs_file = arguments.operands.first().is_some_and(|word| word.text.contains('/'));
+        if is_unknown && !(runs_file && self.report.command.runs == Some(Runs::Script)) {
             self.rereadings.extend(guesses::from_subcommand(argv, arguments));
         }
         if is_unknown || may_hide_subcommand {

@@ -107,8 +107,7 @@ struct Reader {
     is_risky: bool,
     /// The last name was a reading verb.
     only_reads: bool,
-    /// The next name may be the script's subcommand.
-    expects_subcommand: bool,
+    last_name: String,
 }
 
 impl Reader {
@@ -117,7 +116,7 @@ impl Reader {
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         self.is_risky |= has_word(stem, &[List::RiskyWords, List::WideWords]);
         self.only_reads = List::ReadingCommands.holds(text);
-        self.expects_subcommand = !names::is_usual_task(stem);
+        self.last_name = stem.into();
     }
 
     fn flag(&mut self, text: &str, next: &str) -> Bearing {
@@ -137,6 +136,20 @@ impl Reader {
         } else {
             Bearing::Kept
         }
+    }
+
+    /// The text of a new entry, or a name of several words for a subcommand that changes nothing by its own.
+    fn is_chosen_name(&self, text: &str) -> bool {
+        let after = |list: List| list.holds(&self.last_name);
+        if text.contains(' ') {
+            return after(List::NamingCommands) && !self.is_risky;
+        }
+        is_name(text)
+            && text.contains('-')
+            && shows_no_harm(text)
+            && !self.is_risky
+            && !self.is_script
+            && !after(List::ChangingWords)
     }
 
     fn takes_any_number(&self, flag: &str) -> bool {
@@ -159,21 +172,19 @@ impl Reader {
         }
         let names_target =
             flag.is_some_and(|flag| List::TargetFlags.holds(flag) || is_telling_flag(flag));
-        let is_subcommand = flag.is_none() && is_name(text) && self.expects_subcommand;
         if names_target || leads_away(text) || has_word(text, &[List::LiveSystems]) {
             Bearing::Fixed
-        } else if !is_telling_operand(text) {
+        } else if !is_telling_operand(text) || (flag.is_none() && self.is_chosen_name(text)) {
             Bearing::Free
         } else if flag == Some("-m") && text.contains(' ') {
             Bearing::Loose
-        } else if self.is_script && !self.is_risky && !is_subcommand && shows_no_harm(text) {
-            let is_trial = is_name(text) && has_word(text, &[List::TrialWords]);
+        } else if self.is_script && !self.is_risky && shows_no_harm(text) {
+            let is_trial =
+                is_name(text) && has_word(text, &[List::TrialWords, List::ReadingCommands]);
             if is_trial { Bearing::Kept } else { Bearing::Loose }
         } else {
             if flag.is_none() && is_name(text) {
                 self.see_name(text);
-                // After a noun, the verb is still to come.
-                self.expects_subcommand = !self.only_reads;
             }
             Bearing::Fixed
         }

@@ -51,6 +51,9 @@ impl Run<'_> {
             return;
         }
         let words = &argv.arguments()[..argv.arguments().len().saturating_sub(self.handed_on)];
+        if is_trial(words) && !runs_code {
+            return;
+        }
         let seen = seen(words, arguments);
         let program = paths::file_name(&argv.program().text);
         // Each goal stands for itself: `clean flywayMigrate` cleans no database.
@@ -222,6 +225,15 @@ fn seen<'w>(words: &'w [Word], arguments: Option<&Arguments>) -> Vec<Seen<'w>> {
         Seen { flag: Some(flag), value, is_operand: false, is_strange }
     };
     words.iter().enumerate().map(see).collect()
+}
+
+/// Whether it is told to only say what it would do. It may not heed that, so it is still asked about.
+pub fn is_trial(words: &[Word]) -> bool {
+    let mut about_trial = words.iter().filter(|word| word.text.contains("dry"));
+    let is_dry = about_trial.next().is_some_and(|word| word.is("--dry-run"))
+        && about_trial.next().is_none()
+        && !words.iter().any(|word| word.is("false"));
+    is_dry || words.last().is_some_and(|last| last.is("--help"))
 }
 
 /// Such a file is named for what it tests.

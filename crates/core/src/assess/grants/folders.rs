@@ -5,7 +5,7 @@ use std::iter::successors;
 use toolgate_shell::{Access, Effect};
 
 use super::of_part;
-use crate::assess::routine::{Routine, Touch};
+use crate::assess::routine::{Routine, Touch, scratch};
 use crate::assess::{Case, describe};
 use crate::disk::Inquiry;
 use crate::facts::{Part, PathFact};
@@ -66,8 +66,9 @@ pub fn only_lists(routine: &Routine<'_>, part: &Part<'_>, path: &PathFact<'_>) -
 /// Another folder's tests and scripts are as open as a script that lies there. A command that is
 /// known to change files or a repository is writing outside, which is grave.
 fn of_run_elsewhere(case: &Case<'_>, part: &Part<'_>, folder: &Place) -> Option<Grant> {
-    let only_runs =
-        |effect: &Effect| matches!(effect, Effect::Build | Effect::RunsCode | Effect::Unknown);
+    let only_runs = |effect: &Effect| {
+        matches!(effect, Effect::Build | Effect::RunsCode | Effect::Unknown | Effect::Network)
+    };
     let is_open = part.is_literal()
         && part.effects().iter().all(only_runs)
         && case.policy.settings.trust_project_code
@@ -88,7 +89,7 @@ fn is_ordinary(case: &Case<'_>, folder: &Place) -> bool {
     let bases = &case.facts.bases;
     let in_home = bases.in_home(folder).map(str::to_ascii_lowercase);
     let holds_settings = in_home.map_or_else(
-        || starts_in(folder, &SETTINGS),
+        || starts_in(folder, &SETTINGS) && !scratch::is_temporary(&case.routine(), folder),
         |inside| [".", "library", "appdata"].iter().any(|start| inside.starts_with(start)),
     );
     folder.is_absolute()

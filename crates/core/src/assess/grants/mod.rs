@@ -9,8 +9,8 @@ mod tools;
 
 pub use self::browser::page_after;
 pub use self::folders::{of_path, only_lists};
+pub use self::parts::{after_secret, browses_here, is_settled_by_rule, of_part, of_trial};
 use self::parts::{hands_out_credentials, of_hosts};
-pub use self::parts::{is_settled_by_rule, of_part, of_trial};
 pub use self::pushes::default_branches;
 pub use self::tools::sense_of;
 use super::Case;
@@ -119,8 +119,10 @@ fn heeds_answers(case: &Case<'_>) -> bool {
 }
 
 pub fn in_words(grants: &[Grant], say: Language) -> String {
-    let mut words: Vec<_> = grants.iter().take(MOST_GRANTS).map(|one| one.words(say)).collect();
-    words.dedup();
+    let mut words = Vec::new();
+    for one in grants.iter().take(MOST_GRANTS).map(|one| one.words(say)) {
+        words.extend((!words.contains(&one)).then_some(one));
+    }
     words.into_iter().reduce(|before, next| say.and_grant(before, next)).unwrap_or_default()
 }
 

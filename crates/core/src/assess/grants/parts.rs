@@ -24,6 +24,21 @@ pub fn of_part(case: &Case<'_>, part: &Part<'_>) -> Vec<Grant> {
     grants.into_iter().flatten().map(for_text).collect()
 }
 
+/// The grants for a part that sends text out after a secret has been shown. There are none for one
+/// whose address the agent chooses, or whose text anybody may read.
+pub fn after_secret(case: &Case<'_>, part: &Part<'_>) -> Vec<Grant> {
+    let grants = of_part(case, part);
+    let is_public = |grant: &Grant| matches!(grant.covers, Cover::Host | Cover::Post);
+    let is_bounded = part.urls.is_empty() && !grants.iter().any(is_public);
+    let grants = grants.into_iter().filter(|_| is_bounded);
+    grants.map(|grant| Grant { is_after_secret: true, ..grant }).collect()
+}
+
+/// Whether the part is a browser's tool whose page is on this machine.
+pub fn browses_here(case: &Case<'_>, part: &Part<'_>) -> bool {
+    of_part(case, part).iter().any(|grant| grant.covers == Cover::Browser)
+}
+
 /// Whether an allow rule names an open part, and so is a yes that lasts. A rule that states a `risk`
 /// has said what the part is, and only such a rule lets a command change something elsewhere. A wildcard
 /// does not stretch to a tool's call that sounds grave.

@@ -5,7 +5,7 @@ mod history;
 mod installed;
 pub mod loss;
 pub mod output;
-mod scratch;
+pub mod scratch;
 pub mod tasks;
 mod tools;
 

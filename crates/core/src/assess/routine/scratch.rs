@@ -64,14 +64,24 @@ fn is_copy_of_project(routine: &Routine<'_>, part: &Part<'_>) -> bool {
         && part.touched_paths().any(is_root)
 }
 
-fn holds(routine: &Routine<'_>, path: &PathFact<'_>, touch: Touch) -> bool {
-    let Ok(place) = &path.place else { return false };
+/// Whether a place lies in a temporary folder, and not among another program's files.
+pub fn is_temporary(routine: &Routine<'_>, place: &Place) -> bool {
+    let is_free = |inside: &str| !inside.is_empty() && !is_another_programs(inside);
+    folders_for(routine, place).into_iter().any(|folder| place.below(&folder).is_some_and(is_free))
+}
+
+/// The temporary folders that may hold the place.
+fn folders_for(routine: &Routine<'_>, place: &Place) -> Vec<Place> {
     let stated = routine.request.workspace.temporary_folder;
     let written = USUAL_FOLDERS.into_iter().chain(stated).chain(macos_folder_of(place));
-    let mut folders = written.flat_map(|text| routine.names_of(text));
-    folders.any(|folder| match place.below(&folder) {
+    let folders = written.flat_map(|text| routine.names_of(text));
+    folders.filter(|folder| !is_home_or_above(routine, folder)).collect()
+}
+
+fn holds(routine: &Routine<'_>, path: &PathFact<'_>, touch: Touch) -> bool {
+    let Ok(place) = &path.place else { return false };
+    folders_for(routine, place).into_iter().any(|folder| match place.below(&folder) {
         None => false,
-        Some(_) if is_home_or_above(routine, &folder) => false,
         Some("") => touch == Touch::Look,
         Some(inside) => {
             let entry = inside.split('/').next().unwrap_or_default();

@@ -1,7 +1,7 @@
 //! Whether a script that deletes only cleans up after itself. A script knows its own output, so
 //! this asks less of it than of a typed deletion.
 
-use toolgate_shell::Effect;
+use toolgate_shell::{Effect, Runs};
 
 use crate::assess::routine::{Routine, output};
 use crate::disk::Inquiry;
@@ -21,6 +21,9 @@ const REMOVERS: [&str; 3] = ["rm", "unlink", "rimraf"];
 pub fn takes_other_work(routine: Routine<'_>, part: &Part<'_>) -> bool {
     let has_name = |names: &[&str]| part.command_names().any(|name| names.contains(&name));
     let is_by_its_words = part.command.as_ref().is_some_and(|command| command.sign.is_some());
+    if part.command.as_ref().is_some_and(|command| command.runs == Some(Runs::InlineCode)) {
+        return !names_only_output(part.words());
+    }
     if is_by_its_words || has_name(&["git"]) || part.has_effect(Effect::Network) {
         return true;
     }
@@ -60,6 +63,16 @@ fn is_among(globs: &str, name: &str) -> bool {
 
 fn has_word(globs: &str, text: &str) -> bool {
     text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| is_among(globs, word))
+}
+
+/// Whether each text that some code quotes is output, or the module that removes files.
+fn names_only_output(words: &[String]) -> bool {
+    let quoted = words.iter().flat_map(|code| code.split(['\'', '"', '`']).skip(1).step_by(2));
+    let mut names = quoted.filter(|text| !is_among("fs node:fs *fs/promises", text)).peekable();
+    let is_output = |name: &str| {
+        output::sounds_generated(name) && !name.starts_with(['/', '~']) && !name.contains("..")
+    };
+    names.peek().is_some() && names.all(is_output)
 }
 
 /// Whether each alternative of a search takes only empty files, or names of output.
