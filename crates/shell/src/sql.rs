@@ -36,11 +36,15 @@ fn of_statement(text: &str) -> Query {
     let starts_well = words().next().is_none_or(|first| {
         List::SqlReads.holds(first) || (first == "pragma" && text.contains('('))
     });
+    let shows_all_of_secrets = || {
+        let mut pieces = words().flat_map(|word| word.split('_'));
+        text.replace("(*)", "").contains('*') && pieces.any(|piece| List::LeakWords.holds(piece))
+    };
     if has(List::SqlDestroys) {
         Query::Destroys
     } else if !starts_well || has(List::SqlChanges) {
         Query::Changes
-    } else if has(List::SqlSecrets) {
+    } else if has(List::SqlSecrets) || shows_all_of_secrets() {
         Query::ShowsSecrets
     } else if text.rsplit('(').skip(1).all(is_known_call) {
         Query::Reads
