@@ -76,7 +76,7 @@ fn a_yes_that_may_have_rested_on_the_rest_of_the_line_or_the_caller_gives_no_rul
 #[test]
 fn a_question_whose_call_never_ran_counts_against_a_rule() {
     let site = Site::sqlite();
-    for (line, asked) in [("npm install left-pad", 8), ("npm install right-pad", 3)] {
+    for (line, asked) in [("pkill left", 8), ("pkill right", 3)] {
         for turn in 0..asked {
             assert!(site.hook("UserPromptSubmit", "").status.success());
             assert!(site.hook("PreToolUse", line).status.success());
@@ -88,8 +88,8 @@ fn a_question_whose_call_never_ran_counts_against_a_rule() {
     let suggested = site.run(&["suggest"]);
     assert_eq!(suggested.matches("[[rule]]").count(), 1, "{suggested}");
     for part in [
-        "commands = [\"npm install right-pad\"]",
-        "# Asked 8 times, and approved only 3 times: Bash npm install left-pad",
+        "commands = [\"pkill right\"]",
+        "# Asked 8 times, and approved only 3 times: Bash pkill left",
     ] {
         assert!(suggested.contains(part), "{suggested}");
     }
@@ -132,7 +132,7 @@ fn suggestions_take_effect_and_allow_nothing_else() {
     let client = server.operator();
     let fetch = |url: &str| call_with("WebFetch", json!({"url": url}));
     let kept = [
-        shell("acmectl sync staging | tail -n 3"),
+        shell("acmectl sync docs | tail -n 3"),
         shell("git push origin work"),
         fetch("https://example.com/"),
     ];
@@ -158,7 +158,7 @@ fn suggestions_take_effect_and_allow_nothing_else() {
     let suggested = site.run(&["suggest", "--policy", &policy]);
     assert_eq!(suggested.matches("[[rule]]").count(), kept.len(), "{suggested}");
     assert!(
-        suggested.contains("commands = [\"acmectl sync staging\"]")
+        suggested.contains("commands = [\"acmectl sync docs\"]")
             && suggested.contains("# Approved 3 times: release"),
         "{suggested}"
     );
@@ -167,7 +167,7 @@ fn suggestions_take_effect_and_allow_nothing_else() {
         assert_eq!(client.decide(request)["code"], "auto_approved", "{request}");
     }
     let wider = [
-        shell("acmectl sync staging --all"),
+        shell("acmectl sync docs --all"),
         shell("git push -f origin work"),
         fetch("https://example.com/x"),
     ];

@@ -43,6 +43,8 @@ export async function throughPackage({ entry, cases }: { entry: string; cases: C
       "is_for_inbox",
       "is_allowable",
       "language",
+      "page",
+      "shows_secret",
       "tests",
       "tighten_only",
     ];
