@@ -106,3 +106,17 @@ fn a_text_that_is_too_long_to_follow_is_still_searched() {
     project("git push").under(NO_PUSH).expect(Denied, &["make test"]);
     expect_unread(project("ls"), "make test");
 }
+
+#[test]
+fn a_file_reads_alike_however_it_is_saved() {
+    for (name, text, line) in [
+        ("Makefile", "test:\n\tgit push\n", "make test"),
+        ("justfile", "test:\n  git push\n", "just test"),
+        ("package.json", "{\"scripts\":\n{\"test\": \"git push\"}}\n", "npm test"),
+        ("mise.toml", "[tasks.test]\nrun = 'git push'\n", "mise run test"),
+    ] {
+        for saved in [format!("\u{feff}{text}"), text.replace('\n', "\r\n\r\n")] {
+            Project::with(&[(name, &saved)]).expect(Grave, &[line]);
+        }
+    }
+}

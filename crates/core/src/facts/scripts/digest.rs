@@ -13,7 +13,8 @@ use crate::text::digest_of;
 
 /// An install changes its lock file itself, so those are not among them.
 const MANIFESTS: &str = "package.json deno.json pyproject.toml setup.py setup.cfg Pipfile \
-    environment.yml Gemfile Podfile composer.json Cargo.toml go.mod pubspec.yaml mix.exs Package.swift";
+    environment.yml Gemfile Podfile composer.json Cargo.toml go.mod pubspec.yaml mix.exs Package.swift \
+    .gitmodules";
 const MOST_MANIFESTS: usize = 512;
 const DIGEST_BYTES: usize = 12;
 

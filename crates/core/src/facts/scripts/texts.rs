@@ -6,6 +6,7 @@ use crate::disk::{Inquiry, Sight};
 use crate::facts::bases::{Bases, Folder, escape_glob};
 use crate::place::{Place, climbs};
 use crate::policy::Policy;
+use crate::text::without_bom;
 
 #[derive(Clone, Copy)]
 pub enum Text<'r> {
@@ -140,7 +141,7 @@ impl<'t, 'r> Texts<'t, 'r> {
     fn ask_for(&self, place: &Place) -> Option<Text<'r>> {
         match self.sight.look(Inquiry::Text, &self.bases.below_real_root(place)).as_slice() {
             [] => Some(Text::Absent),
-            [text] => text.map(Text::Found),
+            [text] => text.map(without_bom).map(Text::Found),
             _ => None,
         }
     }

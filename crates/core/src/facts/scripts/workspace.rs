@@ -9,7 +9,6 @@ use super::texts::Texts;
 use crate::facts::bases::Folder;
 use crate::matching::Glob;
 use crate::place::Place;
-use crate::text::without_bom;
 
 const MOST_MEMBERS: usize = 512;
 const MOST_PATTERNS: usize = 128;
@@ -23,7 +22,7 @@ pub struct Package(Value);
 
 impl Package {
     pub fn parse(text: &str) -> Option<Self> {
-        serde_json::from_str(without_bom(text)).ok().map(Package)
+        serde_json::from_str(text).ok().map(Package)
     }
 
     pub fn script(&self, name: &str) -> Option<&str> {
@@ -158,7 +157,7 @@ fn patterns_of(folder: &Folder, texts: &mut Texts<'_, '_>) -> Option<Vec<String>
 
 /// The texts in the list `packages`. It is read as events, so no alias is expanded.
 fn listed_in_yaml(text: &str) -> Vec<String> {
-    let mut parser = Parser::new_from_str(without_bom(text));
+    let mut parser = Parser::new_from_str(text);
     let (mut all, mut depth, mut is_wanted) = (Vec::new(), 0_usize, false);
     while let Ok((event, _)) = parser.next_token() {
         match event {
