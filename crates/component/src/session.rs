@@ -40,6 +40,10 @@ impl wit::Guest for Component {
         let (wish, known) = (read("wish", &wish)?, read("known", &known)?);
         written(&policy.get::<Policy>().draft(&wish, &request, trust.into(), &known)?)
     }
+
+    fn read_note(note: String, language: String) -> Result<String, String> {
+        written(&toolgate_core::read_note(&note, &language)?)
+    }
 }
 
 fn lowered(next: Next) -> Result<wit::Next, String> {

@@ -60,11 +60,11 @@ fn may_hide_what_user_forbids(case: &Case<'_>) -> bool {
     let (rules, routine) = (&case.policy.rules, case.routine());
     let mut typed = case.facts.parts.iter().filter(|part| part.caller.is_none());
     typed.any(|part| {
-        let mut kept = notes::kept_for(part, routine);
+        let mut kept = notes::kept_for(case, part);
         if part.has_effect(Effect::Opaque) {
             return rules.has_users_guard || kept.next().is_some();
         }
-        (rules.guards_kinds || kept.any(|note| !note.kinds.is_empty()))
+        (rules.guards_kinds || kept.any(|note| !note.calls.deeds.is_empty()))
             && notes::may_be_any_kind(routine, part)
     })
 }

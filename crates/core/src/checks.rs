@@ -44,15 +44,17 @@ pub fn run(case: &Case<'_>) -> Checked {
     let for_approval = if is_harmless { &[] } else { APPROVAL.as_slice() };
     let last: (Stage, Check) = (Stage::AllowedDecisions, allowed_decisions);
     let (mut objections, mut deciding) = (Vec::new(), (Weight::Judge, Stage::Judge));
-    let mut lasting = None;
+    let (mut lasting, mut permission) = (None, None);
     for (stage, check) in LIMITS.iter().chain(for_approval).chain([&last]) {
         let mut found = Vec::new();
         check(case, &mut found);
         found.retain_mut(|raised| {
             let lifting = grants::lasting_for(case, raised);
             lasting = lasting.or(lifting);
+            let permitting = notes::permitting(case, raised);
+            permission = permission.or(permitting);
             grants::open_to_judge(case, raised);
-            lifting.is_none()
+            lifting.is_none() && permitting.is_none()
         });
         let weight = objection::tier_of(&found).weight();
         if weight > deciding.0 {
@@ -62,6 +64,10 @@ pub fn run(case: &Case<'_>) -> Checked {
     }
     if let Some(lasting) = lasting.filter(|_| objections.is_empty()) {
         let recall = Recall::Allowed(one_line(&lasting.reason, 500).into());
+        return Checked { objections, stage: Stage::AutoApprove, recall };
+    }
+    if let Some(note) = permission.filter(|_| objections.is_empty()) {
+        let recall = Recall::Permitted(one_line(&note.text, 500).into());
         return Checked { objections, stage: Stage::AutoApprove, recall };
     }
     if objections.is_empty() {
@@ -86,6 +92,9 @@ pub fn approval(case: &Case<'_>, recall: &Recall) -> Ruling {
     if let Recall::Allowed(reason) = recall {
         return Ruling::approve(Code::AutoApproved, say.policy_allows(reason));
     }
+    if let Recall::Permitted(text) = recall {
+        return Ruling::approve(Code::AutoApproved, say.note_allows(text));
+    }
     if is_harmless(case) {
         return Ruling::approve(Code::NoApprovalNeeded, say.is_harmless());
     }
@@ -106,7 +115,11 @@ pub fn approval(case: &Case<'_>, recall: &Recall) -> Ruling {
 
 fn is_harmless(case: &Case<'_>) -> bool {
     let rating = case.rating;
-    !rating.remote && !rating.mutating && !rating.requires_approval && case.doubts().is_empty()
+    !rating.remote
+        && !rating.mutating
+        && !rating.requires_approval
+        && case.doubts().is_empty()
+        && !case.reads_what_note_names()
 }
 
 fn availability(case: &Case<'_>, found: &mut Vec<Raised>) {
@@ -161,7 +174,7 @@ fn hard_deny(case: &Case<'_>, found: &mut Vec<Raised>) {
         found.push(denial(case, case.request.tool.id, say.runtime_forbids()));
     }
     matching_rules(case, Action::Deny, found);
-    notes::denials(case, found);
+    notes::restrictions(case, found);
     guarded::gate_changes(case, found);
 }
 

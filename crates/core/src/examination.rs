@@ -6,7 +6,7 @@ use bumpalo::Bump;
 use self_cell::self_cell;
 
 use crate::assess::grants::{self, Recall};
-use crate::assess::{Case, conditions, guarded, lifting, objection};
+use crate::assess::{Case, conditions, guarded, lifting, notes, objection};
 use crate::checks::{self, Checked};
 use crate::decision::{CheckOutcome, Decision, DecisionId, Judged, Ruling};
 use crate::disk::{Disk, Finding, Lookup};
@@ -261,6 +261,8 @@ impl<'c> Standing<'c> {
                 Default::default()
             },
             tests: conditions::test_news(self.case.routine()),
+            runs_some_tests: conditions::runs_some_tests(self.case.routine()),
+            proofs: notes::proofs(self.case),
             shows_secret: guarded::shows_secret(self.case),
             page: grants::page_after(self.case),
             tighten_only: terms.trust == Trust::TightenOnly,

@@ -71,6 +71,14 @@ pub struct Review {
     #[doc(hidden)]
     #[serde(skip)]
     pub page: Option<String>,
+    /// For the conversation: what the call means for the commands and files that notes require.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub proofs: Option<Proofs>,
+    /// For the conversation: the call runs only some of the tests.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub runs_some_tests: bool,
     /// For a hook, which follows what calls leave behind.
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -97,6 +105,18 @@ pub enum TestNews {
     Unknown,
     /// It is true if the call succeeds, and if no other call has made it unknown in the meantime.
     AsCall,
+}
+
+/// What a call means for the entries of notes' `after` and `after_reading`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Proofs {
+    /// It may edit files, so no earlier success counts.
+    pub edits: bool,
+    /// These have succeeded if the call does.
+    pub commands: Vec<String>,
+    /// It reads these.
+    pub files: Vec<String>,
 }
 
 fn is_grave_unless_stated() -> bool {
@@ -154,6 +174,8 @@ impl Review {
             tighten_only: false,
             unasked: None,
             page: None,
+            proofs: None,
+            runs_some_tests: false,
             footprint: None,
         }
     }

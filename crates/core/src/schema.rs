@@ -6,15 +6,18 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
 use crate::draft::{Drafting, Wish};
+use crate::note::{NoteFile, Notes};
 use crate::policy::file::{Names, OneOrMany, PolicyFile};
 use crate::request::Request;
-use crate::{Decision, FactsReport, Known, Listing, Problem, Progress, Prompt, Review};
+use crate::{
+    Decision, FactsReport, Known, Listing, NoteReading, Problem, Progress, Prompt, Review,
+};
 
 /// Makes a schema.
 pub type Generate = fn() -> Schema;
 
 /// Each format's name, and its schema.
-pub const SCHEMAS: [(&str, Generate); 12] = [
+pub const SCHEMAS: [(&str, Generate); 13] = [
     ("request", of_input::<Request<'static>>),
     ("decision", of_output::<Decision>),
     ("review", of_output::<Review>),
@@ -26,6 +29,7 @@ pub const SCHEMAS: [(&str, Generate); 12] = [
     ("problem", of_output::<Problem>),
     ("wish", of_input::<Wish>),
     ("drafting", of_output::<Drafting>),
+    ("reading", of_output::<NoteReading>),
     ("facts", of_output::<FactsReport>),
 ];
 
@@ -61,6 +65,17 @@ impl<T: JsonSchema> JsonSchema for Names<T> {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let one = generator.subschema_for::<T>();
+        json_schema!({ "anyOf": [one, { "type": "array", "items": one }] })
+    }
+}
+
+impl JsonSchema for Notes {
+    fn schema_name() -> Cow<'static, str> {
+        "Notes".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let one = json_schema!({ "anyOf": [{ "type": "string" }, generator.subschema_for::<NoteFile>()] });
         json_schema!({ "anyOf": [one, { "type": "array", "items": one }] })
     }
 }

@@ -91,6 +91,7 @@ impl Answered {
         // The held one has the judge's words, and the id by which its record is known.
         let mut review = held.unwrap_or(&now).clone();
         (review.tests, review.footprint) = (now.tests, now.footprint);
+        (review.proofs, review.runs_some_tests) = (now.proofs, now.runs_some_tests);
         let is_ruled_alone = !is_question && review.decision.is_approved();
         let is_plain_no = is_question && review.decision.needs_human && self.approval.is_none();
         let (code, reason) = self.in_words(&review.decision);

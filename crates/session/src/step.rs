@@ -78,7 +78,9 @@ fn see_end(state: &mut State, Input { call_id, host, now, .. }: &Input, ran: Ran
     // A person may change a call before they let it run, and that is no yes to what they were shown.
     let is_as_judged = call.params == ran.params;
     let success = ran.success.filter(|_| is_as_judged && !ran.is_interrupted);
+    let was_cut = (!is_as_judged || ran.is_interrupted).then_some(false);
     state.history.tests.after_call(&Fingerprint::of(&[call_id]), success);
+    state.history.proven.after_call(&Fingerprint::of(&[call_id]), success.or(was_cut));
     if let (Some(plan), None, Some(true)) = (&ran.plan, &ran.subagent, ran.success) {
         state.history.see_plan(plan);
     }

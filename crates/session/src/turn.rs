@@ -234,7 +234,14 @@ impl Turn {
         self.call.shows_secret = review.shows_secret;
         history.has_seen_secret |= review.shows_secret && matches!(action, Action::Run(_));
         if let Some(news) = review.tests {
-            history.tests.before_call(Fingerprint::of(&[&self.call.id]), news);
+            history.tests.before_call(
+                Fingerprint::of(&[&self.call.id]),
+                news,
+                review.runs_some_tests,
+            );
+        }
+        if let Some(proofs) = review.proofs.clone() {
+            history.proven.before_call(Fingerprint::of(&[&self.call.id]), proofs);
         }
         Ok(Some(stage))
     }

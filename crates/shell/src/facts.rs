@@ -55,8 +55,12 @@ pub struct Command {
     pub stands_alone: bool,
     /// It runs the project's tests, and fails if they do.
     pub runs_tests: bool,
-    /// The line cannot succeed unless those tests have. A pipe, a `;` or an `||` after it hides that.
+    /// The line cannot succeed unless it has. A pipe, a `;` or an `||` after it hides that.
     pub succeeds_with_line: bool,
+    /// The commands that have surely succeeded when it starts, by how many entries before it each stands.
+    pub follows: Vec<usize>,
+    /// The own words of each program that starts it, such as `uv run`, from the outermost.
+    pub wrappers: Vec<Vec<String>>,
     /// The scripts that it starts, if their text stands in a file that can be named.
     pub invocation: Option<Invocation>,
     /// Globs, spelt as [`PathUse::path`] is, that make it do more only if they match a file. See

@@ -40,6 +40,17 @@ fn lack(routine: Routine<'_>, part: &Part<'_>, condition: Condition) -> Option<L
         }
         Condition::TreeClean => (is_tree_clean(routine, part), may_soil),
     };
+    // In `npm test && git commit`, the commit runs only if the tests have passed.
+    let is_proof = |earlier: &Part<'_>| {
+        earlier.kinds.has(Kind::Test)
+            && is_in_project(routine, earlier)
+            && (truth != Some(false) || !is_some_tests(earlier))
+    };
+    if condition == Condition::TestsPassed
+        && follows_proof(routine, part, is_proof, |other| may_edit(routine, other))
+    {
+        return None;
+    }
     // Loops and jobs let a later command run first, so their order does not count.
     let mut others = routine.facts.parts.iter().filter(|other| !std::ptr::eq(*other, part));
     match truth {
@@ -47,6 +58,84 @@ fn lack(routine: Routine<'_>, part: &Part<'_>, condition: Condition) -> Option<L
         Some(false) => Some(Lack::False),
         Some(true) => others.any(|other| upsets(routine, other)).then_some(Lack::Unsteady),
     }
+}
+
+/// The typed commands that have surely succeeded when this part starts.
+fn succeeded_before<'c>(routine: Routine<'c>, part: &Part<'_>) -> Vec<&'c Part<'c>> {
+    let parts = &routine.facts.parts;
+    let typed = successors(Some(part), |part| parts.get(part.caller?)).last().unwrap_or(part);
+    let line = parts.iter().filter(|other| other.caller.is_none() && other.command.is_some());
+    let earlier: Vec<_> = line.take_while(|other| !std::ptr::eq(*other, typed)).collect();
+    let distances = typed.command.iter().flat_map(|command| &command.follows);
+    distances
+        .filter_map(|distance| earlier.get(earlier.len().checked_sub(*distance)?).copied())
+        .collect()
+}
+
+/// Whether each part that `edits` has ended before this one starts, but for `spared`.
+pub fn is_after_all(
+    routine: Routine<'_>,
+    part: &Part<'_>,
+    spared: Option<&Part<'_>>,
+    edits: impl Fn(&Part<'_>) -> bool,
+) -> bool {
+    let (parts, before) = (&routine.facts.parts, succeeded_before(routine, part));
+    let is_past = |other: &Part<'_>| {
+        let mut outer = successors(Some(other), |other| parts.get(other.caller?));
+        outer.any(|outer| {
+            before.iter().copied().chain([part]).chain(spared).any(|past| std::ptr::eq(past, outer))
+        })
+    };
+    parts.iter().all(|other| is_past(other) || !edits(other))
+}
+
+/// Whether the line lets this part run only once a proof has succeeded, with no edit after that.
+pub fn follows_proof(
+    routine: Routine<'_>,
+    part: &Part<'_>,
+    is_proof: impl Fn(&Part<'_>) -> bool,
+    edits: impl Fn(&Part<'_>) -> bool,
+) -> bool {
+    let mut proofs =
+        succeeded_before(routine, part).into_iter().filter(|earlier| is_proof(earlier));
+    proofs.any(|proof| is_after_all(routine, proof, Some(part), &edits))
+}
+
+pub fn runs_some_tests(routine: Routine<'_>) -> bool {
+    routine
+        .facts
+        .parts
+        .iter()
+        .any(|part| part.kinds.has(Kind::Test) && part.caller.is_none() && is_some_tests(part))
+}
+
+/// Whether a test command is given a file, a name or a filter.
+fn is_some_tests(part: &Part<'_>) -> bool {
+    const FILTERS: [&str; 12] = [
+        "-k",
+        "-t",
+        "-p",
+        "-run",
+        "--test",
+        "--tests",
+        "--filter",
+        "--grep",
+        "--package",
+        "--testNamePattern",
+        "--lf",
+        "-Dtest",
+    ];
+    const WHOLE: [&str; 7] = ["run", ".", "./...", "test", "tests", "test/", "tests/"];
+    let names_tests =
+        |word: &&String| ["test", "jest", "spec", "mocha"].iter().any(|name| word.contains(name));
+    let mut follows_flag = false;
+    part.words().iter().skip_while(|word| !names_tests(word)).skip(1).any(|word| {
+        let is_value = std::mem::replace(&mut follows_flag, word.starts_with('-') && word != "--");
+        match word.starts_with('-') {
+            true => FILTERS.contains(&word.split('=').next().unwrap_or_default()),
+            false => !WHOLE.contains(&word.as_str()) && (!is_value || word.contains(['/', '.'])),
+        }
+    })
 }
 
 /// Where both the runtime and the disk tell, both must say so.
@@ -67,7 +156,10 @@ pub fn test_news(routine: Routine<'_>) -> Option<TestNews> {
     let parts = &routine.facts.parts;
     let is_shown = |part: &Part<'_>| {
         part.caller.is_none()
-            && part.command.as_ref().is_some_and(|command| command.succeeds_with_line)
+            && part
+                .command
+                .as_ref()
+                .is_some_and(|command| command.runs_tests && command.succeeds_with_line)
             && is_in_project(routine, part)
     };
     let is_test = |part: &&Part<'_>| part.kinds.has(Kind::Test) && part.caller.is_none();
@@ -82,14 +174,14 @@ pub fn test_news(routine: Routine<'_>) -> Option<TestNews> {
     }
 }
 
-fn is_in_project(routine: Routine<'_>, part: &Part<'_>) -> bool {
+pub fn is_in_project(routine: Routine<'_>, part: &Part<'_>) -> bool {
     let root = &routine.facts.bases.root;
     let mut entered = part.paths.iter().filter(|path| path.access == Access::Enter);
     entered.all(|path| path.place.as_ref().is_ok_and(|place| place.is_within(root)))
 }
 
 /// Whether a part may change a file of the project. What a test run writes is part of that run.
-fn may_edit(routine: Routine<'_>, part: &Part<'_>) -> bool {
+pub fn may_edit(routine: Routine<'_>, part: &Part<'_>) -> bool {
     let root = &routine.facts.bases.root;
     let is_projects = |path: &&PathFact<'_>| {
         path.place.as_ref().map_or(true, |place| place.is_within(root) || root.is_within(place))

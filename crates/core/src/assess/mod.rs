@@ -10,7 +10,6 @@ pub mod guarded;
 pub mod lifting;
 pub mod notes;
 pub mod objection;
-mod permission;
 pub mod planning;
 pub mod rating;
 pub mod routine;
@@ -20,6 +19,7 @@ mod scripts;
 pub mod unsaved;
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -45,10 +45,10 @@ pub struct Case<'a> {
     rated: Vec<Rated<'a>>,
     /// That of the worst part.
     pub rating: Rating,
-    /// The user's notes that cover the call.
-    pub notes: Vec<&'a str>,
-    /// The policy's notes that cover the call and that no rule keeps, with those that no judge may read.
-    pub policy_notes: Vec<&'a Note>,
+    /// The notes of the policy, the request and the conversation.
+    in_force: Vec<Arc<Note>>,
+    /// Those of them that cover the call, and that no rule keeps.
+    weighed: Vec<Arc<Note>>,
     pub language: Language,
     sight: Sight<'a>,
     /// The routine groups that are on for this call.
@@ -70,25 +70,24 @@ impl<'a> Case<'a> {
         let sight = Sight { disk, resolved: request.caller.resolved_paths.as_ref() };
         let mut facts = Facts::of(policy, request, sight)?;
         let routine = Routine { policy, request, facts: &facts, sight, groups: Groups::default() };
-        let policy_notes = notes::to_weigh(&policy.notes, routine);
+        let in_force = notes::in_force(policy, request);
+        let weighed = notes::to_weigh(&in_force, routine);
         // A note is the user's own word about the call, and no default goes over its head.
-        let has_notes = !policy_notes.is_empty() || request.user.notes.is_some();
-        let groups = if has_notes { Groups::default() } else { policy.settings.routine };
+        let groups = if weighed.is_empty() { policy.settings.routine } else { Groups::default() };
         if HAS_ANALYSIS {
             routine::tasks::admit(policy, &mut facts, groups);
             scripts::weigh(policy, request, &mut facts, sight, groups);
         }
         let rated =
             rating::rate_all(policy, Routine { policy, request, facts: &facts, sight, groups });
-        let for_judge = policy_notes.iter().filter(|note| notes::is_for_judge(note, request.now));
         let requested = request.user.language.map(Language::of_tag);
         Ok(Case {
             policy,
             request,
             rating: rated.iter().map(|part| part.rating).fold(Rating::READ, Rating::stricter),
             rated,
-            notes: for_judge.map(|note| note.text.as_str()).chain(request.user.notes).collect(),
-            policy_notes,
+            in_force,
+            weighed,
             language: policy.settings.language.or(requested).unwrap_or_default(),
             facts,
             sight,
@@ -108,7 +107,19 @@ impl<'a> Case<'a> {
     }
 
     pub fn has_notes(&self) -> bool {
-        !self.notes.is_empty() || !self.policy_notes.is_empty()
+        !self.weighed.is_empty()
+    }
+
+    /// Whether a note that no rule keeps names something that the call reads.
+    pub fn reads_what_note_names(&self) -> bool {
+        self.weighed.iter().any(|note| notes::names_read(note, self.routine()))
+    }
+
+    /// The text of each note that the judge is shown.
+    pub fn notes(&self) -> Vec<&str> {
+        let mut texts: Vec<_> = notes::for_judge(self).map(|note| note.text.as_str()).collect();
+        texts.dedup();
+        texts
     }
 
     /// Whether a note lets the judge decide a call that is above the ceiling. One that only restricts does not.
@@ -116,7 +127,7 @@ impl<'a> Case<'a> {
         let is_reversible = !self.rating.irreversible && self.rating.risk <= Risk::High;
         is_reversible
             && self.policy.settings.reversible_with_note
-            && self.notes.iter().any(|note| permission::may_permit(note))
+            && notes::for_judge(self).any(|note| notes::may_permit(note))
     }
 
     /// The policy's hints, then the request's.

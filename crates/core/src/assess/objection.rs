@@ -65,6 +65,8 @@ pub struct Raised {
     pub part: Option<usize>,
     /// Its rule sends the question to the service's inbox.
     pub is_for_inbox: bool,
+    /// For a ban that the user typed to the agent: what a conversation remembers of the yes that lifts it.
+    pub ban: Option<String>,
 }
 
 impl Raised {
@@ -118,6 +120,7 @@ impl Ground {
             grants: Vec::new(),
             part: None,
             is_for_inbox: false,
+            ban: None,
         }
     }
 }

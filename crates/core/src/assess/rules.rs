@@ -95,14 +95,15 @@ pub fn matches(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
         && rule.params.iter().all(any_value)
 }
 
+/// The words of such a command do not show all that it does.
+pub fn hides_deeds(part: &Part<'_>) -> bool {
+    let hiding = [Effect::Opaque, Effect::Privileged, Effect::ControlsGate];
+    hiding.into_iter().any(|effect| part.has_effect(effect)) || part.runs_other_text()
+}
+
 /// Whether the allow rules among `rules` cover the part, each of its paths by at least one.
 pub fn cover(rules: &[&Rule], part: &Part<'_>, bases: &Bases) -> bool {
-    // The words of such a command do not show all that it does.
-    if [Effect::Opaque, Effect::Privileged, Effect::ControlsGate]
-        .into_iter()
-        .any(|effect| part.has_effect(effect))
-        || part.runs_other_text()
-    {
+    if hides_deeds(part) {
         return false;
     }
     let is_fitting =
@@ -224,7 +225,7 @@ fn any_matches(globs: &[Glob], text: &str) -> bool {
     globs.iter().any(|glob| glob.matches(text))
 }
 
-fn all_and_some<T>(items: impl IntoIterator<Item = T>, test: impl FnMut(T) -> bool) -> bool {
+pub fn all_and_some<T>(items: impl IntoIterator<Item = T>, test: impl FnMut(T) -> bool) -> bool {
     let mut items = items.into_iter().peekable();
     items.peek().is_some() && items.all(test)
 }

@@ -239,7 +239,7 @@ impl Bases {
         secret_by(policy, self.view(place), false).is_some()
     }
 
-    fn view<'p>(&self, place: &'p Place) -> PathView<'p> {
+    pub fn view<'p>(&self, place: &'p Place) -> PathView<'p> {
         let in_home = self.in_home(place);
         PathView { place, in_root: place.below(&self.root), in_home, is_glob: false }
     }

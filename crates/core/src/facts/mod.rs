@@ -23,6 +23,7 @@ pub use keys::{FOREIGN_FOLDERS, is_in_foreign_folder};
 pub use part::{Part, name_of};
 pub use scripts::COMPUTED;
 pub use shell::HAS_ANALYSIS;
+pub use spellings::plain_words;
 pub use sweeps::REPOSITORY_POLICY;
 
 use crate::disk::Sight;

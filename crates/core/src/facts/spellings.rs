@@ -8,6 +8,73 @@ use crate::matching::PathView;
 /// Words after these stay as they are written, which bounds the work.
 const MOST_RESPELLED_WORDS: usize = 64;
 
+/// Short flags that mean a long one, with the words that start their command.
+const LONG_FLAGS: [(&[&str], &str, &str); 9] = [
+    (&["git", "commit"], "-n", "--no-verify"),
+    (&["git", "commit"], "-s", "--signoff"),
+    (&["git", "commit"], "-S", "--gpg-sign"),
+    (&["git", "commit"], "-a", "--all"),
+    (&["git", "add"], "-A", "--all"),
+    (&["git"], "-f", "--force"),
+    (&["rm"], "-f", "--force"),
+    (&["cargo"], "-r", "--release"),
+    (&["npm"], "-g", "--global"),
+];
+/// Git's flags whose value is free text.
+const TEXT_FLAGS: [&str; 6] = ["-m", "--message", "--author", "--trailer", "--date", "-F"];
+
+/// For each word, whether it is the text of a message that git is given.
+fn are_messages(words: &[String]) -> impl Iterator<Item = bool> {
+    let takes_text = matches!(words, [git, verb, ..] if git == "git" && matches!(verb.as_str(), "commit" | "tag" | "merge" | "stash"));
+    let mut is_next = false;
+    words.iter().map(move |word| {
+        let ends_in_m = is_cluster(word) && word.find('m') == Some(word.len() - 1);
+        let is_flag = takes_text && !is_next && (TEXT_FLAGS.contains(&word.as_str()) || ends_in_m);
+        std::mem::replace(&mut is_next, is_flag)
+    })
+}
+
+fn is_cluster(word: &str) -> bool {
+    word.strip_prefix('-').is_some_and(|letters| {
+        letters.len() > 1 && letters.bytes().all(|byte| byte.is_ascii_alphabetic())
+    })
+}
+
+/// A command with its program's bare name, one name for a subcommand that has several, each flag in its
+/// short and long form, and no message.
+pub fn plain_words(words: &[String]) -> Vec<String> {
+    let mut plain = Vec::<String>::new();
+    for (word, _) in words.iter().zip(are_messages(words)).filter(|(_, is_message)| !is_message) {
+        let start: Vec<_> = plain.iter().take(3).map(String::as_str).collect();
+        let word = match (start.as_slice(), word.as_str()) {
+            ([], "python3") => "python",
+            ([], "pip3") => "pip",
+            ([], path) if !path.starts_with('-') => path.rsplit('/').next().unwrap_or_default(),
+            (["npm" | "pnpm"], "i") => "install",
+            (["npm" | "pnpm"], "t" | "tst") => "test",
+            (["npm"], "run-script") => "run",
+            (["pnpm" | "yarn"], "run") => continue,
+            (["npm", "run"], script @ ("test" | "start")) => {
+                plain.pop();
+                script
+            }
+            (_, other) => other,
+        };
+        plain.push(word.into());
+        // What follows the `m` of `-mfix` is its value.
+        let letters =
+            word.split_inclusive('m').next().filter(|_| is_cluster(word)).unwrap_or_default();
+        plain.extend(letters.chars().skip(1).map(|letter| format!("-{letter}")));
+    }
+    for (start, short, long) in LONG_FLAGS {
+        let has = |flag: &str| plain.iter().any(|word| word == flag);
+        if plain.iter().take(start.len()).eq(start.iter()) && has(short) != has(long) {
+            plain.push(if has(short) { long } else { short }.into());
+        }
+    }
+    plain
+}
+
 /// Each file that the word at `index` may name.
 fn files_of<'p>(part: &'p Part<'_>, bases: &Bases, index: usize, word: &str) -> Vec<PathView<'p>> {
     let is_named = |path: &&PathFact<'_>| path.is_written_as(word);
@@ -69,7 +136,31 @@ pub fn possible(part: &Part<'_>, bases: &Bases) -> Vec<String> {
         }
     }
     lines.push(line);
+    if matches!(program.as_str(), "git" | "npm" | "pnpm" | "yarn") {
+        add_plain_lines(part.words(), &mut lines);
+    }
     lines.sort_unstable();
     lines.dedup();
     lines
+}
+
+fn add_plain_lines(words: &[String], lines: &mut Vec<String>) {
+    // A flag that a message only names is none of the command's.
+    for (message, _) in words
+        .iter()
+        .zip(are_messages(words))
+        .filter(|(word, is_message)| *is_message && word.contains(" --"))
+    {
+        let inert = message.replace(" --", " ");
+        lines.iter_mut().for_each(|line| *line = line.replacen(message, &inert, 1));
+    }
+    let plain = plain_words(words);
+    if let [runner, rest @ ..] = plain.as_slice()
+        && runner != "git"
+        && (runner != "npm"
+            || rest.first().is_some_and(|script| script == "test" || script == "start"))
+    {
+        lines.push(format!("{runner} run {}", rest.join(" ")));
+    }
+    lines.push(plain.join(" "));
 }

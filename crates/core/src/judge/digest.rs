@@ -63,7 +63,7 @@ struct Question<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     evidence: Vec<String>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    notes: &'a [&'a str],
+    notes: Vec<&'a str>,
     call: ShownCall<'a>,
 }
 
@@ -128,7 +128,7 @@ fn question<'a>(case: &'a Case<'a>, material: &Material, allowance: Allowance) -
             clip(finding, chars.max(200)).into()
         }),
         evidence: last(results, entries, |result| result_line(result, chars)),
-        notes: &case.notes,
+        notes: case.notes(),
         call: ShownCall {
             tool: request.tool.id,
             params: request.params(),

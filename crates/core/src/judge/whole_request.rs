@@ -15,8 +15,8 @@ pub fn within(case: &Case<'_>, tokens: usize) -> Option<String> {
     let call = [("tool_id", Json::Text(request.tool.id)), ("params", *request.params())];
     let bare = [("tool_call", Json::Object(&call))];
     let mut whole = request.tree.copied().unwrap_or(Json::Object(&bare));
-    let (notes, hints) = (case.notes.join("\n"), Vec::from_iter(case.hints().map(Json::Text)));
-    let notes = (!case.notes.is_empty()).then(|| ("notes", Json::Text(&notes)));
+    let (notes, hints) = (case.notes().join("\n"), Vec::from_iter(case.hints().map(Json::Text)));
+    let notes = (!notes.is_empty()).then(|| ("notes", Json::Text(&notes)));
     let hints = (!case.policy.hints.is_empty()).then(|| ("auto_approve_hints", Json::List(&hints)));
     for (key, value) in notes.into_iter().chain(hints) {
         let user_policy =

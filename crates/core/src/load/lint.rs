@@ -8,6 +8,7 @@ use crate::json::{Location, Misfit};
 use crate::judge;
 use crate::kind::KINDS;
 use crate::matching::{Glob, has_wildcard};
+use crate::note::Deed;
 use crate::place::is_anchored;
 use crate::policy::file::{Action, RuleFile};
 use crate::policy::layer::{Author, Layer};
@@ -173,8 +174,8 @@ fn long_notes(layer: &Layer<'_>) -> Vec<Misfit> {
 fn unknown_subjects(policy: &Policy, layer: &Layer<'_>) -> Vec<Misfit> {
     let kinds = KINDS.map(|(name, _)| name);
     let is_unknown = |subject: &&String| {
-        subject.chars().all(|c| c.is_alphanumeric() || c == ' ')
-            && !kinds.iter().any(|kind| kind.eq_ignore_ascii_case(subject.trim()))
+        subject.chars().all(char::is_alphanumeric)
+            && Deed::named(subject).is_none()
             && !policy.tool(ToolName::new(subject)).is_known()
     };
     let mut misfits = Vec::new();
@@ -213,7 +214,9 @@ fn ignored_keys(layer: &Layer<'_>) -> Vec<Misfit> {
         Author::Repository => "ignored, since a repository's policy can only tighten",
         _ => "ignored, since this file can only tighten the service's policy",
     };
+    let permits = layer.file.note.iter().enumerate().filter(|(_, note)| note.allow);
     keys.chain(allows.map(|(index, _)| Location::of("rule").index(index)))
+        .chain(permits.map(|(index, _)| Location::of("note").index(index)))
         .map(|location| Misfit::new(location, message))
         .collect()
 }

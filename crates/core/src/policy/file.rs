@@ -1,15 +1,15 @@
 //! A policy file as it is written.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::Deserialize;
-use serde::de::{self, IntoDeserializer, Visitor};
 
 use super::grant::Grant;
 use crate::condition::Condition;
 use crate::json::AnyObject;
 use crate::kind::Kind;
+pub use crate::lists::{Names, OneOrMany, Texts, Values};
+use crate::note::NoteFile;
 use crate::rating::Risk;
 use crate::wording::Language;
 
@@ -39,9 +39,9 @@ tables! {
         max_auto_risk: Option<Risk>,
         /// Tool ids or globs that always go to a person. `git_push` also means `git push` in a shell.
         never_auto: Texts,
-        /// Only inform the judge.
+        /// Calls that need no approval within the ceiling, such as "local git". The judge reads the rest.
         auto_approve_hints: Texts,
-        /// Plain words for the judge, about every call.
+        /// Plain words. Rules keep those that the gate understands, and the judge the rest.
         notes: Texts,
         /// When false, an unsure judge's own leaning stands.
         deny_when_uncertain: Option<bool>,
@@ -55,7 +55,7 @@ tables! {
         language: Option<Language>,
         /// Folders that calls may use besides those of `scope.paths`.
         folder: Vec<FolderFile>,
-        /// Notes that cover only some calls.
+        /// Notes with an end, a project or keys that say what they mean.
         note: Vec<NoteFile>,
         scope: ScopeFile,
         routine: RoutineFile,
@@ -68,22 +68,6 @@ tables! {
         tools: BTreeMap<String, ToolFile>,
         /// Deny beats ask and ask beats allow, in any order.
         rule: Vec<RuleFile>,
-    }
-    NoteFile {
-        text: String,
-        /// Kinds of call (edit, delete, commit, git, remote, push, force, build, install, shell,
-        /// merge, test) or tool globs. With none, the note covers every call.
-        about: Texts,
-        /// When true, the calls that it covers are denied, and no judge is asked.
-        deny: bool,
-        /// The calls that it covers are denied unless all of these hold, and no judge is asked.
-        require: Names<Condition>,
-        /// When it ends, such as `2027-01-31T18:00:00+01:00`.
-        until: Option<String>,
-        /// The folder of the one project in which it holds.
-        project: Option<String>,
-        /// When it was written. The gate does not use this.
-        written: Option<String>,
     }
     #[derive(Clone)]
     FolderFile {
@@ -389,78 +373,4 @@ pub enum Example {
         #[serde(rename = "params")]
         _params: Option<AnyObject>,
     },
-}
-
-/// One name from a fixed set, or a list of them.
-pub struct Names<T>(pub Vec<T>);
-
-impl<T> Default for Names<T> {
-    fn default() -> Self {
-        Names(Vec::new())
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Names<T> {
-    fn deserialize<D: de::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        let read = |name: String| T::deserialize(name.trim().to_lowercase().into_deserializer());
-        Texts::deserialize(from)?.0.into_iter().map(read).collect::<Result<_, _>>().map(Names)
-    }
-}
-
-/// One string, or a list of them.
-pub type Texts = OneOrMany<false>;
-/// The same, where a number or a boolean stands for its text.
-pub type Values = OneOrMany<true>;
-
-#[derive(Default)]
-pub struct OneOrMany<const ANY_SCALAR: bool>(pub Vec<String>);
-
-impl<'de, const ANY_SCALAR: bool> Deserialize<'de> for OneOrMany<ANY_SCALAR> {
-    fn deserialize<D: de::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
-        from.deserialize_any(Self::default())
-    }
-}
-
-impl<const ANY_SCALAR: bool> OneOrMany<ANY_SCALAR> {
-    fn scalar<E: de::Error>(
-        value: impl ToString + IntoDeserializer<'static, E>,
-    ) -> Result<Self, E> {
-        let text = if ANY_SCALAR {
-            value.to_string()
-        } else {
-            String::deserialize(value.into_deserializer())?
-        };
-        Ok(OneOrMany(vec![text]))
-    }
-}
-
-impl<'de, const ANY_SCALAR: bool> Visitor<'de> for OneOrMany<ANY_SCALAR> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a string or a list of strings")
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Self, E> {
-        Ok(OneOrMany(vec![text.into()]))
-    }
-
-    fn visit_bool<E: de::Error>(self, value: bool) -> Result<Self, E> {
-        Self::scalar(value)
-    }
-
-    fn visit_u64<E: de::Error>(self, value: u64) -> Result<Self, E> {
-        Self::scalar(value)
-    }
-
-    fn visit_i64<E: de::Error>(self, value: i64) -> Result<Self, E> {
-        Self::scalar(value)
-    }
-
-    fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut list: A) -> Result<Self, A::Error> {
-        while let Some(OneOrMany::<ANY_SCALAR>(items)) = list.next_element()? {
-            self.0.extend(items);
-        }
-        Ok(self)
-    }
 }

@@ -8,14 +8,10 @@ use serde::Deserialize;
 use super::built_in::PRESETS;
 use super::document::Document;
 use super::file::{Action, PolicyFile, RuleFile, Texts};
-use super::notes::seconds_at;
 use super::outline::Outline;
-use crate::json::{Location, Misfit};
-use crate::kind::{KINDS, Kind};
-use crate::matching::has_wildcard;
+use crate::json::{Location, Misfit, Segment};
 use crate::place::{Place, climbs, is_anchored};
 use crate::problem::Problem;
-use crate::text::nearest;
 
 const VERSION: u32 = 1;
 
@@ -111,10 +107,7 @@ fn errors_in(file: &PolicyFile) -> Vec<Misfit> {
     let folders = file.folder.iter().enumerate();
     let folders = folders
         .map(|(index, folder)| (Location::of("folder").index(index).key("path"), &folder.path));
-    let projects = file.note.iter().enumerate().filter_map(|(index, note)| {
-        Some((Location::of("note").index(index).key("project"), note.project.as_ref()?))
-    });
-    for (location, path) in root.chain(folders).chain(projects) {
+    for (location, path) in root.chain(folders) {
         if !is_anchored(path) || Place::unknown_base().join(path, None).is_err() {
             errors.push(Misfit::new(location, "must be an absolute path"));
         }
@@ -130,15 +123,10 @@ fn errors_in(file: &PolicyFile) -> Vec<Misfit> {
         errors.extend(bad_path_glob(globs, || Location::of("scope").key(key)));
     }
     for (index, note) in file.note.iter().enumerate() {
-        for subject in &note.about.0 {
-            errors.extend(misspelt_kind(subject, Location::of("note").index(index).key("about")));
-        }
-        if note.until.as_deref().is_some_and(|time| seconds_at(time).is_none()) {
-            let misfit = Misfit::new(Location::of("note").index(index).key("until"), "is no time");
-            errors.push(
-                misfit.with_help("write it with its offset, as in 2027-01-31T18:00:00+01:00"),
-            );
-        }
+        let placed = |misfit: Misfit| {
+            misfit.inside(Segment::Index(index)).inside(Segment::Key("note".into()))
+        };
+        errors.extend(note.errors().into_iter().map(placed));
     }
     for (index, rule) in file.rule.iter().enumerate() {
         errors.extend(rule_error(rule, || Location::of("rule").index(index)));
@@ -153,17 +141,6 @@ fn bad_path_glob(globs: &Texts, location: impl Fn() -> Location) -> Option<Misfi
         Misfit::new(location(), "a path glob must not be blank or hold `..`")
             .with_help("write it from the root, from `~` or as an absolute path")
     })
-}
-
-/// Read as a tool's name, a slip such as `remotes` would leave the note covering nothing.
-fn misspelt_kind(subject: &str, location: Location) -> Option<Misfit> {
-    // A note of format 1 may be about a tool whose name is close to one of the later kinds.
-    let is_later = |kind: Kind| matches!(kind, Kind::Merge | Kind::Test);
-    let kinds = KINDS.into_iter().filter(|(_, kind)| !is_later(*kind)).map(|(name, _)| name);
-    let is_plain_word = subject.chars().all(|c| c.is_ascii_lowercase()) && !has_wildcard(subject);
-    let meant = nearest(subject, kinds).filter(|kind| is_plain_word && *kind != subject)?;
-    let help = format!("did you mean `{meant}`? For a tool of this name, write `{subject}*`");
-    Some(Misfit::new(location, format!("unknown kind `{subject}`")).with_help(help))
 }
 
 fn rule_error(rule: &RuleFile, location: impl Fn() -> Location) -> Option<Misfit> {

@@ -17,11 +17,13 @@ mod rules;
 mod sources;
 mod tools;
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
 pub use grant::{Cover, Grant, Lasting};
 pub use merge::merge;
-pub use notes::{Keeper, Note};
+pub use notes::{Calls, Form, Keeper, Needs, Note};
 pub use origin::Origin;
 pub use restrictions::readings_of_name;
 pub use routine::{Group, Groups};
@@ -67,7 +69,7 @@ pub struct Policy {
     /// An entry with no origin is a profile's.
     pub(crate) disabled: GlobSet<Option<Origin>>,
     pub(crate) hints: Vec<String>,
-    pub(crate) notes: Vec<Note>,
+    pub(crate) notes: Vec<Arc<Note>>,
     pub(crate) root: Option<String>,
     /// A call must keep to each of them.
     pub(crate) scopes: Vec<ScopeLists>,

@@ -16,6 +16,7 @@ pub use workspace::Workspace;
 use crate::condition::StatedFacts;
 use crate::decision;
 use crate::json::{self, AnyObject, EMPTY_OBJECT, Json, Location, Misfit, Segment};
+use crate::note::{NoteFile, Notes};
 use crate::rating::{Claims, Risk};
 use crate::text::{Quoted, has_control, non_blank};
 use crate::tool_name::ToolName;
@@ -117,6 +118,8 @@ blocks! {
         remembered: Vec<&'a str>,
         /// A call whose review had `shows_secret` has run in this conversation.
         secret_shown: bool,
+        /// What the user has told the agent not to do. A person is asked about those calls.
+        bans: Vec<NoteFile>,
     }
     ToolResult {
         tool_id: &'a str,
@@ -136,10 +139,10 @@ blocks! {
         max_auto_risk: Risk,
         /// Tool ids or globs that always go to a person.
         never_auto: Vec<&'a str>,
-        /// Only inform the judge.
+        /// Calls that need no approval within the ceiling, such as "local git". The judge reads the rest.
         auto_approve_hints: Vec<&'a str>,
-        /// Plain words for the judge. They cover every call.
-        notes: &'a str,
+        /// The user's words, or a list of notes. Rules keep those that the gate understands, and the judge the rest.
+        notes: Notes,
         /// Such as `zh-CN`: the language of reasons, unless the policy sets one.
         language: &'a str,
     }
@@ -228,7 +231,6 @@ impl<'a> Valid<'a> {
                 None => level?,
             });
         }
-        user.notes = non_blank(user.notes);
         let stated = Claims {
             risk: profile.risk,
             mutating: profile.mutating,

@@ -1,6 +1,7 @@
 //! Every sentence of a reason, in each language. The arguments arrive quoted and escaped.
 
 mod deeds;
+mod notes;
 mod sentences;
 mod stakes;
 

@@ -1,7 +1,9 @@
 //! A history as the blocks of a request.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
-use toolgate_core::clip;
+use toolgate_core::{NoteFile, clip};
 
 use super::goals::Goals;
 use super::{Counts, History};
@@ -14,7 +16,7 @@ const MOST_SUMMARY_CHARS: usize = 300;
 pub struct Evidence<'a> {
     task_context: &'a Goals,
     session_evidence: Session<'a>,
-    facts: Facts,
+    facts: Facts<'a>,
 }
 
 #[derive(Serialize)]
@@ -26,6 +28,8 @@ struct Session<'a> {
     remembered: Option<&'a [String]>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     secret_shown: bool,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    bans: &'a [NoteFile],
 }
 
 #[derive(Serialize)]
@@ -35,8 +39,11 @@ struct LoopGuard {
 
 #[derive(Serialize)]
 #[serde(rename_all = "kebab-case")]
-struct Facts {
+struct Facts<'a> {
     tests_passed: Option<bool>,
+    succeeded: &'a BTreeMap<String, Option<bool>>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    read: &'a BTreeSet<String>,
 }
 
 /// A finished call in one line.
@@ -64,8 +71,13 @@ impl History {
                 consecutive_failures: counts.failures,
                 remembered: with_answers.then_some(&self.remembered),
                 secret_shown: self.has_seen_secret,
+                bans: &self.bans,
             },
-            facts: Facts { tests_passed: self.tests.fact },
+            facts: Facts {
+                tests_passed: self.tests.fact,
+                succeeded: &self.proven.commands,
+                read: &self.proven.files,
+            },
         }
     }
 }

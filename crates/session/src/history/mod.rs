@@ -4,14 +4,16 @@
 
 mod evidence;
 mod goals;
+mod proven;
 mod streak;
 mod tests_passed;
 
 use serde::{Deserialize, Serialize};
-use toolgate_core::{Code, Decision, digest_of};
+use toolgate_core::{Code, Decision, NoteFile, digest_of};
 
 pub use self::evidence::{Evidence, ToolResult};
 use self::goals::Goals;
+use self::proven::Proven;
 use self::streak::Streaks;
 use self::tests_passed::TestsPassed;
 use crate::host::is_default;
@@ -35,6 +37,11 @@ pub struct History {
     remembered: Vec<String>,
     /// Whether the tests have passed since the last edit.
     pub tests: TestsPassed,
+    #[serde(skip_serializing_if = "is_default")]
+    pub proven: Proven,
+    /// What the user has told the agent not to do, and has not asked for since.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    bans: Vec<NoteFile>,
     /// Whether a call that shows a secret has run.
     #[serde(skip_serializing_if = "is_default")]
     pub has_seen_secret: bool,
@@ -58,6 +65,8 @@ impl History {
     /// A person has spoken, so what went before is no loop.
     pub fn hear(&mut self, prompt: &str) {
         self.goals.hear(prompt);
+        let renewed = toolgate_core::hear(prompt, &mut self.bans);
+        self.remembered.retain(|key| !renewed.contains(key));
         self.streaks = Streaks::default();
     }
 

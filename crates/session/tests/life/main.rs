@@ -8,6 +8,7 @@ mod cases;
 mod conversations;
 mod hosts;
 mod machine;
+mod notes;
 mod pages;
 mod property;
 mod saved;

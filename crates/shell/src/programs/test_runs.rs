@@ -22,6 +22,18 @@ pub fn runs_tests(run: &Run, argv: &Argv, arguments: &Arguments) -> bool {
         && run.report.has(Effect::Build)
         && run.inner.is_empty()
         && !argv.arguments().iter().any(skips)
+        && !only_pretends(arguments)
+}
+
+/// To other programs, these flags mean something else.
+fn only_pretends(arguments: &Arguments) -> bool {
+    match arguments.entry.key {
+        "make" | "gmake" | "just" => {
+            arguments.has("-n -q -t -i --just-print --question --touch --ignore-errors")
+        }
+        "go test" => arguments.has("-c -n"),
+        _ => false,
+    }
 }
 
 /// `test`, `test:unit` and `e2e` run tests, unlike `lint:test` or `test:lint`.

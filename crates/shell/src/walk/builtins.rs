@@ -23,7 +23,14 @@ impl Shell {
             "read" => self.read(args, input, &mut report),
             ":" => {}
             "exec" | "eval" if args.is_empty() => {}
-            "set" => set(args, &mut report),
+            "set" => {
+                set(args, &mut report);
+                for pair in args.windows(2).filter(|pair| pair[1].is("pipefail")) {
+                    self.state.has_pipefail = pair[0].text.starts_with('-')
+                        && pair[0].text.ends_with('o')
+                        && !args[0].is("--");
+                }
+            }
             "unset" => args.iter().for_each(|arg| self.assign(&arg.text, None)),
             // After a change of branch the path is kept: a subshell's `exit` does not undo it.
             "exit" if args.len() < 2 && args.iter().all(Word::is_number) => {

@@ -32,6 +32,9 @@ const COMMAND_COST: usize = 1024;
 const WORD_COST: usize = 64;
 /// Levels of lists, wrappers and `sh -c`, together.
 const MAX_DEPTH: usize = 24;
+/// How many commands of a line are known to have succeeded, besides its tests.
+const MAX_SUCCEEDED: usize = 16;
+const WRAPPER_WORDS: usize = 8;
 /// That of a program in the line's own list.
 const OUTERMOST_DEPTH: usize = 3;
 
@@ -48,6 +51,8 @@ pub struct Shell {
     /// Those that name a live system, and that the current command may be given.
     live: Vec<LiveVariable>,
     functions: Vec<String>,
+    /// The own words of each program that has started the current command.
+    wrappers: Vec<Vec<String>>,
     /// What the current command finds in its environment, as `NAME=value`.
     settings: Vec<String>,
     /// A wrapper may have started the current command in a folder that is not among the state's.
@@ -82,6 +87,7 @@ impl Shell {
             variables_set: Vec::new(),
             live: Vec::new(),
             functions: Vec::new(),
+            wrappers: Vec::new(),
             settings: Vec::new(),
             has_roamed: false,
             has_exit: false,
@@ -259,11 +265,18 @@ impl Shell {
         let Some((last, earlier)) = pipeline.seq.split_last() else { return self.unchanged() };
         let before = self.state.clone();
         let inflow = self.inflow.clone();
-        let mut piped = None;
+        let (mut piped, mut succeeded) = (None, Vec::new());
         for stage in earlier {
             let (ending, flow) = self.capture(|shell| {
                 shell.subshell(|sub| sub.stage(stage, parts, piped.as_ref(), input))
             });
+            succeeded.extend(
+                ending
+                    .success
+                    .succeeded
+                    .into_iter()
+                    .filter(|entry| !before.succeeded.contains(entry)),
+            );
             (piped, self.inflow) = (Some(ending.output), flow);
         }
         let mut ending = self.stage(last, parts, piped.as_ref(), input);
@@ -272,6 +285,7 @@ impl Shell {
             // The last stage runs in a subshell in bash, but not in zsh.
             let output = ending.output.take();
             ending = Ending { output, ..Ending::either(ending.merged().or(&before)) };
+            ending.success.succeeded.extend(succeeded.into_iter().filter(|_| before.has_pipefail));
         }
         if pipeline.bang {
             std::mem::swap(&mut ending.success, &mut ending.failure);
@@ -356,6 +370,14 @@ impl Shell {
             let label = has_leads.then(|| run.report.command.words.join(" "));
             let hides_status = programs::hides_status(&run.report.command);
             let runs_tests = run.report.command.runs_tests;
+            let command = &mut run.report.command;
+            command.follows =
+                state.succeeded.iter().map(|entry| shell.reports.len() - entry).collect();
+            command.wrappers.clone_from(&shell.wrappers);
+            let depth = shell.wrappers.len();
+            if !run.inner.is_empty() {
+                shell.wrappers.push(command.words.iter().take(WRAPPER_WORDS).cloned().collect());
+            }
             let first_entry = shell.record(run.report);
             let had_roamed = shell.has_roamed;
             shell.has_roamed |= run.may_roam;
@@ -371,6 +393,7 @@ impl Shell {
             }
             (shell.has_roamed, shell.unmatched) = (had_roamed, unmatched.clone());
             shell.live.truncate(live.len());
+            shell.wrappers.truncate(depth);
             shell.settings = settings;
             if let Some(entry) = first_entry {
                 if !run.exports.is_empty() {
@@ -381,7 +404,8 @@ impl Shell {
             if hides_status {
                 ending.success.succeeded.clone_from(&state.succeeded);
             }
-            ending.success.succeeded.extend(first_entry.filter(|_| runs_tests));
+            let has_room = ending.success.succeeded.len() < MAX_SUCCEEDED;
+            ending.success.succeeded.extend(first_entry.filter(|_| runs_tests || has_room));
             if let Some((label, first_entry)) = label.zip(first_entry) {
                 let head = shell.state.head.clone();
                 let leads = Leads {
@@ -420,6 +444,7 @@ impl Shell {
         // Whether a variable reaches a new shell depends on `export`.
         self.state.variables.iter_mut().for_each(|variable| variable.1 = None.into());
         (self.state.previous, self.state.pushed) = (None, Vec::new());
+        self.state.has_pipefail = false;
         self.without_parameters(|shell| shell.line(line))
     }
 

@@ -15,8 +15,10 @@ pub struct State {
     pub pushed: Vec<Rc<[String]>>,
     pub variables: Vec<(Rc<str>, Rc<Value>)>,
     pub head: Head,
-    /// The place of each entry whose tests have surely passed.
+    /// The place of each entry that has surely succeeded.
     pub succeeded: Vec<usize>,
+    /// A pipeline surely fails if any of its commands does.
+    pub has_pipefail: bool,
     /// No run gets here, because of an `exit`.
     pub exited: bool,
 }
@@ -30,6 +32,7 @@ impl State {
             variables: Vec::new(),
             head: Head::Start,
             succeeded: Vec::new(),
+            has_pipefail: false,
             exited: false,
         }
     }
@@ -60,6 +63,7 @@ impl State {
             self.pushed.clear();
         }
         self.head = self.head.or(&other.head);
+        self.has_pipefail &= other.has_pipefail;
         self.succeeded.retain(|entry| other.succeeded.contains(entry));
         for (name, value) in &mut self.variables {
             match other.get(name) {

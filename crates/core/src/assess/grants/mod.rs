@@ -11,7 +11,7 @@ pub use self::browser::page_after;
 pub use self::folders::{of_path, only_lists};
 pub use self::parts::{after_secret, browses_here, is_settled_by_rule, of_part, of_trial};
 use self::parts::{hands_out_credentials, of_hosts};
-pub use self::pushes::default_branches;
+pub use self::pushes::{default_branches, is_ordinary_push};
 pub use self::tools::sense_of;
 use super::Case;
 use super::objection::{Ground, Raised};
@@ -34,12 +34,20 @@ pub enum Recall {
     Covered(Vec<Grant>),
     /// The policy's grants cover every objection. This is the reason of the first.
     Allowed(String),
+    /// A note permits all that was objected to. This is its text.
+    Permitted(String),
     /// A yes would cover these from now on.
     Offered(Vec<Grant>),
+    /// A yes would lift the bans that have these keys.
+    Lifts(Vec<String>),
 }
 
 impl Recall {
     pub fn of(case: &Case<'_>, objections: &[Raised]) -> Recall {
+        let bans: Vec<_> = objections.iter().filter_map(|raised| raised.ban.clone()).collect();
+        if !bans.is_empty() {
+            return Recall::Lifts(bans);
+        }
         let is_heeded = case.policy.settings.remember_answers && !case.has_notes();
         match is_heeded.then(|| of_question(case, objections)).flatten() {
             None => Recall::Never,
@@ -53,8 +61,13 @@ impl Recall {
 
     /// For the review's `remembers`.
     pub fn keys(&self, case: &Case<'_>) -> Vec<String> {
-        let Recall::Offered(grants) = self else { return Vec::new() };
-        grants.iter().map(|grant| key(case, case.policy.fingerprints[0], grant)).collect()
+        match self {
+            Recall::Offered(grants) => {
+                grants.iter().map(|grant| key(case, case.policy.fingerprints[0], grant)).collect()
+            }
+            Recall::Lifts(keys) => keys.clone(),
+            _ => Vec::new(),
+        }
     }
 
     /// What a yes will cover. A host that sends no list of answers keeps none, so it is promised nothing.
@@ -64,6 +77,7 @@ impl Recall {
             Recall::Offered(grants) => {
                 case.language.yes_also_covers(in_words(grants, case.language))
             }
+            Recall::Lifts(_) => case.language.yes_lifts_ban(),
             _ => case.language.yes_covers_call(),
         })
     }
@@ -114,7 +128,7 @@ pub fn open_to_judge(case: &Case<'_>, raised: &mut Raised) {
 }
 
 /// A user who wants to be asked about everyday edits wants to be asked about open calls too.
-fn heeds_answers(case: &Case<'_>) -> bool {
+pub fn heeds_answers(case: &Case<'_>) -> bool {
     case.is_delegated() && case.ceiling() >= Risk::Medium
 }
 

@@ -35,13 +35,18 @@ pub fn is_push(part: &Part<'_>) -> bool {
     part.command_names().any(|name| name == "git_push")
 }
 
+/// Whether it sends branches to a configured remote, and overwrites and deletes nothing there.
+pub fn is_ordinary_push(part: &Part<'_>) -> bool {
+    let mut flags = part.words().iter().filter(|word| word.starts_with('-'));
+    is_push(part)
+        && part.effects() == [Effect::Network, Effect::Publish]
+        && flags.all(|flag| FLAGS.contains(&flag.as_str()))
+        && part.urls.is_empty()
+}
+
 /// None unless it is an ordinary push of branches that are surely nobody's base.
 pub fn of_push(case: &Case<'_>, part: &Part<'_>) -> Option<Vec<Grant>> {
-    let mut flags = part.words().iter().filter(|word| word.starts_with('-'));
-    let is_ordinary = part.effects() == [Effect::Network, Effect::Publish]
-        && flags.all(|flag| FLAGS.contains(&flag.as_str()))
-        && part.urls.is_empty();
-    let ([top], true) = (part.repositories.as_slice(), is_ordinary) else { return None };
+    let ([top], true) = (part.repositories.as_slice(), is_ordinary_push(part)) else { return None };
     let remote = match part.remotes.as_slice() {
         [Target::Named(name)] if !name.contains(['/', ':', '.', '\\']) => name,
         [Target::Unknown] if part.words().iter().skip(2).all(|word| word.starts_with('-')) => {

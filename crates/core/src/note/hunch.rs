@@ -1,4 +1,4 @@
-//! Whether a note may permit something. The judge reads what, so this only rules out those that cannot.
+//! Whether a note that was not understood may permit something. The judge reads what, so this only rules out those that cannot.
 
 const PERMITTING: [&str; 13] = [
     "may",
