@@ -29,7 +29,8 @@ struct EmbeddingPage;
 
 pub use toolgate_core::{
     Annotations, Check, CheckOutcome, DecidedBy, Decision, ListedTool, Listing, Message,
-    ModelError, Objection, Outcome, Problem, Prompt, Review, Risk, Source, Unasked,
+    ModelError, NoteFile, NoteReading, Objection, Outcome, Problem, Prompt, Review, Risk, Source,
+    Unasked,
 };
 pub use toolgate_sandbox::{
     AsyncModel, COMPONENT, Conversation, Error, Gate, Model, Pending, Sandbox, SandboxOptions, Step,

@@ -133,6 +133,15 @@ impl Instance {
         world.toolgate_gate_gate().call_check(&mut store, sources)
     }
 
+    pub fn read_note(
+        compiled: &Compiled,
+        note: &str,
+        language: &str,
+    ) -> wasmtime::Result<Result<String, String>> {
+        let (mut store, world) = start(compiled)?;
+        world.toolgate_session_session().call_read_note(&mut store, note, language)
+    }
+
     /// After an error the instance must be dropped.
     pub fn call<T>(
         &mut self,

@@ -83,6 +83,17 @@ impl Sandbox {
     pub fn check(&self, sources: &[Source]) -> Result<Vec<Problem>, Error> {
         Instance::check(&self.0, &each(sources.to_vec())).map(each).map_err(Error::sandbox)
     }
+
+    /// What the gate makes of a note, given as the JSON of a text or of a `[[note]]`. `language` is a tag
+    /// such as `zh-CN` for the explanation, or empty for the note's own.
+    pub fn read_note(
+        &self,
+        note: &str,
+        language: &str,
+    ) -> Result<toolgate_core::NoteReading, Error> {
+        let reading = Instance::read_note(&self.0, note, language).map_err(Error::sandbox)?;
+        serde_json::from_str(&reading.map_err(Error::Input)?).map_err(Error::guest)
+    }
 }
 
 fn link(options: &SandboxOptions) -> wasmtime::Result<(WholePre<State>, Option<CacheFault>)> {

@@ -80,6 +80,12 @@ fn examples(sh: &Shell) -> Result<()> {
     for arguments in [
         "--policy examples/coding.toml examples/list-files.json",
         "--policy examples/coding.toml examples/force-push.json",
+        "examples/notes/push.json",
+        "examples/notes/commit.json",
+        "examples/notes/write.json",
+        "examples/notes/pull.json",
+        "examples/notes/merge-dirty.json",
+        "examples/notes/merge-clean.json",
         "examples/merge-request.json",
     ] {
         println!("\n$ toolgate decide {arguments}");

@@ -179,7 +179,7 @@ fn a_person_adopts_a_rule_and_what_it_cannot_say_stays_for_the_judge() {
     {
         let (user, model) = (User::new(), ModelServer::start([reading("deny", whole)]));
         let line = format!(
-            "{} note 'no pushes' --model-url {}",
+            "{} note 'no shipping' --model-url {}",
             env!("CARGO_BIN_EXE_toolgate"),
             model.url
         );
@@ -202,4 +202,112 @@ fn the_note_is_kept_when_the_model_has_no_rule_for_it() {
         );
         assert!(user.read(NOTES).contains("be nice"));
     }
+}
+
+#[test]
+fn a_sentence_is_read_shown_and_kept() {
+    let user = User::new();
+    let shown = user.run(&["note", "don't commit today", "--dry-run"]);
+    assert!(
+        shown.contains("Rules keep it: commits are denied") && shown.contains("00:00"),
+        "{shown}"
+    );
+    user.bash(COMMIT).is("allow");
+    user.run(&["note", "don't commit today"]);
+    user.bash(COMMIT).is("deny").says("don't commit today");
+    user.file("Edit", "src/main.rs").is("allow");
+
+    let mut notes: toml_edit::DocumentMut = user.read(NOTES).parse().unwrap();
+    notes["note"][0]["written"] = toml_edit::value("2026-01-01T23:00:00+08:00");
+    user.write(NOTES, &notes.to_string());
+    user.bash(COMMIT).is("allow");
+    assert!(user.run(&["note"]).contains("ended 2026"));
+    assert!(user.run(&["note", "don't commit today"]).contains("Note 1"));
+    user.bash(COMMIT).is("deny");
+}
+
+#[test]
+fn flags_say_what_a_sentence_can() {
+    let user = User::new();
+    user.run(&["note", "check first", "--about", "commit", "--after", "make check"]);
+    user.run(&["note", "hooks run", "--command", "--no-verify", "--deny"]);
+    user.run(&[
+        "note",
+        "mine",
+        "--about",
+        "edit",
+        "--path",
+        "src/",
+        "--except-path",
+        "*.md",
+        "--ask",
+    ]);
+    user.run(&["note", "fine", "--command", "npm ci", "--allow"]);
+    user.bash("npm ci").is("allow");
+    user.bash(COMMIT).is("deny").says("First run `make check`");
+    user.succeed("make check");
+    user.bash(COMMIT).is("allow");
+    user.bash("git commit -n -m x").is("deny").says("hooks run");
+    user.file("Edit", "src/main.rs").is("ask").says("mine");
+    user.file("Write", "src/a.md").is("allow");
+    assert!(
+        user.fail(&["note", "a", "--command", "a && b", "--deny"]).contains("one simple command")
+    );
+}
+
+#[test]
+fn this_branch_is_the_one_on_which_the_note_was_written() {
+    let user = User::new();
+    let lines = ["init -q", "add -A", "commit -qm first", "switch -qc feat/a"];
+    lines.into_iter().for_each(|line| user.git(line));
+    assert!(user.run(&["note", "you may push to this branch"]).contains("`feat/a`"));
+    user.bash("git push origin feat/a").is("allow");
+    user.git("switch -qc feat/b");
+    user.bash("git push origin feat/b").is("ask");
+}
+
+#[test]
+fn a_file_that_is_never_committed_is_found_on_the_disk() {
+    let user = User::new();
+    ["init -q", "add -A", "commit -qm first"].into_iter().for_each(|line| user.git(line));
+    user.run(&["note", "Never commit anything in `logs/`. Don't edit `gen/`."]);
+    user.bash("git add -A && black .").is("allow");
+    user.write("app/logs/run.txt", "a");
+    user.write("app/gen/a.py", "a");
+    user.bash("git add -A").is("deny");
+    user.bash("git add src").is("allow");
+    user.bash("black .").is("ask").says("may stop");
+}
+
+#[test]
+fn a_terminal_offers_the_nearest_reading_and_saves_no_flood_of_questions_unasked() {
+    for (keys, rules, notes) in [("y\n", 1, 1), ("n\ny\n", 0, 1), ("n\nn\n", 0, 0)] {
+        let user = User::new();
+        user.write(NOTES, "version = 1\n");
+        let line = format!("{} note 'Never push. Be nice.'", env!("CARGO_BIN_EXE_toolgate"));
+        let mut terminal = user.command("/usr/bin/script");
+        terminal.args(["-qec", &line, "/dev/null"]);
+        terminal.stdin(fs::File::open(user.write("keys", keys)).unwrap());
+        assert_eq!(terminal.output().unwrap().status.success(), notes > 0);
+        let count = |text| user.read(NOTES).matches(text).count();
+        assert_eq!((count("deny = true"), count("[[note]]")), (rules, notes));
+    }
+}
+
+#[test]
+fn it_answers_in_the_users_language() {
+    let user = User::new();
+    let mut note = user.command(env!("CARGO_BIN_EXE_toolgate"));
+    let said =
+        note.args(["note", "暂时不要push"]).env("LANGUAGE", "zh_CN").output().unwrap().stdout;
+    assert!(String::from_utf8(said).unwrap().contains("由规则执行：禁止推送。"));
+}
+
+#[test]
+fn a_ban_that_is_typed_to_the_agent_makes_a_question() {
+    let user = User::new();
+    user.tell(CLAUDE, "UserPromptSubmit", json!({"prompt": "Fix the bug, but don't commit yet."}));
+    user.bash(COMMIT).is("ask").says("don't commit yet");
+    user.tell(CLAUDE, "UserPromptSubmit", json!({"prompt": "ok, commit it"}));
+    user.bash(COMMIT).is("allow");
 }

@@ -88,12 +88,17 @@ impl NoteFile {
 
     /// Whether its keys say what it means, so that its text is not read.
     pub fn is_stated(&self) -> bool {
-        self.deny
-            || self.ask
-            || self.allow
-            || self.has_needs()
-            || self.has_subject()
-            || self.has_exception()
+        !self.is_for_judge() || self.has_subject() || self.has_exception()
+    }
+
+    /// For a rule: whether it only says which calls the judge, or else a person, must weigh.
+    pub fn is_for_judge(&self) -> bool {
+        !(self.deny || self.ask || self.allow || self.has_needs())
+    }
+
+    /// For a rule: whether it names the branch that is checked out, which `written_on` would fix.
+    pub fn is_about_this_branch(&self) -> bool {
+        self.branch.0.iter().chain(&self.except_branch.0).any(|name| name == super::THIS_BRANCH)
     }
 
     pub(crate) fn has_subject(&self) -> bool {

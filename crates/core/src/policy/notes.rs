@@ -186,10 +186,8 @@ impl Calls {
     fn of(rule: &NoteFile, names_tools: bool) -> Calls {
         let about: Vec<_> = rule.about.0.iter().flat_map(|entry| readings_of(entry)).collect();
         let tools = about.iter().filter(|subject| names_tools || Deed::named(subject).is_none());
-        let (glob, exception): (fn(&str) -> Glob, fn(&str) -> Glob) = match rule.allow {
-            true => (Glob::exact_case, Glob::any_case),
-            false => (Glob::any_case, Glob::exact_case),
-        };
+        let glob = if rule.allow { Glob::exact_case } else { Glob::any_case };
+        let exception = if rule.allow { Glob::any_case } else { Glob::exact_case };
         Calls {
             deeds: about.iter().filter_map(|subject| Deed::named(subject)).collect(),
             tools: tools.map(|subject| glob(subject)).collect(),

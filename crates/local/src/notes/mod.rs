@@ -8,31 +8,15 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use toml_edit::{ArrayOfTables, DocumentMut, Item};
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 use toolgate_agents::files;
-use toolgate_core::{Problem, Source};
+use toolgate_core::{NoteFile, Problem, Source};
 use toolgate_sandbox::Error;
 
 pub use self::end::end_of;
-pub use self::note::{Fact, Keeper, Note};
+pub use self::note::stamp;
 use crate::flags::Flags;
-use crate::{folders, input, locks};
-
-/// Each kind of call, and what such calls are.
-pub const KINDS: [(&str, &str); 12] = [
-    ("edit", "edits"),
-    ("delete", "deletions"),
-    ("commit", "commits"),
-    ("git", "git commands"),
-    ("remote", "calls that reach another machine"),
-    ("push", "pushes and other publishing"),
-    ("force", "forced commands"),
-    ("build", "builds, tests and linters"),
-    ("install", "installs"),
-    ("shell", "shell commands"),
-    ("merge", "merges"),
-    ("test", "test runs"),
-];
+use crate::{Project, folders, input, locks};
 
 const NEW_FILE: &str = "version = 1\n";
 
@@ -43,8 +27,17 @@ pub struct NotesFile {
     _lock: File,
 }
 
-pub fn list() -> Result<Vec<Note>> {
-    Ok(tables_in(&mut read(&folders::notes_file()?)?)?.iter().map(Note::read).collect())
+pub fn list() -> Result<Vec<NoteFile>> {
+    Ok(tables_in(&mut read(&folders::notes_file()?)?)?.iter().map(note::read).collect())
+}
+
+pub fn speaks_chinese() -> bool {
+    sys_locale::get_locale().is_some_and(|tag| tag.to_ascii_lowercase().starts_with("zh"))
+}
+
+/// A project as a note's `project` names it.
+pub fn name_of(project: &Project) -> Result<String> {
+    Ok(project.folder().to_str().context("the project's name is not UTF-8")?.into())
 }
 
 impl NotesFile {
@@ -55,20 +48,23 @@ impl NotesFile {
         Ok(NotesFile { document: read(&path)?, path, _lock: lock })
     }
 
-    /// Adds the note unless it is there already, and gives its number, counted from 1.
-    pub fn add(&mut self, note: &Note) -> Result<usize> {
+    /// Adds the note, and gives its number, counted from 1. One that is there already counts from now.
+    pub fn add(&mut self, new: &NoteFile) -> Result<usize> {
         let tables = tables_in(&mut self.document)?;
-        if let Some(index) = tables.iter().position(|old| Note::read(old).says_the_same_as(note)) {
+        let is_same =
+            |old: &Table| NoteFile { written: new.written.clone(), ..note::read(old) } == *new;
+        if let Some((index, old)) = tables.iter_mut().enumerate().find(|(_, old)| is_same(old)) {
+            old.extend(new.written.iter().map(|time| ("written", time)));
             return Ok(index + 1);
         }
-        tables.push(note.to_table()?);
+        tables.push(note::to_table(new)?);
         Ok(tables.len())
     }
 
     /// None if no note has this number.
-    pub fn lift(&mut self, number: usize) -> Result<Option<Note>> {
+    pub fn lift(&mut self, number: usize) -> Result<Option<NoteFile>> {
         let tables = tables_in(&mut self.document)?;
-        Ok((1..=tables.len()).contains(&number).then(|| Note::read(&tables.remove(number - 1))))
+        Ok((1..=tables.len()).contains(&number).then(|| note::read(&tables.remove(number - 1))))
     }
 
     /// Gives the number of notes that there were.

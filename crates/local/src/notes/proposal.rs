@@ -4,17 +4,21 @@ use anyhow::{Context, Result, ensure};
 use jiff::ZonedDateTime;
 use serde::Deserialize;
 use serde_json::json;
-use toolgate_core::Prompt;
+use toolgate_core::{Condition, NoteFile, Prompt};
 use toolgate_sandbox::Model;
 
-use super::{Fact, KINDS, Keeper, Note, end_of};
+use super::{end_of, name_of};
 use crate::Project;
 
 const INSTRUCTIONS: &str = include_str!("proposal.txt");
+const KINDS: [&str; 12] = [
+    "edit", "delete", "commit", "git", "remote", "push", "force", "build", "install", "shell",
+    "merge", "test",
+];
 
 pub struct Proposal {
     /// The sentence as a note that rules keep.
-    pub rule: Note,
+    pub rule: NoteFile,
     /// False if the sentence says more than the rule does.
     pub is_whole: bool,
 }
@@ -23,7 +27,7 @@ pub struct Proposal {
 struct Reading {
     about: Vec<String>,
     effect: Effect,
-    require: Vec<Fact>,
+    require: Vec<Condition>,
     until: String,
     here: bool,
     whole: bool,
@@ -38,31 +42,28 @@ enum Effect {
 }
 
 /// None if the model finds no rule in the note.
-pub fn propose(note: &Note, project: &Project, model: &impl Model) -> Result<Option<Proposal>> {
+pub fn propose(note: &NoteFile, project: &Project, model: &impl Model) -> Result<Option<Proposal>> {
     let reply = model.complete(&prompt(&note.text))?;
     // A person checks the result, so any thoughts or fences around the object are passed over.
     let answer = reply.rsplit("</think>").next().unwrap_or_default();
     let object = &answer[answer.find('{').unwrap_or_default()..];
     let reading = Reading::deserialize(&mut serde_json::Deserializer::from_str(object))
         .context("its reply is unusable")?;
-    let keeper = match reading.effect {
-        Effect::Deny => Keeper::Denial,
-        Effect::Require => Keeper::new(false, reading.require),
-        Effect::Other => Keeper::Judge,
-    };
-    if keeper == Keeper::Judge || reading.about.is_empty() {
+    let mut rule = note.clone();
+    match reading.effect {
+        Effect::Deny => rule.deny = true,
+        Effect::Require => rule.require.0 = reading.require,
+        Effect::Other => {}
+    }
+    if !rule.is_stated() || reading.about.is_empty() {
         return Ok(None);
     }
-    let is_kind = |name: &String| KINDS.iter().any(|(kind, _)| kind == name);
+    let is_kind = |name: &String| KINDS.contains(&name.as_str());
     ensure!(reading.about.iter().all(is_kind), "it names a kind of call that does not exist");
     let until = Some(reading.until.trim()).filter(|until| !until.is_empty());
-    let rule = Note {
-        about: reading.about,
-        keeper,
-        until: until.map(|until| end_of(until, &ZonedDateTime::now())).transpose()?,
-        project: reading.here.then(|| project.folder().into()),
-        ..note.clone()
-    };
+    let until = until.map(|until| end_of(until, &ZonedDateTime::now())).transpose()?;
+    (rule.about.0, rule.until) = (reading.about, until.map(|end| format!("{end:.0}")));
+    rule.project = reading.here.then(|| name_of(project)).transpose()?;
     Ok(Some(Proposal { rule, is_whole: reading.whole }))
 }
 
@@ -72,9 +73,9 @@ fn prompt(sentence: &str) -> Prompt {
     let schema = json!({
         "type": "object",
         "properties": {
-            "about": list_of(KINDS.map(|(kind, _)| kind).into()),
+            "about": list_of(KINDS.into()),
             "effect": {"type": "string", "enum": ["deny", "require", "other"]},
-            "require": list_of([Fact::TestsPassed, Fact::TreeClean].map(Fact::name).into()),
+            "require": list_of([Condition::TestsPassed, Condition::TreeClean].map(Condition::name).into()),
             "until": {"type": "string"},
             "here": {"type": "boolean"},
             "whole": {"type": "boolean"},

@@ -41,7 +41,7 @@ pub fn fit(calls: &Calls, routine: Routine<'_>, part: &Part<'_>) -> Fit {
     let names_files = !calls.paths.is_empty() || !calls.except_paths.is_empty();
     let by_deed = || {
         Fit::best(calls.deeds.iter().map(|deed| {
-            deeds::fit(*deed, names_files, routine, part)
+            deeds::fit(*deed, names_files, part)
                 .and(|| files::fit(calls, Some(*deed), routine, part))
         }))
     };

@@ -4,7 +4,6 @@ use toolgate_shell::{Access, Effect, Runs, Sense};
 
 use super::commands;
 use super::cover::Fit;
-use crate::assess::routine::Routine;
 use crate::facts::{Part, PathFact};
 use crate::json::Json;
 use crate::kind::{KINDS, Kind};
@@ -29,8 +28,8 @@ const MANIFESTS: [&str; 9] = [
 ];
 
 /// With `names_files`, the note is about some files, which are as good as committed once they are staged.
-pub fn fit(deed: Deed, names_files: bool, routine: Routine<'_>, part: &Part<'_>) -> Fit {
-    let does = |name| Fit::best(Deed::named(name).map(|other| fit(other, false, routine, part)));
+pub fn fit(deed: Deed, names_files: bool, part: &Part<'_>) -> Fit {
+    let does = |name| Fit::best(Deed::named(name).map(|other| fit(other, false, part)));
     if is_called_off(deed, part) {
         return Fit::No;
     }

@@ -73,7 +73,7 @@ fn reach(case: &Case<'_>, calls: &Calls, index: usize, part: &Part<'_>, rating: 
             && part.tool.is_surely_meant_by(glob.as_str());
         if is_named && !part.is_wrapper { Reach::Open } else { Reach::None }
     };
-    let by_deed = calls.deeds.iter().map(|deed| of_deed(case, *deed, calls, part, rating));
+    let by_deed = calls.deeds.iter().map(|deed| of_deed(*deed, calls, part, rating));
     let by_name = by_deed.chain(calls.tools.iter().map(by_tool)).max();
     if calls.commands.is_empty() {
         return by_name.unwrap_or(Reach::None);
@@ -112,7 +112,7 @@ fn has_branches(case: &Case<'_>, calls: &Calls, part: &Part<'_>) -> bool {
         || rules::all_and_some(&part.branches, |target| name_of(target).is_some_and(is_named))
 }
 
-fn of_deed(case: &Case<'_>, deed: Deed, calls: &Calls, part: &Part<'_>, rating: Rating) -> Reach {
+fn of_deed(deed: Deed, calls: &Calls, part: &Part<'_>, rating: Rating) -> Reach {
     let only_has = |effects: &[Effect]| {
         part.command.is_some() && part.effects().iter().all(|effect| effects.contains(effect))
     };
@@ -122,7 +122,7 @@ fn of_deed(case: &Case<'_>, deed: Deed, calls: &Calls, part: &Part<'_>, rating: 
     let is_named = |name: &str| {
         !has_wildcard(name) && (part.tool.id == name || part.command_names().any(|own| own == name))
     };
-    let does = deeds::fit(deed, false, case.routine(), part) == Fit::Yes;
+    let does = deeds::fit(deed, false, part) == Fit::Yes;
     let is_origin = |remote: &Target| name_of(remote).is_none_or(|name| name == "origin");
     let (is_so, reach) = match deed.name {
         "git-push" | "push" if part.command.is_some() => {
