@@ -23,7 +23,7 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 #[test]
 fn console_examples_give_the_output_shown() {
     let mut count = 0;
-    for name in ["README.md", "docs/formats.md", "docs/policy.md"] {
+    for name in ["README.md", "docs/formats.md", "docs/notes.md", "docs/policy.md"] {
         for example in blocks(&page(name), "console")
             .iter()
             .flat_map(|block| block.split("$ toolgate ").skip(1))

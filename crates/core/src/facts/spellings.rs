@@ -136,7 +136,9 @@ pub fn possible(part: &Part<'_>, bases: &Bases) -> Vec<String> {
         }
     }
     lines.push(line);
-    if matches!(program.as_str(), "git" | "npm" | "pnpm" | "yarn") {
+    if matches!(program.as_str(), "npm" | "pnpm" | "yarn")
+        || part.command_names().any(|name| name == "git_commit")
+    {
         add_plain_lines(part.words(), &mut lines);
     }
     lines.sort_unstable();

@@ -47,7 +47,11 @@ impl Clause {
             Meaning::Require => requirement(fit, &calls?)?,
             Meaning::Only => limit(&calls?)?,
             Meaning::Choose => choice(fit, &fit.phrase("U")?)?,
-            Meaning::Remind => fit.phrase("N")?.calls(true).map(|_| Clause::default())?,
+            Meaning::Remind => fit
+                .phrase("N")
+                .filter(|what| !what.has_names())?
+                .calls(true)
+                .map(|_| Clause::default())?,
             Meaning::Allow => permission(fit, &calls?)?,
         };
         clause.end = end;
@@ -84,8 +88,10 @@ fn denial(fit: &Fit<'_>, calls: &Phrase<'_>) -> Option<Clause> {
     let rules = calls.calls(true)?;
     let is_about_commands = || rules.iter().all(|rule| !rule.command.0.is_empty());
     // In "edit `a`, not `b`", the ban has no verb of its own.
-    let is_whole =
-        |other: Phrase<'_>| calls.has_verb() && !other.has_names() && other.calls(true).is_some();
+    let is_whole = |other: Phrase<'_>| {
+        let is_banned = other.deeds().any(|own| calls.deeds().any(|deed| deed.name == own.name));
+        calls.has_verb() && !other.has_names() && !is_banned && other.calls(true).is_some()
+    };
     if !(chosen.is_empty() || is_about_commands()) || !fit.phrase("N").is_none_or(is_whole) {
         return None;
     }
@@ -183,7 +189,7 @@ fn permission(fit: &Fit<'_>, calls: &Phrase<'_>) -> Option<Clause> {
         let deeds: Vec<_> = rule.about.0.iter().filter_map(|name| Deed::named(name)).collect();
         let is_unbounded = deeds.iter().any(|deed| deed.name == "delete") && rule.path.0.is_empty();
         let is_command = rule.about.0.is_empty() && !rule.command.0.is_empty();
-        let is_flag = rule.command.0.iter().any(|text| text.starts_with('-'));
+        let is_flag = rule.command.0.iter().any(|text| text.starts_with(['-', '*']));
         (is_command || !rule.about.0.is_empty())
             && deeds.iter().all(|deed| deed.can_be_permitted())
             && !(is_unbounded || is_flag)

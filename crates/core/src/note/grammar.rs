@@ -49,7 +49,11 @@ pub fn parse(note: &NoteFile) -> Parsed<'_> {
     // In "you may push, but never to main", the second clause is part of the permission.
     let narrows =
         |rule: &NoteFile| !rule.allow && rule.about.0.is_empty() && rule.command.0.is_empty();
-    let is_hedged = has_remark || clauses().flat_map(|clause| &clause.rules).any(narrows);
+    let says = |class| {
+        sentences.iter().flat_map(|one| &one.tokens).any(|token| token.passed.contains(&class))
+    };
+    let is_hedged =
+        has_remark || says(Class::Hedge) || clauses().flat_map(|clause| &clause.rules).any(narrows);
     let written = note.written.as_deref().and_then(ends::time_at);
     let time_of = |end: End| end.counted_from(written?);
     // Any end in the note may be meant for its permissions.
@@ -83,11 +87,8 @@ pub fn parse(note: &NoteFile) -> Parsed<'_> {
     if !parsed.unread.is_empty() {
         parsed.rules.retain(|rule| !rule.allow);
     }
-    let says_here = sentences
-        .iter()
-        .flat_map(|one| &one.tokens)
-        .any(|token| token.passed.contains(&Class::Here));
-    parsed.is_for_project = says_here && (sentences.len() == 1 || clauses().any(Clause::permits));
+    parsed.is_for_project =
+        says(Class::Here) && (sentences.len() == 1 || clauses().any(Clause::permits));
     parsed
 }
 
@@ -121,8 +122,9 @@ fn understand(tokens: &[Token], takes_loose_lists: bool) -> Option<Understood<'_
                     rest.first().is_none_or(|next| next.joins() || next.class == Class::Remark)
                 };
                 shapes::fits(words, is_boundary).iter().find_map(|fit| {
-                    let rest =
-                        after(fit.tokens.len()).filter(|_| takes_loose_lists || !fit.is_loose())?;
+                    let rest = after(fit.tokens.len()).filter(|_| {
+                        !fit.is_loose() || (takes_loose_lists && fit.is_plain_list())
+                    })?;
                     let clause = Clause::of(fit)?;
                     let mut all = rest.clone();
                     all.clauses.insert(0, clause);

@@ -49,13 +49,15 @@ impl<'t> Group<'t> {
     fn of(tokens: &[&'t Token]) -> Self {
         let mut group = Group::default();
         for token in tokens {
-            match (token.class, Deed::named(&token.text)) {
-                (Class::Deed, Some(deed)) => group.add(deed),
-                (Class::Name | Class::Branches | Class::Files, _) => {
+            match token.class {
+                Class::Deed => {
+                    Deed::named(&token.text).into_iter().for_each(|deed| group.add(deed))
+                }
+                Class::Name | Class::Branches | Class::Files => {
                     group.is_fronted |= !group.has_verb();
                     group.names.push(token);
                 }
-                (other, _) => group.others.push(other),
+                other => group.others.push(other),
             }
         }
         group
@@ -91,7 +93,7 @@ impl<'t> Group<'t> {
     /// Sorts its names into paths, branches, commands, pages and tools. None if one could be anything.
     fn sorted(&self) -> Option<NoteFile> {
         let (mut named, mut flags) = (NoteFile::default(), Vec::new());
-        let is_toward = self.names.iter().any(|name| name.passed.contains(&Class::Toward));
+        let is_toward = self.is_toward();
         let shared_marker = self.names.iter().find_map(|name| name.marker);
         // "Pass" is also what one does with a flag.
         let is_run = self.has(Class::Run) || self.has(Class::Passing) || self.has(Class::Failing);
@@ -100,11 +102,14 @@ impl<'t> Group<'t> {
             let text = name.text.as_str();
             let first = text.split(' ').next().unwrap_or_default();
             let is_program = is_among("programs", first.trim_start_matches("./"));
+            let is_like_program =
+                first.starts_with(|c: char| c.is_ascii_lowercase() || "./~".contains(c));
             let marker = name.marker.or(shared_marker.filter(|_| !is_file(text) && !is_program));
             let is_one_word = first == text && !text.contains(['(', ')', '<', '>', '$', ':', '=']);
             let is_path = is_file(text) || is_among("folders", text);
             let list = match (name.class, marker) {
-                (Class::Files, _) | (Class::Branches, _) => {
+                (Class::Files, _) if is_run && self.deeds.is_empty() => return None,
+                (Class::Files | Class::Branches, _) => {
                     let list = if name.class == Class::Files {
                         &mut named.path
                     } else {
@@ -121,7 +126,9 @@ impl<'t> Group<'t> {
                 _ if is_flag(first) => &mut flags,
                 _ if is_tool(text) && is_one_word => &mut named.about.0,
                 _ if !text.is_ascii() && !is_path => return None,
-                _ if is_means && (is_program || (is_run && !self.takes("path"))) => {
+                _ if is_means
+                    && (is_program || (is_run && is_like_program && !self.takes("path"))) =>
+                {
                     &mut named.command.0
                 }
                 _ if self.has(Class::Use) && text.starts_with("./") && !self.takes("path") => {
@@ -156,6 +163,10 @@ impl<'t> Group<'t> {
         named.command.0.iter().all(is_sound).then_some(named)
     }
 
+    fn is_toward(&self) -> bool {
+        self.names.iter().any(|name| name.passed.contains(&Class::Toward))
+    }
+
     fn is_about_files(&self) -> bool {
         self.deeds.iter().any(|deed| deed.has("shares", "path"))
     }
@@ -183,11 +194,16 @@ impl<'t> Group<'t> {
             return None;
         }
         if deeds.is_empty() {
-            let names_any = named != NoteFile::default();
-            let is_usable = named.path.0.is_empty() || !self.has(Class::Use) || is_ban;
-            return (names_any && is_usable).then(|| vec![named]);
+            return (named != NoteFile::default()).then(|| vec![named]);
         }
-        let is_toward = self.names.iter().any(|name| name.passed.contains(&Class::Toward));
+        let is_toward = self.is_toward();
+        // In "push main to feat/x", only the second is written.
+        if !is_ban
+            && is_toward
+            && self.names.first().is_some_and(|first| !first.passed.contains(&Class::Toward))
+        {
+            return None;
+        }
         let rule = |deed: &Deed| {
             let fits = |what, names: &Texts| names.0.is_empty() || deed.has("takes", what);
             let has_branch = !named.branch.0.is_empty();
@@ -220,9 +236,8 @@ impl<'t> Phrase<'t> {
             );
             match std::mem::replace(&mut joiner, next) {
                 Some(Class::Comma) => {
-                    is_loose |= !group.deeds.is_empty()
-                        || group.has_verb()
-                        || groups.last().is_some_and(|last| last.names.is_empty())
+                    is_loose |=
+                        group.has_verb() || groups.last().is_some_and(|last| last.names.is_empty())
                 }
                 _ => is_loose = false,
             }
@@ -276,10 +291,17 @@ impl<'t> Phrase<'t> {
             let (before, after) = self.groups.split_at(index);
             let has_names =
                 |other: &&Group<'_>| !other.names.is_empty() || other.has(Class::Things);
-            let lender = before.iter().rfind(has_names).filter(|other| other.is_fronted || !is_ban);
+            let earlier = before.iter().rfind(has_names);
+            let lender = earlier.filter(|other| other.is_fronted);
             let lender = after.iter().find(has_names).filter(|other| !other.is_fronted).or(lender);
             let borrowed =
                 lender.filter(|lender| !has_names(&group) && group.may_borrow(lender, is_ban));
+            // "You may commit to main and push" may or may not be about pushing to main.
+            let is_unclear =
+                |other: &Group<'_>| !has_names(&group) && group.may_borrow(other, false);
+            if !is_ban && borrowed.is_none() && earlier.is_some_and(is_unclear) {
+                return None;
+            }
             let names = borrowed.unwrap_or(group).names.clone();
             all.extend(Group { names, ..group.clone() }.calls(is_ban)?);
         }

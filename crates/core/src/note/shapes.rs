@@ -67,6 +67,13 @@ impl<'t> Fit<'t> {
         (!tokens.is_empty()).then(|| Phrase::of(&tokens))
     }
 
+    /// Such as "no commits, pushes, merges".
+    pub fn is_plain_list(&self) -> bool {
+        !self.tokens.iter().any(|token| {
+            matches!(token.class, Class::Use | Class::Name | Class::Branches | Class::Files)
+        })
+    }
+
     pub fn is_loose(&self) -> bool {
         ["TA", "X", "N"]
             .into_iter()

@@ -138,7 +138,10 @@ fn classed(units: &[Unit<'_>]) -> Vec<(Token, String)> {
 
 /// How many of these words make a command that has no backticks.
 fn command_length<'w>(mut words: impl Iterator<Item = &'w str>) -> Option<usize> {
-    let mut last = words.next().filter(|first| is_among("programs", first))?;
+    // "Just" is far more often the English word.
+    let is_program =
+        |first: &&str| first.is_ascii() && *first != "just" && is_among("programs", first);
+    let mut last = words.next().filter(is_program)?;
     let carries_on = |word: &&'w str| {
         let is_script = std::mem::replace(&mut last, *word) == "run" && word.contains(':');
         is_script || is_flag(word) || is_among("subcommands", word)
@@ -277,7 +280,9 @@ fn without_fillers(tokens: Vec<Token>) -> Vec<Token> {
         }
         match token.class {
             Class::Filler | Class::Stop | Class::Span => {}
-            Class::Demand | Class::Vague | Class::Toward | Class::Here => passed.push(token.class),
+            Class::Hedge | Class::Demand | Class::Vague | Class::Toward | Class::Here => {
+                passed.push(token.class)
+            }
             // "Also" and 也 join clauses. In a reason they would carry a ban over to something else.
             Class::Also => passed.push(Class::Demand),
             _ if token.joins() && all.is_empty() && token.class != Class::And => {}

@@ -24,7 +24,7 @@ words! {
         Run = "run", Use = "use", Things = "things", Local = "local", Passing = "passing",
         Failing = "failing", Clean = "clean", Dirty = "dirty", And = "and", Comma = ",", But = "but",
         Folder = "folder", Branch = "branch", Page = "page", Tool = "tool", Unclear = "unclear",
-        Filler = "filler", Demand = "demand", Vague = "vague", Toward = "toward", Span = "span",
+        Filler = "filler", Hedge = "hedge", Demand = "demand", Vague = "vague", Toward = "toward", Span = "span",
         Here = "here", Deed = "deed", Branches = "branches", Files = "files", End = "ends",
         Unit = "units", Number = "numbers", Name = "name", Stop = "stop", Unknown = "unknown",
     }

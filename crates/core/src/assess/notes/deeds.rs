@@ -52,9 +52,6 @@ pub fn fit(deed: Deed, names_files: bool, part: &Part<'_>) -> Fit {
         "local-git" => {
             Fit::when(part.kinds.has(Kind::Git) && !part.kinds.has(Kind::Remote) && changes(part))
         }
-        "remote" => {
-            Fit::when(part.said.is_some_and(|said| said.remote) && !part.is_wrapper).min(Fit::Maybe)
-        }
         _ => Fit::No,
     };
     beyond_lists.max(Fit::when(has_kind(deed, part) || is_listed(deed, part)))
@@ -79,14 +76,14 @@ pub fn is_listed(deed: Deed, part: &Part<'_>) -> bool {
 
 /// Aborting a merge is no merge.
 fn is_called_off(deed: Deed, part: &Part<'_>) -> bool {
-    let action =
-        part.params.get("action").and_then(Json::as_str).filter(|_| part.command.is_none());
-    let flags = part.words().get(1..).unwrap_or_default();
-    // Git takes these with nothing else, and as a flag's value they would be mere text.
-    let flags = flags
-        .iter()
-        .filter(|word| word.starts_with('-') && (flags.len() == 2 || !part.kinds.has(Kind::Git)));
-    action.into_iter().chain(flags.map(String::as_str)).any(|word| deed.has("unless", word))
+    let is_git_tool = part.all_names().any(|name| matches!(name, "git_merge" | "git_rebase"));
+    let word = match part.words() {
+        [] => part.params.get("action").and_then(Json::as_str).filter(|_| is_git_tool),
+        // Git takes these with nothing else, and as a flag's value they would be mere text.
+        [git, _, flag] if git == "git" && flag.starts_with('-') => Some(flag.as_str()),
+        _ => None,
+    };
+    word.is_some_and(|word| deed.has("unless", word))
 }
 
 /// Builds and tests change nothing that anyone keeps.
