@@ -2,6 +2,7 @@
 
 from ._gate import Conversation, Gate
 from ._model import Model, Prompt
+from ._notes import Note, NoteReading
 from ._values import Decision, DeniedError, Objection, PolicyError, Problem, Source
 
 __all__ = [
@@ -10,6 +11,8 @@ __all__ = [
     "DeniedError",
     "Gate",
     "Model",
+    "Note",
+    "NoteReading",
     "Objection",
     "PolicyError",
     "Problem",

@@ -3,13 +3,14 @@
 import json
 import threading
 from collections.abc import Iterable, Mapping
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 from ._call import Call, Session, finish
 from ._guard import Guardian
 from ._guest import Guest
 from ._model import Judge, Model
-from ._values import Decision, Json, Source, json_text
+from ._notes import Note, NoteReading, dated, toml_of
+from ._values import Decision, Json, Source, compact_json, json_text
 
 
 class Changes(TypedDict, total=False):
@@ -18,6 +19,7 @@ class Changes(TypedDict, total=False):
     profile: str | None
     sources: Iterable[Source]
     switched_off: Iterable[str]
+    notes: Iterable[Note]
 
 
 def _kept(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -27,12 +29,15 @@ def _kept(options: Mapping[str, Any]) -> dict[str, Any]:
     manifest, names = options["manifest"], options["switched_off"]
     if isinstance(names, str):
         raise TypeError("switched_off is a list of names")
+    if isinstance(options["notes"], str | Mapping):
+        raise TypeError("notes is a list")
     listed = None if manifest is None else json_text(manifest)
     return {
         **options,
         "manifest": listed,
         "sources": [*options["sources"]],
         "switched_off": [*names],
+        "notes": [*map(dated, options["notes"])],
     }
 
 
@@ -40,10 +45,11 @@ def _sources_of(options: Mapping[str, Any]) -> list[Source]:
     kinds = [kind for kind in ("policy", "manifest", "profile") if options[kind] is not None]
     sources = [*(Source(kind, kind, options[kind]) for kind in kinds), *options["sources"]]
     if names := options["switched_off"]:
-        # JSON is YAML too. It is npm's very text, since a remembered answer holds under one policy.
-        profile = {"mnote": {"tools": {"disabled": names}}}
-        text = json.dumps(profile, ensure_ascii=False, separators=(",", ":"))
-        sources.append(Source("profile", "switched_off", text))
+        # JSON is YAML too.
+        profile = compact_json({"mnote": {"tools": {"disabled": names}}})
+        sources.append(Source("profile", "switched_off", profile))
+    if notes := options["notes"]:
+        sources.append(Source("policy", "notes", toml_of(notes)))
     return sources
 
 
@@ -75,6 +81,7 @@ class Gate(Guardian):
         profile: str | None = None,
         sources: Iterable[Source] = (),
         switched_off: Iterable[str] = (),
+        notes: Iterable[Note] = (),
         model: Model | None = None,
         timeout: float = 30,
         memory_bytes: int = 256 << 20,
@@ -89,7 +96,8 @@ class Gate(Guardian):
         if min(timeout, memory_bytes, fuel) <= 0:
             raise ValueError("timeout, memory_bytes and fuel must be above 0")
         texts = {"policy": policy, "manifest": manifest, "profile": profile}
-        self._options = _kept({**texts, "sources": sources, "switched_off": switched_off})
+        lists = {"sources": sources, "switched_off": switched_off, "notes": notes}
+        self._options = _kept({**texts, **lists})
         self._changing = threading.RLock()
         self._guest = Guest(_sources_of(self._options), memory_bytes, fuel)
         self._judge = None if model is None else Judge(model, timeout)
@@ -145,6 +153,37 @@ class Gate(Guardian):
         with self._changing:
             others = [other for other in self.switched_off if other != name]
             self.update(switched_off=others if is_on else [*others, name])
+
+    @property
+    def notes(self) -> list[dict[str, Any]]:
+        """The notes that were given at run time, to save and to pass as the option of this name."""
+        return [*map(dated, self._options["notes"])]
+
+    def explain_note(self, note: Note, language: Literal["en", "zh"] | None = None) -> NoteReading:
+        """How the gate reads a note, in this language or else the note's own. It changes nothing.
+
+        Raises `ValueError` for a note that the gate would refuse, such as a blank one.
+        """
+        return NoteReading._of(self._guest.read_note(json_text(dated(note)), language or ""))
+
+    def add_note(self, note: Note) -> NoteReading:
+        """Puts a note in force, in place of any with the same text, and explains it."""
+        added = dated(note)
+        reading = self.explain_note(added)
+        with self._changing:
+            self.update(notes=[*self._notes_but(added), added])
+        return reading
+
+    def lift_note(self, note: Note) -> bool:
+        """Lifts the note with this text, and says whether there was one. The policy's own stay."""
+        with self._changing:
+            others = self._notes_but(dated(note))
+            if was_there := others != self.notes:
+                self.update(notes=others)
+            return was_there
+
+    def _notes_but(self, note: dict[str, Any]) -> list[dict[str, Any]]:
+        return [other for other in self.notes if other["text"] != note["text"]]
 
     def _alone(self, request: Json, is_async: bool = False, tighten_only: bool = False) -> Call:
         session = Session(self._guest, self._judge, "nothing")

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from typing import Any
 
@@ -51,14 +51,15 @@ class _Loaded:
                 raise LookupError(f"the component does not export {name}")
             return function
 
-        self.exports = {
-            "step": export(SESSION, "step"),
-            "tools": export(GATE, "[method]policy.tools"),
-        }
-        self.policy = export(GATE, "[static]policy.load")(store, list(sources))
-        if isinstance(self.policy, list):
-            found = [Problem(one.source, one.line, one.message, one.help) for one in self.policy]
+        policy = export(GATE, "[static]policy.load")(store, list(sources))
+        if isinstance(policy, list):
+            found = [Problem(one.source, one.line, one.message, one.help) for one in policy]
             raise PolicyError(found)
+        self.exports = {
+            "step": partial(export(SESSION, "step"), store, policy),
+            "tools": partial(export(GATE, "[method]policy.tools"), store, policy),
+            "read-note": partial(export(SESSION, "read-note"), store),
+        }
 
 
 class Guest:
@@ -84,10 +85,16 @@ class Guest:
         return stepped.state, stepped.action
 
     def tools(self, caller: str) -> str:
-        listing = self._call("tools", caller)
-        if listing.tag != "ok":
-            raise ValueError(listing.payload)
-        return str(listing.payload)
+        return self._text_of("tools", caller)
+
+    def read_note(self, note: str, language: str) -> str:
+        return self._text_of("read-note", note, language)
+
+    def _text_of(self, name: str, *arguments: str) -> str:
+        result = self._call(name, *arguments)
+        if result.tag != "ok":
+            raise ValueError(result.payload)
+        return str(result.payload)
 
     def _call(self, name: str, *arguments: str) -> Any:
         with self._lock:
@@ -95,6 +102,6 @@ class Guest:
             # A call that raises may leave the instance in any state, so it is not put back.
             self._loaded = None
             loaded.store.set_fuel(self._fuel)
-            result = loaded.exports[name](loaded.store, loaded.policy, *arguments)
+            result = loaded.exports[name](*arguments)
             self._loaded = loaded
             return result

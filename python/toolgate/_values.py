@@ -94,3 +94,8 @@ def json_text(value: Json) -> str:
     # It fails for half of a surrogate pair.
     text.encode()
     return text
+
+
+def compact_json(value: object) -> str:
+    """It is npm's very text, since a remembered answer holds under one policy."""
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
