@@ -10,6 +10,7 @@ const TYPES = {
   listing: "Listing",
   prompt: "Prompt",
   problem: "Problem",
+  reading: "NoteReading",
   input: "Input",
   action: "Action",
 };

@@ -1,14 +1,12 @@
 // <toolgate-approval>: puts the gate's questions to a person, one at a time. It judges nothing.
 
 import { STYLE } from "./approval-style.js";
-import { element, sentence, SpeakingElement } from "./dom.js";
+import { element, sentence, SpeakingElement, visible, withAttributes } from "./dom.js";
 import type { Question } from "./guard.js";
 import type { Decision } from "./types.js";
 
 /** A second click, or one that was meant for something else, must not allow what nobody has read. */
 const READING_MS = 500;
-/** These can hide text, or show it in another order. */
-const UNSEEN = /(?![\n\t])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu;
 
 const ENGLISH = {
   title: "Allow the assistant to do this?",
@@ -32,15 +30,6 @@ interface Asked extends Partial<Question> {
   reason: string;
   params: [string, string][];
   resolve: (isAllowed: boolean) => void;
-}
-
-function visible(text: string): string {
-  return text.replace(UNSEEN, (mark) => `\\u{${mark.codePointAt(0)?.toString(16) ?? ""}}`);
-}
-
-function withAttributes(made: HTMLElement, attributes: Record<string, string>): HTMLElement {
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  return made;
 }
 
 export class ApprovalPrompt extends SpeakingElement {

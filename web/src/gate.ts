@@ -4,9 +4,10 @@ import type { Engine } from "./engine.js";
 import { DeniedError } from "./errors.js";
 import { jsonText } from "./json.js";
 import type { Model } from "./model.js";
+import { allDated, dated, type Note } from "./notes.js";
 import { Session } from "./session.js";
 import { filesOf, inOrder, type PolicyOptions, refuseUnknown } from "./sources.js";
-import type { ApprovalRequest, Caller, Decision, Listing, Problem, Prompt } from "./types.js";
+import type { ApprovalRequest, Caller, Decision, Listing, NoteReading, Problem, Prompt } from "./types.js";
 
 /** `setTimeout` fires at once beyond this. */
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
@@ -32,9 +33,10 @@ export async function createGateOn(engine: Engine, { model, timeoutMs = 30_000, 
   if (!(Number.isFinite(timeoutMs) && timeoutMs > 0 && timeoutMs <= LONGEST_TIMEOUT_MS)) {
     throw new RangeError(`timeoutMs must be a number above 0 and at most ${LONGEST_TIMEOUT_MS}`);
   }
-  const [files, switchedOff] = [filesOf(options), [...(options.switchedOff ?? [])]];
+  const [notes, switchedOff] = [allDated(options.notes), [...(options.switchedOff ?? [])]];
+  const files = filesOf({ ...options, notes });
   await engine.load();
-  return new Gate(new Decider(engine, files, { model, timeoutMs }), switchedOff);
+  return new Gate(new Decider(engine, files, { model, timeoutMs }), switchedOff, notes);
 }
 
 /** @internal */
@@ -44,18 +46,20 @@ export async function checkPolicyOn(engine: Engine, options: PolicyOptions): Pro
   return engine.enter((core) => core.check(sources) as Problem[]);
 }
 
-/** The policy, the manifest and the user's switches. Its listing, guards and conversations follow every change. */
+/** The policy, the manifest, and the user's switches and notes. Its listing, guards and conversations follow every change. */
 export class Gate extends Guardian {
   readonly #decider: Decider;
   readonly #listeners = new Set<() => void>();
   #switchedOff: string[];
+  #notes: Note[];
 
   /** @internal */
-  constructor(decider: Decider, switchedOff: string[]) {
+  constructor(decider: Decider, switchedOff: string[], notes: Note[]) {
     // A gate may serve many users, and one's yes is no answer of another's.
     super(new Session(decider, "history"));
     this.#decider = decider;
     this.#switchedOff = switchedOff;
+    this.#notes = notes;
   }
 
   /** Decides a request, given as an object or JSON text. A bad request and every failure give a deny. */
@@ -94,7 +98,9 @@ export class Gate extends Guardian {
 
   /** Replaces the options that are given. After a `PolicyError`, the gate is as it was. */
   update(options: PolicyOptions): void {
-    this.#decider.replace(filesOf(options));
+    const notes = "notes" in options ? allDated(options.notes) : undefined;
+    this.#decider.replace(filesOf(notes ? { ...options, notes } : options));
+    this.#notes = notes ?? this.#notes;
     if ("switchedOff" in options) this.#switchedOff = [...(options.switchedOff ?? [])];
     for (const listener of [...this.#listeners]) listener();
   }
@@ -109,6 +115,39 @@ export class Gate extends Guardian {
     if (typeof isOn !== "boolean") throw new TypeError("a tool is switched with true or false");
     const others = this.#switchedOff.filter((other) => other !== name);
     this.update({ switchedOff: isOn ? others : [...others, name] });
+  }
+
+  /** The notes that were given at run time, to save and to pass as the option of this name. */
+  get notes(): Note[] {
+    return structuredClone(this.#notes);
+  }
+
+  /**
+   * How the gate reads a note, in this language or else the note's own. It changes nothing.
+   * Throws a `TypeError` for a note that the gate would refuse, such as a blank one.
+   */
+  explainNote(note: Note | string, language?: "en" | "zh"): NoteReading {
+    const text = jsonText(dated(note));
+    const reading = this.#decider.engine.enter((core) => core.readNote(text, language ?? "") as NoteReading | string);
+    if (typeof reading === "string") throw new TypeError(reading);
+    return reading;
+  }
+
+  /** Puts a note in force, in place of any with the same text. It gives and throws what `explainNote` does. */
+  addNote(given: Note | string): NoteReading {
+    const note = dated(given);
+    const reading = this.explainNote(note);
+    this.update({ notes: [...this.#notes.filter(({ text }) => text !== note.text), note] });
+    return reading;
+  }
+
+  /** Lifts the note with this text, and says whether there was one. A note in the policy stays. */
+  liftNote(note: Note | string): boolean {
+    const { text } = dated(note);
+    const others = this.#notes.filter((other) => other.text !== text);
+    const wasThere = others.length < this.#notes.length;
+    if (wasThere) this.update({ notes: others });
+    return wasThere;
   }
 
   /** Calls the listener after each change, until the function that it returns is called. */

@@ -1,4 +1,5 @@
 import { jsonText } from "./json.js";
+import { type Note, tomlOf } from "./notes.js";
 
 /** A file that goes into a policy. */
 export interface Source {
@@ -23,6 +24,8 @@ export interface PolicyOptions {
   sources?: readonly Source[] | undefined;
   /** The tools that the user has switched off. */
   switchedOff?: readonly string[] | undefined;
+  /** The user's notes, as `gate.notes` gives them. They count as the policy's own. */
+  notes?: readonly (Note | string)[] | undefined;
   /** The language of reasons and of the listing. It outranks the policy's. */
   language?: "en" | "zh" | undefined;
 }
@@ -40,6 +43,7 @@ const FILES: { [Name in keyof PolicyOptions]-?: (value: NonNullable<PolicyOption
     const profile = { kind: "profile", name: "switchedOff", text: jsonText({ mnote: { tools: { disabled } } }) };
     return disabled.length === 0 ? [] : [profile];
   },
+  notes: (notes) => (notes.length === 0 ? [] : [{ kind: "policy", name: "notes", text: tomlOf(notes) }]),
   language: (language) => [{ kind: "policy", name: "language", text: `language = ${JSON.stringify(language)}` }],
 };
 

@@ -1,6 +1,6 @@
 // <toolgate-tools>: shows a gate's listing, and the user's switches. It judges nothing.
 
-import { element, sentence, SpeakingElement } from "./dom.js";
+import { element, FollowingElement, sentence } from "./dom.js";
 import type { Gate } from "./gate.js";
 import { STYLE } from "./tools-panel-style.js";
 import type { Caller, ListedTool, Listing } from "./types.js";
@@ -37,25 +37,9 @@ const CHINESE: typeof ENGLISH = {
   ),
 };
 
-type ToggleListener = (this: ToolsPanel, event: CustomEvent<ToolToggle>) => unknown;
-
-export class ToolsPanel extends SpeakingElement {
-  declare addEventListener: ((
-    type: "change",
-    listener: ToggleListener,
-    options?: AddEventListenerOptions | boolean,
-  ) => void) &
-    HTMLElement["addEventListener"];
-  declare removeEventListener: ((
-    type: "change",
-    listener: ToggleListener,
-    options?: EventListenerOptions | boolean,
-  ) => void) &
-    HTMLElement["removeEventListener"];
-
+export class ToolsPanel extends FollowingElement<ToolToggle> {
   #listing: Listing | null = null;
-  #followed: { gate: Gate; caller: Caller } | undefined;
-  #unsubscribe: (() => void) | undefined;
+  #gate: Gate | undefined;
 
   constructor() {
     super();
@@ -78,27 +62,8 @@ export class ToolsPanel extends SpeakingElement {
 
   /** Shows this caller's listing from now on, and switches the gate's tools. Call it again when the caller changes. */
   follow(gate: Gate, caller: Caller = {}): void {
-    this.#followed = { gate, caller };
-    this.#subscribe();
-  }
-
-  override connectedCallback(): void {
-    super.connectedCallback();
-    this.#subscribe();
-  }
-
-  override disconnectedCallback(): void {
-    super.disconnectedCallback();
-    this.#unsubscribe?.();
-  }
-
-  #subscribe(): void {
-    this.#unsubscribe?.();
-    if (!this.#followed) return;
-    const { gate, caller } = this.#followed;
-    const show = () => void (this.listing = gate.tools(caller));
-    show();
-    if (this.isConnected) this.#unsubscribe = gate.subscribe(show);
+    this.#gate = gate;
+    this.keepUpWith(gate, () => void (this.listing = gate.tools(caller)));
   }
 
   protected render(): void {
@@ -145,9 +110,8 @@ export class ToolsPanel extends SpeakingElement {
     toggle.setAttribute("aria-label", name);
     toggle.setAttribute("aria-pressed", String(isOn));
     toggle.addEventListener("click", () => {
-      const detail: ToolToggle = { name, enabled: !isOn };
-      this.#followed?.gate.switchTool(name, detail.enabled);
-      this.dispatchEvent(new CustomEvent("change", { detail, bubbles: true, composed: true }));
+      this.#gate?.switchTool(name, !isOn);
+      this.report({ name, enabled: !isOn });
     });
     return toggle;
   }

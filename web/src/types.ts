@@ -4,6 +4,7 @@ import type { Review } from "../generated/review.js";
 export type { ListedTool, Listing } from "../generated/listing.js";
 export type { Problem } from "../generated/problem.js";
 export type { Prompt } from "../generated/prompt.js";
+export type { NoteReading } from "../generated/reading.js";
 export type { Objection } from "../generated/review.js";
 export type { ApprovalRequest, Caller } from "../generated/request.js";
 

@@ -61,6 +61,13 @@ pub fn check(sources: JsValue) -> Converted {
     plain(&Policy::check(&read_sources(sources)?))
 }
 
+/// The reading, or a string that says what is wrong with the note.
+#[wasm_bindgen(js_name = readNote)]
+pub fn read_note(note: &str, language: &str) -> Converted {
+    toolgate_core::read_note(note, language)
+        .map_or_else(|cause| Ok(cause.into()), |reading| plain(&reading))
+}
+
 #[wasm_bindgen(js_name = invalidRequest)]
 pub fn invalid_request(cause: &str) -> Converted {
     plain(&Review::from(Decision::invalid_request(&[], cause, new_id()?)))
