@@ -2,23 +2,31 @@
 
 import { jsonLanguage } from "@codemirror/lang-json";
 
-const PATH = ["tool_call", "params", "command"];
+const COMMAND = ["tool_call", "params", "command"];
+const REPEATS = ["session_evidence", "loop_guard", "repeat_call_count"];
 
-function find(request: string): { from: number; to: number; line: string } | undefined {
+function find(request: string, path: string[]): { from: number; to: number; json: string } | undefined {
   let node = jsonLanguage.parser.parse(request).topNode.firstChild;
-  for (const key of PATH) {
+  for (const key of path) {
     const isNamed = ({ from }: { from: number }) => request.startsWith(`"${key}"`, from);
     node = node?.getChildren("Property").find(isNamed)?.lastChild ?? null;
   }
-  if (node?.name !== "String") return undefined;
-  return { from: node.from, to: node.to, line: JSON.parse(request.slice(node.from, node.to)) as string };
+  if (node?.name !== "String" && node?.name !== "Number") return undefined;
+  return { from: node.from, to: node.to, json: request.slice(node.from, node.to) };
+}
+
+function withValue(request: string, path: string[], value: unknown): string {
+  const found = find(request, path);
+  return found ? request.slice(0, found.from) + JSON.stringify(value) + request.slice(found.to) : request;
 }
 
 export function commandIn(request: string): string | undefined {
-  return find(request)?.line;
+  const line: unknown = JSON.parse(find(request, COMMAND)?.json ?? "null");
+  return typeof line === "string" ? line : undefined;
 }
 
-export function withCommand(request: string, line: string): string {
-  const found = find(request);
-  return found ? request.slice(0, found.from) + JSON.stringify(line) + request.slice(found.to) : request;
+/** The example's count of repeats was about the example's command. */
+export function withCommand(request: string, line: string, exampleRequest: string): string {
+  const isExampleCount = find(request, REPEATS)?.json === find(exampleRequest, REPEATS)?.json;
+  return withValue(isExampleCount ? withValue(request, REPEATS, 0) : request, COMMAND, line);
 }

@@ -1,4 +1,12 @@
-import { checkPolicy, createGate, type Decision, type Gate, type Problem, type Prompt } from "toolgate";
+import {
+  checkPolicy,
+  createGate,
+  type Decision,
+  type Gate,
+  type NoteReading,
+  type Problem,
+  type Prompt,
+} from "toolgate";
 
 import { messageOf } from "./dom.js";
 import type { Fields } from "./examples.js";
@@ -6,6 +14,8 @@ import type { Language } from "./words.js";
 
 export interface Evaluation {
   problems: Problem[];
+  /** How the gate reads the note, or why it refuses it. */
+  reading?: NoteReading | string;
   /** Why there is no decision. */
   failure?: string;
   decision?: Decision;
@@ -35,11 +45,28 @@ export async function evaluate(fields: Fields, language: Language, answer: () =>
   const key = JSON.stringify([policy, manifest, language]);
   if (latest?.key !== key) latest = { key, loaded: load(policy, manifest, language) };
   const { problems, gate } = await latest.loaded;
-  if (gate instanceof Error) return { problems, failure: gate.message };
+  const note = fields.note.trim();
+  const reading = note ? readingOf(note, gate instanceof Error ? await createGate() : gate, language) : undefined;
+  if (gate instanceof Error) return { problems, reading, failure: gate.message };
+  try {
+    gate.update({ notes: note ? [note] : [] });
+  } catch (error) {
+    // A decision without the note would seem to be one under it.
+    return { problems, reading, failure: typeof reading === "string" ? reading : messageOf(error) };
+  }
 
   let open: Prompt | undefined;
+  const chatml = chatmlOf(gate, request);
   const decision = await gate.decide(request, { model: (prompt) => ((open = prompt), answer()) });
-  return { problems: [...problems, ...requestProblems(decision)], decision, chatml: chatmlOf(gate, request), open };
+  return { problems: [...problems, ...requestProblems(decision)], reading, decision, chatml, open };
+}
+
+function readingOf(note: string, gate: Gate, language: Language): NoteReading | string {
+  try {
+    return gate.explainNote(note, language);
+  } catch (error) {
+    return messageOf(error);
+  }
 }
 
 function chatmlOf(gate: Gate, request: string): string {

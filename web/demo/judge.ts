@@ -4,6 +4,7 @@ import { ModelError, openAiModel, type Prompt } from "toolgate";
 
 import { find, findAll, messageOf } from "./dom.js";
 import { type Fields, verdict } from "./examples.js";
+import { caseOf, type Draft, edited, fieldsIn } from "./state.js";
 import { say, type Word } from "./words.js";
 
 const TIMEOUT_MS = 120_000;
@@ -29,6 +30,8 @@ export class Judge {
   readonly #useServer = find("#judge-served", HTMLInputElement);
   readonly #form = find("#served", HTMLFormElement);
   readonly #onChange: (typedReply?: string) => void;
+  /** Whether the reply in the box was given for another call. It stays there, and does not count. */
+  #isStale = false;
   /** What the rules leave to the judge now. */
   #open: { fields: Fields; prompt: Prompt } | undefined;
   /** The last question to the server. Its answer counts only while all that it was about stays the same. */
@@ -39,11 +42,12 @@ export class Judge {
     this.#reply.addEventListener("input", () => onChange(this.#reply.value));
     find(".choice", HTMLElement).addEventListener("change", () => onChange());
     for (const button of findAll("[data-sample]")) {
-      button.addEventListener("click", () => {
-        this.setReply(SAMPLES[button.dataset.sample ?? ""]?.() ?? "");
-        onChange(this.#reply.value);
-      });
+      button.addEventListener("click", () => onChange(SAMPLES[button.dataset.sample ?? ""]?.() ?? ""));
     }
+    find("#reuse", HTMLElement).addEventListener("click", () => {
+      onChange(this.#reply.value);
+      this.#reply.focus();
+    });
     this.#form.addEventListener("input", () => this.#forget());
     find("#cancel", HTMLElement).addEventListener("click", () => this.#forget());
     this.#form.addEventListener("submit", (event) => {
@@ -52,20 +56,28 @@ export class Judge {
     });
   }
 
-  setReply(text: string): void {
-    this.#reply.value = text;
+  setReply(text: string, isStale: boolean): void {
+    if (this.#reply.value !== text) this.#reply.value = text;
+    this.#isStale = isStale && text.trim() !== "";
+    this.#reply.classList.toggle("stale", this.#isStale);
   }
 
-  /** The server's reply, which is empty until there is one. It is undefined while the visitor types the replies. */
-  servedReply(): string | undefined {
-    if (!this.#useServer.checked) return undefined;
-    return typeof this.#asked?.answer === "string" ? this.#asked.answer : "";
+  /** While the visitor uses a server, its reply counts, and a typed one does not. */
+  withReplyThatCounts(draft: Draft): Draft {
+    if (!this.#useServer.checked) return draft;
+    const answer = this.#asked?.about === caseOf(fieldsIn(draft)) ? this.#asked.answer : undefined;
+    return typeof answer === "string" ? edited(draft, { reply: answer }) : { ...draft, replyCase: "" };
+  }
+
+  get #answer(): string | Error | undefined {
+    if (this.#useServer.checked) return this.#asked?.answer;
+    return this.#isStale ? undefined : this.#reply.value.trim() || undefined;
   }
 
   /** The model function for the gate. It never calls out: only the button does. */
   answer(fields: Fields): string {
-    if (this.#asked && this.#asked.about !== about(fields)) this.#drop();
-    const answer = this.#useServer.checked ? this.#asked?.answer : fields.reply.trim() || undefined;
+    if (this.#asked && this.#asked.about !== caseOf(fields)) this.#drop();
+    const answer = this.#answer;
     if (typeof answer === "string") return answer;
     throw answer ?? new ModelError("unavailable", "it has not answered about this call yet");
   }
@@ -77,7 +89,10 @@ export class Judge {
     const isThinking = this.#asked !== undefined && answer === undefined;
     find("#typed", HTMLElement).hidden = this.#useServer.checked;
     this.#form.hidden = !this.#useServer.checked;
-    find("#judge-note", HTMLElement).textContent = say(prompt ? "judgeAsked" : "judgeNotAsked");
+    const mayReuse = Boolean(prompt) && this.#isStale && !this.#useServer.checked;
+    const role = mayReuse ? "staleReply" : "judgeAsked";
+    find("#judge-note", HTMLElement).textContent = say(prompt ? role : "judgeNotAsked");
+    find("#reuse", HTMLElement).hidden = !mayReuse;
     find("#ask", HTMLButtonElement).disabled = !prompt;
     find("#cancel", HTMLElement).hidden = !isThinking;
     find("#answer", HTMLElement).textContent = isThinking ? say("asking") : inWords(answer ?? "");
@@ -85,13 +100,12 @@ export class Judge {
 
   /** Whether the rules leave the call open and no reply is there yet. */
   isAwaited(): boolean {
-    if (!this.#open) return false;
-    return this.#useServer.checked ? this.#asked?.answer === undefined : !this.#open.fields.reply.trim();
+    return this.#open !== undefined && this.#answer === undefined;
   }
 
   async #askServer(fields: Fields, prompt: Prompt): Promise<void> {
     this.#drop();
-    this.#asked = { about: about(fields), stop: new AbortController() };
+    this.#asked = { about: caseOf(fields), stop: new AbortController() };
     const asked = this.#asked;
     this.#onChange();
     const late = AbortSignal.timeout(TIMEOUT_MS);
@@ -121,13 +135,8 @@ export class Judge {
   }
 }
 
-/** The prompt alone is not enough: it leaves out much of a request, such as its folders. */
-function about({ request, policy, manifest }: Fields): string {
-  return JSON.stringify([request, policy, manifest]);
-}
-
 function inWords(answer: string | Error): string {
   if (typeof answer === "string") return answer;
   const advice = ADVICE.find(([start]) => start.test(answer.message));
-  return `${answer.message}.${advice ? ` ${say(advice[1])}` : ""}`;
+  return advice ? `${say(advice[1])}\n(${answer.message})` : answer.message;
 }

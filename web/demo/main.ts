@@ -1,50 +1,62 @@
 import { loadWasm } from "toolgate";
 
-import { DecisionView, titleOf, toneOf } from "../../crates/service/assets/decision-view.js";
-import { onAppearanceChange, showAppearance } from "./appearance.js";
+import { type Appearance, appearanceIn, onAppearanceChange, showAppearance } from "./appearance.js";
 import { CodeEditor } from "./code-editor.js";
-import { commandIn, withCommand } from "./command.js";
+import { commandIn } from "./command.js";
 import { find } from "./dom.js";
-import { evaluate, type Evaluation } from "./evaluate.js";
-import { type Example, EXAMPLES, type Fields, SHELL } from "./examples.js";
+import { evaluate } from "./evaluate.js";
+import { type Example, EXAMPLES, type Fields, FIRST, SHELL } from "./examples.js";
 import { Judge } from "./judge.js";
-import { fieldsIn, firstState, fragmentOf, type State, stateIn } from "./link.js";
+import { draftIn, fragmentOf } from "./link.js";
 import { loadWithNotice } from "./loading.js";
+import { showResult } from "./result.js";
+import { type Draft, edited, fieldsIn, isChanged, isReplyStale, untouched, withTyped } from "./state.js";
+import { steadily } from "./steady.js";
 import { setUpTabs } from "./tabs.js";
 import { language, retell, say } from "./words.js";
 
 /** Browsers limit how often a page may change its address. */
 const LINK_DELAY_MS = 250;
 
+const note = find("#note", HTMLTextAreaElement);
 const command = find("#command", HTMLTextAreaElement);
+const reset = find("#reset", HTMLElement);
 const judge = new Judge((reply) => edit(reply === undefined ? {} : { reply }));
 const editors = (["request", "policy", "manifest"] as const).map((field) => {
   const host = find(`#${field}`, HTMLElement);
   const [file, syntax] = field === "policy" ? (["policy.toml", "toml"] as const) : ([`${field}.json`, "json"] as const);
-  const editor = new CodeEditor(host, file, syntax, (text) => {
-    if (field === "request") showCommand(commandIn(text) ?? "");
-    edit({ [field]: text });
-  });
-  return { field, editor };
+  return { field, editor: new CodeEditor(host, file, syntax, (text) => edit({ [field]: text })) };
 });
 
-let state = firstState();
+let draft = untouched(FIRST);
+let appearance: Appearance = {};
+/** What the visitor has made of each example. */
+const drafts = new Map<Example, Draft>();
+/** What the last reset took away, until the next change. */
+let beforeReset: Draft | undefined;
 let isLinkBad = false;
 let latestRun = 0;
 let linkTimer: number | undefined;
 
-function edit(edits: Partial<Fields>): void {
-  state = { ...state, edits: { ...state.edits, ...edits } };
+function edit(changes: Partial<Fields>): void {
+  change(edited(draft, changes));
+}
+
+function change(next: Draft, undone?: Draft): void {
+  // The browser's Back button returns to a draft that is left or reset.
+  if (next.example !== draft.example || undone) {
+    writeLink();
+    history.pushState(null, "");
+  }
+  [draft, beforeReset, isLinkBad] = [next, undone, false];
   saveLink();
-  void decide();
+  show();
 }
 
 /** A link must give the answer that is on the screen, so it holds the reply that counts now. */
 function writeLink(): void {
   clearTimeout(linkTimer);
-  const reply = judge.servedReply();
-  const edits = reply === undefined ? state.edits : { ...state.edits, reply };
-  history.replaceState(null, "", fragmentOf({ ...state, edits }));
+  history.replaceState(null, "", fragmentOf(judge.withReplyThatCounts(draft), appearance));
   editorExample.hash = location.hash;
 }
 
@@ -53,93 +65,72 @@ function saveLink(): void {
   linkTimer = window.setTimeout(writeLink, LINK_DELAY_MS);
 }
 
-function change(changes: Partial<State>): void {
-  state = { ...state, ...changes };
-  isLinkBad = false;
-  saveLink();
-  showState();
-}
-
 function openLink(): void {
   clearTimeout(linkTimer);
-  const linked = stateIn(location.hash);
-  state = linked ?? firstState();
-  isLinkBad = !linked;
+  const link = new URLSearchParams(location.hash.slice(1));
+  const linked = draftIn(link);
+  [draft, appearance, beforeReset, isLinkBad] = [linked ?? untouched(FIRST), appearanceIn(link), undefined, !linked];
   editorExample.hash = linked ? location.hash : "";
-  showState();
+  showAppearance(appearance);
+  show();
 }
 
-function showCommand(line: string): void {
-  // A text area reads a carriage return as a new line, and a shell does not.
-  const shown = line.replaceAll("\r", "␍");
-  if (command.value !== shown) command.value = shown;
-  command.rows = shown.split("\n").length;
+function show(): void {
+  drafts.set(draft.example, draft);
+  const fields = fieldsIn(draft);
+  steadily(() => {
+    showExamples();
+    showText(note, fields.note);
+    // A text area reads a carriage return as a new line, and a shell does not.
+    showText(command, (commandIn(fields.request) ?? "").replaceAll("\r", "␍"));
+    command.placeholder = say(commandIn(fields.request) === undefined ? "otherToolHint" : "commandHint");
+    for (const { field, editor } of editors) editor.setText(fields[field]);
+    judge.setReply(fields.reply, isReplyStale(draft));
+  });
+  void decide(fields);
 }
 
-function showState(): void {
-  showAppearance(state);
+function showText(field: HTMLTextAreaElement, text: string): void {
+  if (field.value !== text) field.value = text;
+  field.rows = text.split("\n").length;
+}
+
+function showExamples(): void {
   for (const { example, button } of exampleButtons) {
-    button.textContent = example.title?.[language()] ?? "";
-    button.setAttribute("aria-pressed", String(example === state.example));
+    button.textContent = example.title[language()];
+    button.setAttribute("aria-pressed", String(example === draft.example));
+    button.hidden = example === SHELL && !drafts.has(SHELL);
   }
   const story = find("#story", HTMLElement);
-  story.textContent = isLinkBad ? say("badLink") : state.example.story[language()];
+  const told = (isChanged(draft) ? SHELL : draft.example).story[language()];
+  story.textContent = isLinkBad ? say("badLink") : told;
   story.classList.toggle("warning", isLinkBad);
-  const fields = fieldsIn(state);
-  for (const { field, editor } of editors) editor.setText(fields[field]);
-  showCommand(commandIn(fields.request) ?? "");
-  judge.setReply(fields.reply);
-  void decide();
+  reset.hidden = !isChanged(draft) && !beforeReset;
+  retell(reset, beforeReset ? "undoReset" : "reset");
 }
 
-async function decide(): Promise<void> {
+async function decide(fields: Fields): Promise<void> {
   const run = ++latestRun;
   await loaded;
-  const fields = fieldsIn(state);
+  if (run !== latestRun) return;
   const evaluation = await evaluate(fields, language(), () => judge.answer(fields));
-  if (run === latestRun) showEvaluation(evaluation, fields);
-}
-
-function showEvaluation({ problems, failure, decision, chatml = "", open }: Evaluation, fields: Fields): void {
-  const result = find(".result", HTMLElement);
-  // On a phone the editors lie below this card, and would jump under the visitor's fingers.
-  result.style.minHeight = failure ? `${result.offsetHeight}px` : "";
-  judge.show(fields, open);
-  const isAwaited = judge.isAwaited();
-  find("#awaited", HTMLElement).hidden = !isAwaited;
-  find("toolgate-decision", DecisionView).decision = isAwaited ? null : (decision ?? null);
-  find("#failure", HTMLElement).hidden = !failure;
-  find("#failure-text", HTMLElement).textContent = failure ?? "";
-  const verdict = find("#verdict", HTMLElement);
-  const title = decision && !isAwaited ? titleOf(decision, language()) : say(isAwaited ? "awaited" : "noDecision");
-  verdict.className = `badge ${decision ? toneOf(decision) : "deny"}`;
-  // A screen reader announces every write.
-  if (verdict.textContent !== title) verdict.textContent = title;
-  for (const { field, editor } of editors) {
-    const remarks = problems.filter(({ source }) => source === field);
-    editor.setRemarks(remarks);
-    const hasErrors = remarks.some((remark) => remark.is_error);
-    find(`#tab-${field}`, HTMLElement).classList.toggle("has-errors", hasErrors);
-  }
-  const marked = (text: string) => Object.assign(document.createElement("mark"), { textContent: text });
-  const parts = chatml.split(/(<\|im_start\|>\w+|<\|im_end\|>)/).map((part, at) => (at % 2 ? marked(part) : part));
-  find("#chatml pre", HTMLElement).replaceChildren(...parts);
-  find("#output pre", HTMLElement).textContent = decision ? JSON.stringify(decision, null, 2) : "";
+  if (run !== latestRun) return;
+  steadily(() => {
+    judge.show(fields, evaluation.open);
+    showResult(evaluation, judge.isAwaited());
+    for (const { field, editor } of editors) {
+      const remarks = evaluation.problems.filter(({ source }) => source === field);
+      editor.setRemarks(remarks);
+      const hasErrors = remarks.some((remark) => remark.is_error);
+      find(`#tab-${field}`, HTMLElement).classList.toggle("has-errors", hasErrors);
+    }
+  });
 }
 
 function exampleButton(example: Example) {
   const button = find("#examples", HTMLElement).appendChild(document.createElement("button"));
-  button.addEventListener("click", () => change({ example, edits: {} }));
+  button.addEventListener("click", () => change(drafts.get(example) ?? untouched(example)));
   return { example, button };
-}
-
-/** Only the command changes, unless the request on the screen is about no command at all. */
-function typeCommand(): void {
-  const isShell = commandIn(fieldsIn(state).request) !== undefined;
-  const base = isShell ? state : { example: SHELL, edits: {} };
-  const request = withCommand(fieldsIn(base).request, command.value.replaceAll("␍", "\r"));
-  // A reply was about the earlier command.
-  change({ ...base, edits: { ...base.edits, request, reply: "" } });
 }
 
 async function copyLink(button: HTMLElement): Promise<void> {
@@ -153,10 +144,17 @@ async function copyLink(button: HTMLElement): Promise<void> {
   setTimeout(() => retell(button, "copyLink"), 2000);
 }
 
-const exampleButtons = EXAMPLES.filter(({ title }) => title).map(exampleButton);
+const exampleButtons = EXAMPLES.map(exampleButton);
 const loaded = loadWithNotice(() => loadWasm());
-command.addEventListener("input", typeCommand);
-onAppearanceChange(change);
+note.addEventListener("input", () => edit({ note: note.value }));
+command.addEventListener("input", () => change(withTyped(draft, command.value.replaceAll("␍", "\r"))));
+reset.addEventListener("click", () => (beforeReset ? change(beforeReset) : change(untouched(draft.example), draft)));
+onAppearanceChange((changes) => {
+  appearance = { ...appearance, ...changes };
+  showAppearance(appearance);
+  saveLink();
+  show();
+});
 const share = find("#share", HTMLElement);
 share.addEventListener("click", () => void copyLink(share));
 // The editor example takes its appearance from the fragment, and hands the rest back.

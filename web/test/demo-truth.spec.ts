@@ -4,11 +4,8 @@ import type { RequestListener } from "node:http";
 
 import type { Page } from "@playwright/test";
 
-import { button, code, command, edit } from "./support/demo.js";
+import { button, code, command, edit, note, textOf, verdict } from "./support/demo.js";
 import { APPROVAL, expect, test } from "./support/fixtures.js";
-
-const verdict = (page: Page) => page.locator("#verdict");
-const textOf = (page: Page, file: string) => page.locator(`#${file} .cm-content`).innerText();
 
 /** With no status, it never answers. */
 function modelServer(reply: () => [status?: number, content?: string]): RequestListener {
@@ -52,7 +49,8 @@ test("a model's approval ends with any change to the call, the policy or the mod
   await command(page).fill("frobnicate");
   for (const change of [
     async () => edit(page, "request", (await textOf(page, "request")).replace("/home/dev/shop", "/home/dev/blog")),
-    () => edit(page, "policy", 'extends = "coding"'),
+    () => edit(page, "policy", 'extends = "coding" # mine'),
+    () => note(page).fill("Don't merge"),
     () => page.getByLabel("Model name").fill("another"),
     () => page.locator("#model-api").selectOption("completion"),
   ]) {
@@ -62,6 +60,66 @@ test("a model's approval ends with any change to the call, the policy or the mod
     await expect(verdict(page)).toHaveText("No answer yet");
   }
 });
+
+test("a model's approval in a link ends with the call that it was given for", async ({ page, serve }) => {
+  await command(page).fill("frobnicate");
+  await askModel(page, await serve(modelServer(() => [200, APPROVAL])));
+  await expect(code(page)).toHaveText("model_approved");
+  await page.getByRole("link", { name: "See it in an editor" }).click();
+  await page.getByRole("link", { name: "Back to the playground" }).click();
+  await expect(code(page)).toHaveText("model_approved");
+  await edit(page, "request", (await textOf(page, "request")).replace("frobnicate", "obliterate"));
+  await expect(verdict(page)).toHaveText("No answer yet");
+});
+
+test("a typed or sample reply stays in its box, and counts only for its own call", async ({ page }) => {
+  await button(page, "Merge against a note").click();
+  await edit(page, "policy", 'extends = "tinadec"');
+  await expect(verdict(page)).toHaveText("No answer yet");
+
+  await button(page, "A ban").click();
+  await command(page).fill("frobnicate");
+  await page.locator("#reply").fill(APPROVAL);
+  for (const change of [() => command(page).fill("obliterate"), () => note(page).fill("Don't merge")]) {
+    await expect(verdict(page)).toHaveText("Approved");
+    await change();
+    await expect(verdict(page)).toHaveText("No answer yet");
+    await page.getByRole("button", { name: /Copy|Copied/ }).click();
+    await page.reload();
+    await expect(verdict(page)).toHaveText("No answer yet");
+    await expect(page.locator("#reply")).toHaveValue(APPROVAL);
+    await button(page, "Give this reply again").click();
+  }
+});
+
+test("an earlier version's link opens, but its reply may have been for another call", async ({ page, site }) => {
+  const request = JSON.stringify({ tool_call: { tool_id: "Bash", params: { command: "frobnicate" } } });
+  const link = new URLSearchParams({ v: "2", example: "shell", request, reply: APPROVAL, end: "1" });
+  await page.goto(`${site}/#${link.toString()}`);
+  await expect(command(page)).toHaveValue("frobnicate");
+  await expect(verdict(page)).toHaveText("No answer yet");
+});
+
+for (const width of [360, 1280]) {
+  test(`at ${width} pixels, the judge's controls stay put and its advice is on the screen`, async ({ page, serve }) => {
+    await page.setViewportSize({ width, height: 640 });
+    await command(page).fill("frobnicate");
+    const expectSteady = async (name: string, expected: string) => {
+      await button(page, name).scrollIntoViewIfNeeded();
+      const before = await button(page, name).boundingBox();
+      await button(page, name).click();
+      await expect(code(page)).toHaveText(expected);
+      await expect(verdict(page)).not.toHaveText("No answer yet");
+      expect(Math.abs(((await button(page, name).boundingBox())?.y ?? NaN) - (before?.y ?? NaN))).toBeLessThan(2);
+    };
+    await expectSteady("approves", "model_approved");
+    await expectSteady("is cut off", "model_invalid");
+    await page.getByLabel("Use my model").check();
+    await page.getByLabel("Base URL").fill(`${await serve(modelServer(() => [401]))}/v1`);
+    await expectSteady("Ask the model", "model_unavailable");
+    await expect(page.locator("#answer")).toBeInViewport({ ratio: 0.99 });
+  });
+}
 
 test("a server's failure gets advice that fits, and a wait can be cancelled", async ({ page, serve }) => {
   let status: number | undefined;
@@ -106,7 +164,6 @@ test("typing a command keeps the edits to the request and the policy", async ({ 
 
 test("undo goes back no further than the example", async ({ page }) => {
   await button(page, "Force push").click();
-  await page.locator("#tab-policy").click();
   const before = await textOf(page, "policy");
   await edit(page, "policy", "#");
   for (let count = 0; count < 4; count++) await page.keyboard.press("ControlOrMeta+z");
@@ -121,7 +178,7 @@ test("language and theme reach the reasons, the title and the editor example, an
   await expect(page).toHaveTitle("toolgate 演示");
   await expect(page.locator("toolgate-decision .reason")).toContainText("今天不要推送");
   await page.getByRole("link", { name: "编辑器示例" }).click();
-  await expect(page.locator("toolgate-tools")).toContainText("读取当前笔记");
+  await expect(page.locator("toolgate-tools")).toContainText("读取一个页面");
   await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
   await page.getByRole("link", { name: "返回演示" }).click();
   await expect(command(page)).toHaveValue("git push");
@@ -160,9 +217,11 @@ for (const [path, ready] of [
 
 test("a missing bracket is marked where it opens, and a phone's page stays steady", async ({ page }) => {
   await page.setViewportSize({ width: 360, height: 640 });
-  const top = () => page.locator(".files").evaluate((files: HTMLElement) => files.offsetTop);
+  await page.locator("#tab-policy").click();
+  await page.locator("#policy .cm-content").press("ControlOrMeta+a");
+  const top = () => page.locator(".files").evaluate((files) => files.getBoundingClientRect().top);
   const before = await top();
-  await edit(page, "policy", 'extends = ["coding"\n\n[scope]\nbranches = ["a"]');
+  await page.keyboard.insertText('extends = ["coding"\n\n[scope]\nbranches = ["a"]');
   await expect(page.locator("#policy .cm-line.error")).toContainText("extends");
-  expect(await top()).toBe(before);
+  expect(Math.abs((await top()) - before)).toBeLessThan(2);
 });

@@ -1,15 +1,7 @@
 import { createGate } from "toolgate";
 
-import { button, code, command, edit } from "./support/demo.js";
-import {
-  APPROVAL,
-  EXAMPLE,
-  expect,
-  expectAccessible,
-  expectNothingInjected,
-  HOSTILE,
-  test,
-} from "./support/fixtures.js";
+import { button, code, command, edit, note, textOf } from "./support/demo.js";
+import { APPROVAL, expect, expectAccessible, expectNothingInjected, HOSTILE, test } from "./support/fixtures.js";
 
 test.beforeEach(async ({ page, site }) => {
   await page.goto(`${site}/#v=1&example=merge`);
@@ -18,6 +10,7 @@ test.beforeEach(async ({ page, site }) => {
 
 test("it opens on a command, a note and the answer in plain words", async ({ page, site }) => {
   await page.goto(site);
+  await expect(note(page)).toHaveValue("Don't push today");
   await expect(command(page)).toHaveValue("npm test && git push");
   await expect(page.locator("toolgate-decision .outcome")).toHaveText(/Denied.*git push.*Don't push today/);
   await command(page).fill("npm test");
@@ -26,6 +19,8 @@ test("it opens on a command, a note and the answer in plain words", async ({ pag
 
 test("each example stops at the check that it is about", async ({ page }) => {
   for (const [example, expected, check] of [
+    ["A folder", "hard_deny", "Deny rules"],
+    ["A permission", "auto_approved", "Allow rules"],
     ["Force push", "hard_deny", "Deny rules"],
     ["Looping agent", "loop_guard", "Loop guard"],
     ["Read-only share", "tool_shared_read_write_forbidden", "Tool availability"],
@@ -41,6 +36,7 @@ test("each example stops at the check that it is about", async ({ page }) => {
 
 test("the edits that the examples suggest do what they say", async ({ page }) => {
   for (const [example, file, from, to, expected] of [
+    ["A folder", "request", "migrations", "src", "auto_approved"],
     ["Force push", "request", " && git push --force origin main", "", "auto_approved"],
     ["Looping agent", "request", '"repeat_call_count": 7', '"repeat_call_count": 0', "auto_approved"],
     ["Read-only share", "request", "shared_read", "read_write", "auto_approved"],
@@ -48,9 +44,7 @@ test("the edits that the examples suggest do what they say", async ({ page }) =>
   ] as const) {
     await button(page, example).click();
     await expect(code(page)).not.toHaveText(expected);
-    await page.locator(`#tab-${file}`).click();
-    const text = await page.locator(`#${file} .cm-content`).innerText();
-    await edit(page, file, text.replace(from, to));
+    await edit(page, file, (await textOf(page, file)).replace(from, to));
     await expect(code(page)).toHaveText(expected);
   }
 });
@@ -59,8 +53,10 @@ test("the pipeline names the core's checks in its order, and the ChatML is exact
   const names = page.locator("toolgate-decision .name");
   const fromTrace = await names.allTextContents();
   expect(fromTrace.filter((name) => !/^[A-Z]/.test(name))).toEqual([]);
-  const gate = await createGate({ policy: 'extends = "tinadec"' });
-  expect(await page.locator("#chatml").textContent()).toBe(gate.prompt(EXAMPLE).chatml);
+  const gate = await createGate({ policy: 'extends = "tinadec"', notes: [await note(page).inputValue()] });
+  const request = JSON.stringify({ tool_call: { tool_id: "git_merge", params: { source: "main" } } });
+  await edit(page, "request", request);
+  expect(await page.locator("#chatml").textContent()).toBe(gate.prompt(request).chatml);
   await edit(page, "request", "{}");
   await expect(page.locator(".unreached")).toHaveCount(fromTrace.length - 1);
   await expect(names).toHaveText(fromTrace);
@@ -131,6 +127,7 @@ test("a damaged link says so", async ({ page, site }) => {
 test("hostile text stays text in every field", async ({ page, site }) => {
   const steps: [() => Promise<unknown>, string][] = [
     [() => page.locator("#reply").fill(JSON.stringify({ reason: HOSTILE, decision: "deny" })), ".reason"],
+    [() => note(page).fill(HOSTILE), "#objections"],
     [() => command(page).fill(HOSTILE), "#request .cm-content"],
     [() => edit(page, "request", JSON.stringify({ request_id: HOSTILE, tool_call: { tool_id: HOSTILE } })), "#output"],
     [

@@ -29,6 +29,7 @@ test.describe("in the editor example", () => {
     await expect(page.locator("#offered")).toHaveText("note.read, note.clear");
     await page.getByRole("button", { name: "Add a line" }).click();
     await expect(page.locator("#refusal")).toContainText("note.append is disabled");
+    await expect(page.locator("#refusal")).not.toContainText("profile");
     await expect(page.locator("#note")).not.toHaveValue(/venue/);
 
     await toggle.press("Enter");
@@ -45,13 +46,13 @@ test.describe("in the editor example", () => {
     await page.getByRole("button", { name: "Add a line" }).click();
     await expect(page.locator("#refusal")).toContainText("this share is for reading");
     await page.getByRole("button", { name: "Read", exact: true }).click();
-    await expect(page.locator("#result")).toHaveText("Read the note.");
+    await expect(page.locator("#result")).toHaveText("Read the page.");
   });
 
   test("erasing waits for the person, who can answer by keyboard", async ({ page }) => {
     const [erase, question] = [page.getByRole("button", { name: "Erase all" }), page.getByRole("alertdialog")];
     await erase.click();
-    await expect(question).toHaveText(/Erase all of the note.*undone.*only this call\.noteLaunch party/);
+    await expect(question).toHaveText(/Erase all of a page.*undone.*only this call\.pageLaunch party/);
     await expect(question).not.toContainText(/`|max_auto_risk/);
     await page.keyboard.press("Escape");
     await expect(page.locator("#result")).toContainText("You said no");
@@ -61,8 +62,19 @@ test.describe("in the editor example", () => {
     await expect(page.getByRole("button", { name: "Allow" })).toBeEnabled();
     for (const key of ["Tab", "Tab", "Tab", "Enter"]) await page.keyboard.press(key);
     await expect(page.locator("#note")).toHaveValue("");
-    await expect(page.locator("#result")).toHaveText("Erased the note.");
+    await expect(page.locator("#result")).toHaveText("Erased the page.");
     await expect(question).toHaveCount(0);
+  });
+
+  test("a double click makes one question, which follows the language", async ({ page }) => {
+    await page.getByRole("button", { name: "Erase all" }).dblclick();
+    await expect(page.getByRole("alertdialog")).toBeFocused();
+    await page.getByRole("button", { name: "中文" }).click();
+    await expect(page.getByRole("alertdialog")).toContainText("发布会");
+    await expect(page.getByRole("alertdialog")).not.toContainText(/Erase|undone/);
+    await page.getByRole("button", { name: "允许" }).click();
+    await expect(page.locator("#result")).toHaveText("已清空页面。");
+    await expect(page.getByRole("alertdialog")).toHaveCount(0);
   });
 
   test("a question fits a phone, in Chinese and in either theme", async ({ page }) => {
@@ -70,7 +82,7 @@ test.describe("in the editor example", () => {
     await expect(row(page, "note.append")).toBeVisible();
     await page.getByRole("button", { name: "中文" }).click();
     await page.getByRole("button", { name: "全部清空" }).click();
-    await expect(page.getByRole("alertdialog")).toHaveText(/允许助手.*清空整篇笔记.*同意只对这一次调用有效/);
+    await expect(page.getByRole("alertdialog")).toHaveText(/允许助手.*清空整个页面.*同意只对这一次调用有效/);
     await expect(page.getByRole("button", { name: "允许" })).toBeEnabled();
     await expect(page.getByRole("button", { name: "允许" })).toBeInViewport();
     for (const colorScheme of ["light", "dark"] as const) {

@@ -7,7 +7,7 @@ import { build } from "vite";
 
 import { expect, run, test, WEB } from "./support/fixtures.js";
 
-const PAGE = `<!doctype html><html lang="en"><title>Sample</title><toolgate-tools></toolgate-tools>
+const PAGE = `<!doctype html><html lang="en"><title>Sample</title><toolgate-tools></toolgate-tools><toolgate-notes></toolgate-notes>
 <toolgate-approval></toolgate-approval><button id="erase">Erase</button><script type="module" src="./samples.js"></script>`;
 
 /** The samples of a page make one program, or two if some of them need a browser. */
@@ -39,7 +39,7 @@ test("those for any place print what they say", async ({ consumer }) => {
   await expectPrinted(folder, await compiled(folder, "web.md", false));
 });
 
-test("the one for a page switches a tool and asks a person", async ({ consumer, page, serveFolder }) => {
+test("the one for a page switches a tool, asks a person and keeps a note", async ({ consumer, page, serveFolder }) => {
   const root = join(consumer, "page-samples");
   await compiled(root, "web.md", true);
   await writeFile(join(root, "index.html"), PAGE);
@@ -55,6 +55,12 @@ test("the one for a page switches a tool and asks a person", async ({ consumer, 
   await erase.click();
   await page.getByRole("button", { name: "Allow" }).click();
   await expect(page).toHaveTitle("Erased.");
+  await page.getByRole("textbox").fill("Don't delete anything");
+  await page.keyboard.press("Enter");
+  await page.reload();
+  await expect(page.locator("toolgate-notes li")).toHaveCount(1);
+  await erase.click();
+  await expect(page).toHaveTitle(/Don't delete anything/);
 });
 
 for (const ai of ["ai", "ai7"]) {

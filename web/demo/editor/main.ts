@@ -1,16 +1,23 @@
-// An editor whose panel, guards and offer to the model share one gate, so that they cannot disagree.
+// An editor whose panels, guards and offer to the model share one gate, so that they cannot disagree.
 
 import { ApprovalPrompt } from "toolgate/approval";
 import { type Caller, createGate, type Decision, DeniedError, loadWasm } from "toolgate/editor";
+import { NotesPanel } from "toolgate/notes-panel";
 import { ToolsPanel } from "toolgate/tools-panel";
 
 import { appearanceIn, linkTo, onAppearanceChange, showAppearance } from "../appearance.js";
-import { find } from "../dom.js";
+import { find, findAll } from "../dom.js";
 import { loadWithNotice } from "../loading.js";
 import { language, retell, say, type Word } from "../words.js";
 import { manifestIn } from "./manifest.js";
+import { openPage, type Page, pageNamed, showOpenPage, textOf, write } from "./pages.js";
 
-const note = find("#note", HTMLTextAreaElement);
+interface Params {
+  /** The page's name, which a note may use. */
+  page: string;
+  text?: string;
+}
+
 const access = find("#access", HTMLSelectElement);
 const panel = find("toolgate-tools", ToolsPanel);
 const approval = find("toolgate-approval", ApprovalPrompt);
@@ -20,13 +27,15 @@ const link = new URLSearchParams(location.hash.slice(1));
 let appearance = appearanceIn(link);
 const inLanguage = () => ({ manifest: manifestIn(language()), language: language() });
 showPage();
-note.value = say("sampleNote");
 await loadWithNotice(() => loadWasm());
 const gate = await createGate({ policy: 'extends = "mnote"', ...inLanguage() });
 const conversation = gate.conversation();
+/** The assistant makes one call at a time. */
+let underWay: AbortController | undefined;
 
 function showPage(): void {
   showAppearance(appearance);
+  showOpenPage();
   for (const [name, value] of linkTo(appearance)) link.set(name, value);
   const fragment = link.toString();
   find("#playground", HTMLAnchorElement).hash = fragment;
@@ -55,45 +64,57 @@ function showOutcome(outcome: Word, refusal?: Decision): void {
   find("#refusal", HTMLElement).replaceChildren(...reason.split("`").map((part, at) => (at % 2 ? code(part) : part)));
 }
 
+function setUnderWay(call: AbortController | undefined): void {
+  underWay = call;
+  // Not `disabled`, since the focus returns to the button after a question.
+  for (const button of findAll("#calls button")) button.ariaDisabled = String(Boolean(call));
+}
+
 /** Each guard is made once, and follows every later change to the gate. */
-function connect<Params extends object>(
-  id: string,
-  name: string,
-  params: () => Params,
-  tool: (judged: Params) => Word,
-) {
+function connect(id: string, name: string, tool: (judged: Params) => Word, text?: Word) {
+  const button = find(id, HTMLButtonElement);
   const guarded = conversation.guard(name, tool, {
     context: () => ({ caller: { ...caller(), dry_run: false, idempotency_key: newKey() } }),
     confirm: approval.confirm,
   });
-  const button = find(id, HTMLButtonElement);
-  button.disabled = false;
-  button.onclick = async () => {
+
+  async function call(page: Page): Promise<void> {
+    const stop = new AbortController();
+    setUnderWay(stop);
     conversation.hear(button.textContent);
     showOutcome("calling");
     try {
-      showOutcome(await guarded(params()));
+      showOutcome(await guarded({ page: say(page), ...(text && { text: say(text) }) }, { signal: stop.signal }));
     } catch (error) {
       if (!(error instanceof DeniedError)) throw error;
       showOutcome(error.decision.needs_human ? "youDenied" : "didNotRun", error.decision);
+      // The language has changed, which withdraws the question, so it is put again.
+      if (stop.signal.aborted) await call(page);
+    } finally {
+      setUnderWay(undefined);
     }
-  };
+  }
+
+  button.disabled = false;
+  button.onclick = () => (underWay ? undefined : call(openPage()));
+  // The second half of a double click must not take the focus from the question.
+  button.onmousedown = () => !underWay;
 }
 
-function append({ text }: { text: string }): Word {
-  note.value += `\n${text}`;
+function append({ page, text = "" }: Params): Word {
+  const target = pageNamed(page);
+  write(target, `${textOf(target)}\n${text}`.trimStart());
   return "didAppend";
 }
 
-function clear(): Word {
-  note.value = "";
+function clear({ page }: Params): Word {
+  write(pageNamed(page), "");
   return "didClear";
 }
 
-const openNote = () => ({ note: note.value.split("\n")[0] });
-connect("#read", "note.read", openNote, () => "didRead");
-connect("#append", "note.append", () => ({ text: say("sampleLine") }), append);
-connect("#clear", "note.clear", openNote, clear);
+connect("#read", "note.read", () => "didRead");
+connect("#append", "note.append", append, "sampleLine");
+connect("#clear", "note.clear", clear);
 
 function followCaller(): void {
   panel.follow(gate, caller());
@@ -103,8 +124,12 @@ function followCaller(): void {
 gate.subscribe(showOffer);
 access.addEventListener("change", followCaller);
 followCaller();
+find("toolgate-notes", NotesPanel).follow(gate);
 onAppearanceChange((changes) => {
   appearance = { ...appearance, ...changes };
   showPage();
+  if (!changes.language) return;
   gate.update(inLanguage());
+  find("#refusal", HTMLElement).replaceChildren();
+  underWay?.abort();
 });

@@ -3,28 +3,28 @@ import type { Language } from "../words.js";
 const TOOLS = [
   {
     name: "note.read",
-    description: { en: "Read the open note.", zh: "读取当前笔记。" },
+    description: { en: "Read a page.", zh: "读取一个页面。" },
     capabilityScope: ["note.read"],
     status: "available",
     annotations: { readonly: true, destructive: false, idempotent: true, requiresApproval: false },
   },
   {
     name: "note.append",
-    description: { en: "Add a line to the end of the note.", zh: "在笔记末尾添加一行。" },
+    description: { en: "Add a line to the end of a page.", zh: "在页面末尾添加一行。" },
     capabilityScope: ["note.write"],
     status: "available",
     annotations: { readonly: false, destructive: false, idempotent: false, requiresApproval: false },
   },
   {
     name: "note.clear",
-    description: { en: "Erase all of the note.", zh: "清空整篇笔记。" },
+    description: { en: "Erase all of a page.", zh: "清空整个页面。" },
     capabilityScope: ["note.write"],
     status: "available",
     annotations: { readonly: false, destructive: true, idempotent: true, requiresApproval: true },
   },
   {
     name: "note.publish",
-    description: { en: "Publish the note on the web.", zh: "把笔记发布到网上。" },
+    description: { en: "Publish a page on the web.", zh: "把页面发布到网上。" },
     capabilityScope: ["note.share"],
     status: "planned",
     annotations: { readonly: false, destructive: false, idempotent: true, requiresApproval: true },
