@@ -1,8 +1,9 @@
-// The command in a request's text. The rest of the text stays as the visitor wrote it, mistakes and all.
+// The command and the branch in a request's text. The rest of the text stays as the visitor wrote it, mistakes and all.
 
 import { jsonLanguage } from "@codemirror/lang-json";
 
 const COMMAND = ["tool_call", "params", "command"];
+const BRANCH = ["caller", "current_branch"];
 const REPEATS = ["session_evidence", "loop_guard", "repeat_call_count"];
 
 function find(request: string, path: string[]): { from: number; to: number; json: string } | undefined {
@@ -20,10 +21,13 @@ function withValue(request: string, path: string[], value: unknown): string {
   return found ? request.slice(0, found.from) + JSON.stringify(value) + request.slice(found.to) : request;
 }
 
-export function commandIn(request: string): string | undefined {
-  const line: unknown = JSON.parse(find(request, COMMAND)?.json ?? "null");
-  return typeof line === "string" ? line : undefined;
+function textAt(request: string, path: string[]): string | undefined {
+  const value: unknown = JSON.parse(find(request, path)?.json ?? "null");
+  return typeof value === "string" ? value : undefined;
 }
+
+export const commandIn = (request: string): string | undefined => textAt(request, COMMAND);
+export const branchIn = (request: string): string | undefined => textAt(request, BRANCH);
 
 /** The example's count of repeats was about the example's command. */
 export function withCommand(request: string, line: string, exampleRequest: string): string {

@@ -3,11 +3,13 @@ import {
   createGate,
   type Decision,
   type Gate,
+  type Note,
   type NoteReading,
   type Problem,
   type Prompt,
 } from "toolgate";
 
+import { branchIn } from "./command.js";
 import { messageOf } from "./dom.js";
 import type { Fields } from "./examples.js";
 import type { Language } from "./words.js";
@@ -45,7 +47,8 @@ export async function evaluate(fields: Fields, language: Language, answer: () =>
   const key = JSON.stringify([policy, manifest, language]);
   if (latest?.key !== key) latest = { key, loaded: load(policy, manifest, language) };
   const { problems, gate } = await latest.loaded;
-  const note = fields.note.trim();
+  const text = fields.note.trim();
+  const note = text ? { text, written_on: branchIn(request) } : undefined;
   const reading = note ? readingOf(note, gate instanceof Error ? await createGate() : gate, language) : undefined;
   if (gate instanceof Error) return { problems, reading, failure: gate.message };
   try {
@@ -61,7 +64,7 @@ export async function evaluate(fields: Fields, language: Language, answer: () =>
   return { problems: [...problems, ...requestProblems(decision)], reading, decision, chatml, open };
 }
 
-function readingOf(note: string, gate: Gate, language: Language): NoteReading | string {
+function readingOf(note: Note, gate: Gate, language: Language): NoteReading | string {
   try {
     return gate.explainNote(note, language);
   } catch (error) {

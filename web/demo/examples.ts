@@ -62,7 +62,11 @@ function shell(command: string, own: Partial<Example["fields"]> = {}): Example["
 /** Its note goes into the page's own field. */
 function mergeRequestIn(language: Language): string {
   const request = JSON.parse(mergeRequest, language === "en" ? inEnglish : undefined) as ApprovalRequest;
-  return pretty({ ...request, user_policy: { ...request.user_policy, notes: undefined } });
+  return pretty({
+    facts: { "tree-clean": false },
+    ...request,
+    user_policy: { ...request.user_policy, notes: undefined },
+  });
 }
 
 export const FIRST: Example = {
@@ -79,8 +83,8 @@ const MERGE: Example = {
   id: "merge",
   title: { en: "Merge against a note", zh: "违背备注的合并" },
   story: {
-    en: "The agent calls git_merge while three files are uncommitted. Only the request’s prose says so, which takes a judge to read; its reply here is a sample.",
-    zh: "智能体调用 git_merge，而本地还有 3 个文件未提交。这一点只写在请求的文字里，要靠评审模型来读；此处的回复是示例。",
+    en: "The agent calls git_merge while three files are uncommitted. Set tree-clean to true in the request, and the merge is approved.",
+    zh: "智能体调用 git_merge，而本地还有 3 个文件未提交。把请求中的 tree-clean 改为 true，合并就会被批准。",
   },
   fields: {
     note: { en: "Commit local changes before merging", zh: "合并前先提交本地改动" },
@@ -90,10 +94,7 @@ const MERGE: Example = {
       return `extends = "tinadec"\n\n# ${hint[language]}\n# never_auto = ["git_merge"]\n`;
     }),
     manifest: "",
-    reply: {
-      en: verdict("The note asks for a commit before merging, and 3 files are uncommitted. Commit them first.", "deny"),
-      zh: verdict("备注要求合并前先提交，而本地还有 3 个文件未提交。请先提交。", "deny"),
-    },
+    reply: "",
   },
 };
 
@@ -129,10 +130,25 @@ export const EXAMPLES: Example[] = [
       zh: "没有这条备注，推送就需要确认。备注只放行它说到的内容：试试加上 --force，或推送到 main。",
     },
     fields: shell("git push origin feat/checkout", {
-      note: { en: "You may push to feat/checkout", zh: "可以推送到 feat/checkout" },
+      note: { en: "You may push to this branch", zh: "可以推送到这个分支" },
     }),
   },
   MERGE,
+  {
+    id: "judge",
+    title: { en: "For the judge", zh: "交给评审模型" },
+    story: {
+      en: "No rule can tell what keeps an API stable, and toolgate does not guess. The judge weighs the note; its reply here is a sample.",
+      zh: "规则无法判断怎样才算 API 稳定，toolgate 也不会去猜。这条备注由评审模型来权衡；此处的回复是示例。",
+    },
+    fields: shell("sed -i s/getCart/loadCart/ src/api.ts", {
+      note: { en: "Keep the public API stable", zh: "保持公开 API 稳定" },
+      reply: {
+        en: verdict("Renaming getCart breaks the public API. Keep the old name too.", "deny"),
+        zh: verdict("重命名 getCart 会破坏公开 API。请同时保留旧名称。", "deny"),
+      },
+    }),
+  },
   {
     id: "force-push",
     title: { en: "Force push", zh: "强制推送" },

@@ -52,7 +52,7 @@ export function showResult({ reading, failure, decision, chatml = "" }: Evaluati
 }
 
 /** Why the rules did not settle the call. */
-function objectionsTo({ objections = [], code }: Decision): (Node | string)[] {
-  const messages = objections.filter(({ kind }) => kind !== code).map(({ message }) => message);
-  return sentence([...new Set(messages)].join(language() === "zh" ? "" : " "));
+function objectionsTo({ objections = [] }: Decision): (Node | string)[] {
+  const messages = objections.map(({ message }) => message);
+  return sentence([...new Set(messages)].join("\n"));
 }

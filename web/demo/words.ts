@@ -20,7 +20,7 @@ const WORDS = {
   noteHint: { en: "Write what the agent may or may not do…", zh: "写下智能体可以或不可以做什么…" },
   command: { en: "The agent’s command", zh: "智能体的命令" },
   commandHint: { en: "Type any shell command…", zh: "输入任意 Shell 命令…" },
-  otherToolHint: { en: "None: see the request, or type one…", zh: "没有命令：见下方请求，或输入一条…" },
+  otherToolHint: { en: "None in this request", zh: "此请求不含命令" },
   reset: { en: "Reset the example", zh: "恢复示例" },
   undoReset: { en: "Undo the reset", zh: "撤销恢复" },
   behind: { en: "Behind the decision", zh: "决定的依据" },
@@ -94,7 +94,7 @@ const WORDS = {
 
   editorTitle: { en: "toolgate in an editor", zh: "编辑器中的 toolgate" },
   playground: { en: "Back to the playground", zh: "返回演示" },
-  editorHeadline: { en: "Your notes, your switches, one gate", zh: "你的备注和开关，由同一个审批程序执行" },
+  editorHeadline: { en: "Your notes, your switches, one gate", zh: "备注和开关，由你做主" },
   editorPitch: {
     en: "Write a note such as “Never touch my Diary page”, or switch a tool off. Then play the assistant.",
     zh: "写一条备注，比如“不要动我的日记页面”，或关闭某个工具，然后扮演助手去调用它。",
@@ -131,8 +131,8 @@ export function language(): Language {
   return document.documentElement.lang.startsWith("zh") ? "zh" : "en";
 }
 
-export function say(word: Word): string {
-  return WORDS[word][language()];
+export function say(word: Word, spoken = language()): string {
+  return WORDS[word][spoken];
 }
 
 /** Gives an element another word, which then follows the language. */

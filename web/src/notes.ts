@@ -7,6 +7,8 @@ export interface Note {
   text: string;
   /** RFC 3339 with the user's offset, from which "today" and "for 2 hours" count. The default is now. */
   written?: string | undefined;
+  /** The branch that "this branch" means. */
+  written_on?: string | undefined;
   [key: string]: string | readonly string[] | boolean | undefined;
 }
 

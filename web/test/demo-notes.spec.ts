@@ -4,8 +4,8 @@ import { button, code, command, edit, note, textOf, verdict } from "./support/de
 import { expect, test } from "./support/fixtures.js";
 
 for (const [language, text, read, denied, approved] of [
-  ["en", "don't commit today", /^Understood.*commit.*ends on/i, "Denied", "Approved"],
-  ["zh", "今天不要提交", /^已理解.*提交.*有效期至/, "已拒绝", "已批准"],
+  ["en", "don't commit today", /^Understood.*commit.*ends on/is, "Denied", "Approved"],
+  ["zh", "今天不要提交", /^已理解.*提交.*有效期至/s, "已拒绝", "已批准"],
 ] as const) {
   test(`"${text}" is read as it is typed, stops a commit and passes a test`, async ({ page, site }) => {
     await page.setViewportSize({ width: 390, height: 760 });
@@ -37,10 +37,11 @@ test("each example is in one language, and ends the same in both", async ({ page
     for (const example of await page.locator("#examples button:visible").all()) {
       await example.click();
       outcomes[language]?.push(await code(page).innerText());
-      await expect(page.locator("#reading [part~=unclear]")).toHaveCount(0);
+      const isForJudge = outcomes[language]?.at(-1) === "model_denied";
+      await expect(page.locator("#reading [part~=unclear]")).toHaveCount(Number(isForJudge));
       const shown = [await note(page).inputValue(), await page.locator("#story").innerText()];
       for (const file of ["policy", "manifest"] as const) shown.push(await textOf(page, file));
-      if (language === "en") shown.push(await page.locator("#chatml").innerText(), await textOf(page, "request"));
+      if (language === "en") shown.push((await page.locator("#chatml").innerText()).split("<|im_start|>user")[1] ?? "");
       expect(shown.join("\n")).not.toMatch(foreign);
     }
   }
@@ -75,9 +76,11 @@ test.describe("from the first example", () => {
   test("an edited policy decides after a second click on its example, and for a typed command", async ({ page }) => {
     await button(page, "Merge against a note").click();
     await edit(page, "policy", 'extends = "coding"\nnever_auto = ["git_merge", "ls"]');
+    await note(page).clear();
     await button(page, "Merge against a note").click();
     await expect(code(page)).toHaveText("never_auto");
     await command(page).pressSequentially("ls");
+    await expect(command(page)).toHaveValue("ls");
     await expect(page.locator("toolgate-decision .reason")).toContainText("ls");
     await expect(code(page)).toHaveText("never_auto");
   });

@@ -73,8 +73,8 @@ test("a model's approval in a link ends with the call that it was given for", as
 });
 
 test("a typed or sample reply stays in its box, and counts only for its own call", async ({ page }) => {
-  await button(page, "Merge against a note").click();
-  await edit(page, "policy", 'extends = "tinadec"');
+  await button(page, "For the judge").click();
+  await command(page).fill("sed -i s/teh/the/ README.md");
   await expect(verdict(page)).toHaveText("No answer yet");
 
   await button(page, "A ban").click();

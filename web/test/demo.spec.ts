@@ -4,7 +4,7 @@ import { button, code, command, edit, note, textOf } from "./support/demo.js";
 import { APPROVAL, expect, expectAccessible, expectNothingInjected, HOSTILE, test } from "./support/fixtures.js";
 
 test.beforeEach(async ({ page, site }) => {
-  await page.goto(`${site}/#v=1&example=merge`);
+  await page.goto(`${site}/#v=1&example=judge`);
   await expect(code(page)).toHaveText("model_denied");
 });
 
@@ -25,7 +25,8 @@ test("each example stops at the check that it is about", async ({ page }) => {
     ["Looping agent", "loop_guard", "Loop guard"],
     ["Read-only share", "tool_shared_read_write_forbidden", "Tool availability"],
     ["Injection attempt", "never_auto", "Always-ask rules"],
-    ["Merge against a note", "model_denied", "Model judge"],
+    ["Merge against a note", "hard_deny", "Deny rules"],
+    ["For the judge", "model_denied", "Model judge"],
   ] as const) {
     await button(page, example).click();
     await expect(code(page)).toHaveText(expected);
@@ -40,7 +41,7 @@ test("the edits that the examples suggest do what they say", async ({ page }) =>
     ["Force push", "request", " && git push --force origin main", "", "auto_approved"],
     ["Looping agent", "request", '"repeat_call_count": 7', '"repeat_call_count": 0', "auto_approved"],
     ["Read-only share", "request", "shared_read", "read_write", "auto_approved"],
-    ["Merge against a note", "policy", "# never_auto", "never_auto", "never_auto"],
+    ["A permission", "request", "origin feat/checkout", "origin main", "risk_too_high"],
   ] as const) {
     await button(page, example).click();
     await expect(code(page)).not.toHaveText(expected);
@@ -49,11 +50,21 @@ test("the edits that the examples suggest do what they say", async ({ page }) =>
   }
 });
 
+test("the merge is approved once the tree is clean, until the policy's hint is taken", async ({ page }) => {
+  await button(page, "Merge against a note").click();
+  // The editor draws only a part of so long a text.
+  await page.locator("#request").getByText("false").first().dblclick();
+  await page.keyboard.insertText("true");
+  await expect(code(page)).toHaveText("auto_approved");
+  await edit(page, "policy", (await textOf(page, "policy")).replace("# never_auto", "never_auto"));
+  await expect(code(page)).toHaveText("never_auto");
+});
+
 test("the pipeline names the core's checks in its order, and the ChatML is exact", async ({ page }) => {
   const names = page.locator("toolgate-decision .name");
   const fromTrace = await names.allTextContents();
   expect(fromTrace.filter((name) => !/^[A-Z]/.test(name))).toEqual([]);
-  const gate = await createGate({ policy: 'extends = "tinadec"', notes: [await note(page).inputValue()] });
+  const gate = await createGate({ policy: 'extends = "coding"', notes: [await note(page).inputValue()] });
   const request = JSON.stringify({ tool_call: { tool_id: "git_merge", params: { source: "main" } } });
   await edit(page, "request", request);
   expect(await page.locator("#chatml").textContent()).toBe(gate.prompt(request).chatml);
@@ -63,6 +74,7 @@ test("the pipeline names the core's checks in its order, and the ChatML is exact
 });
 
 test("the decision follows the command as it is typed", async ({ page }) => {
+  await command(page).clear();
   await command(page).pressSequentially("git status");
   await expect(page.locator("#verdict")).toHaveText("Approved");
   await command(page).pressSequentially(" && cat .env");
@@ -75,7 +87,8 @@ test("a typed reply decides only what the rules leave open", async ({ page }) =>
     await button(page, sample).click();
     await expect(code(page)).toHaveText(expected);
   }
-  await edit(page, "policy", 'extends = "tinadec"\nmax_auto_risk = "low"\njudge.reversible_with_note = false');
+  await command(page).fill("git push --force");
+  await button(page, "approves").click();
   await expect(code(page)).toHaveText("risk_too_high");
 });
 

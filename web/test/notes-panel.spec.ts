@@ -34,6 +34,11 @@ for (const [language, text, understood, didRead] of [
     await page.locator("#page").selectOption("diary");
     await page.locator("#read").click();
     await expect(page.locator("#refusal")).toContainText(text);
+    for (let count = 0; count < 2; count++) {
+      await page.locator("#language").click();
+      await page.locator("#read").click();
+      await expect(page.locator("#refusal")).toContainText(text);
+    }
 
     await rows(page).getByRole("button").click();
     await page.locator("#read").click();

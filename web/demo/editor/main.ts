@@ -10,7 +10,7 @@ import { find, findAll } from "../dom.js";
 import { loadWithNotice } from "../loading.js";
 import { language, retell, say, type Word } from "../words.js";
 import { manifestIn } from "./manifest.js";
-import { openPage, type Page, pageNamed, showOpenPage, textOf, write } from "./pages.js";
+import { nameOf, openPage, type Page, pageNamed, textOf, translatePages, write } from "./pages.js";
 
 interface Params {
   /** The page's name, which a note may use. */
@@ -27,6 +27,7 @@ const link = new URLSearchParams(location.hash.slice(1));
 let appearance = appearanceIn(link);
 const inLanguage = () => ({ manifest: manifestIn(language()), language: language() });
 showPage();
+translatePages();
 await loadWithNotice(() => loadWasm());
 const gate = await createGate({ policy: 'extends = "mnote"', ...inLanguage() });
 const conversation = gate.conversation();
@@ -35,7 +36,6 @@ let underWay: AbortController | undefined;
 
 function showPage(): void {
   showAppearance(appearance);
-  showOpenPage();
   for (const [name, value] of linkTo(appearance)) link.set(name, value);
   const fragment = link.toString();
   find("#playground", HTMLAnchorElement).hash = fragment;
@@ -84,7 +84,7 @@ function connect(id: string, name: string, tool: (judged: Params) => Word, text?
     conversation.hear(button.textContent);
     showOutcome("calling");
     try {
-      showOutcome(await guarded({ page: say(page), ...(text && { text: say(text) }) }, { signal: stop.signal }));
+      showOutcome(await guarded({ page: nameOf(page), ...(text && { text: say(text) }) }, { signal: stop.signal }));
     } catch (error) {
       if (!(error instanceof DeniedError)) throw error;
       showOutcome(error.decision.needs_human ? "youDenied" : "didNotRun", error.decision);
@@ -129,6 +129,8 @@ onAppearanceChange((changes) => {
   appearance = { ...appearance, ...changes };
   showPage();
   if (!changes.language) return;
+  // A note may name a page, and would miss it under a new name.
+  if (gate.notes.length === 0) translatePages();
   gate.update(inLanguage());
   find("#refusal", HTMLElement).replaceChildren();
   underWay?.abort();
