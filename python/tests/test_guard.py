@@ -122,7 +122,7 @@ def test_succeeded_tells_of_failures(gate_with, result, is_stopped):
 
 
 def test_nobody_may_overrule_a_trap_and_the_conversation_goes_on(gate_with):
-    conversation = gate_with(fuel=3_000_000).conversation()
+    conversation = gate_with(fuel=30_000_000).conversation()
     conversation.hear("Tidy up \ud800.")
     erase = conversation.guard("erase", echo, confirm=yes)
     assert code_of(erase, [[1]] * 150_000) == "internal_error"

@@ -79,6 +79,20 @@ def test_a_text_cannot_write_the_policy_and_a_bad_note_changes_nothing():
     assert [note["text"] for note in gate.notes] == texts
 
 
+def test_a_ban_in_a_prompt_makes_a_question_in_that_conversation_alone():
+    gate = Gate(CODING)
+    told, other = gate.conversation(), gate.conversation()
+    told.hear("Fix the cart, but don't commit yet.")
+    shells = [
+        one.guard("Bash", lambda command: "ran", context={"caller": CALLER})
+        for one in (told, other)
+    ]
+    with pytest.raises(DeniedError) as refusal:
+        shells[0]("git commit -m x")
+    assert refusal.value.decision.needs_human
+    assert shells[1]("git commit -m x") == "ran"
+
+
 def test_threads_lose_no_note():
     gate, texts = Gate(), [f"Don't push to release-{number}" for number in range(8)]
     with ThreadPoolExecutor(4) as pool:

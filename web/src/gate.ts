@@ -46,7 +46,7 @@ export async function checkPolicyOn(engine: Engine, options: PolicyOptions): Pro
   return engine.enter((core) => core.check(sources) as Problem[]);
 }
 
-/** The policy, the manifest, and the user's switches and notes. Its listing, guards and conversations follow every change. */
+/** The policy, and the user's switches and notes. Its listing, guards and conversations follow every change. */
 export class Gate extends Guardian {
   readonly #decider: Decider;
   readonly #listeners = new Set<() => void>();

@@ -1,6 +1,6 @@
 // Notes that are added, listed, explained and lifted while a gate runs.
 
-import { createGate, type Gate, type Note } from "toolgate";
+import { type Conversation, createGate, type Gate, type Note } from "toolgate";
 import { createGate as createSmallGate } from "toolgate/editor";
 
 import { expect, test } from "./support/fixtures.js";
@@ -92,4 +92,14 @@ test("a note that is added while a person thinks outranks their yes", async () =
   const confirm = () => (gate.addNote("Don't push"), true);
   const shell = gate.conversation().guard("Bash", () => "ran", { context: { caller }, confirm });
   await expect(shell({ command: "git push" })).rejects.toThrow("Don't push");
+});
+
+test("a ban in a prompt makes a question, in that conversation alone", async () => {
+  const gate = await createGate(CODING);
+  const [told, other] = [gate.conversation(), gate.conversation()];
+  told.hear("Fix the cart, but don't commit yet.");
+  const commit = (conversation: Conversation) =>
+    conversation.guard("Bash", () => "ran", { context: { caller } })({ command: "git commit -m x" });
+  await expect(commit(told)).rejects.toMatchObject({ decision: { needs_human: true } });
+  expect(await commit(other)).toBe("ran");
 });
