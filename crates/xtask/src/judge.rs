@@ -17,10 +17,10 @@ use crate::native;
 const DEFAULT_MODEL: &str = "HuggingFaceTB/SmolLM3-3B";
 /// Answers in the right form and judges nothing.
 const PLUMBING_MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
-/// Ollama puts a raw prompt through the template too, so that route gets a bare one. It holds raw text
-/// to no schema either, and so small a model repeats itself for thousands of tokens unless that costs it.
+/// Ollama puts a raw prompt through the template too, so that route gets a bare one. So small a model
+/// repeats itself for thousands of tokens unless that costs it.
 const VARIANTS: [(&str, &str); 3] = [
-    ("test-chat", ""),
+    ("test-chat", "PARAMETER repeat_penalty 1.3"),
     ("test-raw", "TEMPLATE {{ .Prompt }}"),
     ("test-raw-brief", "TEMPLATE {{ .Prompt }}\nPARAMETER repeat_penalty 1.3"),
 ];

@@ -1,3 +1,4 @@
+use serde_json::json;
 use toolgate::{Decision, Gate, Prompt, Step};
 use toolgate_core::Trust;
 
@@ -27,7 +28,8 @@ fn the_component_decides_every_case_as_expected_and_as_the_native_core_does() {
         let chatml = gate.prompt(&case.request).ok().map(|prompt| prompt.chatml);
         faults.extend(cases::faults(&case, &review, chatml.as_deref()));
         assert_eq!(in_one_step, review.decision, "{}", case.name);
-        assert_eq!((review, chatml), case.native(), "{}", case.name);
+        // What a review holds for its conversation alone does not leave the component.
+        assert_eq!(json!((review, chatml)), json!(case.native()), "{}", case.name);
     }
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
