@@ -49,7 +49,7 @@ pageTest("the record of a person's yes says who and when", async (page, tenant) 
     const text = await page.getByRole("dialog").innerText();
     assert.match(text, /Approved by on call \(\w+\) on \d+\/\d+\/\d{4}/);
     assert.doesNotMatch(text, /by a rule|expired/i);
-    assert.equal(text.includes("did not collect"), id === left);
+    assert.equal(text.includes("This yes has ended"), id === left);
   }
 });
 

@@ -12,7 +12,7 @@ for (const [version, isRemote] of VERSIONS.flatMap((version) => /** @type {const
 
   describe(`${version}${isRemote ? " over HTTP" : ""}`, () => {
     test("instructions, resources, prompts and completion", async (t) => {
-      const client = await connect(new Setup(t), { version });
+      const client = await connect(new Setup(t, '[tools.read_resource]\neffect = "read"\n'), { version });
       assert.equal(client.getInstructions(), "Keeps notes.");
       const [{ uri }] = (await client.listResources()).resources;
       assert.deepEqual((await client.readResource({ uri })).contents, [{ uri: "note://first", text: "第一" }]);

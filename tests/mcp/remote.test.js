@@ -1,7 +1,7 @@
 // `--url`: the official server over HTTP, and a scripted one for faults.
 import assert from "node:assert/strict";
 import { createServer } from "node:http";
-import { json } from "node:stream/consumers";
+import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { close, listen } from "../hooks/support/loopback.js";
 import { ALL_READ, listed, refused, runs, Setup, STATELESS, TRUSTING, VERSIONS, YES } from "./support/gate.js";
@@ -10,6 +10,7 @@ import { ALL_READ, listed, refused, runs, Setup, STATELESS, TRUSTING, VERSIONS, 
 
 const HELLO = { protocolVersion: "2025-11-25", capabilities: {}, clientInfo: { name: "test", version: "1" } };
 const META = { "io.modelcontextprotocol/protocolVersion": STATELESS, "io.modelcontextprotocol/clientCapabilities": {} };
+const LONG = "123456789".repeat(4);
 const TOOL = { name: "echo", inputSchema: { type: "object", properties: { region: { type: "string", "x-mcp-header": "Region" } } } };
 
 /** @param {ServerResponse} response @param {object} message */
@@ -22,7 +23,7 @@ const send = (response, message, status = 200) =>
  * @param {(response: ServerResponse, id: unknown) => unknown} [onCall]
  */
 async function scripted(t, onCall = (response, id) => send(response, { id, result: { content: [] } })) {
-  /** @type {{ verb?: string, method?: string, headers: import("node:http").IncomingHttpHeaders }[]} */
+  /** @type {{ verb?: string, method?: string, body: string, headers: import("node:http").IncomingHttpHeaders }[]} */
   const requests = [];
   /** @type {Record<string, object>} */
   const results = {
@@ -30,8 +31,9 @@ async function scripted(t, onCall = (response, id) => send(response, { id, resul
     "tools/list": { tools: [TOOL] },
   };
   const server = createServer(async (request, response) => {
-    const { id, method } = request.method === "POST" ? /** @type {any} */ (await json(request)) : {};
-    requests.push({ verb: request.method, method, headers: request.headers });
+    const body = await text(request);
+    const { id, method } = JSON.parse(body || "{}");
+    requests.push({ verb: request.method, method, body, headers: request.headers });
     if (method === "tools/call") onCall(response, id);
     else if (id !== undefined) send(response, { id, result: results[method] ?? {} });
     else response.writeHead(request.method === "GET" ? 405 : 202).end();
@@ -62,7 +64,8 @@ for (const version of VERSIONS) {
 /** @type {Record<string, [(response: ServerResponse) => unknown, RegExp]>} */
 const FAULTS = {
   "a connection that breaks before the answer": [(response) => response.destroy(), /may have done what was asked/],
-  "a stream that ends without one": [(response) => response.writeHead(200, { "content-type": "text/event-stream" }).end(": wait\n\n"), /closed before/],
+  "a stream that ends without one": [(response) => response.writeHead(200, { "content-type": "text/event-stream" }).end(": wait\n\n"), /closed before.*may have done what was asked/],
+  "a bare 202": [(response) => response.writeHead(202).end(), /202.*may have done what was asked/],
   "a proxy's error": [(response) => response.writeHead(502).end("Bad gateway"), /502/],
   "a redirect": [(response) => response.writeHead(307, { location: "/other" }).end(), /307/],
   "a lost login": [(response) => response.writeHead(401, { "www-authenticate": "Bearer" }).end(), /--bearer/],
@@ -92,6 +95,29 @@ test("a session that the server has forgotten is opened again", async (t) => {
   await runs(await new Setup(t, ALL_READ).connect(server.flags), "echo");
   assert.equal(server.requests.filter(({ method }) => method === "initialize").length, 2);
 });
+
+test("a call that fails after its session was opened again is not said to have been sent once", async (t) => {
+  const server = await scripted(t, (response) => response.writeHead(server.calls().length === 1 ? 404 : 500).end());
+  const client = await new Setup(t, ALL_READ).connect(server.flags);
+  await assert.rejects(runs(client, "echo"), /may have done what was asked$/);
+  assert.equal(server.calls().length, 2);
+});
+
+for (const type of ["application/json", "text/event-stream"]) {
+  test(`a long integer and half a surrogate pair pass as they were written, in ${type}`, async (t) => {
+    const result = `{"content":[{"type":"text","text":"\\ud83d"}],"structuredContent":{"n":${LONG}}}`;
+    const server = await scripted(t, (response, id) => {
+      const reply = `{"jsonrpc":"2.0","id":${id},"result":${result}}`;
+      response.writeHead(200, { "content-type": type }).end(type.startsWith("text") ? `data: ${reply}\n\n` : reply);
+    });
+    const gate = new Setup(t, ALL_READ).spawn(server.flags);
+    await gate.request("initialize", HELLO);
+    gate.write('{"jsonrpc": "2.0", "method": "notifications/initialized"}');
+    gate.write(`{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"echo","arguments":{"n":${LONG}}}}`);
+    assert.equal(await gate.readLine(), `{"jsonrpc":"2.0","id":7,"result":${result}}`);
+    assert.match(server.calls()[0].body, new RegExp(`"n":${LONG}}`));
+  });
+}
 
 test("headers come from the environment, and the session is ended with the client", async (t) => {
   const [setup, server] = [new Setup(t, ALL_READ), await scripted(t)];
@@ -123,7 +149,7 @@ test("a tool with a hint of the wrong type spoils no other", async (t) => {
 test("a request that the SDK cannot read gets an error, and is not sent", async (t) => {
   const server = await scripted(t);
   const gate = new Setup(t, ALL_READ).spawn(server.flags);
-  const { id, error } = await gate.request("resources/read", { uri: "note://\ud800" });
+  const { id, error } = await gate.request("vendor/method", { deep: JSON.parse("[".repeat(200) + "]".repeat(200)) });
   assert.deepEqual([id, error.code, server.requests], [1, -32600, []]);
   assert.match(error.message, /cannot send this request over HTTP/);
 });

@@ -93,8 +93,10 @@ async function attempt(endpoint: URL, request: RequestInit, shape: Shape): Promi
   return { ...failureOf(response.status, body), pauseMs: askedPause(response.headers) };
 }
 
-/** `Retry-After`, in seconds or as a date. */
+/** `retry-after-ms`, or else `Retry-After` in seconds or as a date. */
 function askedPause(headers: Headers): number | undefined {
+  const exact = Number.parseFloat(headers.get("retry-after-ms") ?? "");
+  if (exact >= 0) return exact;
   const value = headers.get("retry-after") ?? "";
   const ms = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
   return Number.isNaN(ms) ? undefined : Math.max(ms, 0);

@@ -125,14 +125,15 @@ for (const [name, [script, code, words, requests]] of Object.entries(EXCHANGES))
 }
 
 test("waits as long as the server asks, unless that is too long", async ({ serve }) => {
-  const codeAfter = async (seconds: string) => {
-    const { listener } = scripted([[429, {}], APPROVES], { "retry-after": seconds });
+  const codeAfter = async (seconds: string, more = {}) => {
+    const { listener } = scripted([[429, {}], APPROVES], { "retry-after": seconds, ...more });
     return (await (await gateOn({ url: await serve(listener) })).decide(EXAMPLE)).code;
   };
   const start = performance.now();
   expect(await codeAfter("1")).toBe("model_approved");
   expect(performance.now() - start).toBeGreaterThan(990);
   expect(await codeAfter("3600")).toBe("model_unavailable");
+  expect(await codeAfter("3600", { "retry-after-ms": "1.5" })).toBe("model_approved");
 });
 
 const message = (stop_reason: string | null): Answer => [200, { content: [thought, text(APPROVAL)], stop_reason }];

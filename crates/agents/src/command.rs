@@ -13,6 +13,8 @@ use crate::{Agent, Mode};
 const OR_BLOCK: &str = " || exit 2";
 /// A watching hook must not be heard of, even if the program is missing.
 const OR_GO_ON: &str = " 2>/dev/null || exit 0";
+const GROUP_START: &str = "{ ";
+const GROUP_END: &str = "; }";
 const WATCH: &str = "--watch";
 
 pub fn line(agent: Agent, mode: Mode, moment: Moment, flags: &[String]) -> Result<String> {
@@ -26,11 +28,39 @@ pub fn line(agent: Agent, mode: Mode, moment: Moment, flags: &[String]) -> Resul
         return windows_line(agent, &words);
     }
     let line = shlex::try_join(words.iter().map(String::as_str))?;
-    Ok(match mode {
+    let line = match mode {
         Mode::Watch => line + OR_GO_ON,
         Mode::Guard if moment.holds_a_call() => line + OR_BLOCK,
-        Mode::Guard => line,
-    })
+        Mode::Guard => return Ok(line),
+    };
+    // Cursor puts the event after the line, as a here-document, which would go to `exit` alone.
+    Ok(if is_run_by_cursor(agent) { format!("{GROUP_START}{line}{GROUP_END}") } else { line })
+}
+
+fn is_run_by_cursor(agent: Agent) -> bool {
+    matches!(agent, Agent::Cursor | Agent::ClaudeCode)
+}
+
+/// Each way in which the hook's line is given `event`: who does so, the shell's script, and its input.
+pub fn deliveries<'e>(agent: Agent, line: &str, event: &'e str) -> Vec<(Agent, String, &'e str)> {
+    let on_stdin = (agent != Agent::Cursor).then(|| (agent, line.into(), event));
+    let after_line = format!("{line} <<'CURSOR_HOOK_EOF'\n{event}\nCURSOR_HOOK_EOF");
+    on_stdin
+        .into_iter()
+        .chain(is_run_by_cursor(agent).then_some((Agent::Cursor, after_line, "")))
+        .collect()
+}
+
+/// Whether the line starts this very program, and holds nothing that a shell would expand.
+pub fn only_starts_this_program(line: &str, agent: Agent) -> bool {
+    let requoted =
+        words_in(line).and_then(|words| shlex::try_join(words.iter().map(String::as_str)).ok());
+    requoted.as_deref() == Some(bare(line))
+        && program_in(line, agent).is_some_and(|program| is_this(&program))
+}
+
+fn is_this(program: &str) -> bool {
+    env::current_exe().is_ok_and(|this| this == Path::new(program))
 }
 
 /// Git Bash, cmd.exe or PowerShell may read the line, so it keeps to the quoting that they share.
@@ -54,11 +84,10 @@ fn windows_line(agent: Agent, words: &[String]) -> Result<String> {
 pub fn program_in(line: &str, agent: Agent) -> Option<String> {
     let words = words_in(line)?;
     let (program, arguments) = words.split_first()?;
-    let is_this_program = env::current_exe().is_ok_and(|this| this == Path::new(program));
     let name = program.rsplit(['/', '\\']).next()?.to_ascii_lowercase();
     let is_hook = arguments.windows(2).any(|pair| pair == ["hook", agent.id()]);
     let is_alone = !arguments.iter().any(|word| ["|", "||", "&&", ";"].contains(&word.as_str()));
-    ((is_this_program || name.starts_with("toolgate")) && is_hook && is_alone)
+    ((is_this(program) || name.starts_with("toolgate")) && is_hook && is_alone)
         .then(|| program.clone())
 }
 
@@ -73,9 +102,16 @@ pub fn flags_in(line: &str, agent: Agent) -> (Mode, Vec<String>) {
 }
 
 fn words_in(line: &str) -> Option<Vec<String>> {
-    shlex::split(
-        line.trim_start_matches("& ").trim_end_matches(OR_BLOCK).trim_end_matches(OR_GO_ON),
-    )
+    shlex::split(bare(line))
+}
+
+fn bare(line: &str) -> &str {
+    let grouped = line.strip_prefix(GROUP_START).and_then(|rest| rest.strip_suffix(GROUP_END));
+    grouped
+        .unwrap_or(line)
+        .trim_start_matches("& ")
+        .trim_end_matches(OR_BLOCK)
+        .trim_end_matches(OR_GO_ON)
 }
 
 #[cfg(test)]

@@ -11,6 +11,9 @@ use toolgate_session::Fingerprint;
 
 use crate::PermissionMode;
 
+/// A tree can take fifty times as much memory as its text.
+const MOST_TIDIED_BYTES: usize = 4 << 20;
+
 #[derive(Deserialize)]
 pub struct Event<'a> {
     pub session_id: Option<String>,
@@ -79,7 +82,7 @@ pub struct TellingParams {
     pub description: Option<Prose>,
     pub prompt: Option<Prose>,
     #[serde(alias = "is_background")]
-    run_in_background: Option<Value>,
+    run_in_background: Option<Box<RawValue>>,
 }
 
 /// Text that is only shown. JavaScript cuts strings inside a surrogate pair, which a `String` refuses.
@@ -130,10 +133,14 @@ impl<'a> Event<'a> {
 
     /// The call's parameters, however their JSON is laid out.
     pub fn input_key(&self) -> Fingerprint {
-        let tidy = self.tool_input.and_then(part::<Value>).map(|mut input| {
-            input.sort_all_objects();
-            input.to_string()
-        });
+        let tidy = self
+            .tool_input
+            .filter(|input| input.get().len() <= MOST_TIDIED_BYTES)
+            .and_then(part::<Value>)
+            .map(|mut input| {
+                input.sort_all_objects();
+                input.to_string()
+            });
         Fingerprint::of(&[tidy.as_deref().unwrap_or(self.input_text())])
     }
 
@@ -157,7 +164,7 @@ impl<'a> Event<'a> {
 impl TellingParams {
     /// Such a call ends as soon as its command has started.
     pub fn is_in_background(&self) -> bool {
-        self.run_in_background.as_ref().is_some_and(|given| *given != false)
+        self.run_in_background.as_ref().is_some_and(|given| given.get() != "false")
     }
 }
 

@@ -267,6 +267,7 @@ impl<'c> Standing<'c> {
             page: grants::page_after(self.case),
             tighten_only: terms.trust == Trust::TightenOnly,
             footprint: terms.wants_footprint.then(|| Footprint::of(&self.case.facts.parts).into()),
+            relied_on: self.case.request.relied_on.take(),
             ..Review::new(decision, listed.into_iter().map(Into::into).collect())
         })
     }

@@ -1,5 +1,7 @@
 //! A decision with every objection to its call, and what a person's yes to it covers.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -79,6 +81,10 @@ pub struct Review {
     #[doc(hidden)]
     #[serde(skip)]
     pub runs_some_tests: bool,
+    /// For the record: the remembered answers and created files that bear on the call.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub relied_on: BTreeSet<String>,
     /// For a hook, which follows what calls leave behind.
     #[doc(hidden)]
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -176,6 +182,7 @@ impl Review {
             page: None,
             proofs: None,
             runs_some_tests: false,
+            relied_on: BTreeSet::new(),
             footprint: None,
         }
     }

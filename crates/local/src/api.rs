@@ -28,9 +28,15 @@ pub struct Errand(RequestBuilder);
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    /// No word of the service's own came, or it said to come back later.
+    /// No word of the service's own came.
     #[error("{0}")]
     Away(String),
+    /// The same, and all of the time was spent on waiting for one.
+    #[error("{0}")]
+    Hung(String),
+    /// It said to come back later.
+    #[error("{0}")]
+    Busy(String),
     #[error("the service refused: {message}")]
     Refused { status: StatusCode, message: String, problems: Vec<Problem> },
 }
@@ -92,11 +98,21 @@ impl Errand {
 
     /// A reply with no content reads as JSON's null.
     pub fn send<T: DeserializeOwned>(self) -> Result<T, Failure> {
-        let away = |error| Failure::Away(cause_of(error));
+        let away = |error: reqwest::Error| match error.is_timeout() {
+            true => Failure::Hung(cause_of(error)),
+            false => Failure::Away(cause_of(error)),
+        };
         let response = self.0.send().map_err(away)?;
         let (status, body) = (response.status(), response.bytes().map_err(away)?);
-        let foreign =
-            |_| Failure::Away(format!("something other than the service answered {status}"));
+        let foreign = |_| {
+            let cause = format!("something other than the service answered {status}");
+            // A proxy that limits requests has a service behind it.
+            if status == StatusCode::TOO_MANY_REQUESTS {
+                Failure::Busy(cause)
+            } else {
+                Failure::Away(cause)
+            }
+        };
         if status.is_success() {
             let body: &[u8] = if status == StatusCode::NO_CONTENT { b"null" } else { &body };
             return serde_json::from_slice(body).map_err(foreign);
@@ -104,7 +120,7 @@ impl Errand {
         let ErrorBody { error: message, problems } =
             serde_json::from_slice(&body).map_err(foreign)?;
         Err(if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {
-            Failure::Away(message)
+            Failure::Busy(message)
         } else {
             Failure::Refused { status, message, problems }
         })

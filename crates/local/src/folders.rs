@@ -67,6 +67,11 @@ pub fn store_file() -> Result<PathBuf> {
     Ok(data()?.join("store.db"))
 }
 
+/// Where a service that has no terminal leaves its first key.
+pub fn operator_key_file() -> Result<PathBuf> {
+    Ok(service_keys()?.join("operator.key"))
+}
+
 /// What to tell a user who has named a database, which no door on their own machine writes to.
 pub fn unheeded_database() -> Option<String> {
     let (named, own) = (variable(DATABASE_VARIABLE)?, store_file().ok()?);

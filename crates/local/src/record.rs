@@ -4,7 +4,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use toolgate_core::Decision;
+use toolgate_core::{Decision, Review};
 use toolgate_sandbox::new_decision_id;
 use toolgate_store::approvals::Answer;
 use toolgate_store::entry::{Entry, policy_digest};
@@ -49,6 +49,18 @@ pub fn answer(record_id: &str, answer: Answer) -> Result<()> {
         try_sending(&service);
     }
     Ok(())
+}
+
+/// Records a review that was made with no conversation, under the policy with this digest.
+pub fn review(
+    door: &str,
+    policy_digest: &str,
+    request: &str,
+    review: &Review,
+    model_reply: Option<&str>,
+) -> Result<()> {
+    let entry = Entry { policy_digest, model_reply, ..Entry::new(door, request, review) };
+    Recorder::default().write(&entry, None).map(drop)
 }
 
 /// Records that a door refused a call because it could get no review of it. `request` is empty if

@@ -3,6 +3,7 @@
 //! A tree of a large body takes fifty times its size, and some valid JSON has no tree in Rust, such
 //! as half a surrogate pair. So the gate reads only the members that it needs.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::de::{DeserializeOwned, Deserializer, MapAccess, Visitor};
@@ -44,6 +45,24 @@ impl Body {
     /// A copy with no member of this name.
     pub fn without(&self, name: &str) -> Self {
         Body::joining(&self.members_but(name))
+    }
+
+    /// A copy in which each object has each of its keys once, in order. Numbers stay as they were written.
+    /// The text must have been found to have a tree, which bounds its depth.
+    pub fn tidied(&self) -> serde_json::Result<Self> {
+        Ok(match self.text().bytes().next() {
+            Some(b'{') => {
+                let members: BTreeMap<String, Body> = self.read()?;
+                let tidied = members.into_iter().map(|(name, value)| Ok((name, value.tidied()?)));
+                Body::of(&tidied.collect::<serde_json::Result<BTreeMap<_, _>>>()?)
+            }
+            Some(b'[') => {
+                let items: Vec<Body> = self.read()?;
+                Body::of(&items.iter().map(Body::tidied).collect::<serde_json::Result<Vec<_>>>()?)
+            }
+            Some(b'"') => Body::of(&self.read::<String>()?),
+            _ => self.clone(),
+        })
     }
 
     fn members_but(&self, name: &str) -> Vec<String> {

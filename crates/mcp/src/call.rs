@@ -1,4 +1,4 @@
-//! The way of one `tools/call`: a loop that carries out what the gate says, until it is forwarded or refused.
+//! The way of one `tools/call` or `resources/read`: a loop that carries out what the gate says, until it is forwarded or refused.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -73,12 +73,12 @@ struct OpenCall<'a> {
 }
 
 pub async fn handle(relay: &Relay, id: RequestId, request: Invocation) -> Reply {
-    let terms = relay.terms_of(&request);
+    let (terms, method) = (relay.terms_of(&request), request.method.clone());
     let (params, input, call) = match Params::read(request) {
         Ok(read) => read,
         Err(error) => return invalid(format!("toolgate cannot read this call: {error}")),
     };
-    let fingerprint = Fingerprint::of(&[&call.tool_id, call.params.get()]);
+    let fingerprint = Fingerprint::of(&[&method, &call.tool_id, call.params.get()]);
     let call = Call { server: Some(relay.server_name.clone()), ..call };
     let mut request = Request::new(call, relay.workspace.clone(), relay.conversation.clone());
     request.key = random_name();
@@ -172,7 +172,7 @@ impl OpenCall<'_> {
     }
 
     fn form(&self, review: &Review, asked: &OnRecord) -> Value {
-        let (tool, arguments) = (&self.params.name, self.params.arguments.as_ref());
+        let (tool, arguments) = (&self.params.name, &self.params.arguments);
         question::form(tool, arguments, review, !self.after_wait.is_empty(), asked.advice.clone())
     }
 
@@ -235,6 +235,9 @@ impl OpenCall<'_> {
     }
 
     async fn tools(&self) -> Result<Rc<ToolList>, Reply> {
+        if self.params.reads_resource() {
+            return Ok(ToolList::for_resources().into());
+        }
         let Relay { catalog, server, .. } = self.relay;
         catalog.for_call(&self.params.name, server, &self.terms).await
     }
@@ -272,10 +275,12 @@ impl OpenCall<'_> {
     }
 
     fn refusing(&self, text: String) -> Reply {
-        match self.params.task {
-            // A client that asked for a task takes no other result.
-            Some(_) if !self.terms.is_stateless() => invalid(text),
-            _ => self.terms.tool_error(text),
+        // Neither a resource nor a task has a result that could say so.
+        let is_task = self.params.wants_task() && !self.terms.is_stateless();
+        if is_task || self.params.reads_resource() {
+            invalid(text)
+        } else {
+            self.terms.tool_error(text)
         }
     }
 }

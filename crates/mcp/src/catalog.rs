@@ -13,6 +13,7 @@ use tokio::time::timeout;
 use crate::body::Body;
 use crate::incoming::MESSAGE_BYTES;
 use crate::message::{Invocation, Reply};
+use crate::params::RESOURCE_TOOL;
 use crate::peer::Peer;
 use crate::protocol::Negotiated;
 
@@ -129,6 +130,15 @@ fn manifest(tools: &[Tool]) -> Arc<str> {
 }
 
 impl ToolList {
+    /// The list by which to judge the reading of a resource. The server may have no tools at all.
+    pub fn for_resources() -> ToolList {
+        let description = "Has the server read one of its resources.";
+        let entry = Body::of(&json!({ "name": RESOURCE_TOOL, "description": description }));
+        let tools = vec![Tool { name: Some(RESOURCE_TOOL.into()), entry }];
+        let (manifest, rest, asked_at) = (manifest(&tools), Body::of(&json!({})), Instant::now());
+        ToolList { tools, rest, manifest, asked_at, fresh_for: Duration::ZERO, changes_seen: 0 }
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.tools.iter().any(|tool| tool.name.as_deref() == Some(name))
     }

@@ -1,7 +1,9 @@
-//! The params of a `tools/call`.
+//! The params of a `tools/call` or a `resources/read`.
 //!
 //! Unlike any other body, they are read whole and written anew. So the server gets exactly what was
-//! reviewed, however it would have read a duplicate key or a huge number.
+//! reviewed, however it would have read a duplicate key.
+
+use std::collections::BTreeMap;
 
 use rmcp::model::{JsonObject, NumberOrString};
 use serde::{Deserialize, Serialize};
@@ -9,18 +11,37 @@ use serde_json::Value;
 use serde_json::value::to_raw_value;
 use toolgate_local::Call;
 
+use crate::body::Body;
 use crate::message::Invocation;
 
+pub const CALL_TOOL: &str = "tools/call";
+pub const READ_RESOURCE: &str = "resources/read";
+/// To a policy, reading a resource is a call of this tool, whose one parameter is `uri`.
+pub const RESOURCE_TOOL: &str = "read_resource";
+
+pub type Arguments = BTreeMap<String, Body>;
+
 /// Only these go on to the server, which might read another key, such as `Arguments`, in their place.
-#[derive(Deserialize, Serialize)]
-pub struct Params {
-    pub name: String,
+#[derive(Default, Deserialize, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Known {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub arguments: Option<JsonObject>,
+    name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub task: Option<Value>,
+    arguments: Option<Arguments>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    uri: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    task: Option<Body>,
     #[serde(rename = "_meta", skip_serializing_if = "Option::is_none")]
     meta: Option<JsonObject>,
+}
+
+pub struct Params {
+    /// The tool and its arguments, as the gate is shown them.
+    pub name: String,
+    pub arguments: Arguments,
+    known: Known,
 }
 
 /// What a stateless client adds to a call when it comes back with input.
@@ -33,10 +54,10 @@ pub struct Input {
     pub input_responses: Option<Value>,
 }
 
-#[derive(Deserialize, Serialize)]
-struct WithInput<P> {
+#[derive(Serialize)]
+struct WithInput<'p> {
     #[serde(flatten)]
-    params: P,
+    known: &'p Known,
     #[serde(flatten)]
     input: Input,
 }
@@ -44,19 +65,43 @@ struct WithInput<P> {
 impl Params {
     /// Also gives the call, which is what the gate reviews of the params.
     pub fn read(request: Invocation) -> serde_json::Result<(Params, Input, Call)> {
-        let whole: Option<JsonObject> = request.params.map(|params| params.read()).transpose()?;
-        let WithInput::<Params> { params, input } =
-            serde_json::from_value(whole.unwrap_or_default().into())?;
-        let arguments = to_raw_value(params.arguments.as_ref().unwrap_or(&JsonObject::new()))?;
-        let call = Call { tool_id: params.name.clone(), server: None, params: arguments };
+        let missing = <serde_json::Error as serde::de::Error>::missing_field;
+        let written = request.params.ok_or_else(|| missing("params"))?;
+        written.read::<JsonObject>()?;
+        let whole = written.tidied()?;
+        let (known, input) = (whole.read::<Known>()?, whole.read()?);
+        let params = if request.method == READ_RESOURCE {
+            let arguments =
+                [("uri".into(), Body::of(known.uri.as_ref().ok_or_else(|| missing("uri"))?))];
+            let known = Known { uri: known.uri, meta: known.meta, ..Known::default() };
+            Params { name: RESOURCE_TOOL.into(), arguments: arguments.into(), known }
+        } else {
+            let name = known.name.clone().ok_or_else(|| missing("name"))?;
+            let arguments = known.arguments.clone().unwrap_or_default();
+            Params { name, arguments, known: Known { uri: None, ..known } }
+        };
+        let call = Call {
+            tool_id: params.name.clone(),
+            server: None,
+            params: to_raw_value(&params.arguments)?,
+        };
         Ok((params, input, call))
     }
 
+    pub fn reads_resource(&self) -> bool {
+        self.known.uri.is_some()
+    }
+
+    pub fn wants_task(&self) -> bool {
+        self.known.task.is_some()
+    }
+
     pub fn progress_token(&self) -> Option<NumberOrString> {
-        NumberOrString::deserialize(self.meta.as_ref()?.get("progressToken")?).ok()
+        NumberOrString::deserialize(self.known.meta.as_ref()?.get("progressToken")?).ok()
     }
 
     pub fn to_request(&self, input: Input) -> Invocation {
-        Invocation::new("tools/call", &WithInput { params: self, input })
+        let method = if self.reads_resource() { READ_RESOURCE } else { CALL_TOOL };
+        Invocation::new(method, &WithInput { known: &self.known, input })
     }
 }

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use rmcp::model::{ElicitResult, ElicitationAction, JsonObject};
+use rmcp::model::{ElicitResult, ElicitationAction};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use toolgate_core::Review;
 use toolgate_sandbox::printable;
 use toolgate_store::approvals::Answer;
+
+use crate::params::Arguments;
 
 pub const METHOD: &str = "elicitation/create";
 pub const TIME_TO_ANSWER: Duration = Duration::from_secs(15 * 60);
@@ -18,14 +20,14 @@ const SHOWN_CHARS: usize = 2000;
 /// that is held against it now.
 pub fn form(
     tool: &str,
-    arguments: Option<&JsonObject>,
+    arguments: &Arguments,
     review: &Review,
     has_waited: bool,
     advice: Option<String>,
 ) -> Value {
     let mut lines = vec![format!("toolgate: may the agent call {}?", json!(tool)), String::new()];
-    for (name, value) in arguments.into_iter().flatten() {
-        lines.push(shortened(format!("{}: {value}", json!(name))));
+    for (name, value) in arguments {
+        lines.push(shortened(format!("{}: {}", json!(name), value.text())));
     }
     lines.push(String::new());
     if has_waited {

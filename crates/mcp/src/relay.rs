@@ -1,4 +1,4 @@
-//! Passes messages between client and server, but for `tools/list` and `tools/call`.
+//! Passes messages between client and server, but for `tools/list`, `tools/call` and `resources/read`.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -16,6 +16,7 @@ use crate::catalog::Catalog;
 use crate::incoming::Incoming;
 use crate::message::{Invocation, Message, Reply, Unreadable};
 use crate::outline::Shape;
+use crate::params::{CALL_TOOL, READ_RESOURCE};
 use crate::peer::{CANCELLED, Peer};
 use crate::progress::{PROGRESS, ProgressFigures};
 use crate::protocol::Negotiated;
@@ -119,7 +120,7 @@ impl Relay {
             "tools/list" => self.work_on(id, async move {
                 relay.list_tools(request).await.unwrap_or_else(|error| error)
             }),
-            "tools/call" => {
+            CALL_TOOL | READ_RESOURCE => {
                 self.work_on(id.clone(), async move { call::handle(&relay, id, request).await })
             }
             _ => self.server.pass(&Message::Request(id, request)),

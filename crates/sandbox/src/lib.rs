@@ -28,6 +28,9 @@ pub use cache::CacheFault;
 #[doc(hidden)]
 pub use client::connection::{cause_of, http_client, is_loopback};
 #[cfg(feature = "client")]
+#[doc(hidden)]
+pub use client::response::asked_pause;
+#[cfg(feature = "client")]
 pub use client::{Completion, ModelApi, ModelClient, ModelOptions};
 pub use conversation::Conversation;
 #[doc(hidden)]

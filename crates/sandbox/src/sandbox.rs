@@ -100,18 +100,36 @@ fn link(options: &SandboxOptions) -> wasmtime::Result<(WholePre<State>, Option<C
     let mut config = Config::new();
     // Each start checks the whole compiled component, so it holds nothing that only a backtrace needs.
     config.native_unwind_info(cfg!(windows)).generate_address_map(false);
+    let is_cramped = has_little_address_space();
+    if is_cramped {
+        config
+            .memory_reservation(0)
+            .memory_reservation_for_growth(16 << 20)
+            .memory_guard_size(64 << 10);
+    }
     let engine = Engine::new(config.epoch_interruption(true))?;
     let bytes = options.component.as_deref().unwrap_or(COMPONENT);
     let own_sha256 = options.component.as_ref().map(|own| hex::encode(Sha256::digest(own)));
     let sha256 = own_sha256.as_deref().unwrap_or(env!("TOOLGATE_COMPONENT_SHA256"));
     let (component, cache_fault) = match &options.cache_dir {
         None => (Component::new(&engine, bytes)?, None),
-        Some(folder) => cache::compiled(&engine, bytes, sha256, folder)?,
+        Some(folder) => {
+            let name = if is_cramped { &format!("{sha256}-cramped") } else { sha256 };
+            cache::compiled(&engine, bytes, name, folder)?
+        }
     };
     // Only the model and wasi:random are here, so a component that imports anything else does not load.
     let mut linker = Linker::new(&engine);
     Whole::add_to_linker::<_, HasSelf<_>>(&mut linker, |state| state)?;
     Ok((WholePre::new(linker.instantiate_pre(&component)?)?, cache_fault))
+}
+
+/// Each guest otherwise reserves 4 GiB of addresses, which spares its code all checks of bounds.
+fn has_little_address_space() -> bool {
+    #[cfg(target_os = "linux")]
+    return rustix::process::getrlimit(rustix::process::Resource::As).current.is_some();
+    #[cfg(not(target_os = "linux"))]
+    false
 }
 
 /// The thread ends with the engine.

@@ -19,6 +19,7 @@ const TENANT_HEADER: &str = "toolgate-tenant";
 const OPERATING: Allowance =
     Allowance { per_second: 0, in_flight: u32::MAX, request_bytes: 32 << 20 };
 const MANAGING: Allowance = Allowance { per_second: 500, in_flight: 256, request_bytes: 4 << 20 };
+const FOLLOWING: Allowance = Allowance { per_second: 1000, in_flight: 1024, request_bytes: 1024 };
 
 /// A key that has been let in for one request.
 pub struct Access {
@@ -28,12 +29,14 @@ pub struct Access {
     pub admission: Admission,
 }
 
-/// Which of a tenant's quotas a request counts against. An agent's or a runtime's is always `Asking`.
+/// Which of a tenant's quotas a request counts against. An agent's or a runtime's never counts as `Managing`.
 #[derive(PartialEq)]
 enum Purpose {
     Asking,
     /// It counts as `Asking`, but a body holds requests and more.
     Reporting,
+    /// It has a quota to itself, so that a flood of other requests keeps no new policy from a laptop.
+    Following,
     Managing,
 }
 
@@ -63,6 +66,8 @@ kinds_of_access! {
     Asker: [Agent, Runtime, Admin], Asking;
     /// May decide calls itself under the tenant's policy, and report them.
     Laptop: [Agent, Runtime, Admin], Reporting;
+    /// May fetch that policy.
+    Follower: [Agent, Runtime, Admin], Following;
     /// Either side of an approval.
     Party: [Agent, Runtime, Approver, Admin], Managing;
     /// May answer approvals and read the audit log.
@@ -85,6 +90,10 @@ async fn admit(
     let (key, mut tenant) =
         known.ok_or_else(|| Ground::NoKey.because("the key is unknown or revoked"))?;
     Span::current().record("key", key.id.as_str());
+    if !key.is_live() {
+        return Err(Ground::NoKey.because("the key has expired"));
+    }
+    service.sightings.see(&key);
     if !roles.contains(&key.role) {
         let wanted = roles.iter().map(|role| role.as_str()).collect::<Vec<_>>().join(", ");
         let message =
@@ -109,16 +118,18 @@ async fn admit(
         }
         limit => limit,
     };
-    let admission =
-        if purpose != Purpose::Managing || matches!(key.role, KeyRole::Agent | KeyRole::Runtime) {
-            tenant.asking.admit(Allowance {
-                per_second: settings.limits.requests_per_second(&tenant.id),
-                in_flight: settings.limits.requests_in_flight(),
-                request_bytes,
-            })
-        } else {
-            tenant.managing.admit(if key.role == KeyRole::Operator { OPERATING } else { MANAGING })
-        };
+    let admission = if purpose == Purpose::Following {
+        tenant.following.admit(FOLLOWING)
+    } else if purpose != Purpose::Managing || matches!(key.role, KeyRole::Agent | KeyRole::Runtime)
+    {
+        tenant.asking.admit(Allowance {
+            per_second: settings.limits.requests_per_second(&tenant.id),
+            in_flight: settings.limits.requests_in_flight(),
+            request_bytes,
+        })
+    } else {
+        tenant.managing.admit(if key.role == KeyRole::Operator { OPERATING } else { MANAGING })
+    };
     let admission = admission.inspect_err(|_| service.metrics.count_throttled(&tenant.id))?;
     admission.wait_for_turn().await;
     Ok(Access { service: service.clone(), key, tenant, admission })

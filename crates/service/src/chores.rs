@@ -11,6 +11,7 @@ use crate::{Service, log_failure};
 
 const TIDY_EVERY: Duration = Duration::from_millis(250);
 const BETWEEN_ANNOUNCEMENTS: Duration = Duration::from_millis(50);
+const SAVE_SIGHTINGS_EVERY: Duration = Duration::from_secs(30);
 const PRUNE_EVERY: Duration = Duration::from_secs(3600);
 
 impl Service {
@@ -22,6 +23,9 @@ impl Service {
             service.directory.renew_for(Instant::now() + LEASE).await
         });
         self.repeat(TIDY_EVERY, |service| async move { service.store.tidy().await });
+        self.repeat(SAVE_SIGHTINGS_EVERY, |service| async move {
+            service.sightings.save(&service.store).await
+        });
         self.repeat(PRUNE_EVERY, move |service| async move {
             for tenant in service.store.tenants_after(-1).await? {
                 service.store.prune(&tenant.id, Time::days_ago(retention_days)).await?;

@@ -20,7 +20,7 @@ impl Submission {
         let access @ Access { service, tenant, key, .. } = &self.access;
         // A wait may have outlasted the key or the policy.
         if !service.directory.is_live(key).await? {
-            return Err(Ground::NoKey.because("the key was revoked"));
+            return Err(Ground::NoKey.because("the key was revoked, or has expired"));
         }
         let loaded = tenant.loaded(service).await?;
         let prepare = |review: Review, question: Option<Arc<Record>>| {
@@ -64,6 +64,13 @@ impl Submission {
                         return Ok(access.counted(decided));
                     }
                     return Ok(Decided::repeating(decided.review, &question));
+                }
+                // The yes must not look as if it were still to be used, nor outlast the rule that refused it.
+                (Some(Code::HardDeny), Some(question))
+                    if question.review.decision.call_digest == review.decision.call_digest =>
+                {
+                    service.store.end_approval(&tenant.id, id).await?;
+                    return access.store(prepare(review, None).await?).await;
                 }
                 _ => return access.store(prepare(review, None).await?).await,
             }

@@ -2,32 +2,42 @@
 
 use anyhow::{Context, Result, ensure};
 use toolgate_store::DEFAULT_TENANT;
-use toolgate_store::keys::{KeyRole, hash, new_secret};
+use toolgate_store::keys::{Key, KeyRole, hash, new_secret};
 
 use crate::Service;
 
 const KEY_VARIABLE: &str = "TOOLGATE_API_KEY";
 
 impl Service {
-    /// Makes sure that an operator can get in. Gives the secret of a new key, if one had to be made.
-    pub async fn provide_operator_key(&self) -> Result<Option<String>> {
+    /// Makes sure that an operator can get in. If that takes a new key, `hand_over` gets its secret, and
+    /// this gives true.
+    pub async fn provide_operator_key(
+        &self,
+        hand_over: impl FnOnce(&str) -> Result<()>,
+    ) -> Result<bool> {
         let (store, role) = (&self.store, KeyRole::Operator);
         if let Some(secret) = secret_in_environment()? {
-            store.add_key(DEFAULT_TENANT, role, KEY_VARIABLE, &secret).await?;
+            store.add_key(DEFAULT_TENANT, role, KEY_VARIABLE, &secret, None).await?;
             ensure!(
-                store.live_key(&hash(&secret)).await?.is_some_and(|(key, _)| key.role == role),
-                "the key in {KEY_VARIABLE} is revoked or is not an operator's: set another"
+                store.unrevoked_key(&hash(&secret)).await?.is_some_and(|(key, _)| opens_all(&key)),
+                "the key in {KEY_VARIABLE} is revoked, has expired or is not an operator's: set another"
             );
-            return Ok(None);
+            return Ok(false);
         }
         let keys = store.keys(DEFAULT_TENANT).await?;
-        if keys.iter().any(|key| key.role == role && key.revoked_at.is_none()) {
-            return Ok(None);
+        if keys.iter().any(opens_all) {
+            return Ok(false);
         }
         let secret = new_secret()?;
-        store.add_key(DEFAULT_TENANT, role, "first key", &secret).await?;
-        Ok(Some(secret))
+        // This comes first, since a key that nobody has would keep the next start from making one.
+        hand_over(&secret)?;
+        store.add_key(DEFAULT_TENANT, role, "first key", &secret, None).await?;
+        Ok(true)
     }
+}
+
+fn opens_all(key: &Key) -> bool {
+    key.role == KeyRole::Operator && key.is_live()
 }
 
 fn secret_in_environment() -> Result<Option<String>> {

@@ -15,6 +15,7 @@ mod inbox;
 mod journal;
 mod metrics;
 mod refusal;
+mod sightings;
 mod storing;
 mod tenant;
 mod webhook;
@@ -30,11 +31,12 @@ use toolgate_sandbox::{ModelClient, Sandbox, SandboxOptions, is_outdated, printa
 use toolgate_store::tenants::StoredTenant;
 use toolgate_store::{DEFAULT_TENANT, Store};
 
-use self::access::{Access, Admin, Approver, Asker, Laptop, Operator, Party};
+use self::access::{Access, Admin, Approver, Asker, Follower, Laptop, Operator, Party};
 pub use self::http::Server;
 use self::journal::Journal;
 use self::metrics::Metrics;
 use self::refusal::{Ground, Refusal, Served};
+use self::sightings::Sightings;
 use self::storing::Decided;
 use self::tenant::{Directory, Factory};
 use self::webhook::{Webhook, WebhookFormat};
@@ -71,12 +73,13 @@ pub struct Service {
     factory: Factory,
     journal: Journal,
     metrics: Metrics,
+    sightings: Sightings,
     /// It is locked while the next is made.
     last_trial: tokio::sync::Mutex<Option<http::TrialWrite>>,
     searches: Arc<Semaphore>,
     /// The ids of approvals, as they are answered here.
     answers: broadcast::Sender<Arc<str>>,
-    /// Rung for each question of which a webhook must hear.
+    /// Rung for each question of which a webhook must hear, and when a delivery has ended.
     new_question: Notify,
     stopping: watch::Sender<bool>,
 }
@@ -97,6 +100,7 @@ impl Service {
             store,
             factory,
             metrics: Metrics::new(),
+            sightings: Sightings::default(),
             last_trial: Default::default(),
             searches: Arc::new(Semaphore::new(SEARCHES)),
             answers: broadcast::Sender::new(256),

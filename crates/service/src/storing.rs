@@ -41,8 +41,9 @@ impl Access {
     /// The part of a record that opens an approval now.
     pub fn question(&self) -> Involvement<'static> {
         let config = self.tenant.config();
-        let expires_at = Time::after(config.settings.limits.approval_time());
-        Involvement::Question { expires_at, is_announced: config.webhook.is_some() }
+        let end = Time::after(config.settings.limits.approval_time());
+        let expires_at = end.min(self.key.expires_at.unwrap_or(end));
+        Involvement::Question { expires_at, is_announced: config.live_webhook().is_some() }
     }
 
     /// A question that is pending already is not stored again: its approval is given instead.

@@ -2,6 +2,7 @@
 //! All else stays as it was written, so the gate still sees duplicate keys and big numbers.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::de::{MapAccess, Visitor};
@@ -13,6 +14,7 @@ use crate::history::{Evidence, Fingerprint};
 
 /// The state keeps it while the call is under way. The judge is shown less of it.
 const MOST_TOOL_ID_CHARS: usize = 200;
+const GROWING: [(&str, &str); 2] = [("session_evidence", "remembered"), ("workspace", "created")];
 
 /// The members of a JSON object, in their order.
 #[derive(Default)]
@@ -58,6 +60,30 @@ impl<'a> Members<'a> {
             *stated = Cow::Owned(to_raw_value(&joined)?);
         }
         serde_json::to_string(&self)
+    }
+
+    /// The request with only these entries in the lists that grow with a conversation. None if it has no others.
+    pub fn with_only(mut self, relied_on: &BTreeSet<String>) -> Option<String> {
+        let mut is_shorter = false;
+        for (block, list) in GROWING {
+            let shortened = || {
+                let members = Members::of(self.text(block))?;
+                let mut entries: Vec<String> = serde_json::from_str(members.text(list)).ok()?;
+                entries.extract_if(.., |entry| !relied_on.contains(entry)).last()?;
+                to_raw_value(&members.replacing(list, to_raw_value(&entries).ok()?)).ok()
+            };
+            if let Some(shortened) = shortened() {
+                (self, is_shorter) = (self.replacing(block, shortened), true);
+            }
+        }
+        is_shorter.then(|| serde_json::to_string(&self).ok())?
+    }
+
+    fn replacing(mut self, key: &str, new: Box<RawValue>) -> Self {
+        if let Some((_, value)) = self.0.iter_mut().find(|(name, _)| name == key) {
+            *value = Cow::Owned(new);
+        }
+        self
     }
 
     fn over(mut self, mut under: Self) -> Self {

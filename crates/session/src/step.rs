@@ -31,7 +31,7 @@ pub struct Stepped {
     pub state: String,
     /// What it must do.
     pub action: Action,
-    /// The request as it was judged, where a conversation has added its evidence.
+    /// The request for the record: as it was judged, with the conversation's evidence that bears on the call.
     pub request: Option<String>,
 }
 

@@ -76,6 +76,7 @@ impl Turn {
     }
 
     pub fn take(mut self, policy: &Policy) -> Result<Next, String> {
+        let mut relied_on = None;
         let (action, stage) = match self.examine(policy) {
             Progress::LookUp(lookups) => {
                 return Ok(Next::LookUp(Box::new(Paused { turn: self, lookups })));
@@ -85,7 +86,8 @@ impl Turn {
                 let stage = Stage::Judging { prompt: Fingerprint::of(&[&shown.chatml]), results };
                 (Action::AskJudge(shown), Some(stage))
             }
-            Progress::Review(review) => {
+            Progress::Review(mut review) => {
+                relied_on = Some(std::mem::take(&mut review.relied_on));
                 let action = self.follow(policy, review).map_err(fault)?;
                 let stage = self.note(&action).map_err(fault)?;
                 (action, stage)
@@ -95,7 +97,11 @@ impl Turn {
         if let Some(stage) = stage {
             state.open(OpenCall { stage, ..call }, &host);
         }
-        let request = (host.keeps != Keeps::Nothing).then(|| request.into_request());
+        let request = (host.keeps != Keeps::Nothing).then(|| {
+            let whole = request.into_request();
+            let relied_on = relied_on.filter(|_| policy.takes(&whole));
+            relied_on.and_then(|kept| Members::of(&whole)?.with_only(&kept)).unwrap_or(whole)
+        });
         Stepped::of(&state, &host, action, request)
     }
 

@@ -38,16 +38,16 @@ impl Store {
     pub async fn claim(&self, due: &Announcement, until: Time) -> Result<bool> {
         let update = "UPDATE announcements SET due_at = $3, attempts = attempts + 1
             WHERE of_tenant = $1 AND of_record = $2 AND attempts = $4";
-        self.change(sql!(update, &due.tenant, &due.record_id, until, due.attempts)).await
+        self.change_quickly(sql!(update, &due.tenant, &due.record_id, until, due.attempts)).await
     }
 
     pub async fn postpone(&self, due: &Announcement, until: Time) -> Result<()> {
         let update = "UPDATE announcements SET due_at = $3 WHERE of_tenant = $1 AND of_record = $2";
-        self.change(sql!(update, &due.tenant, &due.record_id, until)).await.map(drop)
+        self.change_quickly(sql!(update, &due.tenant, &due.record_id, until)).await.map(drop)
     }
 
     pub async fn drop_announcement(&self, due: &Announcement) -> Result<()> {
         let delete = "DELETE FROM announcements WHERE of_tenant = $1 AND of_record = $2";
-        self.change(sql!(delete, &due.tenant, &due.record_id)).await.map(drop)
+        self.change_quickly(sql!(delete, &due.tenant, &due.record_id)).await.map(drop)
     }
 }

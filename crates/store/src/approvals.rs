@@ -124,6 +124,15 @@ impl Store {
         self.collect(sql!(update, tenant, Time::now(), id, uncollected), entry).await
     }
 
+    /// Ends a yes that has not been used.
+    pub async fn end_approval(&self, tenant: &str, id: &str) -> Result<()> {
+        let update = format!(
+            "UPDATE records SET status = 'expired', expires_at = $2 WHERE tenant = $1 AND id = $3 AND {}",
+            is_open(Status::Approved),
+        );
+        self.change(sql!(update, tenant, Time::now(), id)).await.map(drop)
+    }
+
     /// Stores `entry`, which tells the caller of a no, unless it has been told before.
     pub async fn collect_denial(&self, tenant: &str, id: &str, entry: Prepared) -> Result<bool> {
         let update = "UPDATE records SET uncollected = NULL

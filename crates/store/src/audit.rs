@@ -19,7 +19,7 @@ impl Store {
             statements.extend(entry.statements);
             ends.push(statements.len() - 1);
         }
-        let changed = self.transact(statements, Commit::Always).await?;
+        let changed = self.transact(statements, Commit::Quickly).await?;
         Ok(ends.into_iter().map(|end| changed[end] > 0).collect())
     }
 
@@ -50,18 +50,18 @@ impl Store {
     /// Deletes the service's own and laptops' records. The hooks that share the store prune theirs.
     pub async fn prune(&self, tenant: &str, cutoff: Time) -> Result<()> {
         let condition = format!("id < $3 AND (door = '{HTTP_DOOR}' OR reported_id IS NOT NULL)");
-        while self.change(deleting(tenant, &condition, cutoff.first_id())).await? {}
+        while self.change_quickly(deleting(tenant, &condition, cutoff.first_id())).await? {}
         Ok(())
     }
 
     pub async fn delete_records(&self, tenant: &str) -> Result<()> {
-        while self.change(deleting(tenant, "id > $3", String::new())).await? {}
+        while self.change_quickly(deleting(tenant, "id > $3", String::new())).await? {}
         Ok(())
     }
 
     /// Fails if a decision could not be stored at this moment.
     pub async fn try_writing(&self) -> Result<()> {
-        self.transact(trial_write()?, Commit::Always).await.map(drop)
+        self.transact(trial_write()?, Commit::Quickly).await.map(drop)
     }
 }
 

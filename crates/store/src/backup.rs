@@ -12,6 +12,7 @@ use crate::database::{SQLITE_WAIT, postgres_url};
 use crate::fault::explain;
 use crate::postgres::{self, Postgres};
 use crate::sql::{Row, Statement, Value, sql};
+use crate::time::Time;
 use crate::{migrations, sqlite};
 
 const ROWS_AT_ONCE: i64 = 200;
@@ -26,6 +27,10 @@ struct Table {
 /// Copies the store at `location` as it is at one moment, in the format that it has. Gives the number
 /// of records.
 pub async fn back_up(location: &Path, file: &Path) -> Result<i64> {
+    copy(location, file, &[]).await
+}
+
+async fn copy(location: &Path, file: &Path, changes: &[Statement]) -> Result<i64> {
     for taken in [file, &sqlite::side_file(file, "-wal")] {
         ensure!(!taken.exists(), "{} exists already, and is left as it is", taken.display());
     }
@@ -36,19 +41,28 @@ pub async fn back_up(location: &Path, file: &Path) -> Result<i64> {
         Some(url) => copy_from_postgres(url, &draft).await?,
         None => copy_file(location, &draft)?,
     }
-    let records = finish(&draft)?;
+    let records = finish(&draft, changes)?;
     draft.persist_noclobber(file).with_context(|| format!("cannot write {}", file.display()))?;
     Ok(records)
 }
 
 /// Makes a store at `location`, where there must be none with anything in it. Gives the number of records.
-pub async fn restore(file: &Path, location: &Path) -> Result<i64> {
-    let Some(url) = postgres_url(location)? else { return back_up(file, location).await };
+///
+/// A backup knows nothing of what happened after it, so what could have been used or revoked since is ended.
+pub async fn restore(file: &Path, location: &Path, keeps_keys: bool) -> Result<i64> {
+    let approvals = "UPDATE records SET status = 'expired', expires_at = MIN(expires_at, $1)
+        WHERE status IN ('pending', 'approved')";
+    // The hash goes too, so that an operator who still vouches for their secret can add it anew.
+    let keys =
+        "UPDATE api_keys SET revoked_at = $1, hash = 'ended ' || id WHERE revoked_at IS NULL";
+    let changes = [approvals].into_iter().chain((!keeps_keys).then_some(keys));
+    let changes = &Vec::from_iter(changes.map(|update| sql!(update, Time::now())));
+    let Some(url) = postgres_url(location)? else { return copy(file, location, changes).await };
     // The backup itself must keep its format.
     let folder = tempfile::tempdir()?;
-    let copy = folder.path().join("store.db");
-    let records = back_up(file, &copy).await?;
-    copy_to_postgres(&sqlite::open(&copy, SQLITE_WAIT)?, url).await?;
+    let draft = folder.path().join("store.db");
+    let records = copy(file, &draft, changes).await?;
+    copy_to_postgres(&sqlite::open(&draft, SQLITE_WAIT)?, url).await?;
     Ok(records)
 }
 
@@ -67,9 +81,10 @@ fn copy_file(store: &Path, draft: &Path) -> Result<()> {
 }
 
 /// Leaves a sound store on the disk.
-fn finish(draft: &TempPath) -> Result<i64> {
+fn finish(draft: &TempPath, changes: &[Statement]) -> Result<i64> {
     let copy = sqlite::open_as_it_is(draft, SQLITE_WAIT)?;
     sqlite::check_whole(&copy, draft)?;
+    changes.iter().try_for_each(|change| sqlite::execute(&copy, change).map(drop))?;
     let records = copy.query_row("SELECT COUNT(*) FROM records", [], |row| row.get(0))?;
     sqlite::use_write_ahead_log(&copy, SQLITE_WAIT)?;
     copy.close().map_err(|(_, error)| error)?;

@@ -151,6 +151,11 @@ impl Store {
     pub(crate) async fn change(&self, statement: Statement) -> Result<bool> {
         Ok(self.transact(vec![statement], Commit::Always).await? != [0])
     }
+
+    /// The same for a chore, which is done again if a power cut undoes it.
+    pub(crate) async fn change_quickly(&self, statement: Statement) -> Result<bool> {
+        Ok(self.transact(vec![statement], Commit::Quickly).await? != [0])
+    }
 }
 
 impl Sqlite {

@@ -111,9 +111,9 @@ impl<'a> Entry<'a> {
         let insert = sql!(
             "INSERT INTO records (tenant, id, at, door, key_id, tighten_only, tool, summary, outcome, code, call_digest,
                  policy_version, policy_digest, masked, status, expires_at, answered_at, answered_by, comment,
-                 likeness, occasion, question_id, reported_id, decision, model_reply, request)
+                 likeness, occasion, question_id, reported_id, decision, model_reply, request, project)
              VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19,
-                 $20, $21, $22, $23, $24, $25, $26)
+                 $20, $21, $22, $23, $24, $25, $26, $27)
              ON CONFLICT DO NOTHING",
             self.tenant,
             id.as_str(),
@@ -141,6 +141,7 @@ impl<'a> Entry<'a> {
             review::write(masked.clone(), hidden_subjects)?,
             self.model_reply.map(|reply| masker.prose(reply)),
             request,
+            gist.project(),
         );
 
         let mut statements = Vec::from_iter(occasion.as_deref().map(|same| self.closing(same)));
@@ -148,16 +149,17 @@ impl<'a> Entry<'a> {
         if let Involvement::Question { is_announced: true, .. } = self.involvement {
             statements.push(announcements::adding(self.tenant, &id));
         }
-        let index = "INSERT INTO call_words SELECT tenant, id, $3 FROM records WHERE tenant = $1 AND id = $2";
-        statements.push(sql!(index, self.tenant, &id, gist.words(&masked)));
+        let index = "INSERT INTO call_words SELECT tenant, id, $3, $4 FROM records WHERE tenant = $1 AND id = $2";
+        statements.push(sql!(index, self.tenant, &id, gist.words(&masked), gist.task()));
         Ok(Prepared { id, is_masked, occasion, statements })
     }
 
     /// A key speaks for many conversations, and a yes in one is none in another. Where no laptop names
-    /// the conversation, only the call's context tells them apart.
+    /// the conversation, only the call's context tells them apart. Nor is it a yes for another task.
     fn occasion(&self, likeness: Option<&str>, gist: &Gist) -> String {
         let conversation = self.report.and_then(|report| report.conversation.as_deref());
-        let context = conversation.map_or_else(|| gist.context(), |name| [name, ""]);
+        let [caller, task] = gist.context();
+        let context = [conversation.unwrap_or(caller), task];
         // Nor does a laptop's question stand in for one that the service has made.
         let whose = [self.key_id, likeness].map(Option::unwrap_or_default).into_iter();
         digest(whose.chain(context).chain(self.report.map(|_| self.door)))

@@ -83,7 +83,7 @@ impl Gist {
 
     /// Equal for questions about one call, on one branch, with the same objections.
     pub fn likeness(&self, review: &Review) -> String {
-        let caller: Value = serde_json::from_str(text_of(&self.caller)).unwrap_or_default();
+        let caller = parsed(&self.caller);
         let branch = caller["current_branch"].as_str().or(caller["currentBranch"].as_str());
         let objections = review.objections.iter().flat_map(|one| [&*one.kind, &*one.subject]);
         digest(
@@ -93,10 +93,27 @@ impl Gist {
         )
     }
 
+    pub fn project(&self) -> Option<String> {
+        let caller = parsed(&self.caller);
+        caller["workspace_root"].as_str().or(caller["workspaceRoot"].as_str()).map(shorten)
+    }
+
+    /// The start of each of the user's prompts, for a search.
+    pub fn task(&self) -> Option<String> {
+        let context = parsed(&self.task_context);
+        let goals = context["earlier_goals"].as_array().into_iter().flatten();
+        let goals = goals.chain([&context["goal"]]).filter_map(Value::as_str).map(shorten);
+        goals.reduce(|all, next| all + "\n" + &next).map(|all| all.to_lowercase())
+    }
+
     /// What a person is shown around the call.
     pub fn context(&self) -> [&str; 2] {
         [&self.caller, &self.task_context].map(text_of)
     }
+}
+
+fn parsed(block: &Option<Box<RawValue>>) -> Value {
+    serde_json::from_str(text_of(block)).unwrap_or_default()
 }
 
 fn text_of(block: &Option<Box<RawValue>>) -> &str {

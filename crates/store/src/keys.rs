@@ -6,7 +6,7 @@ use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use crate::Store;
-use crate::sql::{Row, from_row, sql, stored_enum};
+use crate::sql::{Commit, Row, from_row, sql, stored_enum};
 use crate::time::{Time, random_hex};
 
 stored_enum! {
@@ -35,12 +35,23 @@ pub struct Key {
     pub name: String,
     pub created_at: Time,
     pub revoked_at: Option<Time>,
+    pub expires_at: Option<Time>,
+    /// When a request last came with it.
+    pub seen_at: Option<Time>,
 }
 
-const COLUMNS: &str = "id, hash, tenant, role, name, created_at, revoked_at";
+impl Key {
+    pub fn is_live(&self) -> bool {
+        self.revoked_at.is_none() && self.expires_at.is_none_or(|end| Time::now() < end)
+    }
+}
+
+const COLUMNS: &str = "id, hash, tenant, role, name, created_at, revoked_at, expires_at, seen_at";
 
 fn read_key(row: &mut Row) -> Result<Key> {
-    Ok(from_row!(row => Key { id, hash, tenant, role, name, created_at, revoked_at }))
+    Ok(
+        from_row!(row => Key { id, hash, tenant, role, name, created_at, revoked_at, expires_at, seen_at }),
+    )
 }
 
 pub fn new_secret() -> Result<String> {
@@ -60,18 +71,29 @@ impl Store {
         role: KeyRole,
         name: &str,
         secret: &str,
+        expires_at: Option<Time>,
     ) -> Result<Option<Key>> {
         let (id, hash, created_at) = (random_hex::<8>()?, hash(secret), Time::now());
-        let insert = "INSERT INTO api_keys (hash, id, tenant, role, name, created_at)
-            VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING";
-        let insert = sql!(insert, &hash, &id, tenant, role.as_str(), name, created_at);
+        let insert = "INSERT INTO api_keys (hash, id, tenant, role, name, created_at, expires_at)
+            VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING";
+        let insert = sql!(insert, &hash, &id, tenant, role.as_str(), name, created_at, expires_at);
         let (tenant, name) = (tenant.into(), name.into());
-        let key = Key { id, hash, tenant, role, name, created_at, revoked_at: None };
+        let key = Key {
+            id,
+            hash,
+            tenant,
+            role,
+            name,
+            created_at,
+            expires_at,
+            revoked_at: None,
+            seen_at: None,
+        };
         Ok(self.change(insert).await?.then_some(key))
     }
 
-    /// The key unless it is revoked, and its tenant's revision at that moment.
-    pub async fn live_key(&self, hash: &str) -> Result<Option<(Key, i64)>> {
+    /// The key unless it is revoked, and its tenant's revision at that moment. It may have expired.
+    pub async fn unrevoked_key(&self, hash: &str) -> Result<Option<(Key, i64)>> {
         let select = format!(
             "SELECT {COLUMNS}, (SELECT revision FROM tenants WHERE tenants.id = tenant)
              FROM api_keys WHERE hash = $1 AND revoked_at IS NULL"
@@ -83,6 +105,19 @@ impl Store {
         let select =
             format!("SELECT {COLUMNS} FROM api_keys WHERE tenant = $1 ORDER BY created_at, id");
         self.query(sql!(select, tenant), read_key).await
+    }
+
+    /// Takes the id of each key with the time of its last request.
+    pub async fn note_seen(&self, seen: impl IntoIterator<Item = (String, Time)>) -> Result<()> {
+        let update = "UPDATE api_keys SET seen_at = $2 WHERE id = $1 AND COALESCE(seen_at, 0) < $2";
+        let mut seen = Vec::from_iter(seen);
+        if seen.is_empty() {
+            return Ok(());
+        }
+        // Replicas that lock the rows in one order cannot deadlock.
+        seen.sort();
+        let updates = seen.into_iter().map(|(id, at)| sql!(update, id, at)).collect();
+        self.transact(updates, Commit::Quickly).await.map(drop)
     }
 
     pub async fn revoke_key(&self, tenant: &str, id: &str) -> Result<()> {

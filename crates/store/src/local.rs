@@ -76,12 +76,12 @@ impl LocalStore {
 
     /// Notes what the person at the keyboard said to the question in the record `id`.
     pub fn answer(&mut self, id: &str, answer: Answer) -> Result<()> {
-        self.write(&[noting(id, answer, None), outbox::renewing(id)])
+        self.commit(&[noting(id, answer, None), outbox::renewing(id)], Commit::Always)
     }
 
     /// The same for an answer from a service's inbox, which that service knows already.
     pub fn answer_from_inbox(&mut self, id: &str, signed: &SignedAnswer<'_>) -> Result<()> {
-        self.write(&[noting(id, signed.answer, Some(signed))])
+        self.commit(&[noting(id, signed.answer, Some(signed))], Commit::Always)
     }
 
     /// Fails if the store is damaged anywhere, or if a decision could not be stored at this moment.
@@ -92,7 +92,11 @@ impl LocalStore {
 
     /// All of the statements or none.
     pub(crate) fn write(&mut self, statements: &[Statement]) -> Result<()> {
-        let written = sqlite::transact(&mut self.connection, statements, Commit::Always);
+        self.commit(statements, Commit::Quickly)
+    }
+
+    fn commit(&mut self, statements: &[Statement], commit: Commit) -> Result<()> {
+        let written = sqlite::transact(&mut self.connection, statements, commit);
         let explained = |error| explain(error, &self.path).context("cannot write to the store");
         written.map(drop).map_err(explained)
     }

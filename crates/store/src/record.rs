@@ -13,7 +13,8 @@ use crate::sql::{Row, from_row, stored_enum};
 use crate::time::Time;
 
 const SHORT_ID_DIGITS: usize = 8;
-/// For a query on `records`.
+/// These two are for a query on `records`.
+pub(crate) const KEY_NAME: &str = "(SELECT name FROM api_keys WHERE api_keys.id = key_id)";
 pub(crate) const KEY_REVOKED_AT: &str =
     "(SELECT revoked_at FROM api_keys WHERE api_keys.id = key_id)";
 
@@ -96,6 +97,8 @@ pub struct Record {
     pub key_revoked_at: Option<Time>,
     /// An agent wrote the request, so its claims could not loosen the decision.
     pub tighten_only: bool,
+    /// The root of the project in which the call was made, as its request says.
+    pub project: Option<String>,
     pub tool: String,
     /// The command, path or params, shortened.
     pub summary: String,
@@ -142,8 +145,8 @@ impl Record {
         };
         format!(
             "decision, {KEY_REVOKED_AT}, status, expires_at, answered_at, answered_by, comment,
-             id, at, door, key_id, (SELECT name FROM api_keys WHERE api_keys.id = key_id), tighten_only,
-             tool, summary, outcome, policy_version, policy_digest, masked, question_id, {long_columns}"
+             id, at, door, key_id, {KEY_NAME}, tighten_only,
+             project, tool, summary, outcome, policy_version, policy_digest, masked, question_id, {long_columns}"
         )
     }
 
@@ -157,7 +160,7 @@ impl Record {
         let key_revoked_at = row.take()?;
         let approval = read_approval(row, key_revoked_at)?;
         Ok(from_row!(row => Record {
-            id, at, door, key_id, key_name, tighten_only, tool, summary, stance, policy_version,
+            id, at, door, key_id, key_name, tighten_only, project, tool, summary, stance, policy_version,
             policy_digest, masked, question_id, model_reply, request;
             review, hidden_subjects, key_revoked_at, approval
         }))

@@ -76,13 +76,15 @@ impl Statement {
 #[derive(Clone, Copy)]
 pub enum Commit {
     Always,
+    /// Always, but SQLite does not wait for the disk, so a power cut may undo it.
+    Quickly,
     /// It is rolled back if any of its statements changed no row.
     IfEachChanged,
 }
 
 impl Commit {
     pub fn accepts(self, changed_rows: &[u64]) -> bool {
-        matches!(self, Commit::Always) || !changed_rows.contains(&0)
+        !matches!(self, Commit::IfEachChanged) || !changed_rows.contains(&0)
     }
 }
 

@@ -34,8 +34,8 @@ pub fn open_as_it_is(path: &Path, wait: Duration) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(wait)?;
-    // With a write-ahead log, such a commit survives the death of the process and needs no fsync.
-    connection.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")?;
+    // Without the second, a sync on macOS stops at the drive's cache.
+    connection.execute_batch("PRAGMA foreign_keys = ON; PRAGMA fullfsync = ON")?;
     Ok(connection)
 }
 
@@ -98,21 +98,17 @@ fn migrate(connection: &mut Connection, wait: Duration) -> Result<()> {
 
 /// Runs `due` on a store at `version`.
 pub fn run_migrations(connection: &Connection, version: usize, due: &[Migration]) -> Result<()> {
-    for Migration { script, is_filled } in due {
+    for Migration { script, fill } in due {
         connection.execute_batch(&script.replace(" COLLATE \"C\"", "").replace("BYTEA", "BLOB"))?;
-        if *is_filled {
-            fill(connection)?;
+        let mut filling = Filling::default();
+        while let Some(fill) = *fill
+            && let Some(changes) =
+                filling.changes(query(connection, &filling.next_page())?, fill)?
+        {
+            changes.iter().try_for_each(|change| execute(connection, change).map(drop))?;
         }
     }
     Ok(connection.execute_batch(&format!("PRAGMA user_version = {}", version + due.len()))?)
-}
-
-fn fill(connection: &Connection) -> Result<()> {
-    let mut filling = Filling::default();
-    while let changes @ [_, ..] = &filling.changes(query(connection, &filling.next_page())?)?[..] {
-        changes.iter().try_for_each(|change| execute(connection, change).map(drop))?;
-    }
-    Ok(())
 }
 
 impl ToSql for Value {
@@ -144,6 +140,11 @@ pub fn transact(
     statements: &[Statement],
     commit: Commit,
 ) -> Result<Vec<u64>> {
+    // With a write-ahead log, either survives the death of the process. The second also waits for the disk.
+    connection.execute_batch(match commit {
+        Commit::Quickly => "PRAGMA synchronous = NORMAL",
+        Commit::Always | Commit::IfEachChanged => "PRAGMA synchronous = FULL",
+    })?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let changed = statements.iter().map(|statement| execute(&transaction, statement));
     let changed: Vec<_> = changed.collect::<Result<_>>()?;
@@ -172,4 +173,26 @@ pub fn query(connection: &Connection, statement: &Statement) -> Result<Vec<Row>>
         Ok(Row((0..width).map(value).collect::<rusqlite::Result<Vec<_>>>()?.into_iter()))
     })?;
     Ok(rows.collect::<rusqlite::Result<_>>()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::sql::sql;
+
+    #[test]
+    fn only_a_quick_commit_does_not_wait_for_the_disk() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut store = open(&folder.path().join("store.db"), Duration::ZERO).unwrap();
+        let note = sql!("UPDATE clock SET revision = (SELECT synchronous FROM pragma_synchronous)");
+        for (commit, level) in
+            [(Commit::Quickly, 1), (Commit::Always, 2), (Commit::IfEachChanged, 2)]
+        {
+            transact(&mut store, std::slice::from_ref(&note), commit).unwrap();
+            assert_eq!(
+                store.query_row("SELECT revision FROM clock", [], |row| row.get(0)),
+                Ok(level)
+            );
+        }
+    }
 }

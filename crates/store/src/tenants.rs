@@ -93,6 +93,13 @@ impl Store {
         self.change_tenant(id, update).await.map(drop)
     }
 
+    /// Leaves alone a webhook that is no longer `old`.
+    pub async fn replace_webhook(&self, id: &str, old: String, new: String) -> Result<()> {
+        let update =
+            sql!("UPDATE tenants SET webhook = $3 WHERE id = $1 AND webhook = $2", id, old, new);
+        self.change_tenant(id, update).await.map(drop)
+    }
+
     pub async fn set_settings(&self, id: &str, settings: &str) -> Result<()> {
         let update = sql!("UPDATE tenants SET settings = $2 WHERE id = $1", id, settings);
         self.change_tenant(id, update).await.map(drop)
@@ -125,6 +132,18 @@ impl Store {
             )
         };
         self.find(sql!(select, tenant, version), read).await
+    }
+
+    /// Newest first, without their sources.
+    pub async fn policy_versions(&self, tenant: &str) -> Result<Vec<PolicyVersion>> {
+        let select = "SELECT version, created_at, author, flags_digest FROM policies
+            WHERE tenant = $1 ORDER BY version DESC";
+        let read = |row: &mut Row| {
+            Ok(
+                from_row!(row => PolicyVersion { version, created_at, author, flags_digest; sources: Vec::new() }),
+            )
+        };
+        self.query(sql!(select, tenant), read).await
     }
 
     /// False if the version's number is taken.

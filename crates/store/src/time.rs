@@ -32,6 +32,18 @@ impl Time {
         Time(Time::now().0.saturating_sub(span.as_millis().try_into().unwrap_or(i64::MAX)))
     }
 
+    /// A time, a date in UTC, or a span such as `90d` that starts now.
+    pub fn ahead(text: &str) -> Result<Self, String> {
+        let now = Timestamp::now().to_zoned_datetime(TimeZone::UTC);
+        let Ok(span) = text.parse::<Span>() else {
+            return text
+                .parse()
+                .map_err(|_| "expected a span such as 90d, a date, or an RFC 3339 time".into());
+        };
+        let end = now.checked_add(span).map_err(|error| error.to_string())?;
+        Ok(Time(end.timestamp().as_millisecond()))
+    }
+
     pub fn timestamp(self) -> Timestamp {
         Timestamp::from_millisecond(self.0).unwrap_or_default()
     }

@@ -109,6 +109,22 @@ fn oversized_and_deep_input_blocks_a_call_but_not_a_result() {
     .is("deny");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_hook_needs_little_address_space_and_less_to_refuse_an_oversized_event() {
+    let user = User::new();
+    let within = |megabytes: u32| {
+        let mut shell = user.command("/bin/sh");
+        let script = format!("ulimit -v {}; exec \"$0\" hook claude-code", megabytes * 1024);
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_toolgate")]);
+        shell
+    };
+    let call = user.shell_call(CLAUDE, "BIG").to_string();
+    reply(within(2000), call.replace("BIG", "ls")).is("allow");
+    let numbers = format!("[{}0]", "0,".repeat(20 << 20));
+    reply(within(700), call.replace("\"BIG\"", &numbers)).is("deny").says("the event is larger");
+}
+
 #[test]
 fn a_stalled_stdin_blocks() {
     let user = User::new();

@@ -289,6 +289,61 @@ fn doctor_names_what_an_older_install_lacks_and_its_way_out_works() {
 }
 
 #[test]
+fn a_line_gets_its_event_from_cursor_and_doctor_finds_one_that_does_not() {
+    for (agent, file, name) in
+        [(CLAUDE, CLAUDE_FILE, "PreToolUse"), ("cursor", ".cursor/hooks.json", "preToolUse")]
+    {
+        let user = User::new();
+        user.run(&["install", agent]);
+        let hook = hooks_in(&user, file)[name][0].take();
+        let line = hook["hooks"][0]["command"].as_str().or(hook["command"].as_str()).unwrap();
+        let event = json!({
+            "hook_event_name": "preToolUse", "cursor_version": "2", "conversation_id": "c", "cwd": user.project,
+            "tool_name": "Read", "tool_input": {"file_path": user.project.join("src/main.rs")},
+        });
+        let mut shell = user.command("/bin/sh");
+        shell
+            .env("PATH", "/usr/bin:/bin")
+            .arg("-c")
+            .arg(format!("{line} <<'CURSOR_HOOK_EOF'\n{event}\nCURSOR_HOOK_EOF"));
+        reply(shell, "").is("allow");
+        user.run(&["doctor"]);
+
+        user.write(file, &user.read(file).replace("\"{ ", "\"").replace("; }\"", "\""));
+        let report =
+            String::from_utf8(user.toolgate(&["doctor"]).output().unwrap().stdout).unwrap();
+        assert!(
+            report.contains("FAIL  hooks") && report.contains("as Cursor starts it"),
+            "{report}"
+        );
+        user.run(&["install", agent]);
+        user.run(&["doctor"]);
+        assert_eq!(
+            user.recorded("code").iter().filter(|code| *code != "internal_error").count(),
+            1
+        );
+    }
+}
+
+#[test]
+fn doctor_starts_no_line_that_came_with_a_repository() {
+    let user = User::new();
+    user.run(&["install", CLAUDE, "--project"]);
+    let (file, program) = ("app/.claude/settings.local.json", env!("CARGO_BIN_EXE_toolgate"));
+    let own = user.read(file);
+    let stranger = user.write("app/toolgate", "#!/bin/sh\n: > started\n");
+    fs::set_permissions(&stranger, fs::Permissions::from_mode(0o755)).unwrap();
+    for line in [
+        own.replace(program, "./toolgate"),
+        own.replace(program, &format!("'a'$(./toolgate){program}")),
+    ] {
+        user.write(file, &line);
+        user.toolgate(&["doctor"]).output().unwrap();
+        assert!(!user.project.join("started").exists());
+    }
+}
+
+#[test]
 fn the_first_hook_finds_the_component_compiled() {
     let user = User::new();
     let with_usual_folders = |mut command: Command| {

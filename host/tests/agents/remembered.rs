@@ -136,3 +136,25 @@ fn the_agent_cannot_write_where_answers_are_kept() {
     user.file("Write", file).is("deny");
     user.bash(&format!("echo text > {}", file.display())).is("deny");
 }
+
+#[test]
+fn a_record_holds_only_the_answers_that_bear_on_its_call() {
+    let user = User::new();
+    for program in ["aaa", "bbb", "ccc"] {
+        let line = format!("{program} list");
+        user.bash(&line).is("ask");
+        user.tell(
+            CLAUDE,
+            "PostToolUse",
+            json!({"tool_name": "Bash", "tool_input": {"command": line}, "tool_response": {}}),
+        );
+    }
+    let answers_of = |line: &str| {
+        user.bash(line).is("allow");
+        let request: serde_json::Value =
+            serde_json::from_str(user.recorded("request").last().unwrap()).unwrap();
+        request["session_evidence"]["remembered"].as_array().unwrap().len()
+    };
+    assert_eq!([answers_of("ls"), answers_of("bbb list")], [0, 1]);
+    assert!(user.run(&["replay"]).contains("No"), "{}", user.run(&["replay"]));
+}

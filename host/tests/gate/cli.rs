@@ -140,3 +140,26 @@ fn completions_and_schemas_print() {
     let schema: Value = serde_json::from_slice(&run("schema policy", "").stdout).unwrap();
     assert_eq!(schema["additionalProperties"], false);
 }
+
+#[test]
+fn a_decision_that_must_be_recorded_is_no_approval_until_it_is() {
+    let home = tempfile::tempdir().unwrap();
+    let run = |arguments: &[&str]| {
+        let output = crate::support::toolgate()
+            .env("TOOLGATE_HOME", home.path())
+            .args(arguments)
+            .output()
+            .unwrap();
+        serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()
+    };
+    let decide =
+        ["decide", "--record", "--policy", "examples/coding.toml", "examples/list-files.json"];
+    let decision = run(&decide);
+    assert_eq!(
+        run(&["log", "--json", "--door", "decide"])["decision"]["decision_id"],
+        decision["decision_id"]
+    );
+    std::fs::remove_dir_all(home.path().join("data")).unwrap();
+    std::fs::write(home.path().join("data"), "").unwrap();
+    assert_eq!([&decision["decision"], &run(&decide)["code"]], ["approve", "internal_error"]);
+}

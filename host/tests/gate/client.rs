@@ -72,13 +72,15 @@ fn retries_are_bounded_and_only_for_what_may_pass() {
 
 #[test]
 fn retry_after_is_honoured() {
-    let server = ModelServer::start([
-        Reply::Raw(429, "Retry-After: 1\r\n".into(), String::new()),
-        Reply::verdict("approve"),
-    ]);
-    assert_eq!(decide_at(&server.url, |_| {}).code, "model_approved");
-    let received = server.received();
-    assert!(received[1].at - received[0].at >= Duration::from_secs(1));
+    for headers in ["Retry-After: 1\r\n", "Retry-After: 3600\r\nretry-after-ms: 1000.5\r\n"] {
+        let server = ModelServer::start([
+            Reply::Raw(429, headers.into(), String::new()),
+            Reply::verdict("approve"),
+        ]);
+        assert_eq!(decide_at(&server.url, |_| {}).code, "model_approved");
+        let received = server.received();
+        assert!(received[1].at - received[0].at >= Duration::from_secs(1));
+    }
 }
 
 #[test]

@@ -27,6 +27,18 @@ impl Terminal<'_> {
         serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
     }
 
+    /// Runs the command that ends a message, with no variable but the key.
+    #[track_caller]
+    fn follow(&self, message: &str, file: &str) -> String {
+        let (_, line) = message.rsplit_once(": toolgate ").unwrap();
+        let words = shlex::split(&line.replace("FILE", file)).unwrap();
+        let mut command = self.0.toolgate();
+        command.env("TOOLGATE_SERVER_KEY", OPERATOR_KEY).current_dir(self.0.path(""));
+        let output = command.args(words).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        said(&output)
+    }
+
     #[track_caller]
     fn fails(&self, line: &str, cause: &str) {
         let output = self.output(line);
@@ -105,11 +117,92 @@ fn a_push_shows_what_would_change_and_can_be_rolled_back() {
 }
 
 #[test]
+fn each_suggested_command_acts_on_its_own_tenant_and_each_message_names_it() {
+    let site = Site::sqlite();
+    let server = site.serve();
+    let admin = Terminal(&site, &server);
+    site.file("one.toml", POLICY);
+    let pushed = admin.follow(&admin.run("tenant create acme"), "one.toml");
+    assert!(pushed.contains("Version 1 is in force in the tenant `acme`"), "{pushed}");
+    assert!(admin.follow(&pushed, "").contains("Version 2 is in force in the tenant `acme`"));
+    assert_eq!(admin.json("policy show --tenant acme")["sources"], json!([]));
+    assert_eq!(admin.json("policy show")["version"], 0);
+
+    let versions = admin.run("policy versions --tenant acme");
+    assert!(
+        versions.lines().nth(2).unwrap().ends_with("in force") && versions.lines().count() == 5,
+        "{versions}"
+    );
+    for line in [
+        "policy show",
+        "policy versions",
+        "key list",
+        "key create a --role agent",
+        "approval list",
+        "log",
+    ] {
+        assert!(admin.run(&format!("{line} --tenant acme")).contains("`acme`"), "{line}");
+    }
+    admin.fails("key revoke 0 --tenant acme", "`acme`");
+}
+
+fn a_key_expires_and_its_last_use_is_shown(site: Site) {
+    let server = site.serve();
+    let admin = Terminal(&site, &server);
+    admin.fails("key create old --role agent --expires 2020-01-01", "has passed");
+    let key = admin.json("key create laptop --role admin --expires 10m");
+    let listed = || admin.json("key list")["keys"][1].clone();
+    assert!(listed()["seen_at"].is_null() && listed()["expires_at"].is_string());
+    let laptop = server.client(&text(&key["secret"]));
+    assert_eq!(laptop.decide(&call("deploy"))["approval"]["expires_at"], key["expires_at"]);
+    assert!(listed()["seen_at"].is_string());
+    assert_eq!(
+        laptop.post("/v1/keys", &json!({"role": "agent"})).expect(201)["expires_at"],
+        key["expires_at"]
+    );
+
+    let server = site.restart(server, || {
+        site.execute("UPDATE api_keys SET expires_at = 1 WHERE name = 'laptop'")
+    });
+    assert_eq!(
+        server.client(&laptop.key).get("/v1/keys").expect(401)["error"],
+        "the key has expired"
+    );
+}
+
+fn the_log_is_searched_by_project_task_asker_and_approver(site: Site) {
+    let server = site.serve();
+    let admin = Terminal(&site, &server);
+    let runtime = server.operator().new_key("runtime");
+    let mut request = call("deploy");
+    request["caller"] = json!({"workspaceRoot": "/home/dev/shop"});
+    request["task_context"] = json!({"earlier_goals": ["Répare le panier"], "goal": "yes"});
+    server.operator().new_key("approver").answer(&runtime.ask(&request), "deny").expect(200);
+    server.operator().decide(&call("look"));
+    assert_eq!(admin.json("log")["records"].as_array().unwrap().len(), 2);
+    for filter in [
+        "--project SHOP",
+        "--task RÉPARE",
+        "--asker runt",
+        "--approver approver",
+        "--outcome asked --since 1h",
+    ] {
+        let log = admin.run(&format!("log {filter}"));
+        assert!(
+            log.contains("/home/dev/shop")
+                && log.contains("asked, denied")
+                && !log.contains("look"),
+            "{filter}: {log}"
+        );
+    }
+}
+
+#[test]
 fn approvals_are_listed_read_and_answered() {
     let site = Site::sqlite();
     let server = site.serve();
     let (admin, client) = (Terminal(&site, &server), server.operator());
-    assert_eq!(admin.run("approval list"), "There are no approvals.\n");
+    assert_eq!(admin.run("approval list"), "There are no approvals in the tenant `default`.\n");
     let request = call_with(
         "deploy",
         json!({"path": "\u{1b}[2Jsite\n", "note": format!("{} the end", "x".repeat(500))}),
@@ -160,4 +253,8 @@ fn a_deleted_tenant_leaves_nothing_to_a_new_one_of_its_name(site: Site) {
     assert_eq!(within.decide(&call("look"))["decision"], "deny");
 }
 
-on_both_databases!(a_deleted_tenant_leaves_nothing_to_a_new_one_of_its_name);
+on_both_databases!(
+    a_key_expires_and_its_last_use_is_shown,
+    the_log_is_searched_by_project_task_asker_and_approver,
+    a_deleted_tenant_leaves_nothing_to_a_new_one_of_its_name
+);

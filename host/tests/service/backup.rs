@@ -30,16 +30,28 @@ fn a_live_store_is_backed_up_and_restored_to_either_database(site: Site) {
     assert!(refusal(&site, "restore").contains("already"));
 
     for target in [Site::sqlite(), Site::postgres()] {
-        target.run(&["restore", &file]);
+        target.run(&["restore", &file, "--keep-keys"]);
         let restored = target.serve();
         let same_key = restored.client(&admin.key);
         assert_eq!(same_key.get("/v1/policy").expect(200), admin.get("/v1/policy").expect(200));
-        assert_eq!(same_key.records("search=deploy"), admin.records("search=deploy"));
         assert_eq!(
-            same_key.use_approval(&approval, &call("deploy")).expect(200)["code"],
-            "human_approved"
+            same_key.records("search=deploy")[0]["decision"],
+            admin.records("search=deploy")[0]["decision"]
         );
+        same_key.use_approval(&approval, &call("deploy")).expect_deny(200, "approval_expired");
     }
+}
+
+fn a_restore_ends_every_key_but_the_one_that_the_operator_gives_again(site: Site) {
+    let source = Site::sqlite();
+    let admin = source.serve().tenant("acme", json!({}));
+    let file = source.path("backup.db").display().to_string();
+    source.run(&["backup", &file]);
+    assert!(site.run(&["restore", &file]).contains("--keep-keys"));
+    let restored = site.serve();
+    restored.client(&admin.key).get("/v1/policy").expect(401);
+    let keys = restored.operator().with_header("Toolgate-Tenant", "acme").list("/v1/keys", "keys");
+    assert!(keys.len() == 1 && keys[0]["revoked_at"].is_string());
 }
 
 fn a_backup_before_an_upgrade_leaves_both_in_the_old_format(site: Site) {
@@ -57,6 +69,7 @@ fn a_backup_before_an_upgrade_leaves_both_in_the_old_format(site: Site) {
 }
 
 on_both_databases!(
+    a_restore_ends_every_key_but_the_one_that_the_operator_gives_again,
     a_live_store_is_backed_up_and_restored_to_either_database,
     a_backup_before_an_upgrade_leaves_both_in_the_old_format,
 );

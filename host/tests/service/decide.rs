@@ -9,10 +9,12 @@ use crate::support::model_server::{ModelServer, Reply};
 use crate::support::repository;
 
 #[test]
-fn with_no_set_up_it_prints_a_key_once() {
+fn with_no_set_up_it_leaves_a_key_in_a_file_once() {
     let site = Site::sqlite();
     let first = Server::start(&mut site.toolgate());
-    let key = first.printed_key.clone().unwrap();
+    let key = first.first_key.clone().unwrap();
+    let file = site.path("config/service-keys/operator.key").metadata().unwrap();
+    assert_eq!(std::os::unix::fs::PermissionsExt::mode(&file.permissions()) & 0o077, 0);
     let example = std::fs::read(repository().join("examples/merge-request.json")).unwrap();
     let decision = first
         .client(&key)
@@ -23,7 +25,7 @@ fn with_no_set_up_it_prints_a_key_once() {
     drop(first);
 
     let second = Server::start(&mut site.toolgate());
-    assert_eq!(second.printed_key, None);
+    assert_eq!(second.first_key, None);
     assert_eq!(second.client(&key).records("").len(), 1);
     for file in ["store.db", "store.db-wal"] {
         let stored = std::fs::read(site.path("data").join(file)).unwrap();

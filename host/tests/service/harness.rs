@@ -164,7 +164,7 @@ impl Site {
 pub struct Server {
     pub process: Child,
     pub url: String,
-    pub printed_key: Option<String>,
+    pub first_key: Option<String>,
 }
 
 impl Server {
@@ -176,14 +176,15 @@ impl Server {
         let mut process =
             command.args(["serve", "--listen", address]).stdout(Stdio::piped()).spawn().unwrap();
         let lines = BufReader::new(process.stdout.take().unwrap()).lines();
-        let mut server = Server { process, url: String::new(), printed_key: None };
+        let mut server = Server { process, url: String::new(), first_key: None };
         for line in lines.map(Result::unwrap) {
+            assert!(!line.contains("tg_"), "a log would keep this key: {line}");
             let last_word = line.rsplit(' ').next().unwrap().to_owned();
             if line.starts_with("Listening on ") {
                 server.url = last_word;
                 return server;
             }
-            server.printed_key = Some(last_word);
+            server.first_key = Some(std::fs::read_to_string(last_word).unwrap().trim().into());
         }
         panic!("the service did not start");
     }

@@ -6,7 +6,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use serde_json::json;
 
 use crate::harness::{OPERATOR_KEY, Site, eventually, said, text};
-use crate::laptop::{Heard, TEAM_POLICY, team};
+use crate::laptop::{Heard, Laptop, TEAM_POLICY, team};
 use crate::support::model_server::{ModelServer, Reply};
 
 fn decisions_reach_the_log_under_the_keys_name_with_their_answers(site: Site) {
@@ -122,6 +122,53 @@ fn while_the_service_is_away_its_last_policy_holds_and_no_record_is_lost() {
     laptop.site.execute("UPDATE outbox SET is_due = 1");
     assert!(doctor().contains("ok    server"));
     assert_eq!(admin.records("").len(), 6);
+}
+
+#[test]
+fn a_push_reaches_a_laptop_whose_tenant_is_past_its_limit() {
+    let site = Site::sqlite();
+    let (_server, admin, laptop) = team(&site, json!({"limits": {"requests_per_second": 1}}));
+    admin.put_policy(&TEAM_POLICY.replace("mkfs *", "ls*")).expect(200);
+    let flooding = admin.new_key("agent");
+    while flooding.post("/v1/decide", &json!({})).status != 429 {}
+    laptop.call("ls").is("deny").says("Never.");
+}
+
+/// A laptop of a scripted service, which gives a policy once and then these replies.
+fn laptop_of(later: Reply) -> (ModelServer, Laptop) {
+    let sources = json!([{"kind": "policy", "name": "policy.toml", "text": TEAM_POLICY}]);
+    let policy = json!({
+        "tenant": "acme", "key_name": "laptop 7", "key_role": "agent", "version": 1, "sources": sources,
+        "has_judge": true, "offline_hours": 12,
+    });
+    let service = ModelServer::start([Reply::Raw(200, String::new(), policy.to_string()), later]);
+    let laptop =
+        Laptop { site: Site::sqlite(), url: service.url.replace("/v1", ""), key: json!({}) };
+    assert!(laptop.install("a-key").status.success());
+    (service, laptop)
+}
+
+#[test]
+fn a_service_that_answers_is_not_taken_for_one_that_is_away() {
+    for (status, body) in
+        [(429, r#"{"error": "busy"}"#), (503, r#"{"error": "busy"}"#), (429, "<p>Slow down")]
+    {
+        let (_service, laptop) = laptop_of(Reply::Raw(status, String::new(), body.into()));
+        laptop.call("ls").is("deny").says("cannot get the policy");
+    }
+    laptop_of(Reply::Raw(502, String::new(), "<p>Bad gateway".into())).1.call("ls").is("allow");
+}
+
+#[test]
+fn a_service_that_hangs_is_waited_for_once() {
+    let (service, laptop) = laptop_of(Reply::Hang);
+    laptop.call("ls").is("allow").says("cannot be reached");
+    laptop.call("pwd").is("allow").says("cannot be reached");
+    laptop.call("trackr list").is("ask");
+    laptop.ran("trackr list");
+    assert_eq!(service.received().len(), 2);
+    assert!(said(&laptop.toolgate(&["doctor"]).output().unwrap()).contains("FAIL  server"));
+    assert_eq!(service.received().len(), 3);
 }
 
 #[test]

@@ -46,7 +46,7 @@ fn it_logs_requests_and_changes_and_never_a_key() {
 #[test]
 fn a_second_start_says_how_to_sign_in() {
     let site = Site::sqlite();
-    assert!(Server::start(&mut site.toolgate()).printed_key.is_some());
+    assert!(Server::start(&mut site.toolgate()).first_key.is_some());
     let _server = Server::start(site.toolgate().stderr(File::create(site.path("log")).unwrap()));
     assert!(fs::read_to_string(site.path("log")).unwrap().contains("TOOLGATE_API_KEY"));
 }

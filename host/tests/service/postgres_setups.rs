@@ -65,7 +65,7 @@ fn it_works_behind_pgbouncer_in_transaction_mode() {
 }
 
 #[test]
-fn a_certificate_is_checked_against_sslrootcert() {
+fn certificates_are_checked_and_shown_as_the_url_or_the_variables_say() {
     let database = Arc::new(Postgres::own());
     let certify = |name: &str, more: &[&str]| {
         let (key, certificate, subject) =
@@ -101,18 +101,30 @@ fn a_certificate_is_checked_against_sslrootcert() {
         site.toolgate().args(["log", "--database", &url]).output().unwrap()
     };
     assert!(!open("127.0.0.1", "authority").status.success(), "the server has no TLS yet");
-    for (served, trusted, other) in
-        [("signed", "authority", "self signed"), ("self signed", "self signed", "authority")]
+    let with = |variables: &[(&str, &str)]| {
+        said(&site.toolgate().arg("log").envs(variables.iter().copied()).output().unwrap())
+    };
+    for variable in
+        [("PGSSLMODE", "verify-full"), ("PGREQUIRESSL", "1"), ("PGSSLROOTCERT", "system")]
     {
-        let file = |ending| database.path(&format!("{served}.{ending}")).display().to_string();
+        assert!(with(&[variable, ("PGPASSWORD", "hunter2")]).contains("TLS"), "{variable:?}");
+    }
+    assert!(with(&[("PGSERVICE", "gate")]).contains("PGSERVICE"));
+    let path = |name: &str| database.path(name).display().to_string();
+    let serve = |name: &str| {
+        let (certificate, key, clients) =
+            (path(&format!("{name}.crt")), path(&format!("{name}.key")), path("authority.crt"));
         let settings = format!(
-            "ssl = on\nssl_cert_file = '{}'\nssl_key_file = '{}'\n",
-            file("crt"),
-            file("key")
+            "ssl = on\nssl_cert_file = '{certificate}'\nssl_key_file = '{key}'\nssl_ca_file = '{clients}'\n"
         );
         database.crash();
         fs::write(database.path("data/postgresql.auto.conf"), settings).unwrap();
         database.start();
+    };
+    for (served, trusted, other) in
+        [("signed", "authority", "self signed"), ("self signed", "self signed", "authority")]
+    {
+        serve(served);
         assert_eq!(said(&open("127.0.0.1", trusted)), "No decision matches.\n");
         for (host, roots) in [("localhost", trusted), ("127.0.0.1", other), ("127.0.0.1", "")] {
             let complaint = said(&open(host, roots));
@@ -123,4 +135,32 @@ fn a_certificate_is_checked_against_sslrootcert() {
         }
     }
     assert!(said(&open("127.0.0.1", "missing")).contains("cannot read certificates"));
+
+    certify("expired", &names);
+    let renew = [
+        "x509",
+        "-in",
+        "expired.crt",
+        "-signkey",
+        "expired.key",
+        "-days",
+        "0",
+        "-out",
+        "ended.crt",
+    ];
+    database.must(&program("openssl"), &renew);
+    fs::rename(path("ended.crt"), path("expired.crt")).unwrap();
+    serve("expired");
+    eventually("a pinned certificate expires", || {
+        said(&open("127.0.0.1", "expired")).contains("expired")
+    });
+
+    certify("toolgate", &[&names[..], &by_authority].concat());
+    fs::write(database.path("data/pg_hba.conf"), "hostssl all all 127.0.0.1/32 cert\n").unwrap();
+    serve("signed");
+    let (roots, certificate, key) =
+        (path("authority.crt"), path("toolgate.crt"), path("toolgate.key"));
+    let variables = [("PGSSLROOTCERT", &*roots), ("PGSSLCERT", &certificate), ("PGSSLKEY", &key)];
+    assert!(with(&variables[..1]).contains("client certificate"));
+    assert_eq!(with(&variables), "No decision matches.\n");
 }

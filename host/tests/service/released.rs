@@ -68,7 +68,7 @@ fn a_backup_of_0_2_0_keeps_its_webhook_answers_and_laptops_records(site: Site) {
     // SQLite makes side files beside a file that it opens.
     let backup = site.path("backup.db");
     fs::copy(file("0.2.0/backup.db"), &backup).unwrap();
-    site.run(&["restore", backup.to_str().unwrap()]);
+    site.run(&["restore", backup.to_str().unwrap(), "--keep-keys"]);
     let settings = [("TOOLGATE_API_KEY", OPERATOR_KEY), ("TOOLGATE_RETENTION_DAYS", "20000")];
     let server = Server::start(site.toolgate().envs(settings));
     let tenant = server.operator().get("/v1/tenants/team").expect(200);
@@ -87,6 +87,7 @@ fn a_backup_of_0_2_0_keeps_its_webhook_answers_and_laptops_records(site: Site) {
     assert_eq!(records[1]["question_id"], records[2]["id"]);
     assert_eq!(records[2]["approval"]["comment"], "Not today.");
     assert_eq!(admin.records("search=PUBLISH").len(), 2);
+    assert!(records[0]["project"].is_string());
 }
 
 on_both_databases!(

@@ -67,6 +67,38 @@ fn a_receiver_that_hangs_holds_up_no_decision_and_no_other_tenant() {
 }
 
 #[test]
+fn a_delivery_that_hangs_holds_up_no_other_of_its_tenant() {
+    let (site, receiver) = (Site::sqlite(), Receiver::start([Reply::Hang, Reply::status(204)]));
+    let server = site.serve();
+    point_at(&server, "default", &receiver, "standard");
+    server.operator().ask(&call("deploy"));
+    deliveries(&receiver, 1);
+    let second = server.operator().ask(&call_with("deploy", json!({})));
+    assert_eq!(deliveries(&receiver, 2)[1].json()["data"]["id"], second);
+    assert_eq!(site.count("SELECT MAX(attempts) FROM announcements"), 1);
+}
+
+#[test]
+fn a_receiver_that_is_gone_gets_nothing_more_and_one_that_is_busy_gets_its_pause() {
+    let site = Site::sqlite();
+    let (server, gone) = (site.serve(), Receiver::start([Reply::status(410)]));
+    let operator = server.operator();
+    point_at(&server, "default", &gone, "standard");
+    operator.ask(&call("deploy"));
+    eventually("it is given up", || site.count("SELECT COUNT(*) FROM announcements") == 0);
+    assert_eq!(operator.get("/v1/tenants/default").expect(200)["webhook"]["is_gone"], true);
+    operator.ask(&call_with("deploy", json!({"number": 1})));
+    assert_eq!((site.count("SELECT COUNT(*) FROM announcements"), gone.received().len()), (0, 1));
+
+    let busy = Receiver::start([Reply::Raw(429, "Retry-After: 900\r\n".into(), String::new())]);
+    point_at(&server, "default", &busy, "standard");
+    operator.ask(&call_with("deploy", json!({"number": 2})));
+    let later =
+        "SELECT COUNT(*) FROM announcements WHERE due_at > (SELECT MAX(at) + 800000 FROM records)";
+    eventually("it is put off", || site.count(later) == 1);
+}
+
+#[test]
 fn slack_gets_the_agents_text_as_text() {
     let (site, receiver) = (Site::sqlite(), Receiver::start([Reply::status(200)]));
     let policy = site.file("policy.toml", "");

@@ -39,11 +39,11 @@ export async function converse(test, user, { mode = "default", person = "present
    * @param {import("./messages-model.js").ToolUse[]} calls
    * @param {"yes" | "no"} answer
    */
-  return async function prompt(calls, answer) {
+  async function prompt(calls, answer, text = "Go on.") {
     /** @type {{ questions: string[], results: string[] }} */
     const heard = { questions: [], results: [] };
     model.script.push(...calls);
-    send({ type: "user", message: { role: "user", content: "Go on." } });
+    send({ type: "user", message: { role: "user", content: text } });
     for (;;) {
       const line = await lines.next();
       assert.ok(!line.done, "Claude Code ended before its turn did");
@@ -64,5 +64,8 @@ export async function converse(test, user, { mode = "default", person = "present
         return heard;
       }
     }
-  };
+  }
+
+  const interrupt = () => send({ type: "control_request", request_id: "stop", request: { subtype: "interrupt" } });
+  return Object.assign(prompt, { interrupt });
 }

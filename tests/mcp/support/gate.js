@@ -136,11 +136,13 @@ export class Setup {
     this.#running.push(() => (gate.kill(), ended));
     /** @param {string | Buffer} line */
     const write = (line) => (gate.stdin.write(line), gate.stdin.write("\n"));
+    /** @returns {Promise<string>} */
+    const readLine = async () => (await lines.next()).value ?? assert.fail(`the gate ended: ${(await ended).stderr}`);
     /** @returns {Promise<any>} */
-    const read = async () => JSON.parse((await lines.next()).value ?? assert.fail(`the gate ended: ${(await ended).stderr}`));
+    const read = async () => JSON.parse(await readLine());
     /** @param {string} method @param {object} [params] */
     const request = (method, params) => (write(JSON.stringify({ jsonrpc: "2.0", id: ++lastId, method, params })), read());
-    return { gate, ended, write, read, request };
+    return { gate, ended, write, read, readLine, request };
   }
 }
 

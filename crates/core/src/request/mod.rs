@@ -5,6 +5,9 @@ mod limits;
 mod near_misses;
 mod workspace;
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
 use bumpalo::Bump;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -176,6 +179,8 @@ pub struct Valid<'a> {
     pub facts: StatedFacts,
     /// The host's time, in seconds since 1970 began.
     pub now: Option<i64>,
+    /// The entries that [`Valid::finds`] has found.
+    pub relied_on: RefCell<BTreeSet<String>>,
 }
 
 /// The tree of a request or a caller, or why there is none.
@@ -256,6 +261,7 @@ impl<'a> Valid<'a> {
             workspace: request.workspace.unwrap_or_default(),
             facts: request.facts.unwrap_or_default(),
             now: None,
+            relied_on: RefCell::default(),
         })
     }
 
@@ -268,6 +274,17 @@ impl<'a> Valid<'a> {
             now: self.now,
             ..Valid::default()
         }
+    }
+
+    /// Looks in a list that grows with a conversation. A record keeps only what is found in this way.
+    pub fn finds<'l>(
+        &self,
+        list: &Option<Vec<&'l str>>,
+        is_sought: impl Fn(&str) -> bool,
+    ) -> Option<&'l str> {
+        let found = *list.iter().flatten().find(|entry| is_sought(entry))?;
+        self.relied_on.try_borrow_mut().ok()?.insert(found.into());
+        Some(found)
     }
 
     pub fn params(&self) -> &'a Json<'a> {

@@ -46,7 +46,7 @@ super::phrases! {
 
     // Availability
     disabled_by_policy(tool) = "{tool} is disabled by the policy. Use another tool.", "{tool} 已被策略停用。请改用其他工具。";
-    disabled_by_profile(tool) = "{tool} is disabled by the profile. Use another tool.", "{tool} 已被配置文件停用。请改用其他工具。";
+    disabled_by_profile(tool) = "{tool} is disabled. Use another tool.", "{tool} 已停用。请改用其他工具。";
     not_in_manifest(tool) = "{tool} is not in the manifest. Use a tool that is listed.", "{tool} 不在工具清单中。请使用清单里的工具。";
     not_available(tool, status) = "{tool} is not available: its status is {status}.", "{tool} 不可用，其状态为 {status}。";
     lacks_capability(tool, needed) = "{tool} needs {needed}, which the caller's capability scope lacks.", "{tool} 需要 {needed}，而调用方没有这项权限。";

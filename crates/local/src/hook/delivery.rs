@@ -24,8 +24,7 @@ pub struct Delivery {
 
 impl Delivery {
     /// None for an event that the hook has no part in.
-    pub fn from_stdin(installed_for: Agent) -> Result<Option<Delivery>> {
-        let bytes = read_stdin().context("stdin cannot be read")?;
+    pub fn of(bytes: Vec<u8>, installed_for: Agent) -> Result<Option<Delivery>> {
         let mut heading = Heading::default();
         let reading = serde_json::Deserializer::from_slice(&bytes).deserialize_map(&mut heading);
         let agent = heading.sender(installed_for)?;
@@ -51,11 +50,14 @@ impl Delivery {
         Ok(moment.map(|moment| Delivery { agent, moment, is_borrowed, bytes }))
     }
 
-    pub fn with_event<T>(&self, work: impl FnOnce(&mut Event<'_>) -> Result<T>) -> Result<T> {
-        ensure!(
-            self.bytes.len() <= MOST_BYTES,
-            "the event is larger than the limit of {MOST_BYTES} bytes"
-        );
+    /// An event of more than `most_bytes` is not parsed.
+    pub fn with_event<T>(
+        &self,
+        most_bytes: usize,
+        work: impl FnOnce(&mut Event<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let limit = most_bytes.min(MOST_BYTES);
+        ensure!(self.bytes.len() <= limit, "the event is larger than the limit of {limit} bytes");
         let translated = protocol::of(self.agent).translate(&self.bytes)?;
         let mut event = Event::parse(&translated)?;
         event.is_borrowed = self.is_borrowed;
@@ -63,7 +65,7 @@ impl Delivery {
     }
 }
 
-fn read_stdin() -> io::Result<Vec<u8>> {
+pub fn read_stdin() -> io::Result<Vec<u8>> {
     let mut stdin = io::stdin().lock();
     let mut bytes = Vec::new();
     stdin.by_ref().take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)?;

@@ -73,12 +73,15 @@ impl Link {
         let report = store.report(record_id)?.context("the question's record is gone")?;
         let report = Report { conversation: Some(conversation.into()), ..report };
         match self.errand(Method::POST, &["questions"], POSTING_TIME).with_json(&report)?.send() {
-            Ok(Posted { id }) => Ok(id),
+            Ok(Posted { id }) => {
+                self.forget_hang();
+                Ok(id)
+            }
             Err(failure) => {
                 store.make_due(record_id)?;
                 let address = &self.address;
                 Err(failure).context(format!(
-                    "it needs an answer from the inbox at {address}, which cannot be reached"
+                    "it needs an answer from the inbox at {address}, which does not take the question"
                 ))
             }
         }
@@ -93,8 +96,8 @@ impl Link {
                 Ok(Polled { approval }) if approval.status == Status::Pending => {}
                 Ok(Polled { approval }) if !time_left().is_zero() => return Ok(approval),
                 Ok(_) => break,
-                Err(Failure::Away(_)) => thread::sleep(AFTER_FAILED_POLL),
-                Err(refusal) => return Err(refusal.into()),
+                Err(refusal @ Failure::Refused { .. }) => return Err(refusal.into()),
+                Err(_) => thread::sleep(AFTER_FAILED_POLL),
             }
         }
         let (expires_at, answered_at, answered_by, comment) = Default::default();

@@ -1,20 +1,23 @@
 //! A machine that has joined a service. It sees its own disk, so it runs the tenant's policy itself,
 //! and sends its records to the tenant's log and some of its questions to the inbox.
 
+mod hang;
 mod inbox;
 pub mod key;
 mod policy;
 mod sending;
 
 use std::env;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use reqwest::Method;
 use toolgate_core::{ModelReply, Prompt};
 
 pub use self::policy::Terms;
 use crate::api::{Api, Errand};
+use crate::folders;
 
 /// Every call waits for the service, so one that takes longer counts as away.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -39,9 +42,15 @@ impl Link {
 
     pub fn ask_judge(&self, prompt: &Prompt) -> ModelReply {
         let ask = || -> Result<ModelReply> {
+            ensure!(!self.has_just_hung(), "the service does not answer");
             Ok(self.errand(Method::POST, &["judge"], JUDGE_TIME).with_json(prompt)?.send()?)
         };
         ask().unwrap_or_else(|error| ModelReply::Unavailable(format!("{error:#}")))
+    }
+
+    /// One of those in which the laptop keeps what it knows of this service.
+    fn file(&self, ending: &str) -> Result<PathBuf> {
+        Ok(folders::data()?.join("service-policies").join(format!("{}.{ending}", self.name)))
     }
 
     fn errand(&self, method: Method, route: &[&str], time: Duration) -> Errand {

@@ -21,7 +21,7 @@ impl Link {
         let (mut store, start) = (open_store()?, Instant::now());
         loop {
             let batch = within_limit(store.unsent(to, SENT_AT_ONCE)?);
-            if batch.is_empty() || start.elapsed() > time {
+            if batch.is_empty() || start.elapsed() > time || self.has_just_hung() {
                 return Ok(batch.is_empty());
             }
             let records: Vec<_> = batch.iter().map(|unsent| &unsent.report).collect();

@@ -60,6 +60,7 @@ pub fn cache(flags: &Flags) -> Result<Finding> {
 pub fn server(flags: &Flags) -> Result<Finding> {
     let address = flags.server.as_deref().context("no --server is given")?;
     let link = Link::open(address)?;
+    link.forget_hang();
     let terms = link.terms().context("hooks approve nothing")?;
     if let Some(outage) = terms.outage {
         return Ok(Finding::new(Level::Failure, outage));

@@ -1,24 +1,21 @@
 //! The HTTP client under the SDK's transport.
-//!
-//! Servers refuse a request with an error that has no id, and the transport would leave its sender
-//! waiting. Only here is it still known which request such an error answers.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
-use futures_util::stream::BoxStream;
 use reqwest::Url;
 use reqwest::header::{HeaderName, HeaderValue};
-use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, RequestId};
+use rmcp::model::{ClientJsonRpcMessage, ClientRequest, JsonRpcMessage, RequestId};
 use rmcp::transport::streamable_http_client::{
-    SseError, StreamableHttpClient, StreamableHttpError, StreamableHttpPostResponse,
+    StreamableHttpClient, StreamableHttpError, StreamableHttpPostResponse,
     StreamableHttpResponseLimits,
 };
-use sse_stream::Sse;
 use toolgate_core::clip;
 use toolgate_sandbox::{cause_of, http_client};
 
+use super::post::{self, Events};
+use super::sealed;
 use crate::incoming::MESSAGE_BYTES;
 
 pub type Failure = StreamableHttpError<reqwest::Error>;
@@ -47,11 +44,18 @@ impl StreamableHttpClient for Client {
         headers: Headers,
     ) -> Result<StreamableHttpPostResponse, Failure> {
         let asked = request_id(&message);
+        if let (Some(id), Some(line), false) =
+            (&asked, sealed::line_of(&message), is_handshake(&message))
+        {
+            let request = self.0.post(&*uri).headers(headers.into_iter().collect());
+            return post::post(request, session, id.clone(), &line).await;
+        }
         let mut limits = StreamableHttpResponseLimits::default();
         (limits.max_sse_event_size, limits.max_json_response_size) = (MESSAGE_BYTES, MESSAGE_BYTES);
         let posting =
             self.0.post_message_with_response_limits(uri, message, session, token, headers, limits);
         let mut response = posting.await?;
+        // Servers refuse a request with an error that has no id, which would leave its sender waiting.
         if let StreamableHttpPostResponse::Json(JsonRpcMessage::Error(error), _) = &mut response {
             error.id = asked;
         }
@@ -65,10 +69,11 @@ impl StreamableHttpClient for Client {
         last_event: Option<String>,
         token: Option<String>,
         headers: Headers,
-    ) -> Result<BoxStream<'static, Result<Sse, SseError>>, Failure> {
+    ) -> Result<Events, Failure> {
         let (Client(http), most) = (self, MESSAGE_BYTES);
-        http.get_stream_with_max_sse_event_size(uri, session, last_event, token, headers, most)
-            .await
+        let events =
+            http.get_stream_with_max_sse_event_size(uri, session, last_event, token, headers, most);
+        events.await.map(post::sealing)
     }
 
     async fn delete_session(
@@ -89,6 +94,14 @@ pub fn request_id(message: &ClientJsonRpcMessage) -> Option<RequestId> {
     }
 }
 
+pub fn is_handshake(message: &ClientJsonRpcMessage) -> bool {
+    let JsonRpcMessage::Request(request) = message else { return false };
+    matches!(
+        request.request,
+        ClientRequest::InitializeRequest(_) | ClientRequest::DiscoverRequest(_)
+    )
+}
+
 /// Why a message got no answer, and what follows from that.
 pub fn explain(failure: Failure) -> String {
     let cause = match failure {
@@ -103,9 +116,12 @@ pub fn explain(failure: Failure) -> String {
         Failure::Client(error) => cause_of(error),
         other => other.to_string(),
     };
+    no_usable_answer(&cause)
+}
+
+pub fn no_usable_answer(cause: &str) -> String {
     format!(
-        "the server gave no usable answer ({}). It may have done what was asked, which was not \
-         sent again",
-        clip(&cause, 300)
+        "the server gave no usable answer ({}). It may have done what was asked",
+        clip(cause, 300)
     )
 }

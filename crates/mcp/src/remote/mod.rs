@@ -2,6 +2,8 @@
 
 mod client;
 mod endpoint;
+mod post;
+mod sealed;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,8 +13,7 @@ use futures_util::StreamExt;
 use futures_util::future::LocalBoxFuture;
 use futures_util::stream::FuturesUnordered;
 use rmcp::model::{
-    ClientJsonRpcMessage, ClientRequest, ErrorData, GetMeta, JsonRpcMessage, RequestId,
-    ServerJsonRpcMessage,
+    ClientJsonRpcMessage, ErrorData, GetMeta, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
 };
 use rmcp::transport::common::client_side_sse::ExponentialBackoff;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig as Config;
@@ -22,6 +23,7 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, DuplexStream};
 
 use self::client::{Client, Failure};
 pub use self::endpoint::Endpoint;
+use crate::body::Body;
 use crate::message::Message;
 use crate::peer::{self, Connection};
 use crate::server::Server;
@@ -49,7 +51,12 @@ pub(crate) fn connect(endpoint: &Endpoint) -> Result<(Server, Connection)> {
 
     let (to_server, from_relay) = tokio::io::duplex(PIPE_BYTES);
     let (to_relay, from_server) = tokio::io::duplex(PIPE_BYTES);
-    let bridge = Bridge { http, to_relay, own_id: RequestId::String(peer::random_name().into()) };
+    let bridge = Bridge {
+        http,
+        to_relay,
+        own_id: RequestId::String(peer::random_name().into()),
+        handshakes: Vec::new(),
+    };
     let task = tokio::task::spawn_local(bridge.carry(from_relay));
     Ok((Server::Remote(task), peer::connect("server", from_server, to_server)))
 }
@@ -59,6 +66,8 @@ struct Bridge {
     to_relay: DuplexStream,
     /// For the one request that the bridge makes itself.
     own_id: RequestId,
+    /// The handshakes that wait. Their errors are the only ones of the server's that come unsealed.
+    handshakes: Vec<RequestId>,
 }
 
 /// A message that has been sent or has failed, with its id if it is a request.
@@ -74,7 +83,7 @@ impl Bridge {
                 biased;
                 Some(sent) = sending.next() => self.settle(sent, &mut first_fault).await,
                 message = self.http.receive() => match message {
-                    Some(message) => self.pass(&message).await,
+                    Some(message) => self.receive(message).await,
                     None => {
                         while let Some(sent) = sending.next().await {
                             self.settle(sent, &mut first_fault).await;
@@ -103,9 +112,7 @@ impl Bridge {
     /// The transport takes its first message for a handshake, which a stateless client may leave out.
     fn greeting(&self, first: &ClientJsonRpcMessage) -> Option<ClientJsonRpcMessage> {
         let JsonRpcMessage::Request(request) = first else { return None };
-        if let ClientRequest::InitializeRequest(_) | ClientRequest::DiscoverRequest(_) =
-            request.request
-        {
+        if client::is_handshake(first) {
             return None;
         }
         let params = json!({ "_meta": request.request.get_meta() });
@@ -113,9 +120,9 @@ impl Bridge {
         Some(JsonRpcMessage::request(serde_json::from_value(discover).ok()?, self.own_id.clone()))
     }
 
-    /// The SDK reads less than the relay lets through, such as half a surrogate pair.
+    /// The SDK reads less than the relay lets through, such as what is nested deeply.
     async fn read(&mut self, line: &str) -> Option<ClientJsonRpcMessage> {
-        let error = match serde_json::from_str(line) {
+        let error = match sealed::read_from_relay(line) {
             Ok(message) => return Some(message),
             Err(error) => error,
         };
@@ -127,6 +134,7 @@ impl Bridge {
 
     fn send(&mut self, message: ClientJsonRpcMessage) -> LocalBoxFuture<'static, Sent> {
         let id = client::request_id(&message);
+        self.handshakes.extend(id.clone().filter(|_| client::is_handshake(&message)));
         let sending = self.http.send(message);
         Box::pin(async move { (id, sending.await) })
     }
@@ -142,17 +150,34 @@ impl Bridge {
         first_fault.get_or_insert(cause);
     }
 
-    async fn pass(&mut self, message: &ServerJsonRpcMessage) {
-        let id = match message {
-            JsonRpcMessage::Response(response) => Some(&response.id),
-            JsonRpcMessage::Error(error) => error.id.as_ref(),
-            _ => None,
-        };
-        if id != Some(&self.own_id) {
-            let mut line = serde_json::to_vec(message).expect("a message has only strings as keys");
-            line.push(b'\n');
-            // A relay that has stopped reading is about to close the server's input.
-            self.to_relay.write_all(&line).await.ok();
+    async fn receive(&mut self, mut message: ServerJsonRpcMessage) {
+        let id = reply_id(&message);
+        let ends_handshake = self.handshakes.extract_if(.., |own| Some(&*own) == id).count() > 0;
+        let is_servers = ends_handshake || sealed::opened(&message).is_some();
+        // The transport has given up on a stream.
+        if let (JsonRpcMessage::Error(failure), false) = (&mut message, is_servers) {
+            let cause = client::no_usable_answer(&failure.error.message);
+            failure.error = ErrorData::internal_error(format!("toolgate: {cause}"), None);
         }
+        self.pass(&message).await;
+    }
+
+    async fn pass(&mut self, message: &ServerJsonRpcMessage) {
+        if reply_id(message) != Some(&self.own_id) {
+            let line = match sealed::opened(message) {
+                Some(line) => format!("{line}\n"),
+                None => format!("{}\n", Body::of(message).text()),
+            };
+            // A relay that has stopped reading is about to close the server's input.
+            self.to_relay.write_all(line.as_bytes()).await.ok();
+        }
+    }
+}
+
+fn reply_id(message: &ServerJsonRpcMessage) -> Option<&RequestId> {
+    match message {
+        JsonRpcMessage::Response(response) => Some(&response.id),
+        JsonRpcMessage::Error(error) => error.id.as_ref(),
+        _ => None,
     }
 }

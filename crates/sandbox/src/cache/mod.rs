@@ -55,11 +55,11 @@ fn remedy(cause: &io::Error) -> &'static str {
     }
 }
 
-/// The component with these bytes, from the cache in `path` if it is there.
+/// The component with these bytes, from the cache in `path` if it is there. `stem` starts with their digest.
 pub fn compiled(
     engine: &Engine,
     bytes: &[u8],
-    sha256: &str,
+    stem: &str,
     path: &Path,
 ) -> wasmtime::Result<(Component, Option<CacheFault>)> {
     let unusable = |cause| Some(CacheFault::Unusable { folder: path.into(), cause });
@@ -67,12 +67,12 @@ pub fn compiled(
         Ok(folder) => folder,
         Err(cause) => return Ok((Component::new(engine, bytes)?, unusable(cause))),
     };
-    let name = format!("{sha256}{ENTRY_ENDING}");
+    let name = format!("{stem}{ENTRY_ENDING}");
     if let Ok(Some(component)) = load(engine, &folder, &name) {
         return Ok((component, None));
     }
     // Without the lock the work may be done twice, which does no harm.
-    let turn = folder.lock_file(&format!("{sha256}.lock"));
+    let turn = folder.lock_file(&format!("{stem}.lock"));
     turn.as_ref().map(|file| wait_for_lock(file, LOCK_WAIT)).ok();
     let flaw = match load(engine, &folder, &name) {
         Ok(Some(component)) => return Ok((component, None)),

@@ -3,7 +3,7 @@
 pub(crate) mod connection;
 mod form;
 mod request;
-mod response;
+pub(crate) mod response;
 
 use std::fmt;
 use std::path::PathBuf;

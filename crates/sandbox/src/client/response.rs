@@ -103,10 +103,17 @@ pub fn failure(status: StatusCode, body: Option<&Value>, pause: Option<Duration>
     }
 }
 
-/// `Retry-After`, in seconds or as a date.
+/// `retry-after-ms`, or else `Retry-After` in seconds or as a date.
 pub fn asked_pause(headers: &HeaderMap) -> Option<Duration> {
-    let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
-    let until = |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
-    let date = || httpdate::parse_http_date(value).ok().map(until);
-    value.parse().ok().map(Duration::from_secs).or_else(date)
+    let header = |name: &str| Some(headers.get(name)?.to_str().ok()?.trim());
+    let in_milliseconds = header("retry-after-ms").and_then(|value| value.parse::<f64>().ok());
+    in_milliseconds.and_then(|count| Duration::try_from_secs_f64(count / 1000.0).ok()).or_else(
+        || {
+            let value = header(RETRY_AFTER.as_str())?;
+            let until =
+                |date: SystemTime| date.duration_since(SystemTime::now()).unwrap_or_default();
+            let date = || httpdate::parse_http_date(value).ok().map(until);
+            value.parse().ok().map(Duration::from_secs).or_else(date)
+        },
+    )
 }

@@ -10,7 +10,7 @@ const UNREAD = "Scroll to the end of the call to approve it.";
 /**
  * @param {import("./api.js").AuditRecord} record
  * @param {HTMLElement} end A yes is taken once this has been in view.
- * @param {(decision?: "approve" | "deny") => Promise<void>} onSettled With no decision, another came first.
+ * @param {(decision: "approve" | "deny", wasFirst: boolean) => Promise<void>} onSettled
  */
 export function answerForm(record, end, onSettled) {
   const comment = Object.assign(element("input", ""), { maxLength: 1000 });
@@ -21,13 +21,15 @@ export function answerForm(record, end, onSettled) {
   /** @param {"approve" | "deny"} decision */
   async function send(decision) {
     isSending = true;
+    // A button that is disabled drops the focus.
+    view.focus({ preventScroll: true });
     say(problem, "");
     update();
     try {
       await answer(record.id, decision, comment.value);
     } catch (error) {
       if (error instanceof ApiError && error.status === 409) {
-        return await onSettled().finally(() => (isSending = false));
+        return await onSettled(decision, false).finally(() => (isSending = false));
       }
       leaveIfRefused(error);
       const fate = error instanceof ApiError && error.isPassing ? "may not have arrived" : "was not taken";
@@ -35,7 +37,7 @@ export function answerForm(record, end, onSettled) {
       isSending = false;
       return update();
     }
-    await onSettled(decision);
+    await onSettled(decision, true);
   }
 
   /** @type {(className: string, decision: "approve" | "deny", label: string) => HTMLButtonElement} */
@@ -45,11 +47,17 @@ export function answerForm(record, end, onSettled) {
   const approve = choice("primary", "approve", record.decision.remembers ? "Approve" : "Approve once");
   const label = element("label", "field grow", "Comment for the agent", comment);
   const view = element("div", "answer", problem, hint, label, deny, approve);
+  view.tabIndex = -1;
 
   function update() {
     deny.disabled = isSending || !isArmed;
     approve.disabled = deny.disabled || !isRead;
     say(hint, isArmed && !isRead ? UNREAD : "");
+  }
+
+  /** The service is back, and the question still waits. */
+  function forgetOutage() {
+    if (!problem.hidden) say(problem, "Your answer did not arrive. Give it again.");
   }
 
   function watchReading() {
@@ -77,5 +85,5 @@ export function answerForm(record, end, onSettled) {
   addEventListener("scroll", watchReading, { passive: true });
   new ResizeObserver(watchReading).observe(view);
   arm();
-  return { view, arm, draft: () => comment.value.trim(), isSending: () => isSending };
+  return { view, arm, draft: () => comment.value.trim(), isSending: () => isSending, forgetOutage };
 }

@@ -17,6 +17,7 @@
  * @property {string | null} key_name
  * @property {string | null} key_revoked_at
  * @property {boolean} tighten_only
+ * @property {string | null} project
  * @property {string} tool
  * @property {string} summary
  * @property {"approved" | "asked" | "denied" | "left_to_agent"} outcome
@@ -32,7 +33,7 @@
  * @typedef {{ start: string, approved: number, asked: number, denied: number }} Period
  * @typedef {{ tool: string, summary: string, code: string, count: number }} Question
  * @typedef {{ period_seconds: number, periods: Period[], most_asked: Question[] }} Stats
- * @typedef {{ key: { name: string, role: string }, tenant: string }} Identity
+ * @typedef {{ key: { id: string, name: string, role: string }, tenant: string }} Identity
  */
 
 const KEY = "toolgate.key";
@@ -63,6 +64,8 @@ export class ApiError extends Error {
 }
 
 export const isSignedIn = () => sessionStorage.getItem(KEY) !== null;
+/** For an operator, whose key works in every tenant. */
+export const enterTenant = (/** @type {string} */ tenant) => sessionStorage.setItem(TENANT, tenant);
 export const signOut = () => sessionStorage.clear();
 
 /**
@@ -111,6 +114,11 @@ async function call(path, { body, patience = PATIENCE_MS } = {}) {
 
 export async function whoami() {
   return /** @type {Identity} */ (await call("whoami"));
+}
+
+/** @param {string} id */
+export async function tenantNamed(id) {
+  await call(`tenants/${encodeURIComponent(id)}`);
 }
 
 /** The most that one listing holds. */

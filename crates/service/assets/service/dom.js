@@ -4,6 +4,8 @@ import { ApiError, isSignedIn, signOut } from "./api.js";
 
 const FAREWELL = "toolgate.farewell";
 
+let isAboutOutage = false;
+
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
@@ -101,8 +103,14 @@ export function showFarewell() {
 
 /** @param {unknown} [error] None takes the message away. */
 function showProblem(error) {
+  isAboutOutage = error instanceof ApiError && error.isPassing;
   say(byId("problem", HTMLElement), sentenceOf(error));
   leaveIfRefused(error);
+}
+
+/** What was said of a service that was away no longer holds. */
+export function forgetOutage() {
+  if (isAboutOutage) showProblem();
 }
 
 /**

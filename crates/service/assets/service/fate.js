@@ -19,6 +19,12 @@ export const when = (time) => new Date(time ?? "").toLocaleString();
 /** @param {AuditRecord} record */
 export const callOf = ({ tool, summary }) => visible(`${tool || "Unreadable request"} ${summary}`.trim());
 
+/** The name of the project's own folder. */
+export const projectOf = (/** @type {AuditRecord} */ { project }) => visible(project?.split(/[/\\]/).findLast(Boolean) ?? "");
+
+/** Whether more may yet become of it. */
+export const isOpen = (/** @type {AuditRecord} */ { approval }) => ["pending", "approved"].includes(approval?.status ?? "");
+
 /**
  * Who answered. Empty if nobody did.
  * @param {AuditRecord} record
@@ -61,8 +67,8 @@ function answered(record, { status, answered_at, comment }) {
   const by = `by ${answererOf(record)} on ${when(answered_at)}.${comment ? ` They wrote: “${visible(comment)}”` : ""}`;
   if (status === "denied") return { tone: "deny", word: "denied", story: `Denied ${by}` };
   const ends = new Map([
-    ["approved", " The agent has not collected that yet."],
-    ["expired", " The agent did not collect that in time, so this yes let nothing run."],
+    ["approved", " The call has not run on this yes yet."],
+    ["expired", " This yes has ended, and no call is known to have run on it."],
   ]);
   return { tone: "approve", word: "approved", story: `Approved ${by}${ends.get(status) ?? ""}` };
 }

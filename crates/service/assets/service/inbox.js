@@ -1,9 +1,9 @@
 // The calls that wait for a person.
 
 import { answerForm } from "./answer.js";
-import { ApiError, PAGE, now, pendingApprovals, wholeRecord } from "./api.js";
-import { button, byId, element, leaveIfRefused, say, sentenceOf, visible } from "./dom.js";
-import { callOf } from "./fate.js";
+import { ApiError, PAGE, now, pendingApprovals, whoami, wholeRecord } from "./api.js";
+import { button, byId, element, forgetOutage, leaveIfRefused, say, sentenceOf, visible } from "./dom.js";
+import { callOf, projectOf } from "./fate.js";
 import { addressOf, here } from "./place.js";
 import { fateView, recordView } from "./record.js";
 
@@ -13,6 +13,7 @@ const POLL_MS = 1000;
 
 const queue = byId("queue", HTMLUListElement);
 const question = byId("question", HTMLElement);
+const title = byId("inbox-title", HTMLElement);
 const notice = byId("inbox-notice", HTMLElement);
 const empty = byId("inbox-empty", HTMLElement);
 
@@ -37,9 +38,9 @@ function timeLeft(record) {
 function addRow(record) {
   const clock = element("span", "muted clock");
   const tool = element("strong", "clip", visible(record.tool) || "Unreadable request");
-  const asker = element("span", "muted clip", visible(record.key_name ?? ""));
+  const asker = element("span", "muted clip", [visible(record.key_name ?? ""), projectOf(record)].filter(Boolean).join(" · "));
   const call = element("code", "lines", visible(record.summary));
-  const opener = button("", () => moveOn(record.id), tool, clock, call, asker);
+  const opener = button("", () => record.id === shown?.id || moveOn(record.id), tool, clock, call, asker);
   const row = { item: element("li", "", opener), opener, clock };
   rows.set(record.id, row);
   queue.append(row.item);
@@ -51,6 +52,11 @@ function layOut() {
   queue.hidden = rows.size === 0;
   question.hidden = !shown;
   empty.hidden = !isCurrent || rows.size > 0 || Boolean(shown);
+}
+
+/** Call it before the controls go, or the keyboard would start over at the top of the page. */
+function keepFocus() {
+  if (question.contains(document.activeElement)) title.focus({ preventScroll: true });
 }
 
 /**
@@ -65,6 +71,7 @@ function moveOn(id) {
 /** @param {string} [id] The default is the most urgent. */
 async function show(id = rows.keys().next().value) {
   shown = id === undefined ? undefined : { id };
+  keepFocus();
   question.replaceChildren();
   // A link that led here must not bring its call back at the next reload.
   if (here().fields.has("call") && here().fields.get("call") !== id) {
@@ -83,9 +90,13 @@ async function load() {
   });
   if (own !== shown || own.isLoaded) return;
   own.isLoaded = true;
-  if (!record) return question.replaceChildren(ending(element("p", "fate person", "This tenant has no such call.")));
+  if (!record) {
+    const linked = here().fields.get("tenant");
+    const advice = linked ? ` The link is for the tenant “${visible(linked)}”, so it needs a key of that one.` : "";
+    return question.replaceChildren(ending(element("p", "fate person", `This tenant has no such call.${advice}`)));
+  }
   const { view, end } = recordView(record);
-  if (record.approval?.status === "pending") own.form = answerForm(record, end, (decision) => settle(record, decision));
+  if (record.approval?.status === "pending") own.form = answerForm(record, end, settle.bind(null, record));
   question.replaceChildren(view, own.form?.view ?? ending(fateView(record)));
   if (here().page === "inbox") scrollTo(0, 0);
 }
@@ -102,11 +113,22 @@ function ending(...lines) {
 }
 
 /**
- * @param {AuditRecord} record
- * @param {"approve" | "deny"} [decision] None if another answer, or the end of its time, came first.
+ * Whether this very answer is on record. It is if the person sent it twice, because the first reply was lost.
+ * @param {string} id
+ * @param {"approve" | "deny"} decision
  */
-async function settle(record, decision) {
-  if (!decision) {
+async function hasArrived(id, decision) {
+  const [{ approval }, { key }] = await Promise.all([wholeRecord(id), whoami()]);
+  return approval?.answered_by?.endsWith(`(${key.id})`) && (approval.status === "denied") === (decision === "deny");
+}
+
+/**
+ * @param {AuditRecord} record
+ * @param {"approve" | "deny"} decision
+ * @param {boolean} wasFirst False if another answer, or the end of its time, came before.
+ */
+async function settle(record, decision, wasFirst) {
+  if (!wasFirst && !(await hasArrived(record.id, decision))) {
     say(notice, `Your answer did not count: ${callOf(record)}`);
     return showFate(record.id);
   }
@@ -129,6 +151,7 @@ async function showFate(id) {
   const draft = form.draft() === record.approval?.comment ? "" : form.draft();
   const unsent = draft ? [element("p", "muted", `Your comment was not sent: “${draft}”`)] : [];
   if (!form.isSending()) say(notice, "");
+  keepFocus();
   form.view.replaceWith(ending(fateView(record), ...unsent));
   shown.form = undefined;
 }
@@ -172,6 +195,10 @@ export async function watchInbox() {
   for (;;) {
     try {
       await refresh();
+      if (!outage.hidden) {
+        forgetOutage();
+        shown?.form?.forgetOutage();
+      }
       say(outage, "");
     } catch (error) {
       leaveIfRefused(error);

@@ -3,7 +3,7 @@
 import { ApiError, PAGE, records, stats, wholeRecord } from "./api.js";
 import { mostAsked, overTime } from "./chart.js";
 import { attempt, byId, element, field, leaveIfRefused, link, say, sentenceOf, visible } from "./dom.js";
-import { answererOf, fateOf } from "./fate.js";
+import { answererOf, fateOf, projectOf } from "./fate.js";
 import { addressOf, here } from "./place.js";
 import { fateView, recordView } from "./record.js";
 
@@ -13,7 +13,10 @@ import { fateView, recordView } from "./record.js";
  */
 
 /** Each with the value that it has where the address names none. */
-const FILTERS = { search: "", outcome: "", since: "7d" };
+const FILTERS = {
+  ...{ search: "", outcome: "", since: "7d" },
+  ...{ project: "", task: "", asker: "", approver: "", tool: "", code: "", door: "", until: "" },
+};
 const RETRY_MS = 2000;
 const TIME = new Intl.DateTimeFormat(undefined, {
   month: "short",
@@ -25,6 +28,7 @@ const TIME = new Intl.DateTimeFormat(undefined, {
 });
 
 const filters = byId("filters", HTMLFormElement);
+const moreFilters = byId("more-filters", HTMLDetailsElement);
 const rows = byId("rows", HTMLTableSectionElement);
 const more = byId("more", HTMLButtonElement);
 const status = byId("log-status", HTMLElement);
@@ -53,6 +57,7 @@ function row(record) {
     element("td", "outcome", element("span", `badge ${tone}`, outcome)),
     element("td", "call", link("plain", address, element("code", "lines", tool, ` ${visible(record.summary)}`))),
     element("td", "wide", element("code", "clip", visible(record.decision.code))),
+    element("td", "wide muted", Object.assign(element("span", "clip", projectOf(record)), { title: visible(record.project ?? "") })),
     element("td", "wide muted", element("span", "clip", visible(record.key_name ?? record.door))),
     element("td", "wide muted", element("span", "clip", answererOf(record))),
   );
@@ -104,7 +109,8 @@ function startSearch() {
     if (control instanceof HTMLSelectElement && ![...control.options].some((option) => option.value === value)) {
       control.add(new Option(value));
     }
-    Object.assign(control ?? {}, { value });
+    Object.assign(control ?? {}, { value: onOneLine(value) });
+    if (value && control instanceof Node && moreFilters.contains(control)) moreFilters.open = true;
   }
   rows.replaceChildren();
   for (const id of ["charts", "table", "more"]) byId(id, HTMLElement).hidden = true;
@@ -116,21 +122,25 @@ function startSearch() {
   return load(search);
 }
 
-function submit() {
-  const given = Object.entries(FILTERS).filter(([name, usual]) => field(filters, name) !== usual);
-  const address = addressOf(
-    "log",
-    given.map(([name]) => [name, field(filters, name)]),
-  );
+/** A field holds no line break. */
+const onOneLine = (/** @type {string} */ text) => text.replace(/[\r\n]/g, " ").trim();
+
+/** A field that is as the address left it stands for the address's own text. */
+function valueOf(/** @type {string} */ name) {
+  const [typed, named] = [field(filters, name), here().fields.get(name)];
+  return named !== null && onOneLine(named) === typed ? named : typed;
+}
+
+/** @param {Record<string, string>} [chosen] These come before the fields. */
+function submit(chosen) {
+  const values = Object.entries(FILTERS).map(([name, usual]) => ({ name, usual, value: chosen?.[name] ?? valueOf(name) }));
+  const given = values.filter(({ usual, value }) => value !== usual).map(({ name, value }) => [name, value]);
+  const address = addressOf("log", given);
   if (address === search?.address) return startSearch();
   location.hash = address;
 }
 
-/** @param {string} text */
-function searchFor(text) {
-  Object.assign(filters.elements.namedItem("search") ?? {}, { value: text });
-  return submit();
-}
+const searchFor = (/** @type {string} */ text) => submit({ search: text });
 
 /** @param {string} id */
 async function open(id) {
@@ -154,10 +164,10 @@ export async function showLog() {
 
 filters.addEventListener("submit", (event) => {
   event.preventDefault();
-  attempt(submit);
+  attempt(() => submit());
 });
 filters.addEventListener("change", ({ target }) => {
-  if (target instanceof HTMLSelectElement) attempt(submit);
+  if (target instanceof HTMLSelectElement) attempt(() => submit());
 });
 more.addEventListener("click", () => attempt(showOlder));
 byId("close-record", HTMLButtonElement).addEventListener("click", () => dialog.close());

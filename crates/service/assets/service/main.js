@@ -1,6 +1,6 @@
 // Signing in, and choosing the page.
 
-import { isSignedIn, signIn, signOut, whoami } from "./api.js";
+import { enterTenant, isSignedIn, signIn, signOut, tenantNamed, whoami } from "./api.js";
 import { attempt, byId, field, showFarewell, visible } from "./dom.js";
 import { showInbox, watchInbox } from "./inbox.js";
 import { showLog } from "./log.js";
@@ -15,6 +15,18 @@ const leave = byId("sign-out", HTMLButtonElement);
 /** @type {string | undefined} */
 let current;
 
+/** A webhook's link names its tenant. True if the page starts afresh in that one. */
+async function followsLinkElsewhere() {
+  const linked = here().fields.get("tenant");
+  const identity = linked ? await whoami() : undefined;
+  if (!linked || identity?.key.role !== "operator" || identity.tenant === linked) return false;
+  // A tenant that does not exist would refuse even the request that leads away from it.
+  await tenantNamed(linked);
+  enterTenant(linked);
+  location.reload();
+  return true;
+}
+
 async function showPage() {
   const { page } = here();
   for (const link of pages.querySelectorAll("a")) {
@@ -23,6 +35,7 @@ async function showPage() {
   }
   if (page !== current) scrollTo(0, 0);
   current = page;
+  if (await followsLinkElsewhere()) return;
   await Promise.all([showLog(), page === "inbox" && showInbox()]);
 }
 

@@ -1,22 +1,21 @@
 // One record in full: the call, what the gate made of it, and what the caller said around it.
 
 import { DecisionView } from "../decision-view.js";
-import { element, link, visible } from "./dom.js";
-import { fateOf, when } from "./fate.js";
+import { wholeRecord } from "./api.js";
+import { element, link, say, visible } from "./dom.js";
+import { fateOf, isOpen, when } from "./fate.js";
 import { addressOf } from "./place.js";
 
 /** @typedef {import("./api.js").AuditRecord} AuditRecord */
 
-/** Where a request says something that helps a person to decide. */
+/** Where a request says more that may help a person to decide. */
 const CONTEXT = {
-  Goal: ["task_context", "goal"],
   Step: ["task_context", "current_task_node"],
   Notes: ["user_policy", "notes"],
-  Project: ["caller", "workspace_root"],
   Folder: ["caller", "cwd"],
-  Branch: ["caller", "current_branch"],
   "Dry run": ["caller", "dry_run"],
 };
+const FOLLOW_MS = 2000;
 
 const exactJson = /** @type {JSON & { rawJSON?: (source: string) => unknown }} */ (JSON);
 
@@ -37,12 +36,17 @@ function parse(text) {
 }
 
 /**
+ * A key may also be in camel case, as in `caller`.
  * @param {unknown} value
  * @param {string[]} path
  * @returns {unknown}
  */
 function at(value, path) {
-  return path.reduce((node, key) => (node instanceof Object ? Reflect.get(node, key) : undefined), value);
+  const inCamelCase = (/** @type {string} */ key) => key.replace(/_./g, (pair) => pair.slice(1).toUpperCase());
+  /** @type {(node: unknown, key: string) => unknown} */
+  const member = (node, key) =>
+    node instanceof Object ? (Reflect.get(node, key) ?? Reflect.get(node, inCamelCase(key))) : undefined;
+  return path.reduce(member, value);
 }
 
 /** @param {unknown} value */
@@ -110,10 +114,38 @@ function checks({ decision }) {
   return [element("details", "", element("summary", "", "How the gate got there"), view)];
 }
 
-/** @param {AuditRecord} record */
+/**
+ * Where the call is made, and what for. The latest prompt is often only "go ahead", so the earlier ones come too.
+ * @param {AuditRecord} record
+ * @param {unknown} request
+ */
+function occasion({ project }, request) {
+  const place = [project, at(request, ["caller", "current_branch"])].filter((part) => typeof part === "string");
+  const prompts = [at(request, ["task_context", "earlier_goals"]), at(request, ["task_context", "goal"])].flat();
+  const task = prompts.filter((prompt) => typeof prompt === "string").filter(Boolean);
+  const lines = [
+    ...(place.length > 0 ? [element("dt", "", "Project"), element("dd", "", visible(place.join(", on ")))] : []),
+    ...task.flatMap((prompt, index) => [element("dt", "", index ? "Then" : "Task"), element("dd", "lines", visible(prompt))]),
+  ];
+  return lines.length > 0 ? [element("dl", "facts occasion", ...lines)] : [];
+}
+
+/**
+ * It follows the record for as long as it is on show and more may become of the call.
+ * @param {AuditRecord} record
+ */
 export function fateView(record) {
-  const { tone, story } = fateOf(record);
-  return element("p", `fate ${tone}`, story);
+  const view = element("p", "");
+  /** @param {AuditRecord} now */
+  const show = (now) => {
+    const { tone, story } = fateOf(now);
+    view.className = `fate ${tone}`;
+    say(view, story);
+    const readAgain = () => wholeRecord(now.id).then(show, () => show(now));
+    if (isOpen(now)) setTimeout(() => view.isConnected && void readAgain(), FOLLOW_MS);
+  };
+  show(record);
+  return view;
 }
 
 /**
@@ -134,6 +166,8 @@ export function recordView(record) {
     "stack",
     element("h2", "tool", visible(record.tool) || "Unreadable request"),
     element("p", "muted", visible(`From ${asker}, on ${when(record.at)}`)),
+    ...occasion(record, request),
+    ...(record.tighten_only ? [element("p", "muted", "Only the agent itself says where it works, and for what.")] : []),
     ...paramsOf(request),
     ...(record.masked ? [warning] : []),
     element("h3", "", record.decision.needs_human || record.question_id ? "Why it needs a person" : "Why"),
@@ -142,7 +176,7 @@ export function recordView(record) {
   );
   const speaker = record.tighten_only
     ? "the agent claims"
-    : `the ${record.door === "http" ? "runtime" : "laptop"} says`;
+    : `the ${["http", "decide"].includes(record.door) ? "runtime" : "laptop"} says`;
   const recordLink = (/** @type {string} */ id, /** @type {string} */ text) =>
     element("p", "", link("", addressOf("log", [["record", id]]), text));
   const rest = element(

@@ -27,6 +27,14 @@ pub struct Search {
     tool: Option<String>,
     code: Option<String>,
     door: Option<String>,
+    /// Text in the project's root.
+    project: Option<String>,
+    /// Text in the user's prompts.
+    task: Option<String>,
+    /// Text in the name of the key that asked.
+    asker: Option<String>,
+    /// Text in the name of whoever answered.
+    approver: Option<String>,
     /// A span such as `2h` or `7d`, a date, or an RFC 3339 time.
     since: Option<String>,
     until: Option<String>,
@@ -46,10 +54,46 @@ impl Search {
             let time = text.map(|text| text.parse()).transpose();
             time.map_err(|why| Ground::Invalid.because(format!("`{name}`: {why}")))
         };
-        let Search { search, outcome: stance, tool, code, door, since, until, before, .. } = self;
+        let Search {
+            search,
+            outcome: stance,
+            tool,
+            code,
+            door,
+            since,
+            until,
+            before,
+            project,
+            task,
+            asker,
+            approver,
+            ..
+        } = self;
         let (since, until) = (time("since", since)?, time("until", until)?);
-        check_length("search", search.as_deref().unwrap_or_default(), LONGEST_SEARCH)?;
-        Ok(Filter { search, stance, tool, code, door, since, until, before, needs_person: false })
+        for (name, text) in [
+            ("search", &search),
+            ("project", &project),
+            ("task", &task),
+            ("asker", &asker),
+            ("approver", &approver),
+        ] {
+            check_length(name, text.as_deref().unwrap_or_default(), LONGEST_SEARCH)?;
+        }
+        Ok(Filter {
+            search,
+            stance,
+            tool,
+            code,
+            door,
+            project,
+            task,
+            asker,
+            approver,
+            since,
+            until,
+            before,
+            needs_person: false,
+        })
     }
 }
 

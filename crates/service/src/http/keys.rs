@@ -8,6 +8,7 @@ use axum::http::StatusCode;
 use serde::{Deserialize, Serialize};
 use toolgate_store::DEFAULT_TENANT;
 use toolgate_store::keys::{Key, KeyRole, new_secret};
+use toolgate_store::time::Time;
 use utoipa::ToSchema;
 
 use super::schemas;
@@ -48,6 +49,8 @@ pub struct Keys {
 /// For the role `admin`.
 #[utoipa::path(get, path = "/v1/keys", responses((status = 200, description = "Revoked ones too", body = Keys)))]
 pub async fn list_keys(Admin(access): Admin) -> Served<Json<Keys>> {
+    // A list is of use with a store that cannot be written too.
+    access.service.sightings.save(&access.service.store).await.ok();
     let mut keys = access.service.store.keys(&access.tenant.id).await?;
     keys.retain(|key| manages(&access, key.role));
     Ok(Json(Keys { keys }))
@@ -61,6 +64,9 @@ pub struct NewKey {
     /// Says in the log who answered. The default is the role.
     #[schema(max_length = 100)]
     name: Option<String>,
+    /// The default is never, or else when the key that creates it expires.
+    #[schema(value_type = Option<schemas::Time>)]
+    expires_at: Option<Time>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -79,15 +85,19 @@ pub struct CreatedKey {
     responses((status = 201, description = "The key, with its secret", body = CreatedKey)),
 )]
 pub async fn create_key(mut admin: Admin, body: Body) -> Served<(StatusCode, Json<CreatedKey>)> {
-    let NewKey { role, name } = admin.0.json(body).await?;
+    let NewKey { role, name, expires_at } = admin.0.json(body).await?;
     let name = name.as_deref().unwrap_or(role.as_str());
     check_length("name", name, LONGEST_NAME)?;
     if !manages(&admin.0, role) {
         let only = "only an operator creates an operator's key, and only in the tenant `default`";
         return Err(Ground::Forbidden.because(only));
     }
-    let secret = new_secret()?;
-    let key = admin.0.service.store.add_key(&admin.0.tenant.id, role, name, &secret).await?;
+    if expires_at.is_some_and(|end| end <= Time::now()) {
+        return Err(Ground::Invalid.because("`expires_at` has passed already"));
+    }
+    let (secret, expires_at) = (new_secret()?, expires_at.or(admin.0.key.expires_at));
+    let key =
+        admin.0.service.store.add_key(&admin.0.tenant.id, role, name, &secret, expires_at).await?;
     let key = key.context("a new secret was not new")?;
     tracing::info!(id = key.id, role = role.as_str(), "key created");
     Ok((StatusCode::CREATED, Json(CreatedKey { key, secret })))

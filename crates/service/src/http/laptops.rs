@@ -20,7 +20,7 @@ use utoipa::ToSchema;
 use super::schemas;
 use crate::refusal::check_length;
 use crate::storing::{Decided, OpenApproval, Unstored};
-use crate::{Access, Ground, Laptop, Refusal, Served};
+use crate::{Access, Follower, Ground, Laptop, Refusal, Served};
 
 const MOST_REPORTS: usize = 100;
 const LONGEST_NAME: usize = 64;
@@ -31,7 +31,7 @@ const LONGEST_NAME: usize = 64;
 #[utoipa::path(get, path = "/v1/laptop/policy",
     responses((status = 200, description = "The policy in force", body = schemas::LaptopPolicy)),
 )]
-pub async fn get_laptop_policy(laptop: Laptop) -> Served<Json<LaptopPolicy>> {
+pub async fn get_laptop_policy(laptop: Follower) -> Served<Json<LaptopPolicy>> {
     let Access { service, tenant, key, .. } = &laptop.0;
     let config = tenant.config();
     if config.component.is_some() {

@@ -48,6 +48,7 @@ fn router(service: Arc<Service>) -> anyhow::Result<Router> {
         .routes(routes!(audit::get_record))
         .routes(routes!(audit::get_stats))
         .routes(routes!(policy::get_policy, policy::put_policy))
+        .routes(routes!(policy::list_versions))
         .routes(routes!(policy::try_policy))
         .routes(routes!(laptops::get_laptop_policy))
         .routes(routes!(laptops::report_records))

@@ -55,6 +55,28 @@ pub async fn get_policy(admin: Admin, Query(which): Query<Which>) -> Served<Tagg
     Ok(tagged(policy.version, policy))
 }
 
+#[derive(Serialize, ToSchema)]
+pub struct Versions {
+    version_in_force: i64,
+    #[schema(value_type = Vec<schemas::PolicyVersion>)]
+    versions: Vec<PolicyVersion>,
+}
+
+/// List the policy's versions
+///
+/// For the role `admin`.
+#[utoipa::path(get, path = "/v1/policy/versions",
+    responses((status = 200, description = "Newest first, with no `sources`", body = Versions)),
+)]
+pub async fn list_versions(admin: Admin) -> Served<Json<Versions>> {
+    let Access { service, tenant, .. } = &admin.0;
+    let version_in_force = service.factory.policy_in_force(&tenant.id).await?.version;
+    let mut versions = service.store.policy_versions(&tenant.id).await?;
+    versions
+        .push(PolicyVersion { sources: Vec::new(), ..service.factory.first_policy(&tenant.id) });
+    Ok(Json(Versions { version_in_force, versions }))
+}
+
 #[derive(Deserialize, ToSchema)]
 pub struct NewPolicy {
     #[schema(value_type = Vec<schemas::PolicySource>)]

@@ -31,11 +31,16 @@ pub struct Tenant {
 pub struct WebhookAddress {
     url: String,
     format: WebhookFormat,
+    /// The receiver has answered 410, so nothing more is sent until the webhook is set again.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    is_gone: bool,
 }
 
 fn shown(stored: StoredTenant) -> Served<Tenant> {
     let Config { settings, component, webhook, .. } = Config::read(&stored)?;
-    let webhook = webhook.map(|Webhook { url, format, .. }| WebhookAddress { url, format });
+    let webhook =
+        webhook.map(|Webhook { url, format, is_gone, .. }| WebhookAddress { url, format, is_gone });
     Ok(Tenant { id: stored.id, settings, component, webhook })
 }
 

@@ -129,7 +129,7 @@ impl Directory {
             }
             None => _turn = self.key_lookups.acquire().await?,
         }
-        let Some((key, revision)) = self.store.live_key(&hash).await? else {
+        let Some((key, revision)) = self.store.unrevoked_key(&hash).await? else {
             lock(&self.keys).remove(&hash);
             return Ok(None);
         };
@@ -138,10 +138,10 @@ impl Directory {
         Ok(self.tenant(&key.tenant).await?.map(|tenant| (key, tenant)))
     }
 
-    /// Whether a key that was let in has not been revoked since.
+    /// Whether a key that was let in has not expired or been revoked since.
     pub async fn is_live(&self, key: &Key) -> Result<bool> {
         self.renew_for(Instant::now()).await?;
-        Ok(self.store.live_key(&key.hash).await?.is_some())
+        Ok(key.is_live() && self.store.unrevoked_key(&key.hash).await?.is_some())
     }
 
     pub fn loaded(&self) -> Vec<Arc<Tenant>> {

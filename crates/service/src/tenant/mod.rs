@@ -21,6 +21,7 @@ use toolgate_store::entry::policy_digest;
 use toolgate_store::tenants::StoredTenant;
 use toolgate_store::time::Time;
 
+use crate::webhook::Deliveries;
 use crate::{Service, Webhook, lock};
 
 /// What the store said of a tenant at one revision.
@@ -34,6 +35,10 @@ pub struct Config {
 }
 
 impl Config {
+    pub fn live_webhook(&self) -> Option<&Webhook> {
+        self.webhook.as_ref().filter(|webhook| !webhook.is_gone)
+    }
+
     pub fn read(stored: &StoredTenant) -> Result<Config> {
         let webhook = stored.webhook.as_deref().map(serde_json::from_str).transpose();
         Ok(Config {
@@ -62,10 +67,11 @@ pub struct Tenant {
     pub asking: Quota,
     /// For its people, who must be able to stop an agent that floods.
     pub managing: Quota,
+    /// For its laptops' fetches of the policy.
+    pub following: Quota,
     /// Held during a search of its log.
     pub searching: Arc<tokio::sync::Mutex<()>>,
-    /// Held during deliveries to its webhook.
-    pub announcing: Arc<tokio::sync::Mutex<()>>,
+    pub deliveries: Deliveries,
     lane: Arc<Lane>,
     config: Mutex<Arc<Config>>,
     loaded: Mutex<Option<Arc<TenantGate>>>,

@@ -24,6 +24,7 @@ pub fn body(format: WebhookFormat, tenant: &str, question: &Record, pages: &str)
                 "url": link,
                 "expires_at": question.approval.as_ref().and_then(|approval| approval.expires_at),
                 "key_name": question.key_name,
+                "project": question.project,
                 "tool": question.tool,
                 "summary": question.summary,
                 "reason": clip(&question.review.decision.reason, REASON_CHARS),

@@ -13,6 +13,8 @@ use sha2::Sha256;
 use toolgate_store::time::random_bytes;
 use utoipa::ToSchema;
 
+pub use self::announcer::Deliveries;
+
 const SECRET_PREFIX: &str = "whsec_";
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
@@ -21,6 +23,9 @@ pub struct Webhook {
     pub format: WebhookFormat,
     /// Signs each delivery, as Standard Webhooks has it.
     pub secret: String,
+    /// The receiver has answered 410, so nothing more is sent until the webhook is set again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_gone: bool,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize, ToSchema)]
@@ -37,7 +42,8 @@ impl Webhook {
     pub fn new(url: String, format: WebhookFormat, secret: Option<String>) -> Result<Webhook> {
         let new_secret =
             || anyhow::Ok(SECRET_PREFIX.to_owned() + &BASE64.encode(random_bytes::<32>()?));
-        let webhook = Webhook { url, format, secret: secret.map_or_else(new_secret, Ok)? };
+        let webhook =
+            Webhook { url, format, is_gone: false, secret: secret.map_or_else(new_secret, Ok)? };
         webhook.address()?;
         webhook.key()?;
         Ok(webhook)

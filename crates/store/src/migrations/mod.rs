@@ -5,18 +5,19 @@ mod filling;
 
 use anyhow::{Context, Result};
 
-pub use self::filling::Filling;
+pub use self::filling::{Fill, Filling};
 
 pub struct Migration {
     pub script: &'static str,
-    /// Whether a [`Filling`] follows the script.
-    pub is_filled: bool,
+    /// What a [`Filling`] then works out for each record.
+    pub fill: Option<Fill>,
 }
 
 /// A store's version is the number of these that it has run. Never edit a released one.
-pub const ALL: [Migration; 2] = [
-    Migration { script: include_str!("1.sql"), is_filled: false },
-    Migration { script: include_str!("2.sql"), is_filled: true },
+pub const ALL: [Migration; 3] = [
+    Migration { script: include_str!("1.sql"), fill: None },
+    Migration { script: include_str!("2.sql"), fill: Some(filling::for_format_2) },
+    Migration { script: include_str!("3.sql"), fill: Some(filling::for_format_3) },
 ];
 
 /// Those that a store at `version` has run, and those that it has yet to run.

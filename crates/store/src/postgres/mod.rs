@@ -4,6 +4,7 @@
 //! name, and no lock or setting outlasts its transaction.
 
 mod address;
+mod settings;
 mod tls;
 
 use std::time::Duration;
@@ -53,10 +54,14 @@ impl Postgres {
              CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY)"
         );
         client.batch_execute(&start).await?;
-        for Migration { script, is_filled } in migrations::split_at(version(client).await?)?.1 {
+        for Migration { script, fill } in migrations::split_at(version(client).await?)?.1 {
             client.batch_execute(script).await?;
-            if *is_filled {
-                fill(client).await?;
+            let mut filling = Filling::default();
+            while let Some(fill) = *fill
+                && let Some(changes) =
+                    filling.changes(query(client, &filling.next_page()).await?, fill)?
+            {
+                execute(client, &changes).await?;
             }
         }
         let note = "INSERT INTO migrations VALUES ($1) ON CONFLICT DO NOTHING";
@@ -91,15 +96,6 @@ impl Postgres {
 pub async fn version(client: &Client) -> Result<i64> {
     let found = query(client, &sql!("SELECT COALESCE(MAX(version), 0) FROM migrations")).await?;
     found.into_iter().next().context("the store has no version")?.take()
-}
-
-async fn fill(client: &Client) -> Result<()> {
-    let mut filling = Filling::default();
-    while let changes @ [_, ..] = &filling.changes(query(client, &filling.next_page()).await?)?[..]
-    {
-        execute(client, changes).await?;
-    }
-    Ok(())
 }
 
 pub async fn query(client: &Client, statement: &Statement) -> Result<Vec<Row>> {

@@ -1,36 +1,62 @@
-//! Which of PostgreSQL's certificates to trust.
+//! Which of PostgreSQL's certificates to trust, and which to show it.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{WebPkiServerVerifier, verify_server_name};
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+};
 use rustls_platform_verifier::BuilderVerifierExt;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-/// Trusts the certificates in `roots_file`, or else the system's roots.
-pub fn connector(roots_file: Option<&str>) -> Result<MakeRustlsConnect> {
+/// Each is in PEM.
+pub struct Files {
+    /// Without it, the system's roots are trusted.
+    pub roots: Option<PathBuf>,
+    pub revoked: Option<PathBuf>,
+    /// The client's own, which goes with `key`.
+    pub certificate: Option<PathBuf>,
+    pub key: Option<PathBuf>,
+}
+
+pub fn connector(files: &Files) -> Result<MakeRustlsConnect> {
     #[allow(deprecated, reason = "the model client uses ring too, which needs only a C compiler")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let builder = ClientConfig::builder_with_provider(provider.clone())
         .with_safe_default_protocol_versions()?;
-    let builder = match roots_file {
-        None => builder
-            .with_platform_verifier()
-            .context("cannot load the root certificates for PostgreSQL's TLS")?,
+    let builder = match &files.roots {
+        None => {
+            ensure!(files.revoked.is_none(), "`sslcrl` needs a file as `sslrootcert`");
+            let builder = builder.with_platform_verifier();
+            builder.context("cannot load the root certificates for PostgreSQL's TLS")?
+        }
         Some(file) => {
-            let roots = OwnRoots::read(file, provider).with_context(|| {
-                format!("cannot read certificates from the `sslrootcert` {file}")
-            })?;
+            let roots = OwnRoots::read(file, files.revoked.as_deref(), provider)?;
             builder.dangerous().with_custom_certificate_verifier(Arc::new(roots))
         }
     };
-    Ok(MakeRustlsConnect::new(builder.with_no_client_auth()))
+    let Some(certificate) = &files.certificate else {
+        return Ok(MakeRustlsConnect::new(builder.with_no_client_auth()));
+    };
+    let key = files.key.as_ref().context("`sslcert` needs an `sslkey`")?;
+    let key = PrivateKeyDer::from_pem_file(key).with_context(|| {
+        format!("cannot read an unencrypted key from the `sslkey` {}", key.display())
+    })?;
+    let config = builder.with_client_auth_cert(all_in(certificate, "sslcert")?, key);
+    Ok(MakeRustlsConnect::new(config.context("`sslcert` and `sslkey` cannot be used together")?))
+}
+
+fn all_in<T: PemObject>(file: &Path, setting: &str) -> Result<Vec<T>> {
+    let all = T::pem_file_iter(file).and_then(Iterator::collect::<Result<Vec<_>, _>>);
+    let failure = || format!("cannot read certificates from the `{setting}` {}", file.display());
+    Some(all.with_context(failure)?).filter(|all| !all.is_empty()).with_context(failure)
 }
 
 /// Adds the way out to an error about the server's certificate.
@@ -58,12 +84,18 @@ struct OwnRoots {
 }
 
 impl OwnRoots {
-    fn read(file: &str, provider: Arc<CryptoProvider>) -> Result<OwnRoots> {
-        let certificates: Vec<_> =
-            CertificateDer::pem_file_iter(file)?.collect::<Result<_, _>>()?;
+    fn read(
+        file: &Path,
+        revoked: Option<&Path>,
+        provider: Arc<CryptoProvider>,
+    ) -> Result<OwnRoots> {
+        let certificates: Vec<CertificateDer<'_>> = all_in(file, "sslrootcert")?;
+        let revoked = revoked.map(|file| all_in(file, "sslcrl")).transpose()?;
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(certificates.iter().cloned());
-        let usual = WebPkiServerVerifier::builder_with_provider(roots.into(), provider).build()?;
+        let usual = WebPkiServerVerifier::builder_with_provider(roots.into(), provider)
+            .with_crls(revoked.unwrap_or_default())
+            .build()?;
         Ok(OwnRoots { certificates, usual })
     }
 }
@@ -77,11 +109,21 @@ impl ServerCertVerifier for OwnRoots {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        if !self.certificates.contains(own) {
-            return self.usual.verify_server_cert(own, chain, name, ocsp, now);
+        use CertificateError::{ExpiredContext, NotValidYetContext};
+        match self.usual.verify_server_cert(own, chain, name, ocsp, now) {
+            // It looks at the dates before all else, so after any other complaint they are good.
+            dated @ Err(Error::InvalidCertificate(
+                ExpiredContext { .. }
+                | NotValidYetContext { .. }
+                | CertificateError::Expired
+                | CertificateError::Revoked,
+            )) => dated,
+            Err(_) if self.certificates.contains(own) => {
+                verify_server_name(&ParsedCertificate::try_from(own)?, name)?;
+                Ok(ServerCertVerified::assertion())
+            }
+            usual => usual,
         }
-        verify_server_name(&ParsedCertificate::try_from(own)?, name)?;
-        Ok(ServerCertVerified::assertion())
     }
 
     fn verify_tls12_signature(

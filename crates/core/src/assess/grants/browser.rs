@@ -19,9 +19,10 @@ pub fn grant(case: &Case<'_>, part: &Part<'_>) -> Option<Grant> {
         return None;
     }
     let origin = destination(part).unwrap_or_else(|| {
-        let mut keys = case.request.evidence.remembered.iter().flatten();
         let start = entry(server, "");
-        keys.find_map(|key| key.strip_prefix(&start)).unwrap_or_default().into()
+        let page =
+            case.request.finds(&case.request.evidence.remembered, |key| key.starts_with(&start));
+        page.and_then(|page| page.strip_prefix(&start)).unwrap_or_default().into()
     });
     let name = format!("{server} {origin}");
     (!origin.is_empty()).then(|| Grant::new(Cover::Browser, name))

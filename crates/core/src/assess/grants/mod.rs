@@ -141,12 +141,12 @@ pub fn in_words(grants: &[Grant], say: Language) -> String {
 }
 
 fn is_remembered(case: &Case<'_>, grant: &Grant) -> bool {
-    let remembered = case.request.evidence.remembered.as_deref().unwrap_or_default();
+    let remembered = &case.request.evidence.remembered;
     let is_kept = |grant: Grant| {
         let mut keys = case.policy.fingerprints.iter().map(|policy| key(case, *policy, &grant));
-        keys.any(|key| remembered.contains(&key.as_str()))
+        keys.any(|key| case.request.finds(remembered, |yes| yes == key).is_some())
     };
-    !remembered.is_empty() && grant.and_wider().any(is_kept)
+    remembered.as_ref().is_some_and(|all| !all.is_empty()) && grant.and_wider().any(is_kept)
 }
 
 /// It holds under this policy and in this project only.

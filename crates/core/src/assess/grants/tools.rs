@@ -51,7 +51,19 @@ fn of_unrated(case: &Case<'_>, part: &Part<'_>) -> Option<Vec<Grant>> {
         return ports.collect::<Option<_>>().filter(|_| is_request);
     }
     match reading {
-        Some(reading) => Some([reading].into_iter().chain(of_hosts(&part.urls)?).collect()),
+        Some(reading) => {
+            // A server names its resources by URIs of its own, which lead nowhere else.
+            let reads_resource = words_in(name).iter().any(|word| word == "resource");
+            let is_own = |url: &&String| {
+                let scheme =
+                    url.trim().split_once(':').map(|(scheme, _)| scheme.to_ascii_lowercase());
+                reads_resource
+                    && scheme
+                        .is_some_and(|scheme| !scheme.contains("http") && !scheme.contains("ftp"))
+            };
+            let urls: Vec<_> = part.urls.iter().filter(|url| !is_own(url)).cloned().collect();
+            Some([reading].into_iter().chain(of_hosts(&urls)?).collect())
+        }
         None => Some(vec![of_post(part, name).map_or(same.clone(), |post| post.or([same]))]),
     }
 }

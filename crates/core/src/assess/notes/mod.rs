@@ -32,7 +32,7 @@ pub fn in_force(policy: &Policy, request: &Valid<'_>) -> Vec<Arc<Note>> {
     let hints = user.auto_approve_hints.iter().flatten().flat_map(|hint| Note::of_hint(hint));
     let heard = evidence.bans.iter().flatten().map(Note::heard);
     let stands = |note: &Arc<Note>| match (&note.form, note.until, request.now) {
-        (Form::Heard(key), ..) => !evidence.remembered.iter().flatten().any(|yes| yes == key),
+        (Form::Heard(key), ..) => request.finds(&evidence.remembered, |yes| yes == key).is_none(),
         (_, Some(end), Some(now)) => now < end,
         // With no clock, what may have ended can still restrict, and cannot permit.
         (_, Some(_), None) => note.keeper != Keeper::Permission,

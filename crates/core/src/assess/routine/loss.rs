@@ -150,9 +150,9 @@ impl Routine<'_> {
     }
 
     fn is_listed(&self, list: &Option<Vec<&str>>, place: &Place) -> bool {
-        list.iter()
-            .flatten()
-            .any(|text| is_anchored(text) && self.facts.bases.place_of(text).as_ref() == Ok(place))
+        let names_it =
+            |text: &str| is_anchored(text) && self.facts.bases.place_of(text).as_ref() == Ok(place);
+        self.request.finds(list, names_it).is_some()
     }
 
     fn is_created(&self, place: &Place) -> bool {

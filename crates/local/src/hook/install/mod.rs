@@ -8,6 +8,7 @@ use toolgate_agents::protocol::{self, Moment};
 use toolgate_agents::settings::{Hook, Settings};
 use toolgate_agents::{Agent, Mode, command};
 
+use super::probe;
 use crate::flags::Flags;
 use crate::trust;
 
@@ -27,6 +28,27 @@ pub struct Installation {
     pub scope: Scope,
     pub mode: Mode,
     pub flags: HookFlags,
+    /// Each event's name and line.
+    lines: Vec<(&'static str, String)>,
+}
+
+impl Installation {
+    /// Starts each hook as its agent would, and gives the first fault. A line in a project's file may
+    /// have come with the repository, so it is started only if it can do nothing but run this program.
+    pub fn try_out(&self) -> Option<String> {
+        let is_users = |line: &str| {
+            let is_own = matches!(self.flags, HookFlags::Own(_));
+            self.scope == Scope::User
+                || (is_own && command::only_starts_this_program(line, self.agent))
+        };
+        let mut lines = self.lines.iter().filter(|(_, line)| cfg!(unix) && is_users(line));
+        let (event, fault) =
+            lines.find_map(|(event, line)| Some((event, probe::fault_of(self.agent, line)?)))?;
+        Some(format!(
+            "the hook for `{event}` {fault}: run `{}` again",
+            self.scope.command(self.agent, self.mode)
+        ))
+    }
 }
 
 /// The flags of the hook that holds a call.
@@ -123,7 +145,10 @@ fn installation(agent: Agent, settings: &Settings, file: &Path) -> Option<Instal
         .map(|fault| format!("{fault}: run `{}` again", scope.command(agent, mode)))
         .collect();
     let flags = if is_own { HookFlags::Own(words) } else { HookFlags::Foreign };
-    Some(Installation { file: file.into(), faults, agent, scope, mode, flags })
+    let line_at =
+        |&(event, _): &(&'static str, Moment)| Some((event, settings.hook_at(event)?.command));
+    let lines = protocol::of(agent).events().iter().filter_map(line_at).collect();
+    Some(Installation { file: file.into(), faults, agent, scope, mode, flags, lines })
 }
 
 fn fault(

@@ -1,4 +1,4 @@
-//! `decide` and `prompt`. They load only what the flags name, and record nothing.
+//! `decide` and `prompt`. They load only what the flags name.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -10,12 +10,14 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use toolgate_core::{Code, Decision, ModelError, Review, Stance};
 use toolgate_local::flags::Flags;
-use toolgate_local::{input, print_error};
-use toolgate_sandbox::{Model, new_decision_id};
+use toolgate_local::{input, print_error, record};
+use toolgate_sandbox::{Gate, Model, new_decision_id};
+use toolgate_store::entry::policy_digest;
 
 use super::report;
 use crate::{BAD_INPUT, terminal};
 
+const DOOR: &str = "decide";
 const DENIED: u8 = 1;
 const NEEDS_PERSON: u8 = 3;
 const WITHOUT_POLICY: &str = "`decide` reads no policy unless --policy names one. \
@@ -32,6 +34,9 @@ pub struct DecideArgs {
     /// Read a request a line, and print a decision a line. The exit code is that of the worst
     #[arg(long)]
     jsonl: bool,
+    /// Store each decision in the audit log before it is printed. One that cannot be stored is a deny
+    #[arg(long)]
+    record: bool,
 }
 
 #[derive(Args)]
@@ -42,13 +47,29 @@ pub struct PromptArgs {
 }
 
 /// Gives the function that reviews a request, or refuses one that could not be read.
-fn reviewer(flags: &Flags) -> Result<impl Fn(Result<String>) -> Review> {
-    let (model, gate) = (flags.model()?, flags.gate()?.resolving_links());
-    Ok(move |request: Result<String>| match request {
-        Ok(request) => gate.review_with(&request, |prompt| {
-            model.as_ref().ok_or_else(ModelError::absent)?.complete(prompt)
-        }),
-        Err(error) => invalid(&error).into(),
+fn reviewer(flags: &Flags, records: bool) -> Result<impl Fn(Result<String>) -> Review> {
+    let (model, sources) = (flags.model()?, flags.sources()?);
+    let digest = policy_digest(&sources);
+    let gate = Gate::load(&flags.sandbox()?, sources)?.resolving_links();
+    Ok(move |request: Result<String>| {
+        let mut reply = None;
+        let review = match &request {
+            Ok(request) => gate.review_with(request, |prompt| {
+                let verdict = model.as_ref().ok_or_else(ModelError::absent)?.complete(prompt);
+                verdict.inspect(|text| reply = Some(text.clone()))
+            }),
+            Err(error) => invalid(error).into(),
+        };
+        let request = request.unwrap_or_default();
+        match records.then(|| record::review(DOOR, &digest, &request, &review, reply.as_deref())) {
+            Some(Err(error)) => Decision::internal_error(
+                request.as_bytes(),
+                &format!("{error:#}"),
+                new_decision_id(),
+            )
+            .into(),
+            _ => review,
+        }
     })
 }
 
@@ -73,7 +94,7 @@ pub fn exit_code(decision: &Decision) -> u8 {
 }
 
 pub fn decide(args: &DecideArgs, flags: &Flags) -> Result<ExitCode> {
-    let review = match reviewer(flags) {
+    let review = match reviewer(flags, args.record) {
         Ok(review) if args.jsonl => match input::open(&args.file) {
             Ok(lines) => return decide_lines(review, lines, flags),
             Err(error) => review(Err(error)),

@@ -1,11 +1,13 @@
 //! `toolgate serve`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use toolgate_agents::files;
 use toolgate_local::flags::{Flags, new_sandbox, service_address};
+use toolgate_local::folders;
 use toolgate_local::models::AnyModel;
 use toolgate_sandbox::Error;
 use toolgate_service::{Options, Server, Service};
@@ -57,15 +59,30 @@ pub async fn run(args: Args, flags: &Flags) -> Result<()> {
     let server = Server::bind(service.clone(), &args.listen).await?;
     let stop = toolgate_local::stop_signal(false)?;
     // This comes last, so that a start that fails does not use up the one showing of the key.
-    match service.provide_operator_key().await? {
-        Some(secret) => writeln!(io::stdout(), "Operator key (shown only this once): {secret}")?,
-        None => writeln!(log, "{HOW_TO_SIGN_IN}")?,
+    if !service.provide_operator_key(hand_over).await? {
+        writeln!(log, "{HOW_TO_SIGN_IN}")?;
     }
     let address = format!("http://{}", server.address()?);
     writeln!(io::stdout(), "Listening on {address}")?;
     tracing::info!(version = env!("CARGO_PKG_VERSION"), address, "started");
     service.start_chores(args.retention_days, args.public_url.unwrap_or(address).into());
     server.run(stop).await
+}
+
+/// What is no terminal is most often a log, which would keep the key.
+fn hand_over(secret: &str) -> Result<()> {
+    let mut out = io::stdout();
+    if out.is_terminal() {
+        return Ok(writeln!(out, "Operator key (shown only this once): {secret}")?);
+    }
+    let file = folders::operator_key_file()?;
+    file.parent().map(files::create_private_folder).transpose()?;
+    files::replace(&file, &format!("{secret}\n"))?;
+    Ok(writeln!(
+        out,
+        "Take the operator key from this file, and then delete it: {}",
+        file.display()
+    )?)
 }
 
 fn options(flags: &Flags) -> Result<Options> {

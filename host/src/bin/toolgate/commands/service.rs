@@ -28,7 +28,13 @@ pub enum Command {
     /// Copy a store into one file, while it is in use
     Backup(BackupArgs),
     /// Make a new store from a backup
-    Restore(BackupArgs),
+    Restore {
+        #[command(flatten)]
+        backup: BackupArgs,
+        /// Let the backup's keys work. Say this only if none has been revoked since it was made
+        #[arg(long)]
+        keep_keys: bool,
+    },
 }
 
 #[derive(clap::Args)]
@@ -61,7 +67,7 @@ pub fn run(command: Command, flags: &Flags) -> Result<ExitCode> {
         Command::Replay(args) => runtime.block_on(history::replay::run(args, flags)),
         Command::Suggest(args) => runtime.block_on(history::suggest::run(args, flags)),
         Command::Backup(args) => runtime.block_on(back_up(args)),
-        Command::Restore(args) => runtime.block_on(restore(args)),
+        Command::Restore { backup, keep_keys } => runtime.block_on(restore(backup, keep_keys)),
     };
     // A search that nobody waits for any more must not hold up the exit.
     runtime.shutdown_background();
@@ -81,9 +87,17 @@ async fn back_up(BackupArgs { file, database }: BackupArgs) -> Result<()> {
     Ok(())
 }
 
-async fn restore(BackupArgs { file, database }: BackupArgs) -> Result<()> {
-    let records = backup::restore(&file, &database.location()?).await?;
-    let caution = "A key that was revoked after the backup works again, so check the keys.";
-    anstream::println!("Restored {records} records. {caution}");
+async fn restore(BackupArgs { file, database }: BackupArgs, keeps_keys: bool) -> Result<()> {
+    let records = backup::restore(&file, &database.location()?, keeps_keys).await?;
+    let keys = match keeps_keys {
+        true => "Its keys work, also any that was revoked after it was made.",
+        false => {
+            "So have its keys, since any may have been revoked after it was made: start the service, and \
+                  create new ones. To keep them, restore into another store with --keep-keys."
+        }
+    };
+    anstream::println!(
+        "Restored {records} records. The backup's open approvals have ended. {keys}"
+    );
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 mod approvals;
 mod keys;
+mod log;
 mod policy;
 mod tenants;
 
@@ -42,17 +43,22 @@ enum Command {
     /// List, create and revoke keys
     #[command(subcommand, alias = "keys")]
     Key(keys::Command),
-    /// Show, push and roll back the policy
+    /// Show, push and roll back the policy, and list its versions
     #[command(subcommand)]
     Policy(policy::Command),
     /// List, read and answer the questions in the inbox
     #[command(subcommand, alias = "approvals")]
     Approval(approvals::Command),
+    /// Search the tenant's log, newest first
+    Log(Box<log::Args>),
 }
 
 /// The service, and how to show what it says.
 struct Session {
     api: Api,
+    address: String,
+    /// The one in which the key acts. Empty for the commands that name their own.
+    tenant: String,
     wants_json: bool,
 }
 
@@ -60,20 +66,47 @@ pub fn run(Args { command, tenant, json }: Args, flags: &Flags) -> Result<()> {
     let key =
         key_in_environment().with_context(|| format!("put your key in {SERVER_KEY_VARIABLE}"))?;
     let address = flags.server.clone().unwrap_or(USUAL_ADDRESS.into());
-    let session = &Session { api: Api::new(&address, key, tenant)?, wants_json: json };
-    let outcome = match command {
-        Command::Tenant(command) => tenants::run(command, session),
-        Command::Key(command) => keys::run(command, session),
-        Command::Policy(command) => policy::run(command, session, flags),
-        Command::Approval(command) => approvals::run(command, session),
-    };
-    outcome.map_err(|error| match error.downcast_ref() {
-        Some(Failure::Away(cause)) => anyhow!("{address} did not serve the request: {cause}"),
-        _ => error,
-    })
+    let api = Api::new(&address, key, tenant.clone())?;
+    let mut session = Session { api, address, tenant: String::new(), wants_json: json };
+    let outcome = session.carry_out(command, flags).map_err(|error| match error.downcast_ref() {
+        Some(Failure::Refused { .. }) | None => error,
+        Some(cause) => anyhow!("{} did not serve the request: {cause}", session.address),
+    });
+    match tenant.or(Some(session.tenant)).filter(|tenant| !tenant.is_empty()) {
+        Some(tenant) => outcome.with_context(|| format!("in the tenant `{tenant}`")),
+        None => outcome,
+    }
 }
 
 impl Session {
+    fn carry_out(&mut self, command: Command, flags: &Flags) -> Result<()> {
+        if !matches!(command, Command::Tenant(_)) {
+            self.tenant = text(&self.get(&["whoami"], &[])?["tenant"]);
+        }
+        match command {
+            Command::Tenant(command) => tenants::run(command, self),
+            Command::Key(command) => keys::run(command, self),
+            Command::Policy(command) => policy::run(command, self, flags),
+            Command::Approval(command) => approvals::run(command, self),
+            Command::Log(args) => log::run(*args, self),
+        }
+    }
+
+    /// A command to suggest. It acts on this tenant of this service, whatever variables are set.
+    fn command_in(&self, tenant: &str, words: &str) -> String {
+        let address = shlex::try_quote(&self.address).unwrap_or_default();
+        format!("toolgate admin {words} --tenant={tenant} --server {address}")
+    }
+
+    /// The end of a sentence about the tenant.
+    fn place(&self) -> String {
+        if self.tenant.is_empty() {
+            String::new()
+        } else {
+            format!(" in the tenant `{}`", self.tenant)
+        }
+    }
+
     fn errand(&self, method: Method, route: &[&str]) -> Errand {
         self.api.errand(method, route, &[], PATIENCE)
     }
@@ -99,22 +132,21 @@ impl Session {
         Ok(lines.lines().try_for_each(print)?)
     }
 
-    /// Prints the list `name`, or else a row for each of its items.
+    /// Prints `reply`, or else a row for each item of its list `name`.
     fn list<const COLUMNS: usize>(
         &self,
+        reply: &Value,
         name: &str,
-        query: &[(&str, String)],
         header: [&str; COLUMNS],
         row: impl Fn(&Value) -> [String; COLUMNS],
     ) -> Result<()> {
-        let reply = &self.get(&[name], query)?;
         let items = reply[name].as_array().map(Vec::as_slice).unwrap_or_default();
         if self.wants_json || items.is_empty() {
-            return self.tell(reply, &format!("There are no {name}."));
+            return self.tell(reply, &format!("There are no {name}{}.", self.place()));
         }
         let mut table = table(&header);
         table.add_rows(items.iter().map(|item| row(item).map(|text| text_cell(&text))));
-        Ok(writeln!(anstream::stdout(), "{}", table.trim_fmt())?)
+        Ok(writeln!(anstream::stdout(), "The {name}{}:\n{}", self.place(), table.trim_fmt())?)
     }
 }
 

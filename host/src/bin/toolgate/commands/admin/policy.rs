@@ -20,6 +20,8 @@ use crate::terminal::{Consent, ask};
 pub enum Command {
     /// Print the policy in force, or an earlier version
     Show { version: Option<u32> },
+    /// List the versions, with who put each and when
+    Versions,
     /// Show what a policy would change on the latest calls, and put it in force. The tenant keeps its
     /// manifest and profile, unless --manifest or --profile names a new one
     Push {
@@ -67,7 +69,15 @@ pub(super) fn run(command: Command, session: &Session, flags: &Flags) -> Result<
     match command {
         Command::Show { version } => {
             let policy = fetch(version)?;
-            session.tell(&policy, &in_words(&policy))
+            session.tell(&policy, &in_words(&policy, &session.place()))
+        }
+        Command::Versions => {
+            let reply = session.get(&["policy", "versions"], &[])?;
+            session.list(&reply, "versions", ["version", "put", "by", ""], |one| {
+                let mark =
+                    if one["version"] == reply["version_in_force"] { "in force" } else { "" };
+                [text(&one["version"]), time(&one["created_at"]), text(&one["author"]), mark.into()]
+            })
         }
         Command::Push { file, manner } => {
             let mut sources = Flags { policy: Some(file.clone()), ..flags.clone() }.sources()?;
@@ -110,11 +120,12 @@ fn replace(session: &Session, in_force: u32, sources: Vec<Source>, manner: &Mann
     if !session.wants_json {
         replay::write(out, &trial.replay)?;
     }
+    let place = session.place();
     let mut outcome = serde_json::to_value(&trial)?;
     if manner.dry_run {
-        return session.tell(&outcome, &format!("Version {in_force} stays in force."));
+        return session.tell(&outcome, &format!("Version {in_force} stays in force{place}."));
     }
-    let question = format!("Put it in force, in place of version {in_force}?");
+    let question = format!("Put it in force{place}, in place of version {in_force}?");
     let is_wanted = manner.yes || session.wants_json || ask(&question)? != Consent::Refused;
     ensure!(is_wanted, "version {in_force} stays in force");
 
@@ -122,14 +133,15 @@ fn replace(session: &Session, in_force: u32, sources: Vec<Source>, manner: &Mann
     let adopted: Value = put.with_header("if-match", Some(&format!("\"{in_force}\""))).send()?;
     outcome["version"] = adopted["version"].clone();
     let lines = format!(
-        "Version {} is in force. To go back: toolgate admin policy rollback {in_force}",
-        adopted["version"]
+        "Version {} is in force{place}. To go back: {}",
+        adopted["version"],
+        session.command_in(&session.tenant, &format!("policy rollback {in_force}")),
     );
     session.tell(&outcome, &lines)
 }
 
-fn in_words(policy: &Value) -> String {
-    let mut lines = format!("# Version {}", policy["version"]);
+fn in_words(policy: &Value, place: &str) -> String {
+    let mut lines = format!("# Version {}{place}", policy["version"]);
     if !policy["author"].is_null() {
         lines +=
             &format!(", put by {} at {}", text(&policy["author"]), time(&policy["created_at"]));

@@ -53,8 +53,16 @@ pub(super) fn run(command: Command, session: &Session) -> Result<()> {
     let put = |id: &str, settings: &Value| session.send(Method::PUT, &["tenants", id], settings);
     let (reply, lines) = match command {
         Command::List => {
-            return session.list("tenants", &[], ["id", "judge", "webhook"], |tenant| {
-                [&tenant["id"], &tenant["model"]["url"], &tenant["webhook"]["format"]].map(text)
+            let all = session.get(&["tenants"], &[])?;
+            return session.list(&all, "tenants", ["id", "judge", "webhook"], |tenant| {
+                let webhook = &tenant["webhook"];
+                let state =
+                    if webhook["is_gone"] == true { ", disabled by its receiver" } else { "" };
+                [
+                    text(&tenant["id"]),
+                    text(&tenant["model"]["url"]),
+                    text(&webhook["format"]) + state,
+                ]
             });
         }
         Command::Show { id } => find(&id).map(|tenant| (tenant.clone(), format!("{tenant:#}")))?,
@@ -65,7 +73,7 @@ pub(super) fn run(command: Command, session: &Session) -> Result<()> {
                 Ok(_) => bail!("the tenant `{id}` exists already, and is left as it is"),
             }
             let tenant = put(&id, &settings.as_deref().map_or(Ok(json!({})), read_settings)?)?;
-            let next = format!("toolgate admin policy push FILE --tenant {id}");
+            let next = session.command_in(&id, "policy push FILE");
             (tenant, format!("Created the tenant `{id}`. To give it a policy: {next}"))
         }
         Command::Set { id, settings } => {
@@ -77,7 +85,12 @@ pub(super) fn run(command: Command, session: &Session) -> Result<()> {
             let body = json!({"url": url, "format": if slack { "slack" } else { "standard" }});
             let webhook = session.send(Method::PUT, &["tenants", &id, "webhook"], &body)?;
             let secret = text(&webhook["secret"]);
-            (webhook, format!("The webhook is set. Its secret is shown only this once:\n{secret}"))
+            (
+                webhook,
+                format!(
+                    "The webhook of the tenant `{id}` is set. Its secret is shown only this once:\n{secret}"
+                ),
+            )
         }
         Command::Webhook { id, url: None, .. } => {
             session.delete(&["tenants", &id, "webhook"])?;

@@ -1,12 +1,12 @@
 //! `toolgate log`.
 
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::Result;
 use comfy_table::{Cell, ContentArrangement};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use toolgate_local::history;
 use toolgate_sandbox::printable;
 use toolgate_store::approvals::Answer;
 use toolgate_store::reader::Reader;
@@ -89,7 +89,7 @@ async fn list(out: &mut impl Write, reader: &mut Reader, limit: usize) -> Result
 }
 
 fn row(record: &Record) -> [Cell; 9] {
-    let root = history::root_of(record).unwrap_or_default();
+    let root = Path::new(record.project.as_deref().unwrap_or_default());
     [
         text_cell(record.short_id()),
         Cell::new(local(record.at.timestamp(), "%m-%d %H:%M:%S")),

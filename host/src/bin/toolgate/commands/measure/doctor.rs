@@ -88,7 +88,9 @@ fn hooks(_: &Flags) -> Result<Finding> {
         faults.extend(found.as_ref().err().map(|error| format!("{}: {error:#}", agent.title())));
         for hook in found.unwrap_or_default() {
             let place = format!("{}: {}", agent.title(), hook.file.display());
-            faults.extend(hook.faults.iter().map(|fault| format!("{place}: {fault}")));
+            let in_use = hook.faults.is_empty().then(|| hook.try_out()).flatten();
+            faults
+                .extend(hook.faults.iter().chain(&in_use).map(|fault| format!("{place}: {fault}")));
             match hook.mode {
                 Mode::Guard => working.push(place),
                 Mode::Watch => watching.push(format!(
@@ -99,7 +101,11 @@ fn hooks(_: &Flags) -> Result<Finding> {
         }
     }
     Ok(if !faults.is_empty() {
-        Finding::new(Level::Failure, "an agent may run calls past the gate").with(faults)
+        Finding::new(
+            Level::Failure,
+            "an agent may run calls past the gate, or have them all blocked",
+        )
+        .with(faults)
     } else if !watching.is_empty() {
         Finding::new(Level::Warning, "a watching hook stops no call").with(watching).with(working)
     } else if working.is_empty() {

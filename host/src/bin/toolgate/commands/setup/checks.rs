@@ -22,13 +22,17 @@ pub fn join(address: &str, flags: &Flags) -> Result<()> {
         !flags.has_judge(),
         "with --server, the tenant's judge is asked: leave out --judge and --model-url"
     );
-    let terms = Link::open(address)?.terms()?;
+    let link = Link::open(address)?;
+    link.forget_hang();
+    let terms = link.terms()?;
     if let Some(outage) = &terms.outage {
         bail!("nothing is installed. {outage}");
     }
     ensure!(
         matches!(terms.policy.key_role, KeyRole::Agent | KeyRole::Runtime),
-        "this key could answer its own questions. Use one from `toolgate admin key create NAME --role agent`"
+        "this key could answer its own questions. Use one from `toolgate admin key create NAME --role agent \
+         --tenant {} --server {address}`",
+        terms.policy.tenant
     );
     key::save(address)?;
     print_finding("server", &checkup::membership(address, &terms.policy))
