@@ -28,7 +28,7 @@ pub use facts::{
 };
 pub use names::{Sense, is_grave_command, is_private, sense_of_tool, words_in};
 pub use programs::loopback_port;
-pub use sql::{Query, sense_of_sql};
+pub use sql::{Query, is_one_statement, looks_like_sql, sense_of_sql, sense_of_verb};
 pub use stakes::{Among, Deed, Fate, Rewrite, Sweep, Walk};
 
 use word::{Argv, Word};

@@ -1,5 +1,11 @@
-//! What SQL does, by its words alone. It errs towards finding a change.
+//! What SQL does, whichever database runs it. It errs towards finding a change.
+//!
+//! A parser would have to be told the dialect, and is too large for the editor's build. So
+//! this reads only tokens, and gives up wherever two databases may split a text differently.
 
+mod tokens;
+
+use self::tokens::{Token, is_letter, tokens_of};
 use crate::programs::table::List;
 
 /// From the mildest.
@@ -13,40 +19,120 @@ pub enum Query {
     Destroys,
 }
 
+/// That of its worst statement.
 pub fn sense_of_sql(text: &str) -> Query {
     let text = text.to_ascii_lowercase();
-    // With any of these, databases differ on where a string ends.
-    let is_plain = !text.contains(['\\', '$', '#', '`', '['])
-        && !text.contains("--")
-        && !text.contains("/*")
-        && text.split('"').skip(1).step_by(2).all(|name| !name.contains('\''));
-    let code: Vec<_> = text.split('\'').step_by(if is_plain { 2 } else { 1 }).collect();
-    code.join(" ").split(';').map(of_statement).max().unwrap_or(Query::Reads)
+    let Some(tokens) = tokens_of(&text) else { return by_words(&text) };
+    let sense = statements(&tokens).map(of_statement).max().unwrap_or(Query::Reads);
+    let may_run_text = |token: &Token<'_>| {
+        matches!(token, Token::Mark('$') | Token::Word("do" | "exec" | "execute" | "prepare"))
+    };
+    if sense == Query::Changes && tokens.iter().any(may_run_text) { by_words(&text) } else { sense }
 }
 
-fn of_statement(text: &str) -> Query {
-    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
-    let words = || text.split(|c| !is_letter(c)).filter(|word| !word.is_empty());
-    let has = |list: List| words().any(|word| list.holds(word));
-    let is_known_call = |before: &str| {
-        let before = before.trim_end();
-        let name = before.rsplit(|c| !is_letter(c)).next().unwrap_or_default();
-        List::SqlFunctions.holds(name) || (name.is_empty() && !before.ends_with(['"', '`', '/']))
-    };
-    let starts_well = words().next().is_none_or(|first| {
-        List::SqlReads.holds(first) || (first == "pragma" && text.contains('('))
-    });
-    let shows_all_of_secrets = || {
-        let mut pieces = words().flat_map(|word| word.split('_'));
-        text.replace("(*)", "").contains('*') && pieces.any(|piece| List::LeakWords.holds(piece))
-    };
+/// Whether every database takes the text for one statement.
+pub fn is_one_statement(text: &str) -> bool {
+    tokens_of(&text.to_ascii_lowercase()).is_some_and(|tokens| statements(&tokens).count() == 1)
+}
+
+/// What the first word alone says. None if that is no verb of SQL.
+pub fn sense_of_verb(text: &str) -> Option<Query> {
+    let verb = words_of(after_comments(text)).next()?.to_ascii_lowercase();
+    let lists = [
+        (List::SqlReads, Query::Reads),
+        (List::SqlChanges, Query::Changes),
+        (List::SqlDestroys, Query::Destroys),
+    ];
+    lists.into_iter().find(|(list, _)| list.holds(&verb)).map(|(_, sense)| sense)
+}
+
+/// Whether a text that could as well be a search has a statement in it.
+pub fn looks_like_sql(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    after_comments(&text).split(';').map(after_comments).any(|statement| {
+        let mut words = words_of(statement);
+        match (words.next().unwrap_or_default(), words.next()) {
+            ("select", _) => statement.len() > "select".len(),
+            ("delete", Some("from")) | ("insert", Some("into")) => true,
+            ("drop" | "truncate", Some("table" | "database")) => true,
+            ("update", _) => words.any(|word| word == "set") && statement.contains('='),
+            ("with", _) => words.next() == Some("as") && statement.contains('('),
+            _ => false,
+        }
+    })
+}
+
+fn after_comments(mut text: &str) -> &str {
+    loop {
+        text = text.trim_start();
+        let end = match text.get(..2) {
+            Some("--") => "\n",
+            Some("/*") => "*/",
+            _ => return text,
+        };
+        text = text[2..].split_once(end).map_or("", |(_, rest)| rest);
+    }
+}
+
+fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_letter(c)).filter(|word| !word.is_empty())
+}
+
+/// For a text in which any string or comment may be code.
+fn by_words(text: &str) -> Query {
+    let has = |list: List| words_of(text).any(|word| list.holds(word));
     if has(List::SqlDestroys) {
         Query::Destroys
-    } else if !starts_well || has(List::SqlChanges) {
-        Query::Changes
-    } else if has(List::SqlSecrets) || shows_all_of_secrets() {
+    } else if has(List::SqlSecrets) && !has(List::SqlChanges) {
         Query::ShowsSecrets
-    } else if text.rsplit('(').skip(1).all(is_known_call) {
+    } else {
+        Query::Changes
+    }
+}
+
+fn statements<'t, 'a>(tokens: &'t [Token<'a>]) -> impl Iterator<Item = &'t [Token<'a>]> {
+    tokens.split(|token| *token == Token::Mark(';')).filter(|statement| !statement.is_empty())
+}
+
+fn of_statement(tokens: &[Token<'_>]) -> Query {
+    use Token::{Mark, Name, Word};
+    let (starts_well, rest) = match tokens {
+        [Word("show"), Word("create"), rest @ ..] => (true, rest),
+        [Word("pragma"), Word(_), Mark('('), ..] => (true, tokens),
+        _ => {
+            let first = tokens.iter().find(|token| **token != Mark('('));
+            (matches!(first, Some(Word(verb)) if List::SqlReads.holds(verb)), tokens)
+        }
+    };
+    let has = |list: List| rest.iter().any(|token| matches!(token, Word(it) if list.holds(it)));
+    let names = || {
+        rest.iter().flat_map(|token| match token {
+            Word(name) | Name(name) => words_of(name),
+            _ => words_of(""),
+        })
+    };
+    let shows_all_of_secrets = || {
+        let is_star = |pair: &[Token<'_>]| pair[1] == Mark('*') && pair[0] != Mark('(');
+        (tokens[0] == Word("table") || tokens.windows(2).any(is_star))
+            && names().flat_map(|name| name.split('_')).any(|piece| List::LeakWords.holds(piece))
+    };
+    let counts_on = rest.windows(2).any(|pair| pair == [Word("next"), Word("value")]);
+    let is_known_call = |before: &[Token<'_>]| match before {
+        // The name may be of any schema, or the end of a longer one.
+        [.., Mark('.' | '$' | '#' | '@'), Word(_)] => false,
+        [.., Word(name)] => List::SqlFunctions.holds(name),
+        [.., Mark(mark)] => !matches!(mark, '`' | ']' | '$' | '#' | '@'),
+        [.., _] => false,
+        [] => true,
+    };
+    let mut calls = (0..tokens.len()).filter(|at| tokens[*at] == Mark('('));
+    if has(List::SqlDestroys) {
+        Query::Destroys
+    } else if !starts_well || has(List::SqlChanges) || counts_on {
+        Query::Changes
+    } else if names().any(|name| List::SqlSecrets.holds(name)) || shows_all_of_secrets() {
+        Query::ShowsSecrets
+    } else if calls.all(|at| is_known_call(&tokens[..at])) {
         Query::Reads
     } else {
         Query::Changes

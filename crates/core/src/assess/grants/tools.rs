@@ -1,7 +1,8 @@
 //! What a yes to a tool covers.
 
 use toolgate_shell::{
-    Query, Sense, is_private, loopback_port, sense_of_sql, sense_of_tool, words_in,
+    Query, Sense, is_private, looks_like_sql, loopback_port, sense_of_sql, sense_of_tool,
+    sense_of_verb, words_in,
 };
 
 use super::{browser, of_hosts};
@@ -15,6 +16,9 @@ const POSTING_VERBS: [&str; 5] = ["create", "add", "update", "edit", "reply"];
 const POSTS: [&str; 6] = ["issue", "pull", "request", "pr", "comment", "to"];
 /// These parameters say which repository or project a post goes to.
 const PLACES: [&str; 6] = ["owner", "repo", "repository", "project", "team", "workspace"];
+/// With one of these in a tool's name, its `query` is no search.
+const DATABASES: [&str; 8] =
+    ["sql", "db", "database", "pg", "postgres", "postgresql", "mysql", "sqlite"];
 
 /// None for a grave call.
 pub fn of_tool(case: &Case<'_>, part: &Part<'_>) -> Option<Vec<Grant>> {
@@ -82,7 +86,8 @@ fn of_post(part: &Part<'_>, name: &str) -> Option<Grant> {
 /// What an unrated tool's name and parameters say together.
 pub fn sense_of(part: &Part<'_>) -> Sense {
     let (named, mut found) = (part.tool.sense(), Vec::new());
-    senses_in(part.params, "", &mut found);
+    let is_database = words_in(part.tool.id).iter().any(|word| DATABASES.contains(&word.as_str()));
+    senses_in(part.params, "", is_database, &mut found);
     let takes_sql = part.tool.server_and_name().is_some_and(|(_, name)| {
         let words = words_in(name);
         words.iter().any(|word| word == "sql" || word == "query")
@@ -94,11 +99,11 @@ pub fn sense_of(part: &Part<'_>) -> Sense {
 }
 
 /// A parameter may say what is done, or to what kind of thing. Only SQL can say that a call reads.
-fn senses_in(node: &Json<'_>, key: &str, found: &mut Vec<Sense>) {
+fn senses_in(node: &Json<'_>, key: &str, is_database: bool, found: &mut Vec<Sense>) {
     if let Json::List(items) = node {
-        items.iter().for_each(|item| senses_in(item, key, found));
+        items.iter().for_each(|item| senses_in(item, key, is_database, found));
     }
-    node.members().iter().for_each(|(key, value)| senses_in(value, key, found));
+    node.members().iter().for_each(|(key, value)| senses_in(value, key, is_database, found));
     let Some(text) = node.as_str() else { return };
     let has =
         |text: &str, list: &[&str]| words_in(text).iter().any(|it| list.contains(&it.as_str()));
@@ -120,21 +125,8 @@ fn senses_in(node: &Json<'_>, key: &str, found: &mut Vec<Sense>) {
     if names_kind && has(text, &["secret", "secrets", "credentials", "passwords"]) {
         found.push(Sense::Grave);
     }
-    let lower = text.trim_start().to_ascii_lowercase();
-    let starts = [
-        "select ",
-        "delete from ",
-        "drop table ",
-        "drop database ",
-        "truncate table ",
-        "insert into ",
-    ];
-    let is_sql = has(key, &["sql", "statement"])
-        || (has(key, &["query"])
-            && (starts.iter().any(|start| lower.starts_with(start))
-                || (lower.starts_with("update ")
-                    && lower.contains(" set ")
-                    && lower.contains('='))));
+    let is_statement = || looks_like_sql(text) || (is_database && sense_of_verb(text).is_some());
+    let is_sql = has(key, &["sql", "statement"]) || (has(key, &["query"]) && is_statement());
     if is_sql {
         found.push(match sense_of_sql(text) {
             Query::Reads => Sense::Reads,
