@@ -4,7 +4,9 @@ use crate::assess::availability::{self, Use};
 use crate::assess::grants::{self, Recall};
 use crate::assess::objection::{self, Ground, Raised};
 use crate::assess::rating::Rated;
-use crate::assess::{Case, conditions, describe, guarded, notes, planning, rules, scope, unsaved};
+use crate::assess::{
+    Case, conditions, describe, guarded, limits, notes, planning, rules, scope, unsaved,
+};
 use crate::code::Code;
 use crate::decision::{Ruling, Stage};
 use crate::facts::{Part, name_of};
@@ -49,6 +51,9 @@ pub fn run(case: &Case<'_>) -> Checked {
         let mut found = Vec::new();
         check(case, &mut found);
         found.retain_mut(|raised| {
+            if limits::hold(case, raised) {
+                return true;
+            }
             let lifting = grants::lasting_for(case, raised);
             lasting = lasting.or(lifting);
             let permitting = notes::permitting(case, raised);
@@ -153,10 +158,11 @@ fn matching_rules(case: &Case<'_>, action: Action, found: &mut Vec<Raised>) {
                 Action::Deny => denial(case, subject, say.policy_denies(name, reason)),
                 _ => Ground::AskRule.raise(subject, say.policy_asks(name, reason)),
             };
+            let message = limits::with_values(case, rule, part, &raised.message);
             let unmet = conditions::unmet(case.routine(), part, &rule.require);
             let remedy =
                 unmet.map(|unmet| notes::way_to_meet(unmet, say)).or(raised.remedy.clone());
-            Raised { remedy, is_for_inbox: rule.is_for_inbox, ..raised }
+            Raised { message, remedy, is_for_inbox: rule.is_for_inbox, ..raised }
                 .stated_at(rule.origin.as_ref())
         }));
     }

@@ -5,6 +5,8 @@ use std::fmt;
 use serde::de::{self, IntoDeserializer, Visitor};
 use serde::{Deserialize, Serialize};
 
+use crate::json::Json;
+
 /// One name from a fixed set, or a list of them.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Names<T>(pub Vec<T>);
@@ -76,6 +78,13 @@ impl<'de, const ANY_SCALAR: bool> Visitor<'de> for OneOrMany<ANY_SCALAR> {
 
     fn visit_i64<E: de::Error>(self, value: i64) -> Result<Self, E> {
         Self::scalar(value)
+    }
+
+    fn visit_f64<E: de::Error>(self, value: f64) -> Result<Self, E> {
+        match ANY_SCALAR {
+            true => self.visit_str(&Json::Float(value).scalar().unwrap_or_default()),
+            false => Err(E::invalid_type(de::Unexpected::Other("a number"), &self)),
+        }
     }
 
     fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut list: A) -> Result<Self, A::Error> {

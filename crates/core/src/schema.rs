@@ -8,6 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use crate::draft::{Drafting, Wish};
 use crate::note::{NoteFile, Notes};
 use crate::policy::file::{Names, OneOrMany, PolicyFile};
+use crate::policy::when::{Entries, Negated, TestsFile};
 use crate::request::Request;
 use crate::{
     Decision, FactsReport, Known, Listing, NoteReading, Problem, Progress, Prompt, Review,
@@ -50,7 +51,7 @@ impl<const ANY_SCALAR: bool> JsonSchema for OneOrMany<ANY_SCALAR> {
 
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         let one = if ANY_SCALAR {
-            json_schema!({ "type": ["string", "integer", "boolean"] })
+            json_schema!({ "type": ["string", "number", "boolean"] })
         } else {
             json_schema!({ "type": "string" })
         };
@@ -77,5 +78,26 @@ impl JsonSchema for Notes {
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         let one = json_schema!({ "anyOf": [{ "type": "string" }, generator.subschema_for::<NoteFile>()] });
         json_schema!({ "anyOf": [one, { "type": "array", "items": one }] })
+    }
+}
+
+impl JsonSchema for Entries {
+    fn schema_name() -> Cow<'static, str> {
+        "Entries".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        OneOrMany::<true>::json_schema(generator)
+    }
+}
+
+impl JsonSchema for Negated {
+    fn schema_name() -> Cow<'static, str> {
+        "Negated".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let forms = [generator.subschema_for::<Entries>(), generator.subschema_for::<TestsFile>()];
+        json_schema!({ "anyOf": forms })
     }
 }

@@ -123,7 +123,9 @@ fn spelling_out(case: &Case<'_>, part: &Part<'_>) -> Option<RuleFile> {
     let bases = &case.facts.bases;
     let mut rule = RuleFile { tools: pins([part.tool.id.into()])?, ..RuleFile::allowing() };
     match &part.command {
-        None if case.facts.parts.len() == 1 => rule.params = exact_params(part)?,
+        None if case.facts.parts.len() == 1 => {
+            (rule.params, rule.other_params) = (exact_params(part)?, Some(Texts::default()));
+        }
         Some(command) if command.stands_alone && starts_in_root(case) => {
             let is_one_word =
                 |word: &String| !word.is_empty() && !word.contains(char::is_whitespace);

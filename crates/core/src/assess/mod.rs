@@ -1,13 +1,16 @@
 //! What a policy makes of a call's facts: a rating for each part, the rules that match it, and the
 //! objections to its paths, branches and remotes.
 
+mod arguments;
 pub mod availability;
 pub mod conditions;
 pub mod describe;
 mod doubts;
+mod fit;
 pub mod grants;
 pub mod guarded;
 pub mod lifting;
+pub mod limits;
 pub mod notes;
 pub mod objection;
 pub mod planning;

@@ -65,6 +65,8 @@ pub struct Raised {
     pub part: Option<usize>,
     /// Its rule sends the question to the service's inbox.
     pub is_for_inbox: bool,
+    /// An allow rule is about its part, whose arguments go past that rule's limits.
+    pub is_past_limit: bool,
     /// For a ban that the user typed to the agent: what a conversation remembers of the yes that lifts it.
     pub ban: Option<String>,
 }
@@ -120,6 +122,7 @@ impl Ground {
             grants: Vec::new(),
             part: None,
             is_for_inbox: false,
+            is_past_limit: false,
             ban: None,
         }
     }

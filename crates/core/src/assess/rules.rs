@@ -3,16 +3,15 @@
 //! An ask or deny rule matches if any value may meet it. An allow rule covers a part only where it
 //! surely does: every value must match, in exact letter case.
 
-use std::borrow::Cow;
 use std::cell::LazyCell;
 
 use toolgate_shell::{Effect, Target};
 
-use super::conditions;
 use super::routine::Routine;
+use super::{arguments, conditions};
 use crate::facts::{Bases, HAS_ANALYSIS, Part, PathFact, name_of};
-use crate::json::Json;
 use crate::kind::Kind;
+use crate::matching::values::{may_match_value, scan_value};
 use crate::matching::{CommandGlob, Glob, PathGlob, PathView, UrlGlob, has_wildcard, host_of};
 use crate::place::{climbs, is_anchored};
 use crate::policy::file::Action;
@@ -35,7 +34,7 @@ pub fn candidates<'p>(policy: &'p Policy, routine: Routine<'_>, part: &Part<'_>)
         for (_, value) in
             part.params.members().iter().filter(|(key, _)| policy.rules.look_into(key))
         {
-            value.scalars().iter().for_each(|text| scan(text));
+            value.scalars().iter().for_each(|text| scan_value(text, scan));
         }
     });
     found.retain(|rule| rule.require.is_empty() || is_in_force(rule, routine, part));
@@ -50,7 +49,7 @@ fn is_in_force(rule: &Rule, routine: Routine<'_>, part: &Part<'_>) -> bool {
     let (bases, are_met) =
         (&routine.facts.bases, || conditions::unmet(routine, part, &rule.require).is_none());
     match rule.action {
-        Action::Allow => covers_all_but_paths(rule, part, bases) && are_met(),
+        Action::Allow => is_about(rule, part, bases) && are_met(),
         Action::Ask | Action::Deny => matches(rule, part, bases) && !are_met(),
     }
 }
@@ -78,10 +77,13 @@ pub fn matches(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
     let any_url = |globs: &[UrlGlob]| {
         part.urls.iter().any(|url| globs.iter().any(|glob| glob.may_match(url)))
     };
-    let any_value = |ParamGlobs { key, values, commands }: &ParamGlobs| {
+    let any_value = |ParamGlobs { key, values, commands, false_test }: &ParamGlobs| {
+        if false_test.is_some() {
+            return rule.tools.is_some() || arguments::is_given(part.params, key);
+        }
         let mut as_paths =
             part.paths_from(key).flat_map(|path| path.views(bases)).flat_map(PathView::spellings);
-        values_at(part.params, key).iter().any(|value| any_matches(values, value))
+        arguments::texts_at(part.params, key).iter().any(|value| may_match_value(values, value))
             || as_paths.any(|spelling| any_matches(values, spelling))
             || (part.is_command_from(key) && any_command(commands))
     };
@@ -93,6 +95,7 @@ pub fn matches(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
         && any_target(&rule.remotes, &part.remotes)
         && rule.urls.as_deref().is_none_or(any_url)
         && rule.params.iter().all(any_value)
+        && rule.when.iter().all(|tests| arguments::meeting(tests, part, bases).is_some())
 }
 
 /// The words of such a command do not show all that it does.
@@ -147,6 +150,11 @@ pub fn names_each_harm(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
 }
 
 fn covers_all_but_paths(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
+    is_about(rule, part, bases) && arguments::breach(rule, part, bases).is_none()
+}
+
+/// Whether an allow rule would cover the part, but for its paths and the limits on its arguments.
+pub fn is_about(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
     let the_tool = |glob: &Glob| {
         (glob.matches(part.tool.id) && part.tool.is_surely_meant_by(glob.as_str()))
             || part.command_names().any(|name| glob.matches(name))
@@ -159,19 +167,21 @@ fn covers_all_but_paths(rule: &Rule, part: &Part<'_>, bases: &Bases) -> bool {
     let the_command =
         |globs: &[CommandGlob]| globs.iter().any(|glob| names_command(glob, part, bases));
     // A glob over a whole line or a raw path would let `&&` or `..` carry anything through.
-    let all_values = |ParamGlobs { key, values, commands }: &ParamGlobs| {
+    let all_values = |ParamGlobs { key, values, commands, false_test }: &ParamGlobs| {
         let the_path = |path: &PathFact<'_>| {
             path.view(bases)
                 .into_iter()
                 .flat_map(PathView::spellings)
                 .any(|spelling| any_matches(values, spelling))
         };
-        if part.is_command_from(key) {
+        if false_test.is_some() {
+            true
+        } else if part.is_command_from(key) {
             the_command(commands)
         } else if part.paths_from(key).next().is_some() {
             part.paths_from(key).all(the_path)
         } else {
-            all_and_some(values_at(part.params, key), |value| any_matches(values, &value))
+            all_and_some(arguments::texts_at(part.params, key), |value| any_matches(values, &value))
         }
     };
     let all_urls = |globs: &[UrlGlob]| {
@@ -206,19 +216,6 @@ fn stays_within(glob: &str, word: &str, part: &Part<'_>, bases: &Bases) -> bool 
     let mut found =
         part.touched_paths().filter(|path| path.is_from_disk && path.is_written_as(word));
     found.all(|path| path.view(bases).is_some_and(|view| folder.surely_matches(view)))
-}
-
-/// Every scalar under `key`, where a dot steps into an object, through lists too.
-fn values_at<'a>(node: &'a Json<'a>, key: &str) -> Vec<Cow<'a, str>> {
-    if let Json::List(items) = node {
-        return items.iter().flat_map(|item| values_at(item, key)).collect();
-    }
-    let under = |(name, value): &'a (&str, Json<'a>)| match key.split_once('.') {
-        _ if name.eq_ignore_ascii_case(key) => value.scalars(),
-        Some((first, rest)) if name.eq_ignore_ascii_case(first) => values_at(value, rest),
-        _ => Vec::new(),
-    };
-    node.members().iter().flat_map(under).collect()
 }
 
 fn any_matches(globs: &[Glob], text: &str) -> bool {

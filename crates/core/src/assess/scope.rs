@@ -9,9 +9,10 @@ use super::routine::Touch;
 use super::{Case, describe, grants};
 use crate::facts::{Part, PathFact, name_of};
 use crate::matching::{Areas, Glob, has_wildcard};
+use crate::place::{Place, is_anchored};
 use crate::policy::Origin;
 use crate::policy::file::FolderFile;
-use crate::text::Quoted;
+use crate::text::{Quoted, paragraph};
 use crate::wording::Language;
 
 /// The names in git that a scope can limit.
@@ -148,10 +149,16 @@ fn admits(case: &Case<'_>, folder: &FolderFile, part: &Part<'_>, path: &PathFact
 
 fn out_of_scope(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>, list: &[&str]) -> Raised {
     let say = case.language;
-    object_to(case, part, path, Ground::PathOutOfScope, |touch| match list {
-        [] => say.no_path_is_allowed(touch),
-        ["."] => say.is_outside_project(touch),
-        _ => say.is_outside_paths(touch, say.names(list)),
+    let lacks_root = case.facts.bases.root == Place::unknown_base()
+        && is_anchored(&path.written)
+        && !list.iter().all(|entry| is_anchored(entry.trim()));
+    object_to(case, part, path, Ground::PathOutOfScope, |touch| {
+        let sentence = match list {
+            [] => say.no_path_is_allowed(touch),
+            ["."] => say.is_outside_project(touch),
+            _ => say.is_outside_paths(touch, say.names(list)),
+        };
+        if lacks_root { paragraph([&*sentence, &say.no_root_is_known()]) } else { sentence }
     })
 }
 

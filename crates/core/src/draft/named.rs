@@ -66,12 +66,13 @@ pub(super) fn draft(bench: Bench<'_>, named: &Named, place: &str) -> Result<Draf
         Value::Object(members.collect()).to_string()
     };
     let (mut wanted, mut is_grave, mut rated_tool) = (None, false, None);
-    let (mut granted, mut needs_grants) = (None, false);
+    let (mut granted, mut needs_grants, mut ends_limit) = (None, false, false);
     let is_exact = matches!(named, Named::Command(line) if !has_wildcard(line));
     for example in outline.examples.iter().map(request) {
         bench.with_case(&example, |case| {
             let objections = checks::run(case).objections;
             is_grave |= objection::tier_of(&objections).is_grave();
+            ends_limit |= objections.iter().any(|raised| raised.is_past_limit);
             let parts: Vec<_> = objections.iter().filter_map(|raised| raised.part).collect();
             for rule in outline.rules.iter_mut().filter(|rule| needs_rating(case, rule, &parts)) {
                 match named {
@@ -130,7 +131,8 @@ pub(super) fn draft(bench: Bench<'_>, named: &Named, place: &str) -> Result<Draf
         Named::Command(line) if objections.is_empty() && is_too_wide(line, sets_risk) => {
             Some(Caution::TooWide)
         }
-        _ => (is_grave && (sets_risk || !objections.is_empty())).then_some(Caution::Grave),
+        _ => (is_grave && (sets_risk || ends_limit || !objections.is_empty()))
+            .then_some(Caution::Grave),
     };
     let plan = match objections.is_empty() {
         true => Plan::Works(rules),
@@ -182,7 +184,9 @@ impl Outline {
             }
             Named::Tool(name) => Outline {
                 rules: vec![RuleFile { tools: globs([name.trim()]), ..RuleFile::allowing() }],
-                examples: vec![call(&filled(name.trim()), json!({}))],
+                examples: [json!({}), json!({ ANY: ANY })]
+                    .map(|params| call(&filled(name.trim()), params))
+                    .into(),
                 ..Outline::default()
             },
             Named::Host { host, read_only } => {

@@ -110,7 +110,8 @@ fn names_in(case: &Case<'_>, objections: &[Raised]) -> Vec<Named> {
         None => Some(Named::Tool(part.tool.id.into())),
     };
     let mut names = Vec::new();
-    for part in objections.iter().filter_map(typed) {
+    // A name would do away with the limit that the user has set.
+    for part in objections.iter().filter(|raised| !raised.is_past_limit).filter_map(typed) {
         let hosts = part.urls.iter().filter_map(|url| origin_of(url));
         for name in hosts.map(|host| Named::Host { host, read_only: true }).chain(own(part)) {
             if !names.contains(&name) {

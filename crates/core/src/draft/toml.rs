@@ -62,6 +62,7 @@ impl DraftedRule {
         let params = rule.params.iter().map(|(name, values)| (name, values.0.concat()));
         let params: BTreeMap<_, _> = params.collect();
         text.extend((!params.is_empty()).then(|| line("params", &params)));
+        text.extend(rule.other_params.iter().map(|names| line("other_params", &names.0)));
         text.extend(rule.risk.map(|risk| line("risk", risk.as_str())));
         text.extend(rule.script.iter().map(|digest| line("script", digest)));
         let names = rule.commands.iter().chain(&rule.tools).take(1).flat_map(|globs| &globs.0);

@@ -19,6 +19,10 @@ pub fn failures(policy: &Policy, layers: &[Layer<'_>]) -> Vec<Problem> {
     let mut failures = Vec::new();
     for layer in layers {
         for (index, rule) in layer.file.rule.iter().enumerate() {
+            // `check` warns of such a rule, and it approves nothing, so the policy still loads.
+            if rule.false_tests().next().is_some() {
+                continue;
+            }
             for_each_example(policy, layer, index, rule, |location, must_match, request| {
                 if applies(policy, &Rule::new(rule), request) == Some(!must_match) {
                     let message = if must_match {

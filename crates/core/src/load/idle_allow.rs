@@ -32,7 +32,8 @@ pub fn warnings(policy: &Policy, layer: &Layer<'_>, index: usize, rule: &RuleFil
     let narrowing = [&rule.paths, &rule.branches, &rule.remotes, &rule.urls];
     let is_narrowed = narrowing.iter().any(|globs| globs.is_some())
         || rule.kinds.is_some()
-        || !rule.params.is_empty();
+        || !rule.params.is_empty()
+        || !rule.when.is_empty();
     if !rule.must_match.is_empty() || is_narrowed {
         return misfits;
     }

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::idle_allow;
 use super::slips::slips_in;
+use super::{arguments, idle_allow};
 use crate::json::{Location, Misfit};
 use crate::judge;
 use crate::kind::KINDS;
@@ -42,6 +42,7 @@ pub fn warnings(policy: &Policy, inputs: &Inputs<'_>) -> Vec<Problem> {
             misfits.extend(cause.map(|cause| {
                 Misfit::new(Location::of("rule").index(index), format!("can never match: {cause}"))
             }));
+            misfits.extend(arguments::warnings(policy, index, rule));
             misfits.extend(idle_allow::warnings(policy, layer, index, rule));
         }
         if let Some(manifest) = &policy.manifest {
@@ -85,7 +86,8 @@ fn conditions_of(rule: &RuleFile) -> String {
     let globs: Vec<_> = rule.conditions().collect();
     // An allow rule and a stricter one with the same facts hold at different times.
     let facts = (!rule.require.0.is_empty()).then_some((&rule.require.0, rule.action));
-    format!("{globs:?}{:?}{params:?}{facts:?}", rule.kinds.as_ref().map(|kinds| &kinds.0))
+    let kinds = rule.kinds.as_ref().map(|kinds| &kinds.0);
+    format!("{globs:?}{kinds:?}{params:?}{:?}{facts:?}", rule.when)
 }
 
 fn is_listed(manifest: &Manifest, name: &str) -> bool {

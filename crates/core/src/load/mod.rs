@@ -1,5 +1,6 @@
 //! Sources to a policy: read, merged, and tried on their own examples.
 
+mod arguments;
 mod examples;
 mod idle_allow;
 mod lint;

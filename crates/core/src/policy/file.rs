@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::grant::Grant;
+use super::when::TestsFile;
 use crate::condition::Condition;
 use crate::json::AnyObject;
 use crate::kind::Kind;
@@ -328,6 +329,11 @@ pub struct RuleFile {
     /// Globs over parameter values, by name. `a.b` names a nested one.
     #[serde(default)]
     pub params: BTreeMap<String, Values>,
+    /// Tests of parameter values, by name, such as `amount = { max = 100 }`. `a.b` names a nested one.
+    #[serde(default)]
+    pub when: BTreeMap<String, TestsFile>,
+    /// On an allow rule: the parameters that a call may have besides those in `params` and `when`.
+    pub other_params: Option<Texts>,
     /// On an allow rule, in place of all conditions: what a yes covered, as `toolgate allow` saves it.
     pub grant: Option<Grant>,
     /// An allow rule holds only while all of these do. An ask or deny rule holds unless they do.

@@ -10,6 +10,7 @@ use super::document::Document;
 use super::file::{Action, PolicyFile, RuleFile, Texts};
 use super::outline::Outline;
 use crate::json::{Location, Misfit, Segment};
+use crate::matching::values::looks_like_test;
 use crate::place::{Place, climbs, is_anchored};
 use crate::problem::Problem;
 
@@ -149,8 +150,10 @@ fn rule_error(rule: &RuleFile, location: impl Fn() -> Location) -> Option<Misfit
     }
     let has_condition = rule.conditions().any(|(_, globs)| globs.is_some())
         || rule.kinds.is_some()
-        || !rule.params.is_empty();
+        || !rule.params.is_empty()
+        || !rule.when.is_empty();
     let has_more = has_condition
+        || rule.other_params.is_some()
         || !(rule.require.0.is_empty() && rule.must_match.is_empty() && rule.not_match.is_empty());
     if rule.grant.is_some() && (has_more || rule.action != Action::Allow) {
         let message = "only an allow rule with no condition and no example can state a grant";
@@ -177,6 +180,15 @@ fn rule_error(rule: &RuleFile, location: impl Fn() -> Location) -> Option<Misfit
             "only an ask rule has a question to send",
         ));
     }
+    if rule.other_params.is_some() && rule.action != Action::Allow {
+        let message = "only an allow rule can limit a call's parameters";
+        let misfit = Misfit::new(location().key("other_params"), message);
+        return Some(misfit.with_help("any further parameter would get a call past this rule"));
+    }
+    if let Some((key, why)) = rule.when.iter().find_map(|(key, tests)| Some((key, tests.error()?)))
+    {
+        return Some(Misfit::new(location().key("when").key(key), why));
+    }
     bad_path_glob(rule.paths.as_ref()?, || location().key("paths"))
 }
 
@@ -184,6 +196,13 @@ impl RuleFile {
     /// An allow rule that has yet to be given its conditions.
     pub fn allowing() -> Self {
         RuleFile { action: Action::Allow, ..RuleFile::default() }
+    }
+
+    /// The parameters with a glob that was meant as a comparison or a negation, and that glob.
+    pub fn false_tests(&self) -> impl Iterator<Item = (&String, &String)> {
+        self.params.iter().filter_map(|(key, globs)| {
+            Some((key, globs.0.iter().find(|glob| looks_like_test(glob))?))
+        })
     }
 
     pub fn conditions(&self) -> impl Iterator<Item = (&'static str, Option<&[String]>)> {

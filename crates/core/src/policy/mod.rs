@@ -16,6 +16,7 @@ mod routine;
 mod rules;
 mod sources;
 mod tools;
+pub mod when;
 
 use std::sync::Arc;
 

@@ -6,8 +6,10 @@ use super::file::{Action, RuleFile, Texts};
 use super::layer::{Author, Layer};
 use super::origin::Origin;
 use super::restrictions::readings_of;
+use super::when::ParamTests;
 use crate::condition::Condition;
 use crate::kind::Kinds;
+use crate::matching::values::{looks_like_test, tightening_globs};
 use crate::matching::{CommandGlob, Conditions, Glob, PathGlob, Sieve, UrlGlob};
 use crate::rating::Risk;
 use crate::text::fold;
@@ -29,6 +31,8 @@ pub struct Rule {
     pub remotes: Option<Vec<Glob>>,
     pub urls: Option<Vec<UrlGlob>>,
     pub params: Vec<ParamGlobs>,
+    pub when: Vec<ParamTests>,
+    pub other_params: Option<Vec<String>>,
 }
 
 pub struct ParamGlobs {
@@ -36,6 +40,8 @@ pub struct ParamGlobs {
     pub values: Vec<Glob>,
     /// The same globs, for a parameter that holds a shell line.
     pub commands: Vec<CommandGlob>,
+    /// A glob that was meant as a comparison or a negation. Nobody can say which values it matches.
+    pub false_test: Option<String>,
 }
 
 pub struct Rules {
@@ -103,7 +109,11 @@ impl Rule {
         let command = |text: &String| CommandGlob::new(text, glob);
         let params = file.params.iter().map(|(key, values)| ParamGlobs {
             key: key.clone(),
-            values: values.0.iter().map(|text| glob(text)).collect(),
+            values: match file.action {
+                Action::Allow => values.0.iter().map(|text| glob(text)).collect(),
+                _ => values.0.iter().flat_map(|text| tightening_globs(text)).collect(),
+            },
+            false_test: values.0.iter().find(|text| looks_like_test(text)).cloned(),
             commands: values.0.iter().map(command).collect(),
         });
         Rule {
@@ -125,6 +135,8 @@ impl Rule {
                 .as_ref()
                 .map(|texts| texts.0.iter().map(|url| UrlGlob::new(url)).collect()),
             params: params.collect(),
+            when: file.when.iter().map(|(key, tests)| ParamTests::new(key, tests)).collect(),
+            other_params: file.other_params.as_ref().map(|names| names.0.clone()),
         }
     }
 
@@ -135,7 +147,8 @@ impl Rule {
         conditions.extend(
             self.commands.iter().map(|globs| globs.iter().flat_map(CommandGlob::texts).collect()),
         );
-        conditions.extend(self.params.iter().map(|param| {
+        let params = self.params.iter().filter(|param| param.false_test.is_none());
+        conditions.extend(params.map(|param| {
             let lines = param.commands.iter().flat_map(CommandGlob::texts);
             lines.chain(param.values.iter().map(Glob::as_str)).collect()
         }));

@@ -1,5 +1,6 @@
 //! Every sentence of a reason, in each language. The arguments arrive quoted and escaped.
 
+mod arguments;
 mod deeds;
 mod notes;
 mod sentences;

@@ -91,6 +91,7 @@ super::phrases! {
     is_outside_project(touch) = "It {touch}, which is outside the project.", "它{touch}，而该路径在项目之外。";
     is_outside_paths(touch, allowed) = "It {touch}, which is outside the allowed paths ({allowed}).", "它{touch}，而该路径不在允许的范围（{allowed}）内。";
     no_path_is_allowed(touch) = "It {touch}, and no path is allowed.", "它{touch}，而当前不允许访问任何路径。";
+    no_root_is_known() = "No root is known, so toolgate cannot tell where the project lies: set `scope.root` in the policy, or send `caller.workspace_root`.", "项目根目录未知，toolgate 无法确定项目的位置：请在策略中设置 `scope.root`，或在请求中提供 `caller.workspace_root`。";
     is_in_no_project(touch, root) = "It {touch}, which is in no project: the work was started in {root}.", "它{touch}，而该路径不属于任何项目：工作是在 {root} 启动的。";
     start_in_project() = "Start it in a project's own folder instead.", "请改在项目自己的文件夹中启动。";
     repository_is_no_project(top) = "The repository that git would change is all of {top}, which is no project.", "git 将改动的仓库是整个 {top}，而它不是一个项目。";

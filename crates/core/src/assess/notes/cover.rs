@@ -3,6 +3,7 @@
 use toolgate_shell::{Access, Target};
 
 use super::{commands, deeds, files};
+use crate::assess::fit::Fit;
 use crate::assess::routine::Routine;
 use crate::disk::Inquiry;
 use crate::facts::{Part, PathFact, name_of};
@@ -14,28 +15,6 @@ use crate::text::fold;
 
 /// A longer value is a page's text, and not its name.
 const LONGEST_NAME: usize = 200;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fit {
-    No,
-    Maybe,
-    Yes,
-}
-
-impl Fit {
-    pub fn when(is_so: bool) -> Fit {
-        if is_so { Fit::Yes } else { Fit::No }
-    }
-
-    pub fn best(fits: impl IntoIterator<Item = Fit>) -> Fit {
-        fits.into_iter().max().unwrap_or(Fit::No)
-    }
-
-    /// The second is worked out only if it matters, since that may take a look at the disk.
-    pub fn and(self, other: impl FnOnce() -> Fit) -> Fit {
-        if self == Fit::No { self } else { self.min(other()) }
-    }
-}
 
 pub fn fit(calls: &Calls, routine: Routine<'_>, part: &Part<'_>) -> Fit {
     let names_files = !calls.paths.is_empty() || !calls.except_paths.is_empty();

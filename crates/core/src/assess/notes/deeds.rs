@@ -3,7 +3,7 @@
 use toolgate_shell::{Access, Effect, Runs, Sense};
 
 use super::commands;
-use super::cover::Fit;
+use crate::assess::fit::Fit;
 use crate::facts::{Part, PathFact};
 use crate::json::Json;
 use crate::kind::{KINDS, Kind};

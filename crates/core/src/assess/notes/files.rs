@@ -2,8 +2,8 @@
 
 use toolgate_shell::{Access, Among, Deed as Swept, Effect};
 
-use super::cover::Fit;
 use super::deeds;
+use crate::assess::fit::Fit;
 use crate::assess::routine::Routine;
 use crate::disk::{Inquiry, Sought};
 use crate::facts::{FOREIGN_FOLDERS, Part, PathFact};

@@ -9,9 +9,9 @@ mod permits;
 
 use std::sync::Arc;
 
-use self::cover::Fit;
 pub use self::needs::{proofs, way_to_meet};
 pub use self::permits::permitting;
+use super::fit::Fit;
 use super::objection::{Ground, Raised};
 use super::routine::Routine;
 use super::{Case, describe, rules};

@@ -3,8 +3,8 @@
 
 use toolgate_shell::{Effect, Errand, Target};
 
-use super::cover::{self, Fit};
-use super::deeds;
+use super::{cover, deeds};
+use crate::assess::fit::Fit;
 use crate::assess::objection::{Ground, Raised};
 use crate::assess::{Case, grants, lifting, rules};
 use crate::facts::{Part, PathFact, name_of};
