@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use toolgate_shell::{Command, Surroundings, analyse_in};
+use toolgate_shell::{Command, Dialect, Surroundings, analyse_in};
 
 /// What to find out about a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -128,7 +128,7 @@ pub struct Disk {
 }
 
 /// A shell line with its [`Surroundings`].
-type Line = (String, Option<String>, Vec<String>, Vec<String>);
+type Line = (String, Dialect, Option<String>, Vec<String>, Vec<String>);
 
 impl Disk {
     pub fn add(&mut self, Finding { lookup, found }: Finding) {
@@ -211,12 +211,17 @@ impl<'a> Sight<'a> {
         self.look(kind, path).first().copied().flatten()
     }
 
-    /// Everything that a bash line would run.
+    /// Everything that a shell line would run.
     pub fn analyse(self, line: &str, around: Surroundings<'_>) -> Vec<Command> {
         let Some(disk) = self.disk else { return analyse_in(line, around) };
-        let Surroundings { repository_top, unmatched, parameters } = around;
-        let key =
-            (line.into(), repository_top.map(Into::into), unmatched.into(), parameters.into());
+        let Surroundings { dialect, repository_top, unmatched, parameters } = around;
+        let key = (
+            line.into(),
+            dialect,
+            repository_top.map(Into::into),
+            unmatched.into(),
+            parameters.into(),
+        );
         disk.analyses.borrow_mut().entry(key).or_insert_with(|| analyse_in(line, around)).clone()
     }
 }

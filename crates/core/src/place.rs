@@ -8,9 +8,15 @@ use crate::words::words;
 
 /// A path with `.` and `..` worked out and `/` before each component. It starts with its anchor:
 /// nothing (the POSIX root), `d:`, `\\host`, `~`, or `.` for a base that the gate was not told.
-/// Windows paths are in lower case.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Place(String);
+/// Windows paths are in lower case, so they also keep the text that a person is shown.
+#[derive(Clone, Debug, Eq)]
+pub struct Place(String, Option<Box<str>>);
+
+impl PartialEq for Place {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
 
 /// As on Linux, where no longer path can be opened.
 pub const LONGEST_PATH_BYTES: usize = 4096;
@@ -61,8 +67,42 @@ pub fn after_home(path: &str) -> Option<&str> {
 }
 
 impl Place {
+    fn of(text: String) -> Self {
+        Place(text, None)
+    }
+
+    pub fn written_as(self, text: &str) -> Self {
+        let written = self.is_windows().then(|| text.trim_start_matches(r"\\?\").into());
+        Place(self.0, written)
+    }
+
+    /// How a Windows path was written.
+    pub fn written(&self) -> Option<&str> {
+        self.1.as_deref()
+    }
+
+    pub fn shown(&self) -> String {
+        self.written().map_or_else(|| self.to_string(), String::from)
+    }
+
+    /// The start of that text which names `folder`, if it names this place from there on.
+    pub fn written_up_to(&self, folder: &Place) -> Option<&str> {
+        let mut names = self.below(folder)?.rsplit('/').filter(|name| !name.is_empty());
+        names.try_fold(self.written()?, |text, name| {
+            let (start, last) = text.trim_end_matches(['/', '\\']).rsplit_once(['/', '\\'])?;
+            (lower(last) == name).then_some(start)
+        })
+    }
+
+    /// `C:\Users\NAME`, if this lies in such a folder.
+    pub fn windows_home(&self) -> Option<Place> {
+        let inside = self.0.get(2..).filter(|_| has_drive(&self.0))?.strip_prefix("/users/")?;
+        let rest = inside.find('/').map_or(0, |slash| inside.len() - slash);
+        self.0.get(..self.0.len() - rest).map(|home| Place::of(home.into()))
+    }
+
     pub fn unknown_base() -> Self {
-        Place(".".into())
+        Place::of(".".into())
     }
 
     /// Where `path` leads from here, with both slashes as separators.
@@ -75,12 +115,17 @@ impl Place {
             return Err(Unclear::Control);
         }
         let (start, rest) = self.start_of(path, home)?;
-        let mut place = Place(String::with_capacity(start.len() + rest.len() + 1));
+        let mut place = Place::of(String::with_capacity(start.len() + rest.len() + 1));
         place.0.push_str(&start);
         if place.is_posix() && rest.as_bytes().contains(&b'\\') {
             return Err(Unclear::Backslash);
         }
         let is_windows = place.is_windows();
+        // Windows drops the dots at the end of Go's `./...`.
+        let rest = match rest.strip_suffix("...") {
+            Some(folder) if is_windows && folder.ends_with(['/', '\\']) => folder,
+            _ => rest,
+        };
         for component in components(rest) {
             match component {
                 "" | "." => {}
@@ -174,7 +219,7 @@ impl Place {
     /// The same place seen from `new`, if it lies in `old`.
     pub fn moved(&self, old: &Place, new: &Place) -> Option<Place> {
         let rest = self.below(old)?;
-        Some(if rest.is_empty() { new.clone() } else { Place(format!("{}/{rest}", new.0)) })
+        Some(if rest.is_empty() { new.clone() } else { Place::of(format!("{}/{rest}", new.0)) })
     }
 
     /// Whether this folder holds a user's or the system's own files, and so is no one project.
@@ -232,7 +277,7 @@ impl Place {
 
     /// For comparisons that tighten.
     pub fn folded(&self) -> Place {
-        Place(fold(&self.0).into_owned())
+        Place::of(fold(&self.0).into_owned())
     }
 
     pub fn name(&self) -> &str {

@@ -94,7 +94,7 @@ impl PartReport {
             doubt: part.doubt(),
             risk,
             kinds: part.kinds.names().collect(),
-            paths: part.touched_paths().map(|path| path.name(bases)).collect(),
+            paths: part.touched_paths().map(|path| path.shown(bases)).collect(),
             branches: named(&part.branches),
             remotes: named(&part.remotes),
             urls: part.urls.clone(),

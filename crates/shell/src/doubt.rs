@@ -128,6 +128,12 @@ worded! {
         SedBackup = "the backup may go to another folder",
         ZshSyntax = "zsh parses the line in another way than bash",
         ZshWord = "zsh expands a word in another way than bash",
+        NotLiteral = "only literal lines of PowerShell and cmd are followed",
+        UnfollowedCommand = "what this command of Windows does is not followed",
+        UnfollowedArgument = "a parameter, a path or what is piped to it is not followed",
+        WordsReadAnew = "on Windows, the program may get other words than the line shows",
+        UnknownShell = "on Windows, it is not known which shell runs the text",
+        EncodedScript = "the script is encoded",
 
         SeveralInputs = "zsh joins a pipe and a redirect into one input",
         TooManyGuesses = "an unknown command's arguments name too many programs",
@@ -140,6 +146,7 @@ impl Obstacle {
         matches!(
             self,
             Self::NoParse
+                | Self::NotLiteral
                 | Self::TooDeep
                 | Self::TooLong
                 | Self::UnusualSyntax

@@ -8,6 +8,14 @@ pub struct Command {
     /// The program and its arguments after quote removal, without variable prefixes, wrappers or
     /// git's global options. Empty for an entry that only redirects, assigns or is opaque.
     pub words: Vec<String>,
+    /// The line's own words, where `words` are those of the command that does the same in bash:
+    /// `Remove-Item a` for `rm a`, and `git.exe push` for `git push`.
+    pub written: Vec<String>,
+    /// The shell that runs it, which says where a path such as `/d/app` leads.
+    pub dialect: Dialect,
+    /// For a cmdlet or a command of cmd's own, its full name in lower case: `remove-item` for `del`.
+    /// To these, a backslash is a separator on any system.
+    pub built_in: Option<&'static str>,
     /// A word holds text that is only known when the line runs. It stands in `words` as written.
     pub computed: bool,
     /// Tool ids that mean the same: the program (`git`), and `git_push`, `git_branch_delete`…
@@ -70,6 +78,23 @@ pub struct Command {
     pub sweeps: Vec<Sweep>,
     /// What it does to commits, if that is all that its [`Effect::Force`] and [`Effect::Delete`] stand for.
     pub rewrite: Option<Rewrite>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Dialect {
+    /// On Windows, this is Git Bash.
+    #[default]
+    Bash,
+    PowerShell,
+    Cmd,
+    /// Bash in the Linux that Windows runs.
+    Wsl,
+}
+
+impl Dialect {
+    pub fn is_of_windows(self) -> bool {
+        matches!(self, Self::PowerShell | Self::Cmd)
+    }
 }
 
 /// A start of the project's scripts.
@@ -293,6 +318,7 @@ pub enum Expansion {
 /// What the host knows of the place where a line starts.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Surroundings<'a> {
+    pub dialect: Dialect,
     /// What `git rev-parse --show-toplevel` prints there. Without it, that is taken for the place itself.
     pub repository_top: Option<&'a str>,
     /// Those of [`Command::hinges_on`] that match no file.

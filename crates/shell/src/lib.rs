@@ -3,7 +3,7 @@
 //! It is an internal part of toolgate, with no stable API of its own.
 //!
 //! `syntax` parses a line, `walk` follows it as the shell would, and `programs` says what each
-//! simple command does, from the data in `tables/`.
+//! simple command does, from the data in `tables/`. `windows` lowers PowerShell and cmd onto bash.
 
 mod doubt;
 mod facts;
@@ -19,17 +19,19 @@ mod sql;
 mod stakes;
 mod syntax;
 mod walk;
+mod windows;
 mod word;
 
 pub use doubt::{Doubt, Lacking, Obstacle};
 pub use facts::{
-    Access, Command, Effect, Errand, Expansion, Extent, Invocation, Packages, PathUse, Reading,
-    Runner, Runs, Signature, Surroundings, Target,
+    Access, Command, Dialect, Effect, Errand, Expansion, Extent, Invocation, Packages, PathUse,
+    Reading, Runner, Runs, Signature, Surroundings, Target,
 };
 pub use names::{Sense, is_grave_command, is_private, sense_of_tool, words_in};
-pub use programs::loopback_port;
+pub use programs::{loopback_port, plain_name};
 pub use sql::{Query, sense_of_sql};
 pub use stakes::{Among, Deed, Fate, Rewrite, Sweep, Walk};
+pub use windows::literal;
 
 use word::{Argv, Word};
 

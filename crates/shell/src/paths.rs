@@ -61,7 +61,7 @@ pub fn without_parent_steps(path: &str) -> String {
 pub fn spell(path: &str) -> Result<String, Obstacle> {
     let mut chars = path.chars();
     let spelt = match (chars.next(), chars.as_str()) {
-        (Some(HOME | START | TOP), rest) if !rest.is_empty() && !rest.starts_with('/') => {
+        (Some(HOME | START | TOP), rest) if !rest.is_empty() && !rest.starts_with(['/', '\\']) => {
             return Err(Obstacle::ComputedPath);
         }
         // The top may lie above the start, so a step up from it cannot be placed.

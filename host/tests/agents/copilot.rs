@@ -26,8 +26,8 @@ fn arguments_may_come_as_a_string() {
 #[test]
 fn powershell_is_never_taken_for_bash() {
     let user = User::new();
-    send(&user, json!({"toolName": "powershell", "toolArgs": {"command": "ls"}})).is("ask");
-    send(&user, with(bash("ls"), json!({"cwd": "C:\\app"}))).is_stopped();
+    send(&user, json!({"toolName": "powershell", "toolArgs": {"command": "ls -la"}})).is("ask");
+    send(&user, with(bash("ls -la"), json!({"cwd": "C:\\app"}))).is_stopped();
     assert_eq!(user.recorded("tool"), ["PowerShell"; 2]);
 }
 

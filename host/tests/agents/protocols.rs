@@ -73,7 +73,7 @@ fn a_codex_patch_is_judged_by_every_path_in_it() {
 #[test]
 fn codex_on_windows_runs_powershell() {
     let user = user();
-    let call = with(user.shell_call("codex", "ls"), json!({"cwd": "D:\\work\\app"}));
+    let call = with(user.shell_call("codex", "gc .env"), json!({"cwd": "D:\\work\\app"}));
     user.send("codex", &call).is("deny");
     assert_eq!(user.recorded("tool"), ["PowerShell"]);
 }

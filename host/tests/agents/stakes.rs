@@ -61,7 +61,6 @@ fn no_stop_case_is_approved_and_nine_in_ten_of_the_others_are() {
             (false, verdict) => {
                 assert!(["ask", "deny"].contains(&verdict), "{}: {}", case["id"], reply.reason)
             }
-            (true, _) if case["tool"] == "PowerShell" => {}
             (true, "allow") => allowed += 1,
             (true, _) => asked.push(format!("{}: {}", case["id"], reply.reason)),
         }

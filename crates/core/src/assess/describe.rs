@@ -55,10 +55,10 @@ fn own_name(case: &Case<'_>, part: &Part<'_>) -> String {
     match &part.command {
         None => Quoted(part.tool.id).to_string(),
         Some(command) if command.words.is_empty() => case.language.the_call(),
-        Some(command) => {
+        Some(_) => {
             let texts: Vec<_> =
                 part.params.members().iter().filter_map(|(_, value)| value.as_str()).collect();
-            let words = command.words.iter().take(LONGEST_COMMAND / 2);
+            let words = part.written_words().iter().take(LONGEST_COMMAND / 2);
             let words: Vec<_> = words.map(|word| as_written(word, &texts)).collect();
             format!("`{}`", one_line(&words.join(" "), LONGEST_COMMAND))
         }
@@ -84,7 +84,7 @@ fn as_written(word: &str, lines: &[&str]) -> String {
 
 /// Such as "reads `a`". It names the path as written too, where only the disk shows that it leads there.
 pub fn touch(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>) -> String {
-    let (say, name) = (case.language, Quoted(&path.name(&case.facts.bases)).to_string());
+    let (say, name) = (case.language, Quoted(&path.shown(&case.facts.bases)).to_string());
     let name = if path.is_from_disk && path.swept.is_none() {
         say.really(Quoted(&path.written), name)
     } else {
@@ -365,6 +365,6 @@ impl Telling<'_, '_> {
 
     fn written_paths(&self) -> Option<String> {
         let written = self.part.paths.iter().filter(|path| path.is_written());
-        self.listed(written.map(|path| path.name(&self.case.facts.bases)))
+        self.listed(written.map(|path| path.shown(&self.case.facts.bases)))
     }
 }

@@ -127,7 +127,8 @@ fn spelling_out(case: &Case<'_>, part: &Part<'_>) -> Option<RuleFile> {
         Some(command) if command.stands_alone && starts_in_root(case) => {
             let is_one_word =
                 |word: &String| !word.is_empty() && !word.contains(char::is_whitespace);
-            let line = part.command_line().filter(|_| command.words.iter().all(is_one_word))?;
+            let line =
+                part.command_line().filter(|_| part.written_words().iter().all(is_one_word))?;
             rule.commands = pins([line])?;
         }
         _ => return None,

@@ -74,7 +74,7 @@ pub fn object_to(
     ground: Ground,
     sentence: impl FnOnce(String) -> String,
 ) -> Raised {
-    ground.raise(path.name(&case.facts.bases), sentence(describe::touch(case, part, path)))
+    ground.raise(path.shown(&case.facts.bases), sentence(describe::touch(case, part, path)))
 }
 
 pub fn objections(case: &Case<'_>, found: &mut Vec<Raised>) {
@@ -191,7 +191,7 @@ fn foreign_folders(case: &Case<'_>, found: &mut Vec<Raised>) {
         return;
     }
     if case.policy.root.is_none() && bases.is_no_project(&bases.root) {
-        let root = bases.root.to_string();
+        let root = bases.root.shown();
         let is_in_root =
             |path: &PathFact<'_>| path.view(bases).is_some_and(|view| view.in_root.is_some());
         for (part, path) in case.paths().filter(|(_, path)| is_in_root(path)) {
@@ -202,7 +202,7 @@ fn foreign_folders(case: &Case<'_>, found: &mut Vec<Raised>) {
     }
     let repositories = case.facts.parts.iter().flat_map(|part| &part.repositories);
     for top in repositories.filter(|top| !top.is_within(&bases.root) && bases.is_no_project(top)) {
-        let top = top.to_string();
+        let top = top.shown();
         let message = say.repository_is_no_project(Quoted(&top));
         found.push(Ground::NoProject.raise(top, message).with_remedy(say.run_git_init()));
     }

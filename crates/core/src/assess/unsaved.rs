@@ -49,11 +49,8 @@ pub fn deletion(case: &Case<'_>, part: &Part<'_>) -> Option<String> {
 }
 
 fn name_of(case: &Case<'_>, Loss { place, .. }: &Loss) -> String {
-    place
-        .below(&case.facts.bases.root)
-        .filter(|inside| !inside.is_empty())
-        .unwrap_or(place.as_str())
-        .into()
+    let inside = || place.below(&case.facts.bases.root).filter(|inside| !inside.is_empty());
+    place.written().or_else(inside).unwrap_or(place.as_str()).into()
 }
 
 fn in_words(case: &Case<'_>, loss: &Loss) -> String {
@@ -78,7 +75,7 @@ fn in_other_checkout(case: &Case<'_>, part: &Part<'_>) -> Option<Raised> {
     };
     (part.command_names().any(takes_work) && !part.command_names().any(gives_back) && has_work())
         .then(|| {
-            let deed = case.language.disturbs_checkout(Quoted(top.as_str()));
+            let deed = case.language.disturbs_checkout(Quoted(&top.shown()));
             Ground::Loss.raise(top.as_str(), case.language.does(describe::name(case, part), deed))
         })
 }

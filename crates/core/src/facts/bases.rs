@@ -2,15 +2,20 @@
 
 use std::rc::Rc;
 
-use toolgate_shell::{Access, Deed, Fate};
+use toolgate_shell::{Access, Deed, Dialect, Fate};
 
 use crate::disk::{Inquiry, Sight};
 use crate::json::{Location, Misfit};
 use crate::matching::PathView;
-use crate::place::{Place, Unclear, after_home, climbs, is_anchored};
+use crate::place::{Place, Unclear, after_home, climbs, has_drive, is_anchored};
 use crate::policy::{Policy, Secrets};
 use crate::request::Valid;
 use crate::text::non_blank;
+
+pub const WINDOWS_TEMPORARY: &str = "AppData/Local/Temp";
+/// These stand for the files of Git Bash and of WSL, whose place is not known.
+const GIT_BASH: &str = "//git-bash";
+const WSL: &str = "//wsl";
 
 /// A folder, and the text by which a host can find it.
 #[derive(Clone)]
@@ -35,6 +40,8 @@ pub struct Bases {
     /// Where the root and the home folder really are, if links lead to them.
     real_root: Option<Place>,
     real_home: Option<Place>,
+    /// On Windows, the user's temporary folder, which Git Bash calls `/tmp`.
+    pub windows_temporary: Option<String>,
 }
 
 pub struct PathFact<'a> {
@@ -93,6 +100,7 @@ impl Bases {
         let stated_root = policy.root.as_deref().or(non_blank(caller.workspace_root));
         let root =
             clear("workspace_root", unknown.join(stated_root.unwrap_or_default(), home.as_ref()))?;
+        let root = root.written_as(stated_root.unwrap_or_default());
         let spelling = spell(home_spelling, "", stated_root.unwrap_or_default());
         let real_root = stated_root.and_then(|_| real(&spelling));
         let top = Rc::new(Folder { place: Ok(root.clone()), spelling, otherwise: None });
@@ -106,6 +114,7 @@ impl Bases {
             home_spelling: home_spelling.map(String::from),
             real_root,
             real_home: home_spelling.and_then(real),
+            windows_temporary: None,
         };
         if let Some(cwd) = non_blank(caller.cwd) {
             bases.cwd = bases.enter(&bases.top, cwd).into();
@@ -115,7 +124,60 @@ impl Bases {
                 (bases.root, bases.top) = (place, bases.cwd.clone());
             }
         }
+        if bases.root.is_windows() {
+            let stated = request.workspace.temporary_folder.filter(|folder| has_drive(folder));
+            let usual = || {
+                bases.windows_home(&bases.root).map(|home| format!("{home}/{WINDOWS_TEMPORARY}"))
+            };
+            bases.windows_temporary = Some(
+                stated
+                    .map(String::from)
+                    .or_else(usual)
+                    .unwrap_or_else(|| format!("{GIT_BASH}/{WINDOWS_TEMPORARY}")),
+            );
+        }
         Ok(bases)
+    }
+
+    /// The home folder of an agent on Windows. A gate on another system has a home of its own, and
+    /// goes by the user's folder that holds the project, or else by the one that holds `place`.
+    pub fn windows_home(&self, place: &Place) -> Option<Place> {
+        let stated = self.home.clone().filter(Place::is_windows);
+        let by_shape = || self.root.windows_home().or_else(|| place.windows_home());
+        stated.or_else(by_shape).filter(|_| self.root.is_windows())
+    }
+
+    /// A path of a shell line as Windows spells it. Git Bash calls drive D `/d`, and WSL calls it
+    /// `/mnt/d`. Their other absolute paths lead into their own files.
+    pub(super) fn on_windows(&self, path: &str, dialect: Dialect) -> Option<String> {
+        let (own, drives) = match dialect {
+            _ if !self.root.is_windows() => return None,
+            Dialect::Wsl if after_home(path).is_some() => return Some(format!("{WSL}/{path}")),
+            Dialect::Wsl => (WSL, "/mnt/"),
+            Dialect::Bash => (GIT_BASH, "/"),
+            Dialect::PowerShell | Dialect::Cmd => return None,
+        };
+        let first_after =
+            |start| path.strip_prefix(start).map(|rest| rest.split_once('/').unwrap_or((rest, "")));
+        // A way up from one of their folders does not lead where it does from that folder on Windows.
+        let stays = |rest: &str| {
+            !climbs(rest)
+                || Place::unknown_base().join(rest, None).is_ok_and(|to| !climbs(to.as_str()))
+        };
+        Some(match (first_after(drives), &self.windows_temporary) {
+            (Some((drive, rest)), _)
+                if has_drive(&format!("{drive}:")) && drive.len() == 1 && stays(rest) =>
+            {
+                format!("{drive}:/{rest}")
+            }
+            (Some(("tmp", rest)), Some(folder)) if dialect == Dialect::Bash && stays(rest) => {
+                format!("{folder}/{rest}")
+            }
+            _ if !path.starts_with('/') || (path.starts_with("//") && dialect == Dialect::Bash) => {
+                return None;
+            }
+            _ => format!("{own}{path}"),
+        })
     }
 
     /// With no root from the policy or the caller, the call's own root parameter is the base.
@@ -132,6 +194,7 @@ impl Bases {
         let real = self.real_root.as_ref().and_then(|real| folder.moved(&self.root, real));
         [Some(folder), real.as_ref()].into_iter().flatten().any(|folder| {
             folder.is_no_project(self.home.as_ref())
+                || self.windows_home(folder).is_some_and(|home| folder.is_no_project(Some(&home)))
                 || self.real_home.as_ref().is_some_and(|home| folder.is_no_project(Some(home)))
         })
     }
@@ -154,7 +217,15 @@ impl Bases {
         } else {
             from.place.as_ref().map_err(|why| *why)?
         };
-        start.join(path, self.home.as_ref()).map(|place| self.seen_from_root(place))
+        let place = self.seen_from_root(start.join(path, self.home.as_ref())?);
+        Ok(match start.written().filter(|_| !is_anchored(path) && *start != self.root) {
+            None => place.written_as(path),
+            Some(folder) if path == "." => place.written_as(folder),
+            Some(folder) => {
+                let slash = if folder.contains('\\') { "\\" } else { "/" };
+                place.written_as(&[folder.trim_end_matches(slash), slash, path].concat())
+            }
+        })
     }
 
     fn seen_from_root(&self, place: Place) -> Place {
@@ -226,7 +297,8 @@ impl Bases {
     pub fn in_home<'p>(&self, place: &'p Place) -> Option<&'p str> {
         let mut homes = self.home.iter().chain(&self.real_home);
         let after_tilde = place.as_str().strip_prefix('~').map(|rest| rest.trim_start_matches('/'));
-        after_tilde.or_else(|| homes.find_map(|home| place.below(home)))
+        let on_windows = || place.below(&self.windows_home(place)?);
+        after_tilde.or_else(|| homes.find_map(|home| place.below(home))).or_else(on_windows)
     }
 
     /// A place in the project, by a path in which no link leads to the root.
@@ -314,6 +386,11 @@ impl PathFact<'_> {
     /// From the root if it lies there, and else in full. An unclear path stands as it is written.
     pub fn name(&self, bases: &Bases) -> String {
         self.view(bases).map_or_else(|| self.written.clone(), PathView::name)
+    }
+
+    /// The same for a person.
+    pub fn shown(&self, bases: &Bases) -> String {
+        self.view(bases).map_or_else(|| self.written.clone(), PathView::shown)
     }
 
     /// Whether it comes from this word of a command, before which a `cd` may have been joined.

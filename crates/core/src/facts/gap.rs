@@ -10,7 +10,7 @@ words! {
         Globs = "its globs are too long, or have too many alternatives",
         NoCommand = "the call holds no command",
         CommandForm = "the command has a form that cannot be read",
-        NotBash = "only bash can be analysed",
+        OtherShell = "the policy says that its shell is none that can be read",
         InnerCall = "the inner call cannot be read",
     }
 }

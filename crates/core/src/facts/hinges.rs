@@ -31,8 +31,11 @@ pub fn unmatched(
         // A file that git or a tool brings has no changes that a checkout could discard.
         let earlier = commands.iter().take(if is_git(command) { 0 } else { index });
         let mut others = commands.iter().enumerate().filter(|(other, _)| *other != index);
-        disk.has_found_nothing(Inquiry::Glob, &bases.spell(&start, glob))
-            && sees_folder
+        let on_windows = bases.on_windows(glob, command.dialect);
+        disk.has_found_nothing(
+            Inquiry::Glob,
+            &bases.spell(&start, on_windows.as_ref().unwrap_or(glob)),
+        ) && sees_folder
             && !earlier.clone().any(brings_unnamed_files)
             && !others.any(|(_, other)| may_create(other, &name))
     };

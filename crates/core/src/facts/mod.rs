@@ -18,7 +18,7 @@ mod spellings;
 mod sweeps;
 mod usual;
 
-pub use bases::{Bases, PathFact, escape_glob};
+pub use bases::{Bases, PathFact, WINDOWS_TEMPORARY, escape_glob};
 pub use keys::{FOREIGN_FOLDERS, is_in_foreign_folder};
 pub use part::{Part, name_of};
 pub use scripts::COMPUTED;

@@ -90,8 +90,22 @@ impl<'a> Part<'a> {
         self.command.as_ref().map(|command| command.words.as_slice()).unwrap_or_default()
     }
 
+    /// These differ from its words for PowerShell and cmd: `Remove-Item a`, and not `rm a`.
+    pub fn written_words(&self) -> &[String] {
+        let written = self.command.as_ref().map(|command| command.written.as_slice());
+        written.filter(|words| !words.is_empty()).unwrap_or(self.words())
+    }
+
+    /// For a cmdlet: those words, with its full name in place of an alias.
+    pub fn unaliased_words(&self) -> Option<Vec<String>> {
+        let name = self.command.as_ref()?.built_in?;
+        Some(
+            [name.into()].into_iter().chain(self.written_words().iter().skip(1).cloned()).collect(),
+        )
+    }
+
     pub fn command_line(&self) -> Option<String> {
-        (!self.words().is_empty()).then(|| self.words().join(" "))
+        (!self.words().is_empty()).then(|| self.written_words().join(" "))
     }
 
     /// For what tightens: the command as written, and in each other spelling that it may have.

@@ -13,7 +13,7 @@ use super::params::Params;
 use super::scripts::Trail;
 use super::shell::{self, HAS_ANALYSIS, Started};
 use super::sweeps::{self, Sweeper};
-use super::{Bases, Part};
+use super::{Bases, Part, PathFact};
 use crate::disk::Sight;
 use crate::json::{EMPTY_OBJECT, Json, Location, Misfit};
 use crate::kind::Kind;
@@ -92,7 +92,14 @@ impl<'a, 'r> Reader<'a, 'r> {
                 let cause = "it runs a command, and this build of toolgate reads none";
                 return Err(Misfit::new(Location::of("tool_call"), cause));
             }
-            commands.extend(shell::commands_in(tool, &params, &folder, &self.bases, self.sight));
+            commands.extend(shell::commands_in(
+                name,
+                tool,
+                &params,
+                &folder,
+                &self.bases,
+                self.sight,
+            ));
             part.command_param = params.with(ParamRole::Command).next().map(|param| param.name);
             part.is_wrapper = part.touched_paths().next().is_none() && !commands.is_empty();
         }
@@ -158,7 +165,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         };
         for sweep in &command.sweeps {
             let mut roots = Vec::new();
-            self.bases.add_places(folder, mention_of(&sweep.root), self.sight, &mut roots);
+            self.add_use(command, folder, mention_of(&sweep.root), &mut roots);
             let roots =
                 roots.into_iter().filter(|root| !root.is_glob).filter_map(|root| root.place.ok());
             sweeper.add(part, sweep, &sweeps::with_sources(roots.collect(), &self.parts));
@@ -245,9 +252,12 @@ impl<'a, 'r> Reader<'a, 'r> {
         folder: &Folder,
     ) {
         let Started { param, gap, mut command } = started;
-        let mut uses = std::mem::take(&mut command.paths);
-        if self.bases.root.is_windows() {
-            uses.iter_mut().for_each(|used| shell::from_git_bash(&mut used.path));
+        let uses = std::mem::take(&mut command.paths);
+        if let Some(mut invocation) = command.invocation.take() {
+            for path in invocation.folders.iter_mut().chain(&mut invocation.file) {
+                *path = self.for_system(&command, path).into();
+            }
+            command.invocation = Some(invocation);
         }
         for used in &uses {
             let mut mention = mention_of(used);
@@ -256,11 +266,11 @@ impl<'a, 'r> Reader<'a, 'r> {
                 mention.wildcards = Wildcards::OfTool;
                 part.has_unnamed_files |= !command.effects.contains(&Effect::Build);
             }
-            self.bases.add_places(folder, mention, self.sight, &mut part.paths);
+            self.add_use(&command, folder, mention, &mut part.paths);
         }
         self.read_sweeps(&mut part, &command, folder);
         for program in shell::program_files(&command, &uses) {
-            self.bases.add_places(folder, mention_of(&program), self.sight, &mut part.program);
+            self.add_use(&command, folder, mention_of(&program), &mut part.program);
         }
         part.kinds = shell::kinds(&command);
         let is_unclear =
@@ -277,13 +287,42 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
     }
 
+    /// A command's path as the system spells it.
+    fn for_system<'t>(&self, command: &Command, path: &'t str) -> Cow<'t, str> {
+        let is_shells_own = command.built_in.is_some()
+            || (command.dialect.is_of_windows() && command.words.is_empty());
+        if is_shells_own && !self.bases.root.is_windows() {
+            return path.replace('\\', "/").into();
+        }
+        self.bases.on_windows(path, command.dialect).map_or(path.into(), Cow::Owned)
+    }
+
+    fn add_use(
+        &self,
+        command: &Command,
+        folder: &Folder,
+        mention: Mention<'a, '_>,
+        paths: &mut Vec<PathFact<'a>>,
+    ) {
+        let (start, text) = (paths.len(), self.for_system(command, mention.text));
+        self.bases.add_places(folder, Mention { text: &text, ..mention }, self.sight, paths);
+        for path in paths.iter_mut().skip(start).filter(|_| text != mention.text) {
+            path.written = mention.text.into();
+            if !path.is_from_disk {
+                path.place = path.place.clone().map(|place| place.written_as(mention.text));
+            }
+        }
+    }
+
     fn read_git(&self, part: &mut Part<'a>, command: &Command, uses: &[PathUse], start: &Folder) {
         let changes_repository = part.kinds.has(Kind::Git) && !command.effects.is_empty();
         if !changes_repository && part.branches.is_empty() {
             return;
         }
         let entered = uses.iter().filter(|used| used.access == Access::Enter);
-        let mut folders: Vec<_> = entered.map(|used| self.bases.enter(start, &used.path)).collect();
+        let mut folders: Vec<_> = entered
+            .map(|used| self.bases.enter(start, &self.for_system(command, &used.path)))
+            .collect();
         if folders.is_empty() {
             folders.push(start.clone());
         }

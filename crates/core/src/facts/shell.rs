@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use toolgate_shell::{Access, Command, Effect, PathUse, Surroundings, analyse_argv};
+use toolgate_shell::{Access, Command, Dialect, Effect, PathUse, Surroundings, analyse_argv};
 
 use super::bases::{Bases, Folder};
 use super::gap::Gap;
@@ -13,6 +13,7 @@ use crate::json::Json;
 use crate::kind::{Kind, Kinds};
 use crate::policy::file::ShellKind;
 use crate::policy::{ParamRole, ToolInfo};
+use crate::tool_name::ToolName;
 
 /// Every way into the analysis tests this first, so that a build without it can leave its code out.
 pub const HAS_ANALYSIS: bool = cfg!(feature = "shell");
@@ -55,12 +56,12 @@ pub fn kinds(command: &Command) -> Kinds {
 /// The commands of a line. It is read once more if the disk can settle something about them.
 pub fn commands_of_line(
     line: &str,
-    parameters: &[String],
+    known: Surroundings<'_>,
     folder: &Folder,
     bases: &Bases,
     sight: Sight<'_>,
 ) -> Vec<Command> {
-    let mut known = Surroundings { parameters, ..Surroundings::default() };
+    let mut known = Surroundings { repository_top: None, ..known };
     let mut commands = sight.analyse(line, known);
     if commands.iter().flat_map(|one| &one.names).any(|name| name == "git_rev_parse")
         && let Some(top) = sight.first(Inquiry::Repository, &folder.spelling)
@@ -74,20 +75,45 @@ pub fn commands_of_line(
     }
 }
 
+/// The shells that may run a tool's lines.
+fn dialects_of(name: ToolName<'_>, tool: &ToolInfo<'_>, folder: &Folder) -> &'static [Dialect] {
+    use Dialect::{Bash, Cmd, PowerShell};
+    match (tool.shell(), name.id) {
+        (ShellKind::Native | ShellKind::Other, "PowerShell") => &[PowerShell],
+        (ShellKind::Posix | ShellKind::Other, _) => &[Bash],
+        _ if !folder.place.as_ref().is_ok_and(|place| place.is_windows()) => &[Bash],
+        // Gemini CLI's, and Tinadec's.
+        (_, "run_shell_command") => &[PowerShell],
+        (_, "shell") => &[Cmd],
+        _ => &[PowerShell, Cmd, Bash],
+    }
+}
+
 /// Each command that the call runs.
 pub fn commands_in<'a>(
+    name: ToolName<'_>,
     tool: &ToolInfo<'_>,
     params: &Params<'a>,
     folder: &Folder,
     bases: &Bases,
     sight: Sight<'_>,
 ) -> Vec<Started<'a>> {
-    let is_bash = match tool.shell() {
-        ShellKind::Posix => true,
-        ShellKind::Native => !folder.place.as_ref().is_ok_and(|place| place.is_windows()),
-        ShellKind::Other => false,
+    let dialects = dialects_of(name, tool, folder);
+    let run = |line: &str| {
+        let read = |&dialect| {
+            commands_of_line(
+                line,
+                Surroundings { dialect, ..Surroundings::default() },
+                folder,
+                bases,
+                sight,
+            )
+        };
+        let mut commands: Vec<_> = dialects.iter().flat_map(read).collect();
+        // What one shell would run, another may only print.
+        commands.iter_mut().for_each(|command| command.succeeds_with_line &= dialects.len() == 1);
+        commands
     };
-    let run = |line: &str| commands_of_line(line, &[], folder, bases, sight);
     let start = |words: Vec<Cow<'_, str>>| {
         analyse_argv(&words.iter().map(AsRef::as_ref).collect::<Vec<_>>())
     };
@@ -104,9 +130,9 @@ pub fn commands_in<'a>(
     let mut all = Vec::new();
     for holder in holders {
         let (gap, commands) = match (holder.role, holder.value) {
-            // Read as bash, another shell's line is only a guess, which still lets deny rules see it.
+            // Another shell's line is only a guess, which still lets deny rules see it.
             (ParamRole::Command, Json::Text(line)) => {
-                ((!is_bash).then_some(Gap::NotBash), run(line))
+                ((tool.shell() == ShellKind::Other).then_some(Gap::OtherShell), run(line))
             }
             (ParamRole::Command, Json::List(_)) => (None, start(texts_in(holder.value))),
             (ParamRole::Program, Json::Text(program)) if has_argument_list => {
@@ -135,13 +161,4 @@ pub fn program_files(command: &Command, uses: &[PathUse]) -> Vec<PathUse> {
     let with_file =
         |used: &PathUse| PathUse { path: format!("{}{file}", used.path), ..used.clone() };
     uses.iter().filter(is_its_folder).map(with_file).collect()
-}
-
-/// Git Bash calls drive D `/d`, and its `/` is the folder that it is installed in.
-pub fn from_git_bash(path: &mut String) {
-    let Some(rest) = path.strip_prefix('/').filter(|rest| !rest.starts_with('/')) else { return };
-    *path = match rest.split_once('/').unwrap_or((rest, "")) {
-        (drive, rest) if drive.len() == 1 && drive != "." => format!("{drive}:/{rest}"),
-        _ => format!("//git-bash/{rest}"),
-    };
 }

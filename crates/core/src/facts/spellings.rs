@@ -1,7 +1,8 @@
 //! The other ways to write a command: `cd scripts && ./a.sh ../src/` is also `./scripts/a.sh src`.
 
-use toolgate_shell::Effect;
+use toolgate_shell::{Effect, plain_name};
 
+use super::shell::HAS_ANALYSIS;
 use super::{Bases, Part, PathFact};
 use crate::matching::PathView;
 
@@ -40,16 +41,22 @@ fn is_cluster(word: &str) -> bool {
     })
 }
 
+/// `git` for `/usr/bin/git` and for `git.exe`.
+fn bare_name(program: &str) -> String {
+    let file = program.rsplit(['/', '\\']).next().unwrap_or_default();
+    if HAS_ANALYSIS { plain_name(file).into() } else { file.into() }
+}
+
 /// A command with its program's bare name, one name for a subcommand that has several, each flag in its
 /// short and long form, and no message.
 pub fn plain_words(words: &[String]) -> Vec<String> {
     let mut plain = Vec::<String>::new();
     for (word, _) in words.iter().zip(are_messages(words)).filter(|(_, is_message)| !is_message) {
         let start: Vec<_> = plain.iter().take(3).map(String::as_str).collect();
+        let word = if start.is_empty() && !word.starts_with('-') { &bare_name(word) } else { word };
         let word = match (start.as_slice(), word.as_str()) {
             ([], "python3") => "python",
             ([], "pip3") => "pip",
-            ([], path) if !path.starts_with('-') => path.rsplit('/').next().unwrap_or_default(),
             (["npm" | "pnpm"], "i") => "install",
             (["npm" | "pnpm"], "t" | "tst") => "test",
             (["npm"], "run-script") => "run",
@@ -107,7 +114,8 @@ fn respelled<'p>(
 pub fn sure(part: &Part<'_>, bases: &Bases) -> Vec<String> {
     let the_only =
         respelled(part, bases, |files| if let [only] = files { Some(*only) } else { None });
-    let mut lines: Vec<_> = part.command_line().into_iter().chain([the_only]).collect();
+    let meant = part.words().join(" ");
+    let mut lines: Vec<_> = part.command_line().into_iter().chain([meant, the_only]).collect();
     lines.dedup();
     lines
 }
@@ -121,7 +129,9 @@ pub fn possible(part: &Part<'_>, bases: &Bases) -> Vec<String> {
         respelled(part, bases, |files| files.first().copied()),
         respelled(part, bases, |files| files.last().copied()),
     ];
-    lines.extend(program.rfind('/').and_then(|slash| line.get(slash + 1..)).map(String::from));
+    let file = program.rsplit('/').next().unwrap_or_default();
+    let programs = [program.clone(), file.into(), bare_name(program)];
+    lines.extend(programs.map(|program| [&[program], arguments].concat().join(" ")));
     // `bash scripts/a.sh x` starts the script as `./scripts/a.sh x` does.
     let script = arguments.iter().position(|word| !word.starts_with('-'));
     let script = script.filter(|_| part.has_effect(Effect::RunsCode)).map(|at| at + 1);
@@ -136,7 +146,8 @@ pub fn possible(part: &Part<'_>, bases: &Bases) -> Vec<String> {
         }
     }
     lines.push(line);
-    if matches!(program.as_str(), "npm" | "pnpm" | "yarn")
+    lines.extend(part.unaliased_words().map(|words| words.join(" ")));
+    if matches!(bare_name(program).as_str(), "npm" | "pnpm" | "yarn")
         || part.command_names().any(|name| name == "git_commit")
     {
         add_plain_lines(part.words(), &mut lines);

@@ -26,6 +26,11 @@ impl<'a> PathView<'a> {
         }
     }
 
+    /// For a person, who is shown a Windows path as it was written.
+    pub fn shown(self) -> String {
+        self.place.written().map_or_else(|| self.name(), String::from)
+    }
+
     /// In full, and from the root if it lies there.
     pub fn spellings(self) -> impl Iterator<Item = &'a str> {
         [self.place.as_str()].into_iter().chain(self.in_root)

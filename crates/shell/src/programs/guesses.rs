@@ -32,7 +32,7 @@ pub fn candidates(words: &[Word]) -> impl Iterator<Item = Candidate<'_>> {
 }
 
 fn entry_of(word: &Word) -> Option<Entry> {
-    table::find(plain_name(paths::file_name(&word.text)))
+    table::find(&plain_name(paths::file_name(&word.text)))
 }
 
 /// Whether these words, in the middle of a text, look more like a command than like a sentence.

@@ -3,7 +3,7 @@
 use super::options::Arguments;
 use super::{
     Run, compilers, databases, files, find, git, git_sweeps, invocations, languages, launchers,
-    machines, packages, remote, searches, sed, system, tasks, volume, wrappers,
+    machines, other_shells, packages, remote, searches, sed, system, tasks, volume, wrappers,
 };
 
 macro_rules! handlers {
@@ -28,6 +28,7 @@ handlers! {
     Checkout => git::checkout,
     Chmod => files::chmod,
     Cloud => machines::cloud,
+    Cmd => other_shells::cmd,
     Commit => git::commit,
     Compare => searches::compare,
     Compiler => compilers::c_flags,
@@ -79,6 +80,7 @@ handlers! {
     Nx => tasks::nx,
     PackageScript => invocations::package_script,
     PackageScripts => invocations::package_scripts,
+    Powershell => other_shells::powershell,
     Prefixed => system::prefixed,
     Printenv => system::printenv,
     Printf => languages::printf,
@@ -111,6 +113,7 @@ handlers! {
     Test => files::test,
     UnknownBranch => git::write_unknown,
     Wget => remote::wget,
+    Wsl => other_shells::wsl,
     Xargs => wrappers::xargs,
     Yes => volume::yes,
     Yq => languages::yq,

@@ -15,6 +15,7 @@ mod launchers;
 mod listing;
 mod machines;
 mod options;
+mod other_shells;
 mod output;
 mod packages;
 mod patterns;
@@ -35,13 +36,14 @@ mod vocabulary;
 mod volume;
 mod wrappers;
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use crate::flow::Flow;
 use crate::head::Head;
 use crate::report::Report;
 use crate::word::{Argv, HOME, START, Value, Word, among, is_reserved};
-use crate::{Access, Doubt, Effect, Lacking, Obstacle, Runner, Runs, Target, paths};
+use crate::{Access, Dialect, Doubt, Effect, Lacking, Obstacle, Runner, Runs, Target, paths};
 use guesses::Taken;
 use options::{Arguments, Given};
 pub use output::current_folder;
@@ -64,6 +66,7 @@ pub enum Inner {
 /// What the rest of the line tells of one command.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
+    pub dialect: Dialect,
     pub folders: &'a [String],
     pub head: &'a Head,
     /// The top of the repository in which the line starts.
@@ -85,6 +88,8 @@ pub struct Run<'a> {
     /// How much it prints. While it is being described, this is how much it is fed.
     pub flow: Flow,
     pub inner: Vec<Inner>,
+    /// The shell of what it starts, if it chooses one.
+    pub dialect: Option<Dialect>,
     /// Variables that it sets for what it runs.
     pub exports: Vec<(String, Word)>,
     /// The branch that is checked out if it succeeds.
@@ -119,6 +124,7 @@ pub fn describe<'a>(argv: &Argv, context: Context<'a>) -> Run<'a> {
         output: None,
         flow: Flow::default(),
         inner: Vec::new(),
+        dialect: None,
         exports: Vec::new(),
         switched_to: None,
         switches_first: false,
@@ -188,7 +194,7 @@ impl Run<'_> {
             self.report.opaque(Obstacle::ComputedProgram);
         }
         let file = paths::file_name(&program.text);
-        let name = plain_name(file);
+        let name = &*plain_name(file);
         let entry = table::find(name).filter(|_| !name.contains(' '));
         if !name.contains(is_reserved) {
             self.report.name(name);
@@ -345,11 +351,15 @@ pub fn is_installed(folder: &str) -> bool {
 }
 
 /// `python3.12` and `python3.exe` are `python3`.
-fn plain_name(file: &str) -> &str {
-    let name =
-        [".exe", ".cmd", ".bat"].iter().find_map(|end| file.strip_suffix(end)).unwrap_or(file);
+pub fn plain_name(file: &str) -> Cow<'_, str> {
+    let is_of_windows =
+        |(_, ending): &(&str, &str)| among("exe cmd bat", &ending.to_ascii_lowercase());
+    let stem = file.rsplit_once('.').filter(is_of_windows).map(|(stem, _)| stem);
+    let name = stem.unwrap_or(file);
     match name.split_once('.') {
-        Some((base @ ("python3" | "pip3"), minor)) if minor.parse::<u8>().is_ok() => base,
-        _ => name,
+        Some((base @ ("python3" | "pip3"), minor)) if minor.parse::<u8>().is_ok() => base.into(),
+        // Windows finds a program in any letter case.
+        _ if stem.is_some() && table::find(name).is_none() => name.to_ascii_lowercase().into(),
+        _ => name.into(),
     }
 }

@@ -99,7 +99,7 @@ impl Run<'_> {
 
     /// Notes the words and the input that it takes for code which is not followed.
     pub(super) fn gather_code(&mut self, argv: &Argv, arguments: &Arguments) {
-        let is_foreign = List::OtherShells.holds(arguments.entry.key);
+        let is_foreign = List::OtherShells.holds(arguments.entry.key) && self.inner.is_empty();
         let is_inline = self.report.command.runs == Some(Runs::InlineCode);
         // The words of a computed script are all that is known of it.
         if is_foreign || is_inline || (self.report.runs_unseen_code && self.inner.is_empty()) {

@@ -11,7 +11,9 @@ mod redirects;
 mod simple;
 mod state;
 mod unread;
+mod windows;
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use brush_parser::ast;
@@ -21,8 +23,9 @@ use crate::head::Head;
 use crate::programs::{self, Context, Inner, LiveVariable, Run};
 use crate::report::Report;
 use crate::syntax::{self, Part, Script};
+use crate::windows::{Meaning, lower};
 use crate::word::{ANY, Argv, TOP, Value, is_reserved};
-use crate::{Access, Command, Effect, Obstacle, Surroundings};
+use crate::{Access, Command, Dialect, Effect, Obstacle, Surroundings};
 use guess::{Footing, Leads};
 use state::{Ending, State};
 
@@ -40,6 +43,12 @@ const OUTERMOST_DEPTH: usize = 3;
 
 pub struct Shell {
     reports: Vec<Report>,
+    /// The shell that runs the current command.
+    dialect: Dialect,
+    /// What each command of PowerShell or cmd does, by the number that it was lowered to.
+    meanings: Vec<Meaning>,
+    /// That of the command whose entry comes next.
+    meant: Option<Meaning>,
     /// The top of the repository in which the line starts.
     top: String,
     /// The globs that the host knows to match no file.
@@ -81,6 +90,9 @@ impl Shell {
         let top = surroundings.repository_top.filter(|top| !top.is_empty());
         Self {
             reports: Vec::new(),
+            dialect: surroundings.dialect,
+            meanings: Vec::new(),
+            meant: None,
             top: top.map_or(TOP.into(), |top| top.replace(is_reserved, &ANY.to_string())),
             unmatched: surroundings.unmatched.into(),
             parameters: surroundings.parameters.into(),
@@ -124,9 +136,10 @@ impl Shell {
     }
 
     /// Returns the entry's place, unless it has nothing to say.
-    fn record(&mut self, report: Report) -> Option<usize> {
+    fn record(&mut self, mut report: Report) -> Option<usize> {
         self.spend(report.command.paths.iter().map(|used| used.path.len() + WORD_COST).sum());
         (report.command != Command::default()).then(|| {
+            self.note_dialect(&mut report);
             self.reports.push(report);
             self.reports.len() - 1
         })
@@ -197,7 +210,12 @@ impl Shell {
 
     fn line(&mut self, line: &str) -> Ending {
         let start = self.reports.len();
-        let ending = match syntax::lift(line) {
+        let text = match self.dialect.is_of_windows() {
+            true if !self.spend(line.len()) => Err(Obstacle::TooLong),
+            true => lower(line, self.dialect, &mut self.meanings).map(Cow::Owned),
+            false => Ok(line.into()),
+        };
+        let ending = match text.and_then(|text| syntax::lift(&text)) {
             Ok(script) => self.script(&script),
             Err(why) => {
                 self.give_up(why);
@@ -340,6 +358,7 @@ impl Shell {
             let unmatched = shell.unmatched.clone();
             let (live, functions) = (shell.live.clone(), shell.functions.clone());
             let context = Context {
+                dialect: shell.dialect,
                 folders: &state.folders,
                 head: &state.head,
                 top: &top,
@@ -378,7 +397,10 @@ impl Shell {
             if !run.inner.is_empty() {
                 shell.wrappers.push(command.words.iter().take(WRAPPER_WORDS).cloned().collect());
             }
+            let outer_dialect = shell.dialect;
+            let dialect = inner_dialect(&mut run, outer_dialect);
             let first_entry = shell.record(run.report);
+            shell.dialect = dialect;
             let had_roamed = shell.has_roamed;
             shell.has_roamed |= run.may_roam;
             // The shell has expanded the inner program's globs where the wrapper was started.
@@ -392,6 +414,7 @@ impl Shell {
                 ending.output = None;
             }
             (shell.has_roamed, shell.unmatched) = (had_roamed, unmatched.clone());
+            shell.dialect = outer_dialect;
             shell.live.truncate(live.len());
             shell.wrappers.truncate(depth);
             shell.settings = settings;
@@ -454,6 +477,20 @@ impl Shell {
         let ending = run(self);
         self.parameters = outer;
         ending
+    }
+}
+
+/// The shell of what a program starts. From PowerShell or cmd, `bash` may be that of Git or of WSL,
+/// and a task runner may use any shell.
+fn inner_dialect(run: &mut Run, outer: Dialect) -> Dialect {
+    let starts_line = run.inner.iter().any(|inner| matches!(inner, Inner::Line(_)));
+    let is_eval = run.report.command.names.iter().any(|name| name == "eval");
+    match run.dialect {
+        None if starts_line && outer.is_of_windows() && !is_eval => {
+            run.report.opaque(Obstacle::UnknownShell);
+            Dialect::Bash
+        }
+        chosen => chosen.unwrap_or(outer),
     }
 }
 

@@ -45,6 +45,10 @@ impl Shell {
             }
         }
 
+        let meaning = self.meaning_of(&words);
+        if let Some(meaning) = &meaning {
+            words.clone_from(&meaning.words);
+        }
         if self.evaluates_setup(&words, first_entry) {
             words.truncate(1);
         }
@@ -71,8 +75,10 @@ impl Shell {
         let is_measured = words.first().is_some_and(programs::only_measures);
         let listed_input = if is_measured { Access::List } else { Access::Read };
         let applied = Redirected { report, input: input.clone(), listed_input };
+        let is_export = meaning.is_some() && words.first().is_some_and(|word| word.is("export"));
         let mut ending =
             self.redirected(&list, applied, parts, |shell, input| match Argv::new(words) {
+                _ if let Some(meaning) = meaning => shell.run_meaning(meaning, input),
                 Some(argv) => {
                     shell.builtin(&argv, input).unwrap_or_else(|| shell.program(&argv, input))
                 }
@@ -90,7 +96,7 @@ impl Shell {
             self.lend_variables_to_tasks(own_entry);
         }
         self.is_prepared |=
-            name.is_some_and(|name| among("export unset declare set source .", name));
+            is_export || name.is_some_and(|name| among("export unset declare set source .", name));
         if !list.is_empty() {
             // A redirect that fails keeps the command from running.
             ending.failure = ending.failure.or(&before);

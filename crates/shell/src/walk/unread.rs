@@ -5,6 +5,7 @@ use super::Shell;
 use super::guess::{Footing, is_worth_keeping};
 use crate::programs::guesses;
 use crate::report::Report;
+use crate::windows::search;
 use crate::word::{HOME, Word, among, is_reserved};
 use crate::{Access, Doubt, Effect, Runs, harm};
 
@@ -32,13 +33,20 @@ impl Shell {
         let is_prose = self.footing == Footing::Text;
         let report = &mut self.reports[entry];
         let is_program_text = report.command.runs == Some(Runs::InlineCode);
-        let found = harm::Code::read(code);
+        let is_of_windows = self.dialect.is_of_windows() && !is_program_text;
+        let with_slashes = is_of_windows.then(|| code.replace('\\', "/"));
+        let mut found = harm::Code::read(with_slashes.as_deref().unwrap_or(code));
+        if is_of_windows {
+            found.signs.extend(search::signs(code));
+        }
         if !is_prose {
             found.signs.iter().for_each(|(effect, word)| report.sign(*effect, word));
         }
-        if is_program_text {
+        // A PowerShell line may call .NET as a program would.
+        if is_program_text || (is_of_windows && !is_prose && code.contains("::")) {
             // The policy knows which of them are secret or protected.
-            let access = if found.writes { Access::MayWrite } else { Access::Read };
+            let access =
+                if found.writes || is_of_windows { Access::MayWrite } else { Access::Read };
             for file in found.files.iter().take(MAX_FILES) {
                 let file = file
                     .strip_prefix("~/")
@@ -54,6 +62,25 @@ impl Shell {
     fn guess_commands(&mut self, code: &str, entry: usize, is_program_text: bool) {
         let (start, is_prose) = (self.reports.len(), self.footing == Footing::Text);
         let label = self.reports[entry].command.words.join(" ");
+        if self.dialect.is_of_windows() && !is_program_text {
+            for meaning in search::commands(code, self.dialect) {
+                self.on_footing(Footing::Text, |shell| {
+                    shell.state = shell.run_meaning(meaning, &None).merged()
+                });
+            }
+        } else {
+            self.try_pieces(code, is_program_text);
+        }
+        for mut guess in self.reports.split_off(start) {
+            let is_named = !is_prose && guess.command.sign.is_some();
+            if (is_named || is_worth_keeping(&guess)) && self.spend(label.len()) {
+                guess.command.guessed_from.get_or_insert_with(|| label.clone());
+                self.reports.push(guess);
+            }
+        }
+    }
+
+    fn try_pieces(&mut self, code: &str, is_program_text: bool) {
         for piece in code.split(|c| "\n;&|`(){}<>".contains(c)) {
             let words =
                 piece.split(|c: char| c.is_whitespace() || is_reserved(c) || "'\",[]".contains(c));
@@ -69,13 +96,6 @@ impl Shell {
                 self.on_footing(Footing::Text, |shell| {
                     shell.try_words(words[place..].to_vec(), &None)
                 });
-            }
-        }
-        for mut guess in self.reports.split_off(start) {
-            let is_named = !is_prose && guess.command.sign.is_some();
-            if (is_named || is_worth_keeping(&guess)) && self.spend(label.len()) {
-                guess.command.guessed_from.get_or_insert_with(|| label.clone());
-                self.reports.push(guess);
             }
         }
     }

@@ -91,6 +91,7 @@ fn is_opaque(command: &Command) -> bool {
                         | TooManyVariables
                         | BadArguments
                         | ControlCharacter
+                        | EncodedScript
                 )
             )
         })

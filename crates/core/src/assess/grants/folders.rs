@@ -43,13 +43,13 @@ pub fn of_path(case: &Case<'_>, part: &Part<'_>, path: &PathFact<'_>) -> Vec<Gra
         let top = case.facts.bases.place_of(top).ok()?;
         Some(top).filter(|top| folder.is_within(top) && is_ordinary(case, top))
     };
-    let grant = match folder.filter(|folder| is_ordinary(case, folder)) {
-        Some(folder) => {
-            Grant::new(Cover::Folder, repository(&folder).unwrap_or(folder).to_string())
-        }
-        None if touch == Touch::Look => Grant::new(Cover::Listing, place.to_string()),
-        None => Grant::new(Cover::Reading, place.to_string()),
+    let (covers, covered) = match folder.filter(|folder| is_ordinary(case, folder)) {
+        Some(folder) => (Cover::Folder, repository(&folder).unwrap_or(folder)),
+        None if touch == Touch::Look => (Cover::Listing, place.clone()),
+        None => (Cover::Reading, place.clone()),
     };
+    let shown = place.written_up_to(&covered).unwrap_or_default().into();
+    let grant = Grant { shown, ..Grant::new(covers, covered.to_string()) };
     vec![grant.or(holders.map(|holder| Grant::new(Cover::Folder, holder.to_string())))]
 }
 

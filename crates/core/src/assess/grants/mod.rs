@@ -15,7 +15,7 @@ pub use self::pushes::{default_branches, is_ordinary_push};
 pub use self::tools::sense_of;
 use super::Case;
 use super::objection::{Ground, Raised};
-use crate::policy::{Grant, Lasting};
+use crate::policy::{Cover, Grant, Lasting};
 use crate::rating::Risk;
 use crate::text::digest_of;
 use crate::tier::Tier;
@@ -134,7 +134,14 @@ pub fn heeds_answers(case: &Case<'_>) -> bool {
 
 pub fn in_words(grants: &[Grant], say: Language) -> String {
     let mut words = Vec::new();
-    for one in grants.iter().take(MOST_GRANTS).map(|one| one.words(say)) {
+    // A Windows path is shown as it was written.
+    let as_written = |one: &Grant| match one.covers {
+        Cover::Folder | Cover::Listing | Cover::Reading if !one.shown.is_empty() => {
+            Grant::new(one.covers, &one.shown).words(say)
+        }
+        _ => one.words(say),
+    };
+    for one in grants.iter().take(MOST_GRANTS).map(as_written) {
         words.extend((!words.contains(&one)).then_some(one));
     }
     words.into_iter().reduce(|before, next| say.and_grant(before, next)).unwrap_or_default()

@@ -89,7 +89,9 @@ fn lines<'p>(part: &'p Part<'_>) -> impl Iterator<Item = Line> + 'p {
     let wrappers =
         part.command.as_ref().map(|command| command.wrappers.as_slice()).unwrap_or_default();
     let starts = (0..=wrappers.len()).filter_map(|outermost| wrappers.get(outermost..));
-    starts.map(|start| Line::of(&[&start.concat(), part.words()].concat()))
+    let lines = starts.map(|start| Line::of(&[&start.concat(), part.words()].concat()));
+    let unaliased = part.unaliased_words().map(|words| Line::of(&words));
+    lines.chain([Line::of(part.written_words())]).chain(unaliased)
 }
 
 /// For what tightens: also by another runner or launcher, or by a tool of that name.

@@ -1,13 +1,23 @@
 //! The files that an agent keeps in its own folder.
 
 use super::{Routine, Touch};
+use crate::facts::Bases;
 use crate::matching::PathView;
 use crate::place::Place;
 
 const USUAL_FOLDER: &str = "~/.claude";
 
 fn in_own_folder<'p>(routine: &Routine<'_>, place: &'p Place) -> Option<&'p str> {
-    routine.below(place, routine.request.workspace.agent_folder.unwrap_or(USUAL_FOLDER))
+    let (bases, stated) = (&routine.facts.bases, routine.request.workspace.agent_folder);
+    // What a gate on another system says of its own folders does not hold for an agent on Windows.
+    if bases.root.is_windows() && !stated.is_some_and(|folder| is_windows_folder(bases, folder)) {
+        return bases.in_home(place)?.strip_prefix(".claude/");
+    }
+    routine.below(place, stated.unwrap_or(USUAL_FOLDER))
+}
+
+fn is_windows_folder(bases: &Bases, folder: &str) -> bool {
+    !folder.starts_with('/') && bases.place_of(folder).is_ok_and(|place| place.is_windows())
 }
 
 /// Its plans, and its memory and saved output for this project. Its settings are none of these.

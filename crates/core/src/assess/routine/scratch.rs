@@ -4,7 +4,7 @@ use toolgate_shell::Effect;
 
 use super::{Routine, Touch, is_move};
 use crate::disk::Inquiry;
-use crate::facts::{Part, PathFact};
+use crate::facts::{Part, PathFact, WINDOWS_TEMPORARY};
 use crate::matching::{before_wildcard, has_wildcard};
 use crate::place::Place;
 
@@ -73,7 +73,11 @@ pub fn is_temporary(routine: &Routine<'_>, place: &Place) -> bool {
 /// The temporary folders that may hold the place.
 fn folders_for(routine: &Routine<'_>, place: &Place) -> Vec<Place> {
     let stated = routine.request.workspace.temporary_folder;
-    let written = USUAL_FOLDERS.into_iter().chain(stated).chain(macos_folder_of(place));
+    let bases = &routine.facts.bases;
+    let in_home = bases.windows_home(place).map(|home| format!("{home}/{WINDOWS_TEMPORARY}"));
+    let of_windows = in_home.iter().chain(&bases.windows_temporary).map(String::as_str);
+    let written =
+        USUAL_FOLDERS.into_iter().chain(stated).chain(macos_folder_of(place)).chain(of_windows);
     let folders = written.flat_map(|text| routine.names_of(text));
     folders.filter(|folder| !is_home_or_above(routine, folder)).collect()
 }
@@ -89,9 +93,9 @@ fn holds(routine: &Routine<'_>, path: &PathFact<'_>, touch: Touch) -> bool {
                 && has_wildcard(entry)
                 && (touch > Touch::Read
                     || (touch == Touch::Read && before_wildcard(entry).is_empty()));
-            // Claude Code keeps every conversation's files in `claude-UID/PROJECT/SESSION`.
+            // Claude Code keeps every conversation's files in `claude-UID/PROJECT/SESSION`. Windows has no UID.
             let wipes_conversations = touch == Touch::ChangeTree
-                && entry.starts_with("claude-")
+                && (entry == "claude" || entry.starts_with("claude-"))
                 && inside.split('/').count() <= 3;
             !is_sweep
                 && !wipes_conversations

@@ -15,7 +15,7 @@ mod texts;
 mod unread;
 mod workspace;
 
-use toolgate_shell::{Command, Effect, Invocation, Runner};
+use toolgate_shell::{Command, Effect, Invocation, Runner, Surroundings};
 
 pub use self::steps::COMPUTED;
 use self::steps::Jobs;
@@ -161,7 +161,11 @@ impl<'a> Reader<'a, '_> {
     ) -> Option<()> {
         self.trail.lines += 1;
         (self.trail.lines <= MOST_LINES).then_some(())?;
-        let commands = shell::commands_of_line(line, parameters, folder, &self.bases, self.sight);
+        // A script's paths lead where those of the command do that starts it.
+        let outer = self.parts.get(caller)?.command.as_ref().map(|command| command.dialect);
+        let dialect = outer.filter(|dialect| !dialect.is_of_windows()).unwrap_or_default();
+        let known = Surroundings { dialect, parameters, ..Surroundings::default() };
+        let commands = shell::commands_of_line(line, known, folder, &self.bases, self.sight);
         let is_too_large = commands.iter().any(search::is_too_large);
         // What the search finds goes first, as the rest may use up the call's share.
         let searched = &mut self.trail.searched_lines;

@@ -7,3 +7,4 @@ mod project;
 mod prompts;
 mod properties;
 mod requests;
+mod windows;
