@@ -12,6 +12,7 @@ mod service;
 mod setup;
 mod test;
 mod web;
+mod windows;
 
 use anyhow::{Result, bail};
 use xshell::{Shell, cmd};

@@ -9,14 +9,14 @@ use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 use crate::component::{self, Build, TARGET_DIR, guest};
-use crate::{cases, judge, native, node, python, service, setup, web};
+use crate::{cases, judge, native, node, python, service, setup, web, windows};
 
 type Part = (&'static str, fn(&Shell) -> Result<()>);
 
 /// This builds what the other parts run, and keeps every core busy.
 const LINT: Part = ("lint", lint);
 /// These often wait or use one core, so three run at a time. The longest start first.
-const SIDE_BY_SIDE: [Part; 9] = [
+const SIDE_BY_SIDE: [Part; 10] = [
     ("rust", rust),
     ("judge", judge::test),
     ("web", web::test),
@@ -26,6 +26,7 @@ const SIDE_BY_SIDE: [Part; 9] = [
     ("agent-judges", |sh| node::test_with_programs(sh, "tests/agent-judges")),
     ("python", python::test),
     ("mcp", |sh| node::test_with_programs(sh, "tests/mcp")),
+    ("windows", windows::test),
 ];
 
 pub fn run(sh: &Shell, chosen: &[String]) -> Result<()> {
