@@ -28,8 +28,10 @@ pub fn copy(run: &mut Run, arguments: &Arguments) {
     if !sources.iter().any(|source| paths::is_stream(&source.text)) {
         run.flow = Flow::default();
     }
+    let has_backslash = run.context.dialect.is_of_windows() && target.text.contains('\\');
+    let slash = if has_backslash { '\\' } else { '/' };
     // Copying into `.` or `dir/` changes nothing but the names below.
-    let is_folder = (target.text.ends_with('/') || target.is("."))
+    let is_folder = (target.text.ends_with(slash) || target.is("."))
         && !arguments.has("-T --no-target-directory");
     let may_be_made = access == Access::WriteTree && !target.is(".") && !target.is("./");
     // `git mv` refuses to take another file's place.
@@ -51,8 +53,11 @@ pub fn copy(run: &mut Run, arguments: &Arguments) {
         } else {
             run.apply_role(WordRole::Read, source);
         }
-        let inside =
-            format!("{}/{}", target.text.trim_end_matches('/'), paths::file_name(&source.text));
+        let inside = format!(
+            "{}{slash}{}",
+            target.text.trim_end_matches(slash),
+            paths::file_name(&source.text)
+        );
         if !paths::is_stream(&target.text) {
             let inside = Word { glob: source.glob || target.glob, ..source.with_text(inside) };
             run.report.written_path(&inside, access, fate);

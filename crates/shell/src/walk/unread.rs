@@ -4,7 +4,7 @@
 use super::Shell;
 use super::guess::{Footing, is_worth_keeping};
 use crate::programs::guesses;
-use crate::report::Report;
+use crate::report::{Report, shortened};
 use crate::windows::search;
 use crate::word::{HOME, Word, among, is_reserved};
 use crate::{Access, Doubt, Effect, Runs, harm};
@@ -61,7 +61,8 @@ impl Shell {
 
     fn guess_commands(&mut self, code: &str, entry: usize, is_program_text: bool) {
         let (start, is_prose) = (self.reports.len(), self.footing == Footing::Text);
-        let label = self.reports[entry].command.words.join(" ");
+        let words = &self.reports[entry].command.words;
+        let label = if words.is_empty() { shortened(code) } else { words.join(" ") };
         if self.dialect.is_of_windows() && !is_program_text {
             for meaning in search::commands(code, self.dialect) {
                 self.on_footing(Footing::Text, |shell| {

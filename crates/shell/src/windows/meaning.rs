@@ -117,7 +117,7 @@ impl Meaning {
         {
             self.obstacle = Some(Obstacle::WordsReadAnew);
         }
-        if file == program.text {
+        if file == program.text && !arguments.iter().any(|token| token.has_comma) {
             self.written.clear();
         }
         let argument = |Token { text, is_quoted, .. }: &Token| {
@@ -442,9 +442,6 @@ impl Lowering<'_> {
                 source.glob || target.text.contains(SLASHES) || target.text.starts_with(HOME),
             );
             target.text.insert_str(0, cut_name(&source.text).0);
-        }
-        if let Some(folder) = target.text.strip_suffix('\\') {
-            target.text = format!("{folder}/");
         }
         // cmd's `copy` joins `a+b`, and all the files of a folder, into one.
         let is_one_file = |source: &Word| {

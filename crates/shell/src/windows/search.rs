@@ -3,11 +3,12 @@
 use super::literal::Token;
 use super::meaning::{Feed, Meaning};
 use super::table;
-use crate::programs::table::List;
+use crate::programs::table::{List, find};
 use crate::word::{among, is_reserved};
 use crate::{Dialect, Effect, Obstacle};
 
 const DOWNLOADS: &str = "iwr irm curl wget webrequest restmethod downloadstring";
+const COMPUTED: &str = "…";
 const HOMES: &str = "$home $env:userprofile %userprofile%";
 
 /// The commands that may stand in the text: at the start of each piece, and where a piece names one
@@ -23,11 +24,18 @@ pub fn commands(text: &str, dialect: Dialect) -> impl Iterator<Item = Meaning> {
         let tokens: Vec<_> = words.filter(|word| !word.is_empty()).map(token).collect();
         let is_own =
             |token: &Token| table::own(&token.text.to_ascii_lowercase(), dialect).is_some();
-        let later = tokens.iter().skip(1).position(is_own).map(|place| place + 1);
+        let is_known = tokens.first().is_some_and(|first| find(&first.text).is_some());
+        let later = tokens.iter().position(is_own).filter(|place| *place > 0 && !is_known);
         let places = [0].into_iter().chain(later).filter(|place| *place < tokens.len());
         let guess = |place: usize| {
             let (meaning, _) = Meaning::of(&tokens[place..], dialect, Feed::Nothing, false);
-            Meaning { obstacle: Some(Obstacle::NotLiteral), ..meaning }
+            // The line is opaque already. But no disk can show that a computed path holds nothing of value.
+            let deletes = meaning.words.first().is_some_and(|program| program.is("rm"));
+            let is_computed = meaning.words.iter().any(|word| word.text.contains(COMPUTED));
+            Meaning {
+                obstacle: (deletes && is_computed).then_some(Obstacle::ComputedPath),
+                ..meaning
+            }
         };
         places.map(guess).collect::<Vec<_>>()
     })
@@ -44,7 +52,10 @@ fn token(word: &str) -> Token {
         let name = step.trim_end_matches(['/', '\\']);
         match name {
             _ if among(HOMES, &name.to_ascii_lowercase()) => step.replace(name, "~"),
-            _ if name.starts_with(['$', '%']) => step.replace(name, "…"),
+            _ if name.eq_ignore_ascii_case("$profile") => {
+                r"~\Documents\PowerShell\profile.ps1".into()
+            }
+            _ if name.starts_with(['$', '%']) => step.replace(name, COMPUTED),
             _ => step.into(),
         }
     });
