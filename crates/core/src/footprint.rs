@@ -55,6 +55,6 @@ fn comes_to_know(part: &Part<'_>, path: &PathFact<'_>) -> bool {
                 || path.fate == Fate::Replaced
         }
         Some(_) if part.words().is_empty() => path.fate == Fate::Replaced,
-        Some(command) => command.stands_alone && command.names == ["cat"],
+        Some(command) => command.stands_alone && !command.is_diverted && command.names == ["cat"],
     }
 }

@@ -61,6 +61,8 @@ pub struct Command {
     /// Its words are all that decides what it does: it has no wrapper and no input, stands in no
     /// group or substitution, and the line has set no folder, variable or option before it.
     pub stands_alone: bool,
+    /// What it prints goes to a pipe or a file, so the caller may see only a part of it.
+    pub is_diverted: bool,
     /// It runs the project's tests, and fails if they do.
     pub runs_tests: bool,
     /// The line cannot succeed unless it has. A pipe, a `;` or an `||` after it hides that.

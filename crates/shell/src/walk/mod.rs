@@ -284,6 +284,7 @@ impl Shell {
         let before = self.state.clone();
         let inflow = self.inflow.clone();
         let (mut piped, mut succeeded) = (None, Vec::new());
+        let start = self.reports.len();
         for stage in earlier {
             let (ending, flow) = self.capture(|shell| {
                 shell.subshell(|sub| sub.stage(stage, parts, piped.as_ref(), input))
@@ -297,6 +298,7 @@ impl Shell {
             );
             (piped, self.inflow) = (Some(ending.output), flow);
         }
+        self.divert(start);
         let mut ending = self.stage(last, parts, piped.as_ref(), input);
         self.inflow = inflow;
         if !earlier.is_empty() {

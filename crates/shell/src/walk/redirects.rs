@@ -52,9 +52,13 @@ impl Shell {
         }
         self.inflow.join(&applied.report.reads);
         let entry = self.record(applied.report);
+        let start = self.reports.len();
         let (ending, mut flow) = self.capture(|shell| run(shell, &applied.input));
         flow.is_diverted |= list.iter().any(|redirect| duplicates_output(redirect));
         let is_moved = list.iter().any(|redirect| takes_output(redirect));
+        if is_moved {
+            self.divert(start);
+        }
         if let Some(entry) = entry.filter(|_| is_moved || flow.is_diverted) {
             self.reports[entry].fill(&flow);
         }
@@ -69,6 +73,11 @@ impl Shell {
             self.outflow.join(&flow);
         }
         ending
+    }
+
+    /// Notes that the output of the entries from `start` on does not reach the caller as it is.
+    pub(super) fn divert(&mut self, start: usize) {
+        self.reports.iter_mut().skip(start).for_each(|report| report.command.is_diverted = true);
     }
 
     /// Runs the commands of a process substitution. What they print is the command's to read.

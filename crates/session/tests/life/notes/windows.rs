@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 use toolgate_core::Stance::{self, Approve, Ask, Deny};
 
-use super::project::Project;
+use super::project::{Project, ROOT};
+use crate::machine::{Machine, load};
 
 fn powershell(line: &str) -> String {
     json!({"tool_id": "PowerShell", "params": {"command": line}}).to_string()
@@ -37,6 +38,7 @@ fn work_that_is_not_committed_is_not_lost() {
         r"'x' > src\b.py",
         "git log | Out-File src/b.py",
         "Copy-Item package.json src/b.py",
+        r"Copy-Item old\b.py src\",
         "Move-Item package.json src/b.py -Force",
         "New-Item -Path src -Name b.py -Force",
         "cmd /c rd /s /q src",
@@ -47,9 +49,26 @@ fn work_that_is_not_committed_is_not_lost() {
     project.unsaved.push("src/b.py");
     expect(&mut project, Ask, &losing);
     expect(&mut project, Approve, &["Add-Content src/b.py x", "'x' >> src/b.py"]);
+}
 
-    project.run(&powershell("Get-Content src/b.py -Tail 1"), Some(true));
-    expect(&mut project, Ask, &["Set-Content src/b.py x"]);
+#[test]
+fn only_a_whole_read_lets_the_agent_know_a_file() {
+    let mut machine = Machine::new();
+    (machine.policy, machine.host.is_hook) = (load("extends = 'coding'"), true);
+    for (tool, line, is_known) in [
+        ("PowerShell", "Get-Content a.py", true),
+        ("PowerShell", "Get-Content a.py -Tail 1", false),
+        ("PowerShell", "Get-Content a.py | Select-Object -First 1", false),
+        ("PowerShell", "Get-Content a.py > $null", false),
+        ("Bash", "cat a.py 2>/dev/null", true),
+        ("Bash", "cat a.py | head -1", false),
+    ] {
+        let call = json!({"tool_id": tool, "params": {"command": line}});
+        let action =
+            machine.call(line, &json!({"tool_call": call, "caller": {"workspace_root": ROOT}}));
+        let footprint = action.review().unwrap().footprint.as_ref().unwrap();
+        assert_eq!(!footprint.known.is_empty(), is_known, "{line}");
+    }
 }
 
 #[test]
