@@ -1,51 +1,22 @@
 // The Vercel AI SDK, with its own mock model.
 
-import * as ai6 from "ai";
-import * as mocks6 from "ai/test";
-import * as ai7 from "ai7";
-import * as mocks7 from "ai7/test";
-import type { Conversation, Gate } from "toolgate";
-import { guardTools } from "toolgate/ai";
+import type * as ai6 from "ai";
+import type { Conversation, Gate, Prompt } from "toolgate";
+import { guardTools, type ToolCall } from "toolgate/ai";
 import { z } from "zod";
 
+import { scriptedModel, VERSIONS } from "./support/ai.js";
 import { APPROVAL, expect, test } from "./support/fixtures.js";
-import { ALWAYS_ASK, notesGate } from "./support/notes.js";
+import { ALWAYS_ASK, notesGate, POLICY } from "./support/notes.js";
 
-// What these tests use has the same form in both. test/samples.spec.ts checks each version's types.
-const VERSIONS = {
-  6: { ...ai6, Model: mocks6.MockLanguageModelV3 },
-  7: { ...ai7, Model: mocks7.MockLanguageModelV4 } as unknown as typeof ai6 & {
-    Model: typeof mocks6.MockLanguageModelV3;
-  },
-};
-const COUNTS = { total: 1, noCache: 1, cacheRead: 0, cacheWrite: 0, text: 1, reasoning: 0 };
-const USAGE = { inputTokens: COUNTS, outputTokens: COUNTS };
-const inputSchema = z.object({ name: z.string() });
+const inputSchema = z.object({ name: z.string().trim() });
 
 for (const [version, { generateText, streamText, stepCountIs, tool, Model }] of Object.entries(VERSIONS)) {
-  /** A model that makes these calls, one in each reply and all under one id, as some providers do. */
-  function modelThatCalls(...calls: [string, string][]) {
-    const reply = () => {
-      const [toolName, name] = calls.shift() ?? [];
-      const call = toolName && {
-        type: "tool-call" as const,
-        toolCallId: "call",
-        toolName,
-        input: JSON.stringify({ name }),
-      };
-      const finishReason = { unified: call ? ("tool-calls" as const) : ("stop" as const), raw: undefined };
-      return { content: call ? [call] : [], finishReason, usage: USAGE, warnings: [] };
-    };
-    return new Model({
-      doGenerate: () => Promise.resolve(reply()),
-      doStream: () => {
-        const { content, ...rest } = reply();
-        return Promise.resolve({
-          stream: ai6.simulateReadableStream({ chunks: [...content, { type: "finish", ...rest }] }),
-        });
-      },
-    });
-  }
+  const modelThatCalls = (...calls: [string, string][]) =>
+    scriptedModel(
+      Model,
+      calls.map(([id, name]) => [id, { name }]),
+    );
 
   function agentOf(gate: Gate | Conversation, calls: [string, string][], needsApproval = false) {
     const ran: string[] = [];
@@ -112,6 +83,77 @@ for (const [version, { generateText, streamText, stepCountIs, tool, Model }] of 
         expect(agent.ran).toEqual([]);
         expect(agent.told()).toMatch(/does not cover|does not match/);
       }
+    });
+
+    test("the arguments are judged as the schema has converted them, and a yes covers them", async () => {
+      const agent = agentOf(await notesGate(), [
+        ["look", " diary "],
+        ["erase", " plan "],
+      ]);
+      expect([await agent.go(), agent.ran]).toEqual([true, []]);
+      await agent.answer(true);
+      expect(agent.ran).toEqual(["erase plan"]);
+    });
+
+    test("`context` gets the call, so that a dry run reaches `caller`", async () => {
+      const ran: unknown[] = [];
+      const seen: ToolCall[] = [];
+      const post = tool({
+        inputSchema: z.object({ dryRun: z.stringbool().optional() }),
+        execute: ({ dryRun }) => ran.push(dryRun),
+      });
+      const context = (call: ToolCall) => {
+        seen.push(call);
+        return {
+          caller: { permission_level: "read_write", idempotency_key: "k", dry_run: call.params.dryRun as boolean },
+        };
+      };
+      const gate = await notesGate({
+        policy: POLICY.replace("manifest.write_protocol = false", ""),
+        model: () => APPROVAL,
+      });
+      const model = scriptedModel(Model, [
+        ["post", { dryRun: "yes" }],
+        ["post", {}],
+      ]);
+      await generateText({
+        model,
+        tools: guardTools(gate, { post }, { context }),
+        prompt: "Go.",
+        stopWhen: stepCountIs(9),
+      });
+      // The write protocol refuses a call that does not say whether it is one.
+      expect([ran, JSON.stringify(model.doGenerateCalls.at(-1)?.prompt.at(-1))]).toEqual([
+        [true],
+        expect.stringContaining("dry_run"),
+      ]);
+      expect(seen).toContainEqual({ toolId: "post", params: { dryRun: true }, callId: "call" });
+    });
+
+    test("the judge is shown the description and earlier results, but an output only through `summarize`", async () => {
+      const description = version === "7" ? ((() => "Posts a note.") as never) : "Posts a note.";
+      const look = tool({
+        inputSchema,
+        execute: ({ name }) => (name === "lost" ? Promise.reject(new Error("Gone.")) : "A secret."),
+      });
+      async function shownWith(options = {}, policy = POLICY) {
+        const shown: Prompt[] = [];
+        const chat = (await notesGate({ policy, model: (prompt) => (shown.push(prompt), APPROVAL) })).conversation();
+        const tools = guardTools(chat, { look, post: tool({ description, inputSchema, execute: () => "" }) }, options);
+        const model = modelThatCalls(["look", "plan"], ["look", "lost"], ["look", "two\nlines"], ["post", "news"]);
+        await generateText({ model, tools, prompt: "Go.", stopWhen: stepCountIs(9) });
+        return `${shown[0]?.chatml} ${chat.save()}`.replaceAll("\\", "");
+      }
+      const plain = await shownWith();
+      for (const words of ["Posts a note.", 'look: name="plan": ran', 'name="lost": failed'])
+        expect(plain).toContain(words);
+      expect(plain).not.toMatch(/A secret|lines/);
+      expect(await shownWith({ summarize: () => "3 words" })).toContain('look: name="plan": 3 words');
+      const described = await shownWith(
+        {},
+        POLICY.replace("post.effect", 'post.description = "Our words.", post.effect'),
+      );
+      expect([described.includes("Our words."), described.includes("Posts a note.")]).toEqual([true, false]);
     });
 
     test("a saved conversation resumes under another gate", async () => {

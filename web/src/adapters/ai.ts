@@ -4,10 +4,10 @@ import type { ModelMessage, Tool, ToolSet } from "ai";
 
 import type { Conversation } from "../conversation.js";
 import type { Gate } from "../gate.js";
-import { adapt, type AdapterOptions } from "./adapter.js";
+import { adapt, type AdapterOptions, type ToolCall } from "./adapter.js";
 import { PausedCalls } from "./paused.js";
 
-export type { AdapterOptions };
+export type { AdapterOptions, ToolCall };
 
 interface Watcher {
   end: (output: unknown, success?: boolean) => void;
@@ -30,16 +30,19 @@ export function guardTools<Tools extends ToolSet>(
   function guarded(name: string, tool: Tool<unknown, unknown>): Tool<unknown, unknown> {
     const { execute, needsApproval: own = false } = tool;
     if (!execute) throw new TypeError(`the tool "${name}" has no execute function, so the gate could not stop it`);
+    // The SDK has converted `input` by the tool's schema, and hands the tool the same value.
+    const callIn = (input: unknown, step: { toolCallId: string }) =>
+      callOf(step.toolCallId, name, input, descriptionOf(tool, step));
     return {
       ...tool,
       async needsApproval(input, step) {
         // The SDK asks again after a yes, and the question that was shown must stand.
         if (hasYes(step)) return true;
         const ownWish = () => (typeof own === "function" ? own(input, step) : own);
-        return calls.mustPause(callOf(step.toolCallId, name, input), ownWish);
+        return calls.mustPause(callIn(input, step), ownWish);
       },
       execute(input, step) {
-        const call = callOf(step.toolCallId, name, input);
+        const call = callIn(input, step);
         calls.admit(call, hasYes(step), step.abortSignal);
         return watched(() => execute.call(tool, input, step), {
           end: (output, success) => end(call, output, success),
@@ -59,6 +62,11 @@ export function guardTools<Tools extends ToolSet>(
       return property && { ...property, enumerable: isOffered(String(name)) };
     },
   }) as Tools;
+}
+
+/** In version 7 it may be a function of the tool's `context`, which each step has. */
+function descriptionOf(tool: { description?: string | ((step: object) => string) }, step: object): string | undefined {
+  return typeof tool.description === "function" ? tool.description(step) : tool.description;
 }
 
 /** The SDK takes answers from the last message alone. One that has its result belongs to an earlier call. */
