@@ -1,29 +1,44 @@
 // Each sample of the manual, in a folder that has the tarball installed.
 
-import { mkdir, readFile, symlink, writeFile } from "node:fs/promises";
+import { cp, mkdir, readdir, readFile, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
 
+import { generateHostTypes } from "@bytecodealliance/jco-transpile";
+import { setTracingDisabled } from "@openai/agents-core";
+import { assistantMessage, functionCall, ScriptedModel } from "@openai/agents-core/testing";
 import { build } from "vite";
 
+import { scriptedModel, VERSIONS } from "./support/ai.js";
+import { withClaude } from "./support/claude.js";
 import { expect, run, test, WEB } from "./support/fixtures.js";
 
 const PAGE = `<!doctype html><html lang="en"><title>Sample</title><toolgate-tools></toolgate-tools><toolgate-notes></toolgate-notes>
 <toolgate-approval></toolgate-approval><button id="erase">Erase</button><script type="module" src="./samples.js"></script>`;
 
-/** The samples of a page make one program, or two if some of them need a browser. */
-async function compiled(folder: string, page: string, forBrowser: boolean, libraries: Record<string, string> = {}) {
+async function blocksOf(page: string, language: string): Promise<string[]> {
   const text = await readFile(join(WEB, "../docs", page), "utf8");
-  const blocks = [...text.matchAll(/^```(?:ts|js)\n(.*?)^```/gms)].map(([, code = ""]) => code);
+  return [...text.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"))].map(([, code = ""]) => code);
+}
+
+/** A new folder with a copy of the package, so that it finds these libraries, each by the name of its folder in web. */
+async function withLibraries(consumer: string, name: string, libraries: Record<string, string>): Promise<string> {
+  const modules = join(consumer, name, "node_modules");
+  await cp(join(consumer, "node_modules/toolgate"), join(modules, "toolgate"), { recursive: true });
+  for (const [library, installed] of Object.entries(libraries)) {
+    await mkdir(dirname(join(modules, library)), { recursive: true });
+    await symlink(join(WEB, "node_modules", installed), join(modules, library));
+  }
+  return dirname(modules);
+}
+
+/** The samples of a page make one program, or two if some of them need a browser. */
+async function compiled(folder: string, page: string, forBrowser: boolean, ...flags: string[]) {
+  const blocks = await blocksOf(page, "ts");
   const samples = blocks.filter((code) => code.includes("document.") === forBrowser).join("\n");
   await mkdir(folder, { recursive: true });
   await writeFile(join(folder, "samples.ts"), samples);
-  for (const [name, installed] of Object.entries(libraries)) {
-    await mkdir(dirname(join(folder, "node_modules", name)), { recursive: true });
-    await symlink(join(WEB, "node_modules", installed), join(folder, "node_modules", name));
-  }
-  const options = "--strict --module nodenext --target es2022 samples.ts".split(" ");
-  // Only the libraries' own types go unchecked.
-  if (Object.keys(libraries).length > 0) options.push("--skipLibCheck");
+  const options = [..."--strict --module nodenext --target es2022 samples.ts".split(" "), ...flags];
   const checked = run(process.execPath, [join(WEB, "node_modules/typescript/bin/tsc"), ...options], { cwd: folder });
   expect(await checked.catch((failure: unknown) => failure)).toMatchObject({ stdout: "" });
   return [...samples.matchAll(/console\.log\(.*\); \/\/ (.*)/g)].map(([, printed]) => printed);
@@ -63,14 +78,69 @@ test("the one for a page switches a tool, asks a person and keeps a note", async
   await expect(page).toHaveTitle(/Don't delete anything/);
 });
 
-for (const ai of ["ai", "ai7"]) {
-  test(`those for agent libraries are typed and load, with ${ai}`, async ({ consumer }) => {
-    const libraries = ["@openai/agents-core", "@anthropic-ai/claude-agent-sdk", "zod"].map((name) => [name, name]);
-    // A copy of the package, so that it finds this version of the libraries.
-    const folder = join(consumer, `with-${ai}`);
-    await mkdir(join(folder, "node_modules"), { recursive: true });
-    await run("cp", ["-r", join(consumer, "node_modules/toolgate"), join(folder, "node_modules")]);
-    const installed = { ...(Object.fromEntries(libraries) as object), ai };
-    await expectPrinted(folder, await compiled(folder, "libraries.md", false, installed));
+type Loop = (
+  modelOrOptions: unknown,
+  prompt: string,
+  confirm: (question: string) => Promise<boolean>,
+) => Promise<unknown>;
+
+for (const [version, { installed, Model }] of Object.entries(VERSIONS)) {
+  test(`those for agent libraries pause, ask and resume, with ai ${version}`, async ({ consumer }) => {
+    const others = ["@openai/agents-core", "@anthropic-ai/claude-agent-sdk", "zod"].map((name) => [name, name]);
+    const libraries = { ...(Object.fromEntries(others) as object), ai: installed };
+    const folder = await withLibraries(consumer, `with-${installed}`, libraries);
+    // Only the libraries' own types go unchecked.
+    await compiled(folder, "libraries.md", false, "--skipLibCheck");
+    const loops = (await import(pathToFileURL(join(folder, "samples.js")).href)) as Record<
+      "withAiSdk" | "withOpenAiAgents" | "withClaudeAgent",
+      Loop
+    >;
+
+    const questions: string[] = [];
+    // The user says yes, no, yes, no and so on.
+    const confirm = (question: string) => Promise.resolve(questions.push(question) % 2 === 1);
+    const ids = ["p1", "p2"];
+
+    const model = scriptedModel(
+      Model,
+      ids.map((id) => ["erase_page", { id }]),
+    );
+    await loops.withAiSdk(model, "Tidy up.", confirm);
+    expect(JSON.stringify(model.doGenerateCalls.at(-1)?.prompt).match(/Erased p\d/g)).toEqual(["Erased p1"]);
+
+    setTracingDisabled(true);
+    const calls = ids.map((id) => [functionCall("erase_page", { id }, { callId: id })]);
+    const scripted = new ScriptedModel([...calls, [assistantMessage("Done.")]]);
+    expect(await loops.withOpenAiAgents(scripted, "Tidy up.", confirm)).toBe("Done.");
+    expect(JSON.stringify(scripted.lastCall?.request.input).match(/Erased/g)).toEqual(["Erased"]);
+
+    const tallied = await withClaude(["tally list", "tally purge"], async (options) => {
+      expect(await loops.withClaudeAgent(options, "Count them.", confirm)).toBe("Done.");
+    });
+    expect(tallied).toEqual(["list"]);
+    const subjects = questions.map((question) => /`(erase_page|tally \w+)`/.exec(question)?.[1]);
+    expect(subjects).toEqual([...Array<string>(4).fill("erase_page"), "tally list", "tally purge"]);
   });
 }
+
+test("the host of the component runs its conversation", async ({ consumer }) => {
+  const jco = "@bytecodealliance/jco-transpile";
+  const folder = await withLibraries(consumer, "component-host", { [jco]: jco, "@types/node": "@types/node" });
+  await writeFile(join(folder, "transpile.js"), (await blocksOf("component.md", "js")).join("\n"));
+  await run(process.execPath, ["transpile.js"], { cwd: folder });
+  const flags = "--lib esnext,dom --types node --skipLibCheck".split(" ");
+  await expectPrinted(folder, await compiled(folder, "component.md", false, ...flags));
+});
+
+test("jco makes types of each WIT package, and the schemas that they name are beside them", async ({ consumer }) => {
+  for (const root of [join(WEB, ".."), join(consumer, "node_modules/toolgate/component")]) {
+    const schemas = await readdir(join(root, "schemas"));
+    for (const [folder, name] of Object.entries({ wit: "gate", "wit/review": "review", "wit/session": "session" })) {
+      // `jco types` calls this.
+      const files = await generateHostTypes(join(root, folder), {});
+      expect(Object.keys(files)).toContain(`interfaces/toolgate-${name}-${name}.d.ts`);
+      const wit = await readFile(join(root, folder, `${name}.wit`), "utf8");
+      expect(schemas).toEqual(expect.arrayContaining(wit.match(/(?<=schemas\/)[\w.]+\.json/g) ?? ["none is named"]));
+    }
+  }
+});

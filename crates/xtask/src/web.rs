@@ -1,6 +1,8 @@
 //! The npm package and the demo, in `web/`.
 
-use anyhow::Result;
+use std::path::Path;
+
+use anyhow::{Context, Result};
 use wasm_bindgen_cli_support::Bindgen;
 use xshell::{Shell, cmd};
 
@@ -18,11 +20,25 @@ const SMALLEST: [&str; 3] = [
 fn build(sh: &Shell, how: Build) -> Result<()> {
     build_library(sh, how)?;
     sh.remove_path("web/component")?;
-    for wit in ["gate.wit", "review/review.wit", "session/session.wit", "deps/random/random.wit"] {
-        sh.write_file(format!("web/component/wit/{wit}"), sh.read_file(format!("wit/{wit}"))?)?;
+    // The WIT names the schemas.
+    for folder in ["wit", "schemas"] {
+        copy_folder(sh, Path::new(folder), Path::new("web/component"))?;
     }
     sh.copy_file(component::build(sh, how)?, "web/component/gate.wasm")?;
     dist::add_documents(sh, "web", "docs/web.md")
+}
+
+/// A link becomes a file, since npm packs no link.
+fn copy_folder(sh: &Shell, folder: &Path, into: &Path) -> Result<()> {
+    let copy = sh.create_dir(into.join(folder.file_name().context("a folder has no name")?))?;
+    for entry in sh.read_dir(folder)? {
+        if entry.is_dir() {
+            copy_folder(sh, &entry, &copy)?;
+        } else {
+            sh.copy_file(entry, &copy)?;
+        }
+    }
+    Ok(())
 }
 
 pub fn test(sh: &Shell) -> Result<()> {
