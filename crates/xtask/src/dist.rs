@@ -1,14 +1,14 @@
 //! Builds what is shipped, and tries it outside the checkout.
 
 use std::env::consts::EXE_EXTENSION;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use xshell::{Shell, cmd};
 
 use crate::component::Build;
-use crate::{component, python, setup, web};
+use crate::{component, python, setup, tinadec, web};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 const LIBRARIES: [&str; 9] = [
@@ -106,13 +106,18 @@ fn verify_program(sh: &Shell) -> Result<()> {
     let unpacked = format!("{PROGRAM}-{VERSION}");
     cmd!(sh, "cargo update --workspace --manifest-path {unpacked}/Cargo.toml").run()?;
     install("from-crates").args(["--path", &unpacked]).run()?;
-    decide_example(sh, "from-crates")
+    decide_example(sh, "from-crates")?;
+    tinadec::verify(sh, &program_in(&outside.path().join("from-crates")))
+}
+
+fn program_in(root: &Path) -> PathBuf {
+    root.join("bin").join(PROGRAM).with_extension(EXE_EXTENSION)
 }
 
 /// With no model, the example passes every rule and goes to a person.
 fn decide_example(sh: &Shell, root: &str) -> Result<()> {
     let root = sh.current_dir().join(root);
-    let program = root.join("bin").join(PROGRAM).with_extension(EXE_EXTENSION);
+    let program = program_in(&root);
     let decide = cmd!(sh, "{program} decide --json merge-request.json");
     let output = decide
         .env_clear()
