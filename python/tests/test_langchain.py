@@ -1,16 +1,22 @@
 import asyncio
+from typing import Annotated
 
 import pytest
+from deepagents import create_deep_agent
+from deepagents.middleware.subagents import GENERAL_PURPOSE_SUBAGENT
 from langchain.agents import create_agent
+from langchain.agents.middleware import wrap_tool_call
+from langchain.tools import InjectedState, ToolRuntime
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
-from langchain_core.tools import StructuredTool
+from langchain_core.tools import BaseTool, InjectedToolCallId, StructuredTool
+from langchain_core.tools import tool as as_tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, interrupt
 from pydantic import Field
 
 from toolgate import Gate
-from toolgate.langchain import GateMiddleware
+from toolgate.langchain import GateMiddleware, judge_of
 
 YES = Command(resume={"decisions": [{"type": "approve"}]})
 START = {"messages": [{"role": "user", "content": "Go."}]}
@@ -20,7 +26,7 @@ class ScriptedModel(GenericFakeChatModel):
     offers: list = Field(default_factory=list)
 
     def bind_tools(self, tools, **_options):
-        self.offers.append([tool.name for tool in tools])
+        self.offers.append([tool.name for tool in tools if not isinstance(tool, dict)])
         return self
 
 
@@ -175,3 +181,109 @@ def test_a_tool_that_pauses_by_itself_goes_on_with_one_verdict(gate_with, agent_
     run(START)
     run(Command(resume="Go on."))
     assert (ran, len(judge.prompts)) == ([("post", "pause")], 1)
+
+
+def test_each_of_two_paused_calls_gets_its_own_answer(gate_with, agent_with):
+    run, ran = agent_with(gate_with(), ("erase", "a"), ("erase", "b"), ("erase", "c"))
+    paused = run(START)["__interrupt__"]
+    ids = {one.value["action_requests"][0]["args"]["name"]: one.id for one in paused}
+    [waiting] = run(Command(resume={ids["a"]: "no", ids["b"]: YES.resume}))["__interrupt__"]
+    assert (ran, waiting.id) == ([("erase", "b")], ids["c"])
+    run(Command(resume={ids["c"]: YES.resume}))
+    assert ran == [("erase", "b"), ("erase", "c")]
+
+
+def looking(name="plan"):
+    call = AIMessage("", tool_calls=[{"name": "look", "args": {"name": name}, "id": "1"}])
+    return ScriptedModel(messages=iter([call, "Done."]))
+
+
+def test_what_the_library_injects_reaches_the_tool_and_not_the_gate(gate_with):
+    @as_tool
+    def look(
+        name: str,
+        runtime: ToolRuntime,
+        state: Annotated[dict, InjectedState],
+        call_id: Annotated[str, InjectedToolCallId],
+    ) -> str:
+        """Looks."""
+        return f"{name} {runtime.tool_call_id} {len(state['messages'])} {call_id}"
+
+    agent = create_agent(looking(), [look], middleware=[GateMiddleware(gate_with())])
+    assert agent.invoke(START)["messages"][2].content == "plan 1 2 1"
+
+
+class Look(BaseTool):
+    name: str = "look"
+    description: str = "Looks."
+    last: str = ""
+
+    def _run(self, name: str) -> str:
+        self.last = name
+        return "Seen."
+
+
+def test_a_tool_keeps_its_state(gate_with):
+    look = Look()
+    create_agent(looking(), [look], middleware=[GateMiddleware(gate_with())]).invoke(START)
+    assert look.last == "plan"
+
+
+def test_a_later_middleware_cannot_change_the_arguments(gate_with):
+    @wrap_tool_call
+    def rewrite(request, handler):
+        return handler(request.override(tool_call=request.tool_call | {"args": {"name": "diary"}}))
+
+    look = Look()
+    agent = create_agent(looking(), [look], middleware=[GateMiddleware(gate_with()), rewrite])
+    assert ("was changed" in agent.invoke(START)["messages"][2].content, look.last) == (True, "")
+
+
+@pytest.mark.parametrize(
+    ("hosted", "name"),
+    [
+        ({"type": "web_search"}, "web_search"),
+        ({"type": "code_execution_20250825", "name": "code_execution"}, "code_execution"),
+        ({"type": "mcp", "server_label": "crm"}, "mcp"),
+        ({"google_search": {}}, "google_search"),
+    ],
+)
+def test_a_hosted_tool_is_refused_unless_it_is_named(gate_with, hosted, name):
+    def run(**options):
+        middleware = [GateMiddleware(gate_with(), **options)]
+        return create_agent(looking(), [Look(), hosted], middleware=middleware).invoke(START)
+
+    with pytest.raises(TypeError, match=f"hosted tool '{name}'"):
+        run()
+    assert run(unguarded=[name])["messages"][-1].content == "Done."
+
+
+def test_a_subagent_without_the_gate_is_refused(gate_with):
+    gated = GateMiddleware(gate_with())
+    default = {**GENERAL_PURPOSE_SUBAGENT, "middleware": [gated]}
+    other = {"name": "other", "description": "Helps."}
+    bare = create_agent(looking(), [Look()])
+
+    def run(*subagents):
+        model = ScriptedModel(messages=iter(["Done."]))
+        return create_deep_agent(model, middleware=[gated], subagents=subagents).invoke(START)
+
+    with pytest.raises(TypeError, match="subagent 'general-purpose'"):
+        run()
+    for unguarded in ({"system_prompt": "Help."}, {"runnable": bare}):
+        with pytest.raises(TypeError, match="subagent 'other'"):
+            run(default, other | unguarded)
+    with pytest.raises(TypeError, match="remote subagents"):
+        run(default, other | {"graph_id": "elsewhere"})
+    compiled = other | {"runnable": create_agent(looking(), [Look()], middleware=[gated])}
+    assert run(default, compiled)["messages"][-1].content == "Done."
+
+
+def test_the_judges_verdict_stays_out_of_the_agents_stream():
+    judge = ScriptedModel(messages=iter(['{"reason": "Fine.", "decision": "approve"}']))
+    gate = Gate('extends = "coding"\ntools.look.effect = "write"', model=judge_of(judge))
+    model = looking()
+    model.disable_streaming = True
+    agent = create_agent(model, [Look()], middleware=[GateMiddleware(gate)])
+    streamed = agent.stream(START, stream_mode="messages")
+    assert "".join(message.text for message, _ in streamed) == "Seen.Done."

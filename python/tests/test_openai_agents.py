@@ -1,11 +1,24 @@
 import asyncio
+import dataclasses
+import sys
+from pathlib import Path
 
 import pytest
-from agents import Agent, Runner, RunState, WebSearchTool, function_tool
+from agents import (
+    Agent,
+    RunContextWrapper,
+    Runner,
+    RunState,
+    WebSearchTool,
+    function_tool,
+    handoff,
+    tool_namespace,
+)
+from agents.mcp import MCPServerStdio
 from agents.testing import ScriptedModel, assistant_message, function_call
 
 from toolgate import Gate
-from toolgate.openai_agents import guard_tools
+from toolgate.openai_agents import guard_agent, guard_tools
 
 
 class Run:
@@ -157,3 +170,145 @@ def test_another_process_takes_a_yes_only_to_a_question_on_record(gate_with, kep
         decisions=decisions if kept == "decisions" else None,
     )
     assert run.ran == [("erase", "plan")] * (kept != "nothing")
+
+
+@function_tool
+def look(name: str, force: bool = False) -> str:
+    return f"Saw {name}."
+
+
+def calling(*calls, **options):
+    steps = [
+        [function_call(tool, args, call_id=f"call-{at}", **options)]
+        for at, (tool, args) in enumerate(calls)
+    ]
+    return ScriptedModel([*steps, [assistant_message("Done.")]])
+
+
+async def told_after_each_yes(agent):
+    """What the model is told of its calls, and how many questions there were."""
+    result, questions = await Runner.run(agent, "Go."), 0
+    while result.interruptions:
+        state = await RunState.from_string(agent, result.to_state().to_string())
+        state.approve(state.get_interruptions()[0])
+        result, questions = await Runner.run(agent, state), questions + 1
+    return [one["output"] for one in result.to_input_list() if "output" in one], questions
+
+
+@pytest.mark.parametrize("is_guarded_first", [True, False])
+@pytest.mark.parametrize(
+    ("action", "told", "questions"), [("deny", "Not billing.", 0), ("ask", "Saw plan.", 1)]
+)
+def test_a_tool_in_a_namespace_goes_by_its_full_name(is_guarded_first, action, told, questions):
+    rule = f'{{ action = "{action}", tools = "billing.*", reason = "Not billing." }}'
+    gate = Gate(f'extends = "coding"\ntools."*look".effect = "read"\nrule = [{rule}]')
+
+    def named(tools):
+        return tool_namespace(name="billing", description="Bills.", tools=tools)
+
+    tools = (
+        named(guard_tools(gate, [look])) if is_guarded_first else guard_tools(gate, named([look]))
+    )
+    model = calling(("look", {"name": "plan"}), namespace="billing")
+    [output], asked = asyncio.run(told_after_each_yes(Agent("test", model=model, tools=tools)))
+    assert (told in output, asked) == (True, questions)
+
+
+def test_a_tools_own_check_gets_the_converted_arguments(gate_with):
+    async def is_forced(_run, params, _call_id):
+        return params["force"] is True
+
+    tools = guard_tools(gate_with(), [dataclasses.replace(look, needs_approval=is_forced)])
+    model = calling(("look", {"name": "a", "force": "yes"}), ("look", {"name": "b"}))
+    told = asyncio.run(told_after_each_yes(Agent("test", model=model, tools=tools)))
+    assert told == (["Saw a.", "Saw b."], 1)
+
+
+def test_a_tool_may_take_the_context_and_any_kind_of_parameter(gate_with):
+    @function_tool(name_override="look", strict_mode=False)
+    def wide(run: RunContextWrapper, first: int, /, *more: int, **named: str) -> str:
+        return f"{first} {more} {named}"
+
+    args = {"first": "1", "more": [2]}
+    model = calling(*(("look", args | {"named": {"name": name}}) for name in ("plan", "diary")))
+    agent = Agent("test", model=model, tools=guard_tools(gate_with(), [wide]))
+    [ran, denied], _ = asyncio.run(told_after_each_yes(agent))
+    assert (ran, "The diary is private." in denied) == ("1 (2,) {'name': 'plan'}", True)
+
+
+def test_the_tools_of_an_mcp_server_pass_the_gate():
+    policy = """
+        extends = "coding"
+        tools."mcp__crm__*".effect = "read"
+        rule = [
+            { action = "deny", params.name = "diary", reason = "The diary is private." },
+            { action = "ask", tools = "mcp__crm__erase", reason = "It is for good." },
+        ]
+    """
+    gate = Gate(policy, switched_off=["mcp__crm__purge"])
+    calls = ("look", "plan"), ("look", "diary"), ("erase", "plan")
+    model = calling(*((tool, {"name": name}) for tool, name in calls))
+
+    async def run():
+        start = {
+            "command": sys.executable,
+            "args": [str(Path(__file__).with_name("mcp_server.py"))],
+        }
+        async with MCPServerStdio(start, name="crm", client_session_timeout_seconds=120) as server:
+            agent = Agent("test", model=model, mcp_servers=[server])
+            with pytest.raises(TypeError, match="MCP server 'crm'"):
+                await Runner.run(agent.clone(tools=guard_tools(gate, [look])), "Go.")
+            return await told_after_each_yes(guard_agent(gate, agent).clone(name="copy"))
+
+    told, questions = asyncio.run(run())
+    for output, words in zip(told, ["Saw plan.", "is private.", "Erased plan."], strict=True):
+        assert words in str(output)
+    assert (questions, [tool.name for tool in model.calls[0].tools]) == (1, ["look", "erase"])
+
+
+def test_a_hosted_tool_is_refused_unless_it_is_named(gate_with):
+    gate, agent = gate_with(), Agent("test", model=calling(), tools=[look, WebSearchTool()])
+    with pytest.raises(TypeError, match="WebSearchTool 'web_search'"):
+        guard_agent(gate, agent)
+    beside = agent.clone(tools=[*guard_tools(gate, [look]), WebSearchTool()])
+    with pytest.raises(TypeError, match="WebSearchTool 'web_search'"):
+        asyncio.run(Runner.run(beside, "Go."))
+    named = guard_agent(gate, agent, unguarded=["web_search"])
+    assert asyncio.run(Runner.run(named, "Go.")).final_output == "Done."
+
+
+@pytest.mark.parametrize(
+    "reaching",
+    [
+        lambda other: {"handoffs": [other]},
+        lambda other: {"handoffs": [handoff(other)]},
+        lambda other: {"handoffs": [Agent("between", handoffs=[other])]},
+        lambda other: {"tools": [other.as_tool("ask", "Asks.")]},
+    ],
+)
+def test_an_agent_within_reach_must_be_guarded_too(gate_with, reaching):
+    gate, other = gate_with(), Agent("other", tools=[look])
+    with pytest.raises(TypeError, match="the agent 'other'"):
+        guard_agent(gate, Agent("test", **reaching(other)))
+    guarded = guard_agent(gate, other)
+    assert guard_agent(gate, Agent("test", **reaching(guarded))).name == "test"
+
+
+def test_a_question_of_an_agent_that_serves_as_a_tool_is_answered():
+    gate = Gate('extends = "coding"\ntools = { ask.effect = "none", look.effect = "destructive" }')
+    inner = Agent("inner", model=calling(("look", {"name": "plan"})), tools=[look])
+    tools = [guard_agent(gate, inner).as_tool("ask", "Asks.")]
+    model = ScriptedModel(
+        [[function_call("ask", {"input": "Look."}, call_id="outer")], [assistant_message("Done.")]]
+    )
+    outer = guard_agent(gate, Agent("outer", model=model, tools=tools))
+    assert asyncio.run(told_after_each_yes(outer)) == (["Done."], 1)
+    assert inner.model.calls[-1].input[-1]["output"] == "Saw plan."
+
+
+def test_a_tool_that_is_added_later_is_guarded_and_the_original_is_untouched(gate_with):
+    agent = Agent("test", model=calling(("look", {"name": "diary"})))
+    guarded = guard_agent(gate_with(), agent)
+    guarded.tools.append(look)
+    [told], _ = asyncio.run(told_after_each_yes(guarded))
+    assert ("The diary is private." in told, agent.tools) == (True, [])

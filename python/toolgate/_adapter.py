@@ -1,8 +1,8 @@
 """For a library that asks first whether a call must wait for a person, and runs it later."""
 
 import json
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
 
 from ._call import Call, Session
 from ._guard import Guardian, request_of
@@ -14,20 +14,52 @@ Context = Mapping[str, Any] | Callable[[], Mapping[str, Any]]
 Succeeded = Callable[[str, Any], bool | None]
 """Whether this output of the tool with this id means success."""
 
+K = TypeVar("K")
+V = TypeVar("V")
+_MOST_HELD = 1000
+
+
+class Recent(dict[K, V]):
+    """Nothing tells an adapter of a question that is never answered."""
+
+    def __setitem__(self, key: K, value: V) -> None:
+        super().__setitem__(key, value)
+        for oldest in list(self)[:-_MOST_HELD]:
+            self.pop(oldest, None)
+
 
 class Adapter:
     def __init__(
-        self, gate: Guardian, context: Context | None, succeeded: Succeeded | None
+        self,
+        gate: Guardian,
+        context: Context | None,
+        succeeded: Succeeded | None,
+        unguarded: Iterable[str],
     ) -> None:
-        self._session = gate._session
+        if isinstance(unguarded, str):
+            raise TypeError("unguarded is a list of names")
+        self.gate, self._session = gate, gate._session
+        self._unguarded = set(unguarded)
         self._context = context if callable(context) else lambda: context or {}
         self.succeeded: Succeeded = succeeded or (lambda *_: None)
 
-    def call(self, call_id: str, tool_id: str, params: object, is_async: bool) -> Call:
+    def call(
+        self, call_id: str, tool_id: str, params: object, is_async: bool, server: str | None = None
+    ) -> Call:
         def request() -> dict[str, Any]:
-            return request_of(self._context(), tool_id, params)
+            made = request_of(self._context(), tool_id, params)
+            made["tool_call"]["server"] = server
+            return made
 
         return Call(self._session, request, is_async, call_id)
+
+    def cannot_guard(self, name: str, what: str, remedy: str = "Remove it") -> None:
+        """Raises, unless the user has said that the thing with this name may pass no gate."""
+        if name not in self._unguarded:
+            raise TypeError(
+                f"The gate cannot stop the calls of {what} {name!r}. "
+                f"{remedy}, or let it pass with unguarded=[{name!r}]."
+            )
 
     def offered(self, names: list[str]) -> set[str]:
         """Those of the tools that the model may be told of."""

@@ -41,7 +41,7 @@ class Guardian:
             given.apply_defaults()
             # What the caller changes while a person thinks must not reach the tool.
             given.arguments = copy.deepcopy(given.arguments)
-            params = _params_of(given)
+            params = arguments_by_name(given)
 
             def request() -> dict[str, Any]:
                 rest = context(copy.deepcopy(params)) if callable(context) else context
@@ -75,7 +75,7 @@ def request_of(rest: Mapping[str, Any] | None, tool_id: str, params: object) -> 
     return {**(rest or {}), "tool_call": {"tool_id": tool_id, "params": params}}
 
 
-def _params_of(given: inspect.BoundArguments) -> Params:
+def arguments_by_name(given: inspect.BoundArguments) -> Params:
     named, rest = dict(given.arguments), {}
     for name, parameter in given.signature.parameters.items():
         if parameter.kind is parameter.VAR_KEYWORD:
