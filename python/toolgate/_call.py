@@ -13,11 +13,13 @@ import time
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from typing import Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from ._guest import Guest
 from ._model import Judge, Prompt
 from ._values import Decision, Json, json_text
+
+if TYPE_CHECKING:
+    from ._guest import Guest
 
 T = TypeVar("T")
 Action = tuple[str, Decision]
@@ -31,7 +33,7 @@ _ENDINGS = (Exception, asyncio.CancelledError, KeyboardInterrupt, SystemExit)
 class Session:
     """A state of the machine, whose steps take turns."""
 
-    guest: Guest
+    guest: "Guest"
     judge: Judge | None
     keeps: Literal["nothing", "history", "answers"]
     state: str = ""
@@ -70,6 +72,10 @@ class Call:
     async def answer(self, says: str, asks: str, shown: Decision | None = None) -> Action:
         review = None if shown is None else json.loads(shown.json)
         return await self._send({"answer": {"says": says, "shown": review}}, asks)
+
+    async def resume(self) -> Action:
+        """For a call that was told to run, and has been held up since."""
+        return await self._send("resume", "nobody")
 
     async def run(
         self,

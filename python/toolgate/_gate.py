@@ -7,7 +7,6 @@ from typing import Any, Literal, TypedDict, Unpack
 
 from ._call import Call, Session, finish
 from ._guard import Guardian
-from ._guest import Guest
 from ._model import Judge, Model
 from ._notes import Note, NoteReading, dated, toml_of
 from ._values import Decision, Json, Source, compact_json, json_text
@@ -92,6 +91,9 @@ class Gate(Guardian):
         `timeout` is how many seconds the model may take. The component may use `memory_bytes` of
         memory, and about `fuel` instructions for each step.
         """
+        # Hermes skips a plugin that it cannot import, so a broken wasmtime must fail only here.
+        from ._guest import Guest
+
         # Wasmtime would take a negative size for no limit.
         if min(timeout, memory_bytes, fuel) <= 0:
             raise ValueError("timeout, memory_bytes and fuel must be above 0")
