@@ -9,7 +9,7 @@ mod session;
 #[allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 mod bindings {
     wit_bindgen::generate!({
-        path: ["../../wit", "../../wit/review", "../../wit/session"],
+        path: "../../wit/session",
         world: "toolgate:session/whole",
         generate_all,
     });

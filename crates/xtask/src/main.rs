@@ -11,6 +11,7 @@ mod python;
 mod service;
 mod setup;
 mod test;
+mod tinadec;
 mod web;
 mod windows;
 

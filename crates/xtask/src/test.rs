@@ -9,14 +9,14 @@ use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 use crate::component::{self, Build, TARGET_DIR, guest};
-use crate::{cases, judge, native, node, python, service, setup, web, windows};
+use crate::{cases, judge, native, node, python, service, setup, tinadec, web, windows};
 
 type Part = (&'static str, fn(&Shell) -> Result<()>);
 
 /// This builds what the other parts run, and keeps every core busy.
 const LINT: Part = ("lint", lint);
 /// These often wait or use one core, so three run at a time. The longest start first.
-const SIDE_BY_SIDE: [Part; 10] = [
+const SIDE_BY_SIDE: [Part; 11] = [
     ("rust", rust),
     ("judge", judge::test),
     ("web", web::test),
@@ -27,6 +27,7 @@ const SIDE_BY_SIDE: [Part; 10] = [
     ("python", python::test),
     ("mcp", |sh| node::test_with_programs(sh, "tests/mcp")),
     ("windows", windows::test),
+    ("tinadec", tinadec::test),
 ];
 
 pub fn run(sh: &Shell, chosen: &[String]) -> Result<()> {

@@ -7,7 +7,7 @@ use toolgate_core as host;
 #[allow(unsafe_code, clippy::undocumented_unsafe_blocks)]
 mod generated {
     wasmtime::component::bindgen!({
-        path: ["wit", "wit/review", "wit/session"],
+        path: "wit/session",
         world: "toolgate:session/whole",
         imports: { default: trappable },
     });
