@@ -24,7 +24,7 @@
 #![warn(missing_docs)]
 
 #[cfg(all(doctest, feature = "client"))]
-#[doc = include_str!("../../docs/embedding.md")]
+#[doc = include_str!("../../docs/reference/embedding.md")]
 struct EmbeddingPage;
 
 pub use toolgate_core::{

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the calls are a
 
 HERE = Path(__file__).parent
 BIN = Path(sys.prefix, "hermes/bin")
-PAGE = (HERE.parents[1] / "docs/hermes.md").read_text()
+PAGE = (HERE.parents[1] / "docs/reference/hermes.md").read_text()
 OFFLINE = """
 security: {tirith_enabled: false, allow_lazy_installs: false}
 model_catalog: {enabled: false}

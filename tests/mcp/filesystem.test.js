@@ -8,7 +8,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { FILESYSTEM, listed, refused, runs, Setup, YES } from "./support/gate.js";
 
 /** The policy that the manual shows. */
-const POLICY = /```toml\n(.*?)```/s.exec(readFileSync(new URL("../../docs/mcp.md", import.meta.url), "utf8"))?.[1];
+const POLICY = /```toml\n(.*?)```/s.exec(readFileSync(new URL("../../docs/reference/mcp.md", import.meta.url), "utf8"))?.[1];
 
 /** The server may use the whole folder, so only the gate keeps it in the project. @param {Setup} setup */
 function serve({ folder, project }) {

@@ -33,3 +33,12 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
   // Another realm (a frame, a test runner) has an `Object.prototype` of its own.
   return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
 }
+
+/** The loop guard compares these. An output that cannot be written down counts as new. */
+export function comparable(output: unknown): string {
+  try {
+    return JSON.stringify([output instanceof Error ? output.message : output]);
+  } catch {
+    return String(Math.random());
+  }
+}

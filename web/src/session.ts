@@ -4,7 +4,7 @@ import type { Action } from "../generated/action.js";
 import type { Answer, Asks, Event, Input, Keeps } from "../generated/input.js";
 import type { Decider } from "./decider.js";
 import { messageOf } from "./errors.js";
-import { isPlainObject } from "./json.js";
+import { comparable, isPlainObject } from "./json.js";
 import { ask, type Model } from "./model.js";
 import type { Context, Decision } from "./types.js";
 
@@ -122,13 +122,4 @@ function rulingIn({ action, request }: Stepped): Ruling {
     if ("refuse" in action) return { action: "refuse", decision: action.refuse, request };
   }
   throw new Error(`the package cannot carry out ${JSON.stringify(action)}`);
-}
-
-/** The loop guard compares these. An output that cannot be written down counts as new. */
-function comparable(output: unknown): string {
-  try {
-    return JSON.stringify([output instanceof Error ? output.message : output]);
-  } catch {
-    return String(Math.random());
-  }
 }

@@ -57,7 +57,7 @@ test("ships the WIT, the licences and a README", async ({ consumer }) => {
     "component/wit/deps/random/random.wit": "wit/deps/random/random.wit",
     "LICENSE-MIT": "LICENSE-MIT",
     "LICENSE-APACHE": "LICENSE-APACHE",
-    "README.md": "docs/web.md",
+    "README.md": "docs/reference/web.md",
   };
   for (const [name, source] of Object.entries(shipped)) {
     const text = await readFile(join(consumer, "node_modules/toolgate", name), "utf8");

@@ -17,7 +17,7 @@ const PAGE = `<!doctype html><html lang="en"><title>Sample</title><toolgate-tool
 <toolgate-approval></toolgate-approval><button id="erase">Erase</button><script type="module" src="./samples.js"></script>`;
 
 async function blocksOf(page: string, language: string): Promise<string[]> {
-  const text = await readFile(join(WEB, "../docs", page), "utf8");
+  const text = await readFile(join(WEB, "../docs/reference", page), "utf8");
   return [...text.matchAll(new RegExp(`^\`\`\`${language}\n(.*?)^\`\`\``, "gms"))].map(([, code = ""]) => code);
 }
 

@@ -1,4 +1,4 @@
-//! Prints Markdown, ready for docs/performance.md.
+//! Prints Markdown, ready for docs/reference/performance.md.
 
 use std::time::Duration;
 

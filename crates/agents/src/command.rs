@@ -3,7 +3,7 @@
 use std::env;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::files::path_word;
 use crate::protocol::Moment;
@@ -17,9 +17,14 @@ const GROUP_START: &str = "{ ";
 const GROUP_END: &str = "; }";
 const WATCH: &str = "--watch";
 
-pub fn line(agent: Agent, mode: Mode, moment: Moment, flags: &[String]) -> Result<String> {
-    let program = env::current_exe().context("cannot find this program's own path")?;
-    let mut words = vec![path_word(&program)?, "hook".into(), agent.id().into()];
+pub fn line(
+    program: &Path,
+    agent: Agent,
+    mode: Mode,
+    moment: Moment,
+    flags: &[String],
+) -> Result<String> {
+    let mut words = vec![path_word(program)?, "hook".into(), agent.id().into()];
     words.extend((mode == Mode::Watch).then(|| WATCH.into()));
     if moment.holds_a_call() {
         words.extend_from_slice(flags);
@@ -51,12 +56,11 @@ pub fn deliveries<'e>(agent: Agent, line: &str, event: &'e str) -> Vec<(Agent, S
         .collect()
 }
 
-/// Whether the line starts this very program, and holds nothing that a shell would expand.
-pub fn only_starts_this_program(line: &str, agent: Agent) -> bool {
+/// Whether the line holds nothing that a shell would expand.
+pub fn is_literal(line: &str) -> bool {
     let requoted =
         words_in(line).and_then(|words| shlex::try_join(words.iter().map(String::as_str)).ok());
     requoted.as_deref() == Some(bare(line))
-        && program_in(line, agent).is_some_and(|program| is_this(&program))
 }
 
 fn is_this(program: &str) -> bool {

@@ -26,6 +26,20 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Puts a copy of `original` at `path` in one step, so that a program there is never half written.
+pub fn replace_with_copy(path: &Path, original: &Path) -> Result<()> {
+    let copy = || -> io::Result<()> {
+        let folder = path.parent().ok_or(io::ErrorKind::InvalidInput)?;
+        create_private_folder(folder)?;
+        let draft = NamedTempFile::new_in(folder)?;
+        fs::copy(original, &draft)?;
+        draft.as_file().sync_all()?;
+        draft.persist(path)?;
+        Ok(())
+    };
+    copy().with_context(|| format!("cannot copy {} to {}", original.display(), path.display()))
+}
+
 /// Whether anything has this name, be it a broken link. Taking an unreadable policy for an absent one
 /// would loosen the gate.
 pub fn is_present(path: &Path) -> bool {

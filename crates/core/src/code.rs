@@ -3,7 +3,7 @@
 use crate::words::words;
 
 words! {
-    /// Why a call was approved or refused, in one stable word. `docs/formats.md` explains each.
+    /// Why a call was approved or refused, in one stable word. `docs/reference/formats.md` explains each.
     Code {
         InvalidRequest = "invalid_request",
         ToolUnknown = "tool_unknown",

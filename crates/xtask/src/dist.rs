@@ -8,9 +8,9 @@ use serde_json::Value;
 use xshell::{Shell, cmd};
 
 use crate::component::Build;
-use crate::{component, python, setup, tinadec, web};
+use crate::{binaries, component, python, setup, tinadec, web};
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 const LIBRARIES: [&str; 9] = [
     "toolgate-shell",
     "toolgate-core",
@@ -25,23 +25,47 @@ const LIBRARIES: [&str; 9] = [
 const PREBUILT: &str = "crates/sandbox/prebuilt";
 const PROGRAM: &str = "toolgate";
 
-pub fn run(sh: &Shell, args: &[String]) -> Result<()> {
-    ensure!(args.is_empty(), "dist takes no arguments");
-    package_crates(sh)?;
-    cmd!(sh, "cargo build --release --locked --package {PROGRAM} --target-dir target").run()?;
-    web::pack(sh)?;
-    python::pack(sh, Build::Shipped)?;
-    println!(
-        "The program is target/release/{PROGRAM}. The crates, the npm tarball and the wheel are in target/dist."
-    );
+type Task = fn(&Shell) -> Result<()>;
+
+/// Each part's name, how it is packed, and how it is tried.
+const PARTS: [(&str, Task, Task); 4] = [
+    ("program", |sh| pack_program(sh).map(drop), |sh| binaries::verify(sh, &pack_program(sh)?)),
+    ("crates", package_crates, verify_crates),
+    ("npm", web::pack, web::verify),
+    (
+        "wheel",
+        |sh| python::pack(sh, Build::Shipped).map(drop),
+        |sh| python::verify(sh, sh.create_temp_dir()?.path()),
+    ),
+];
+
+fn chosen_parts(words: &[String]) -> Result<impl Iterator<Item = (&str, Task, Task)>> {
+    let chosen = crate::chosen_among(&PARTS.map(|(name, ..)| name), words)?;
+    Ok(PARTS.into_iter().filter(move |(name, ..)| chosen.contains(name)))
+}
+
+pub fn run(sh: &Shell, words: &[String]) -> Result<()> {
+    chosen_parts(words)?.try_for_each(|(_, pack, _)| pack(sh))?;
+    println!("The packages are in target/dist.");
     Ok(())
 }
 
+pub fn verify(sh: &Shell, words: &[String]) -> Result<()> {
+    chosen_parts(words)?.try_for_each(|(_, _, verify)| verify(sh))
+}
+
+fn pack_program(sh: &Shell) -> Result<binaries::Packed> {
+    component::build(sh, Build::Shipped)?;
+    cmd!(sh, "cargo build --release --locked --package {PROGRAM} --target-dir target").run()?;
+    let program = Path::new("target/release").join(PROGRAM).with_extension(EXE_EXTENSION);
+    binaries::pack(sh, &program, &sh.create_dir("target/dist")?)
+}
+
 /// Gives a package the licences, and a page of the manual as its README.
-pub fn add_documents(sh: &Shell, package: &str, page: &str) -> Result<()> {
-    sh.copy_file("LICENSE-APACHE", package)?;
-    sh.copy_file("LICENSE-MIT", package)?;
-    Ok(sh.copy_file(page, format!("{package}/README.md"))?)
+pub fn add_documents(sh: &Shell, package: impl AsRef<Path>, page: &str) -> Result<()> {
+    sh.copy_file("LICENSE-APACHE", &package)?;
+    sh.copy_file("LICENSE-MIT", &package)?;
+    Ok(sh.copy_file(page, package.as_ref().join("README.md"))?)
 }
 
 fn archive(name: &str) -> String {
@@ -71,14 +95,8 @@ fn package_crates(sh: &Shell) -> Result<()> {
     Ok(())
 }
 
-pub fn verify(sh: &Shell) -> Result<()> {
-    web::verify(sh)?;
-    python::verify(sh, sh.create_temp_dir()?.path())?;
-    verify_program(sh)
-}
-
 /// Both installs build in `target`, so that a later run finds their dependencies built.
-fn verify_program(sh: &Shell) -> Result<()> {
+fn verify_crates(sh: &Shell) -> Result<()> {
     package_crates(sh)?;
     let (checkout, rustc, outside) =
         (sh.current_dir(), setup::wasm_rustc(sh)?, sh.create_temp_dir()?);

@@ -13,7 +13,7 @@ use ollama::Ollama;
 
 use crate::native;
 
-/// Openly licensed, quick enough without a GPU, and the model that docs/judge.md measures.
+/// Openly licensed, quick enough without a GPU, and the model that docs/reference/judge.md measures.
 const DEFAULT_MODEL: &str = "HuggingFaceTB/SmolLM3-3B";
 /// Answers in the right form and judges nothing.
 const PLUMBING_MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
@@ -39,7 +39,7 @@ pub fn serve(sh: &Shell, args: &[String]) -> Result<()> {
     println!("\nThe judge runs until you press Ctrl-C. Its flags are:\n\n  {flags}\n");
     if args.is_empty() {
         println!("This small model is for trying toolgate out. It approves some calls that a note");
-        println!("forbids: see docs/judge.md.\n");
+        println!("forbids: see docs/reference/judge.md.\n");
     }
     println!("Before you rely on a model, find out whether it is fit to judge:\n");
     println!("  cargo xtask run doctor {flags} --model-timeout 300");

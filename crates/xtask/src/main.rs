@@ -1,12 +1,14 @@
 //! Set-up, build, test, bench and dist. Each task installs what it needs.
 
 mod bench;
+mod binaries;
 mod cases;
 mod component;
 mod dist;
 mod judge;
 mod native;
 mod node;
+mod portability;
 mod python;
 mod service;
 mod setup;
@@ -31,8 +33,8 @@ usage: cargo xtask TASK
   demo              serve the browser demo
   component         build target/toolgate.wasm, or with --quick target/quick/toolgate.wasm
   bench [PART…]     run the benchmarks
-  dist              build the program, the crates, the npm tarball and the wheel
-  verify-dist       install those outside the checkout, and try them";
+  dist [PART…]      pack the program, the crates, the npm tarball and the wheel
+  verify-dist […]   install those outside the checkout, and try them";
 
 fn main() -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
@@ -63,7 +65,7 @@ fn main() -> Result<()> {
         }
         "bench" => bench::run(&sh, args),
         "dist" => dist::run(&sh, args),
-        "verify-dist" => dist::verify(&sh),
+        "verify-dist" => dist::verify(&sh, args),
         _ => bail!(USAGE),
     }
 }

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
+pub const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 pub const NO_SCRIPTS: &[&str] = &["--ignore-scripts"];
 
 /// Tests that drive the debug program with other makers' programs, which their scripts set up.
@@ -22,7 +23,7 @@ pub fn install(sh: &Shell, folder: &str, flags: &[&str]) -> Result<()> {
     let _folder = sh.push_dir(folder);
     let lock = sh.read_file("package-lock.json")?;
     if sh.read_file(INSTALLED).ok().as_ref() != Some(&lock) {
-        cmd!(sh, "npm ci {flags...} --no-audit --no-fund --loglevel error").run()?;
+        cmd!(sh, "{NPM} ci {flags...} --no-audit --no-fund --loglevel error").run()?;
         sh.write_file(INSTALLED, lock)?;
     }
     Ok(())
@@ -30,5 +31,5 @@ pub fn install(sh: &Shell, folder: &str, flags: &[&str]) -> Result<()> {
 
 pub fn run(sh: &Shell, folder: &str, script: &str) -> Result<()> {
     let _folder = sh.push_dir(folder);
-    Ok(cmd!(sh, "npm run --silent {script}").run()?)
+    Ok(cmd!(sh, "{NPM} run --silent {script}").run()?)
 }

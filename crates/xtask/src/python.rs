@@ -15,7 +15,7 @@ const REQUIREMENTS: &str = "python/requirements-dev.txt";
 /// Only a wheel that may be shipped goes to `target/dist`.
 pub fn pack(sh: &Shell, how: Build) -> Result<PathBuf> {
     sh.copy_file(component::build(sh, how)?, "python/toolgate/gate.wasm")?;
-    dist::add_documents(sh, "python", "docs/python.md")?;
+    dist::add_documents(sh, "python", "docs/reference/python.md")?;
     let python = venv(sh, VENV)?;
     let dist = sh.create_dir(match how {
         Build::Shipped => "target/dist",

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
-use xshell::{Shell, cmd};
+use xshell::{Cmd, Shell, cmd};
 
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
-const CONDA_RUST: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
+const CONDA_RUST: &str = "1.96.0";
 
 pub fn workspace_root() -> PathBuf {
     // Read when xtask runs, since a checkout may have moved since it was built.
@@ -54,35 +54,40 @@ pub fn conda_env(sh: &Shell, name: &str, specs: &[&str]) -> Result<PathBuf> {
     Ok(prefix.join("bin"))
 }
 
-fn has_wasm_target(sh: &Shell, rustc: &Path) -> bool {
-    let folder = cmd!(sh, "{rustc} --print target-libdir --target {WASM_TARGET}")
-        .quiet()
-        .ignore_stderr()
-        .read();
+fn has_target(sh: &Shell, rustc: &Path, target: &str) -> bool {
+    let folder =
+        cmd!(sh, "{rustc} --print target-libdir --target {target}").quiet().ignore_stderr().read();
     folder.is_ok_and(|folder| Path::new(&folder).is_dir())
 }
 
-/// A rustc that can build for WebAssembly: the usual one, with rustup's help, or else conda-forge's.
 pub fn wasm_rustc(sh: &Shell) -> Result<PathBuf> {
-    let usual = PathBuf::from("rustc");
-    let installed = cache_dir()?.join("rust-wasm/bin/rustc");
+    rustc_for(sh, "rust-wasm", &[WASM_TARGET])
+}
+
+/// A rustc with these targets: the usual one, with rustup's help, or else conda-forge's, in the environment `name`.
+pub fn rustc_for(sh: &Shell, name: &str, targets: &[&str]) -> Result<PathBuf> {
+    let is_fit = |rustc: &PathBuf| targets.iter().all(|target| has_target(sh, rustc, target));
+    let (usual, installed) = (PathBuf::from("rustc"), cache_dir()?.join(name).join("bin/rustc"));
     let chosen = sh.var_os("GUEST_RUSTC").map(PathBuf::from);
-    if let Some(found) = chosen
-        .into_iter()
-        .chain([usual.clone(), installed])
-        .find(|rustc| has_wasm_target(sh, rustc))
-    {
+    if let Some(found) = chosen.into_iter().chain([usual.clone(), installed]).find(is_fit) {
         return Ok(found);
     }
-    if cmd!(sh, "rustup target add {WASM_TARGET}").ignore_stderr().run().is_ok()
-        && has_wasm_target(sh, &usual)
-    {
+    let add = cmd!(sh, "rustup target add {targets...}").ignore_stderr();
+    if add.run().is_ok() && is_fit(&usual) {
         return Ok(usual);
     }
-    let advice = format!(
-        "no rustc here has the WebAssembly target: install rustup and run `rustup target add {WASM_TARGET}`"
-    );
-    Ok(conda_env(sh, "rust-wasm", &CONDA_RUST).context(advice)?.join("rustc"))
+    let libraries = targets.iter().map(|target| format!("rust-std-{target}={CONDA_RUST}"));
+    let specs: Vec<_> = [format!("rust={CONDA_RUST}")].into_iter().chain(libraries).collect();
+    let bin = conda_env(sh, name, &specs.iter().map(String::as_str).collect::<Vec<_>>());
+    let advice = format!("no rustc here has the target: install rustup and run `{add}`");
+    Ok(bin.context(advice)?.join("rustc"))
+}
+
+/// `cargo clippy`, from the toolchain of this rustc.
+pub fn clippy_beside<'s>(sh: &'s Shell, rustc: &Path) -> Result<Cmd<'s>> {
+    let folder = rustc.parent().filter(|folder| folder.is_absolute()).map(Into::into);
+    let path = env::join_paths(folder.into_iter().chain(env::split_paths(&sh.var("PATH")?)))?;
+    Ok(cmd!(sh, "cargo-clippy clippy").env("PATH", path).env_remove("CARGO"))
 }
 
 /// False, and nothing is installed, unless this is root on Debian.

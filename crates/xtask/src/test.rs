@@ -9,18 +9,22 @@ use anyhow::{Context, Result};
 use xshell::{Shell, cmd};
 
 use crate::component::{self, Build, TARGET_DIR, guest};
-use crate::{cases, judge, native, node, python, service, setup, tinadec, web, windows};
+use crate::{
+    binaries, cases, judge, native, node, portability, python, service, setup, tinadec, web,
+    windows,
+};
 
 type Part = (&'static str, fn(&Shell) -> Result<()>);
 
 /// This builds what the other parts run, and keeps every core busy.
 const LINT: Part = ("lint", lint);
 /// These often wait or use one core, so three run at a time. The longest start first.
-const SIDE_BY_SIDE: [Part; 11] = [
+const SIDE_BY_SIDE: [Part; 13] = [
     ("rust", rust),
     ("judge", judge::test),
     ("web", web::test),
     ("lint-tools", lint_tools),
+    ("portability", portability::test),
     ("hooks", |sh| node::test_with_programs(sh, "tests/hooks")),
     ("service", service::test),
     ("agent-judges", |sh| node::test_with_programs(sh, "tests/agent-judges")),
@@ -28,6 +32,7 @@ const SIDE_BY_SIDE: [Part; 11] = [
     ("mcp", |sh| node::test_with_programs(sh, "tests/mcp")),
     ("windows", windows::test),
     ("tinadec", tinadec::test),
+    ("binaries", binaries::test),
 ];
 
 pub fn run(sh: &Shell, chosen: &[String]) -> Result<()> {
@@ -74,14 +79,10 @@ fn lint(sh: &Shell) -> Result<()> {
     // Apart from the rest, so that its dependencies keep the features that they were built with.
     native::lint(sh, &["--package", "xtask"])?;
     // The glue is for WebAssembly, so it needs the clippy of the toolchain that has that target.
-    let rustc = setup::wasm_rustc(sh)?;
-    let folders = rustc.parent().filter(|folder| folder.is_absolute()).map(Into::into);
-    let path =
-        std::env::join_paths(folders.into_iter().chain(std::env::split_paths(&sh.var("PATH")?)))?;
-    let args = guest::CARGO_ARGS;
-    cmd!(sh, "cargo-clippy clippy {args...} --package toolgate-js --profile quick --target-dir {TARGET_DIR} -- -D warnings")
-        .env("PATH", path)
-        .env_remove("CARGO")
+    setup::clippy_beside(sh, &setup::wasm_rustc(sh)?)?
+        .args(guest::CARGO_ARGS)
+        .args(["--package", "toolgate-js", "--profile", "quick", "--target-dir", TARGET_DIR])
+        .args(["--", "-D", "warnings"])
         .env("CARGO_ENCODED_RUSTFLAGS", guest::RUSTFLAGS)
         .run()?;
     Ok(())

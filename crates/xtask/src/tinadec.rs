@@ -1,4 +1,4 @@
-//! The C# client in `examples/tinadec/`, as `docs/tinadec.md` shows it.
+//! The C# client in `examples/tinadec/`, as `docs/reference/tinadec.md` shows it.
 
 use std::path::{Path, PathBuf};
 
@@ -43,10 +43,10 @@ pub fn verify(sh: &Shell, program: &Path) -> Result<()> {
     };
     let installed = program.parent().context("the program is in no folder")?;
     let printed = sample(installed)?;
-    let page = sh.read_file(checkout.join("docs/tinadec.md"))?;
+    let page = sh.read_file(checkout.join("docs/reference/tinadec.md"))?;
     for shown in [sh.read_file("policy.toml")?, sh.read_file("Program.cs")?, printed.clone()] {
         let block = format!("\n{}\n```", shown.trim_end());
-        ensure!(page.contains(&block), "docs/tinadec.md does not show:\n{shown}");
+        ensure!(page.contains(&block), "docs/reference/tinadec.md does not show:\n{shown}");
     }
 
     let calls = printed.lines().count();

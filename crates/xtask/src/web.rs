@@ -25,7 +25,7 @@ fn build(sh: &Shell, how: Build) -> Result<()> {
         copy_folder(sh, Path::new(folder), Path::new("web/component"))?;
     }
     sh.copy_file(component::build(sh, how)?, "web/component/gate.wasm")?;
-    dist::add_documents(sh, "web", "docs/web.md")
+    dist::add_documents(sh, "web", "docs/reference/web.md")
 }
 
 /// A link becomes a file, since npm packs no link.

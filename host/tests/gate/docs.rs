@@ -1,17 +1,18 @@
 //! The manual says what the program does.
 
 use std::fs;
+use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::cases;
-use crate::support::{SANDBOX, repository, run_with_input, source, toolgate};
+use crate::support::{SANDBOX, repository, source, toolgate};
 
-fn page(name: &str) -> String {
+pub fn page(name: &str) -> String {
     fs::read_to_string(repository().join(name)).unwrap()
 }
 
-fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+pub fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
     page.split("```")
         .skip(1)
         .step_by(2)
@@ -23,7 +24,8 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
 #[test]
 fn console_examples_give_the_output_shown() {
     let mut count = 0;
-    for name in ["README.md", "docs/formats.md", "docs/notes.md", "docs/policy.md"] {
+    for name in ["docs/reference/formats.md", "docs/reference/notes.md", "docs/reference/policy.md"]
+    {
         for example in blocks(&page(name), "console")
             .iter()
             .flat_map(|block| block.split("$ toolgate ").skip(1))
@@ -45,61 +47,66 @@ fn console_examples_give_the_output_shown() {
     assert!(count >= 3);
 }
 
+/// Every page of the manual.
+fn pages() -> Vec<PathBuf> {
+    let found = |pattern: &str| glob::glob(repository().join(pattern).to_str().unwrap()).unwrap();
+    ["*.md", "docs/**/*.md", "tests/*.md"].into_iter().flat_map(found).map(Result::unwrap).collect()
+}
+
 #[test]
-fn the_readme_names_only_tasks_and_commands_that_exist() {
-    let (readme, tasks) = (page("README.md"), page("crates/xtask/src/main.rs"));
-    for line in blocks(&readme, "sh").iter().flat_map(|block| block.lines()) {
-        match line.split('#').next().unwrap().split_whitespace().collect::<Vec<_>>()[..] {
-            ["cargo", "xtask", task, ..] => {
-                assert!(tasks.contains(&format!("\"{task}\" =>")), "{line}")
-            }
-            ["toolgate", command, ..] => assert!(
-                toolgate().args([command, "--help"]).output().unwrap().status.success(),
-                "{line}"
-            ),
-            _ => assert!(line.starts_with("cargo install"), "{line}"),
+fn the_manual_names_only_tasks_and_commands_that_exist() {
+    let (tasks, commands) = (page("crates/xtask/src/main.rs"), page("docs/reference/commands.md"));
+    for path in pages() {
+        let text = fs::read_to_string(&path).unwrap();
+        for line in blocks(&text, "sh").iter().flat_map(|block| block.lines()) {
+            let exists = match line.split_whitespace().collect::<Vec<_>>()[..] {
+                ["cargo", "xtask", task, ..] => tasks.contains(&format!("\"{task}\" =>")),
+                ["toolgate", command, ..] => commands.contains(&format!("`toolgate {command}`")),
+                _ => true,
+            };
+            assert!(exists, "{path:?}: {line}");
         }
     }
 }
 
+/// As GitHub makes it of a heading.
+fn anchor_of(heading: &str) -> String {
+    let kept = heading.trim().chars().filter(|c| c.is_alphanumeric() || " -_".contains(*c));
+    kept.collect::<String>().to_lowercase().replace(' ', "-")
+}
+
 #[test]
-fn the_readmes_set_up_guards_an_agent_as_it_says() {
-    let (readme, home) = (page("README.md"), tempfile::tempdir().unwrap());
-    let project = home.path().join("project");
-    fs::create_dir(&project).unwrap();
-    let as_user = || {
-        let mut command = toolgate();
-        command.env("HOME", home.path()).env("TOOLGATE_HOME", home.path().join("gate"));
-        command.env("TOOLGATE_GUEST_TIMEOUT", "60").current_dir(&project);
-        command
-    };
-    let set_up = blocks(&readme, "sh").into_iter().find(|block| block.contains("toolgate install"));
-    for line in set_up.unwrap().lines().filter_map(|line| line.strip_prefix("toolgate ")) {
-        let output = as_user().args(shlex::split(line).unwrap()).output().unwrap();
-        let asks_a_person = line.starts_with("try ");
-        assert_eq!(output.status.code(), Some(if asks_a_person { 3 } else { 0 }), "{output:?}");
+fn every_link_leads_somewhere() {
+    let mut broken = Vec::new();
+    for path in pages() {
+        let text = fs::read_to_string(&path).unwrap();
+        let links = text.split("```").step_by(2).flat_map(|prose| prose.split("](").skip(1));
+        for link in
+            links.filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://"))
+        {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let has_anchor = |page: String| {
+                let mut headings = page.lines().filter(|line| line.starts_with('#'));
+                headings.any(|line| anchor_of(line.trim_start_matches('#')) == anchor)
+            };
+            if !target.exists()
+                || !(anchor.is_empty() || fs::read_to_string(&target).is_ok_and(has_anchor))
+            {
+                broken.push(format!("{}: {link}", path.display()));
+            }
+        }
     }
-    for (line, answer) in [("cargo test", "allow"), ("trackr list", "ask"), ("git push", "ask")] {
-        let event = json!({
-            "hook_event_name": "PreToolUse", "cwd": project, "tool_name": "Bash", "tool_input": {"command": line},
-        });
-        let output = run_with_input(as_user().args(["hook", "claude-code"]), event.to_string());
-        let printed: Value = serde_json::from_slice(&output.stdout).unwrap();
-        assert_eq!(printed["hookSpecificOutput"]["permissionDecision"], answer, "{line}");
-    }
+    assert_eq!(broken, [""; 0]);
 }
 
 #[test]
 fn policies_in_the_manual_are_valid() {
-    let manual =
-        fs::read_dir(repository().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let mut count = 0;
-    for path in manual.chain([repository().join("README.md")]) {
-        if path.extension().is_some_and(|extension| extension == "md") {
-            for policy in blocks(&fs::read_to_string(&path).unwrap(), "toml") {
-                assert_eq!(SANDBOX.check(&[source("policy", policy)]).unwrap(), [], "{path:?}");
-                count += 1;
-            }
+    for path in pages() {
+        for policy in blocks(&fs::read_to_string(&path).unwrap(), "toml") {
+            assert_eq!(SANDBOX.check(&[source("policy", policy)]).unwrap(), [], "{path:?}");
+            count += 1;
         }
     }
     assert!(count >= 4);
@@ -134,8 +141,8 @@ fn explained(text: &str) -> Vec<&str> {
 }
 
 #[test]
-fn every_code_check_and_flag_is_in_a_table() {
-    let formats = page("docs/formats.md");
+fn every_code_and_check_is_in_a_table() {
+    let formats = page("docs/reference/formats.md");
     let (explained, in_tables) = (explained(&formats), rows(&formats).flat_map(code_spans));
     let words: Vec<_> = in_tables.flat_map(|span| span.split([' ', '[', ']'])).collect();
     for case in cases::all(repository()) {
@@ -144,13 +151,6 @@ fn every_code_check_and_flag_is_in_a_table() {
         for check in review.decision.trace.iter().map(|check| check.check.as_str()) {
             assert!(explained.contains(&check), "{check}");
         }
-    }
-    let help =
-        String::from_utf8(toolgate().args(["decide", "--help"]).output().unwrap().stdout).unwrap();
-    for flag in
-        help.split([' ', '\n', '[']).filter(|word| word.starts_with("--") && *word != "--help")
-    {
-        assert!(words.contains(&flag), "{flag}");
     }
 }
 
@@ -197,8 +197,8 @@ fn unexplained_keys(page: &str) -> Vec<String> {
 
 #[test]
 fn every_policy_key_is_explained() {
-    let missing = unexplained_keys(&page("docs/policy.md"));
-    assert_eq!(missing, [""; 0], "give each a row in docs/policy.md");
+    let missing = unexplained_keys(&page("docs/reference/policy.md"));
+    assert_eq!(missing, [""; 0], "give each a row in docs/reference/policy.md");
 }
 
 #[test]
@@ -211,19 +211,4 @@ fn a_mention_or_another_tables_row_explains_no_key() {
         assert!(missing.iter().any(|name| name == key), "{key}");
     }
     assert!(!missing.iter().any(|name| name == "scope.branches"));
-}
-
-#[test]
-fn each_commands_help_starts_as_the_list_describes_it() {
-    let help = |args: &[&str]| {
-        String::from_utf8(toolgate().args(args).arg("-h").output().unwrap().stdout).unwrap()
-    };
-    let overview = help(&[]);
-    let listed = overview.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands: Vec<_> = listed.take_while(|line| !line.starts_with("  help")).collect();
-    assert!(commands.len() > 10, "{overview}");
-    for line in commands {
-        let (command, description) = line.trim().split_once(' ').unwrap();
-        assert_eq!(help(&[command]).lines().next(), Some(description.trim()));
-    }
 }

@@ -12,6 +12,7 @@ mod disk;
 mod disk_properties;
 mod docs;
 #[cfg(unix)]
+mod help;
 mod leaks;
 #[cfg(unix)]
 mod loss;
@@ -27,3 +28,4 @@ mod shared_cases;
 mod support;
 #[cfg(unix)]
 mod surroundings;
+mod walkthroughs;

@@ -1,4 +1,4 @@
-//! The figures in docs/judge.md rest on these.
+//! The figures in docs/reference/judge.md rest on these.
 
 use std::collections::HashSet;
 

@@ -199,7 +199,7 @@ fn the_openapi_document_is_whole_and_matches_the_manual() {
         assert!(document.pointer(reference).is_some(), "{reference}");
     }
     assert!(document.pointer("/components/schemas/Decision/properties/call_digest").is_some());
-    let manual = std::fs::read_to_string(repository().join("docs/service.md")).unwrap();
+    let manual = std::fs::read_to_string(repository().join("docs/reference/service.md")).unwrap();
     for (method, path) in crate::access::routes(&document) {
         assert!(manual.contains(&format!("`{method} {path}")), "{method} {path}");
     }

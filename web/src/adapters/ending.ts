@@ -1,7 +1,7 @@
 // What the gate is told of a call that has run.
 
 import type { Ran } from "../../generated/input.js";
-import { isPlainObject } from "../json.js";
+import { comparable, isPlainObject } from "../json.js";
 
 /** A longer argument is often a file's content. */
 const MOST_ARGUMENT_CHARS = 120;
@@ -23,13 +23,4 @@ function subjectOf(params: unknown): string {
   });
   const all = texts.join(", ");
   return all.length > MOST_SUBJECT_CHARS ? `${all.slice(0, MOST_SUBJECT_CHARS)}…` : all;
-}
-
-/** The loop guard compares these. An output that cannot be written down counts as new. */
-function comparable(output: unknown): string {
-  try {
-    return JSON.stringify([output instanceof Error ? output.message : output]);
-  } catch {
-    return String(Math.random());
-  }
 }

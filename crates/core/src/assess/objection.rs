@@ -17,7 +17,7 @@ const MOST_LISTED: usize = 24;
 const LONGEST_SUBJECT: usize = 300;
 
 words! {
-    /// What JSON calls an objection's `kind`. `docs/formats.md` explains each.
+    /// What JSON calls an objection's `kind`. `docs/reference/formats.md` explains each.
     Ground {
         Unavailable = "unavailable",
         Planning = "planning",

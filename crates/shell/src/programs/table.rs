@@ -1,4 +1,4 @@
-//! The tables, as `build.rs` makes them from their text. `docs/shell.md` describes that text.
+//! The tables, as `build.rs` makes them from their text. `CONTRIBUTING.md` describes that text.
 
 use super::handlers::Handler;
 pub use super::vocabulary::{Mark, Printed, WordRole};

@@ -49,7 +49,15 @@ impl Run<'_> {
                 return;
             }
             WordRole::Task => self.report.effect(Effect::Build),
-            WordRole::Package if !is_marked(Mark::Npm) => self.fetch_package(name),
+            WordRole::Package if !is_marked(Mark::Npm) => {
+                self.fetch_package(name);
+                // `name@version` starts the same program as `name`.
+                if let Some((bare, _)) = name.exact().and_then(|name| name.split_once('@'))
+                    && table::find(bare).is_some()
+                {
+                    self.rereadings.extend(Argv::new([&[Word::literal(bare)], rest].concat()));
+                }
+            }
             WordRole::Module if !is_marked(Mark::Py) => {
                 self.report.runs(Runs::Script);
                 self.report.here(Access::Enter);

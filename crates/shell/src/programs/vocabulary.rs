@@ -20,7 +20,7 @@ macro_rules! vocabulary {
 }
 
 vocabulary! {
-    /// A property of a command or a flag. `docs/shell.md` explains each.
+    /// A property of a command or a flag. `CONTRIBUTING.md` explains each.
     Mark {
         Here = "here",
         Needs = "needs",

@@ -1,11 +1,13 @@
 //! The `toolgate` program. Each command translates to a request and back: the component decides.
 
 mod commands;
+mod help;
 mod terminal;
 
 use std::io::Write;
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use commands::{admin, agents, decide, listing, mcp, measure, policy, service};
 use toolgate_local::flags::Flags;
@@ -62,9 +64,20 @@ fn main() -> ExitCode {
 }
 
 fn parse() -> Result<Cli, clap::Error> {
-    let matches = Cli::command().try_get_matches()?;
+    let matches = Cli::command().try_get_matches().map_err(with_arranged_help)?;
     let Cli { command, flags } = Cli::from_arg_matches(&matches)?;
     Ok(Cli { command, flags: Flags { matches, ..flags } })
+}
+
+/// The help is arranged only when it is shown, so that no hook pays for that.
+fn with_arranged_help(error: clap::Error) -> clap::Error {
+    use ErrorKind::{DisplayHelp, DisplayHelpOnMissingArgumentOrSubcommand};
+    if !matches!(error.kind(), DisplayHelp | DisplayHelpOnMissingArgumentOrSubcommand) {
+        return error;
+    }
+    let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+    let program = help::arranged(Cli::command(), &words.collect::<Vec<_>>());
+    program.try_get_matches().err().unwrap_or(error)
 }
 
 fn run(command: Command, flags: &Flags) -> anyhow::Result<ExitCode> {

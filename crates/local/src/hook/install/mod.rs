@@ -1,5 +1,7 @@
 //! Putting the hook into an agent's settings, taking it out, and checking what is there.
 
+mod program;
+
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -36,18 +38,20 @@ impl Installation {
     /// Starts each hook as its agent would, and gives the first fault. A line in a project's file may
     /// have come with the repository, so it is started only if it can do nothing but run this program.
     pub fn try_out(&self) -> Option<String> {
+        let again = format!("run `{}` again", self.scope.command(self.agent, self.mode));
+        let program_in = |line: &str| command::program_in(line, self.agent).map(PathBuf::from);
+        if program_in(&self.lines.first()?.1).is_some_and(|path| program::is_stale(&path)) {
+            return Some(format!("the hooks run a copy of another build of toolgate: {again}"));
+        }
         let is_users = |line: &str| {
             let is_own = matches!(self.flags, HookFlags::Own(_));
-            self.scope == Scope::User
-                || (is_own && command::only_starts_this_program(line, self.agent))
+            let starts_this = || program_in(line).is_some_and(|path| program::is_this(&path));
+            self.scope == Scope::User || (is_own && command::is_literal(line) && starts_this())
         };
         let mut lines = self.lines.iter().filter(|(_, line)| cfg!(unix) && is_users(line));
         let (event, fault) =
             lines.find_map(|(event, line)| Some((event, probe::fault_of(self.agent, line)?)))?;
-        Some(format!(
-            "the hook for `{event}` {fault}: run `{}` again",
-            self.scope.command(self.agent, self.mode)
-        ))
+        Some(format!("the hook for `{event}` {fault}: {again}"))
     }
 }
 
@@ -73,15 +77,12 @@ pub fn install(
 ) -> Result<Installed> {
     let file = scope.files(agent, project)?.swap_remove(0);
     let settings = Settings::read(agent, &file)?;
+    let (program, words) = (program::lasting()?, flags.to_flags()?);
     for &(event, moment) in protocol::of(agent).events() {
-        settings.set_hook(
-            event,
-            &command::line(agent, mode, moment, &flags.to_flags()?)?,
-            mode,
-            moment,
-        );
+        let line = command::line(&program, agent, mode, moment, &words)?;
+        settings.set_hook(event, &line, mode, moment);
     }
-    let (has_changed, words) = (settings.save()?, flags.to_flags()?);
+    let has_changed = settings.save()?;
     if scope == Scope::Project && !words.is_empty() {
         trust::give(&file, &words.join("\0"))?;
     }
