@@ -369,3 +369,28 @@ fn it_names_the_variables_that_the_hooks_need_too() {
     let advice = User::new().run(&["install", CLAUDE]);
     assert!(advice.contains("set TOOLGATE_HOME and TOOLGATE_CACHE_DIR where"), "{advice}");
 }
+
+#[test]
+fn a_program_from_npm_leaves_a_copy_that_doctor_keeps_an_eye_on() {
+    let user = User::new();
+    let packaged = user.write("app/node_modules/toolgate-cli-linux-x64/toolgate", "");
+    // Another test's child could inherit a file that this process has open, and keep it from starting.
+    let copied =
+        Command::new("cp").arg("-p").arg(env!("CARGO_BIN_EXE_toolgate")).arg(&packaged).status();
+    assert!(copied.unwrap().success());
+    let run = |words: &[&str]| user.command(&packaged).args(words).output().unwrap();
+    assert!(run(&["install", CLAUDE]).status.success());
+    assert!(!user.read(CLAUDE_FILE).contains("node_modules"));
+    assert!(run(&["doctor"]).status.success());
+
+    user.write("gate/data/bin/toolgate", "an earlier release");
+    let report = String::from_utf8(run(&["doctor"]).stdout).unwrap();
+    assert!(
+        report.contains("another build of toolgate: run `toolgate install claude-code` again"),
+        "{report}"
+    );
+    assert!(run(&["install", CLAUDE]).status.success());
+    fs::remove_dir_all(user.project.join("node_modules")).unwrap();
+    reply(installed(&user, CLAUDE_FILE, "PreToolUse"), user.shell_call(CLAUDE, "ls").to_string())
+        .is("allow");
+}

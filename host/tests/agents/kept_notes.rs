@@ -132,7 +132,7 @@ fn a_denial_holds_in_its_project_until_its_end() {
     user.send(CLAUDE, &with(user.shell_call(CLAUDE, "git push origin main"), elsewhere))
         .is("allow");
     let listing = user.run(&["note"]);
-    for words in ["Written just now", "home/app until 20", "Rules keep it"] {
+    for words in ["Written just now", "home/app until 20", "toolgate enforces it"] {
         assert!(listing.contains(words), "{listing}");
     }
 
@@ -209,7 +209,7 @@ fn a_sentence_is_read_shown_and_kept() {
     let user = User::new();
     let shown = user.run(&["note", "don't commit today", "--dry-run"]);
     assert!(
-        shown.contains("Rules keep it: commits are denied") && shown.contains("00:00"),
+        shown.contains("toolgate enforces it: commits are denied") && shown.contains("00:00"),
         "{shown}"
     );
     user.bash(COMMIT).is("allow");

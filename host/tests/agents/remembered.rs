@@ -140,6 +140,7 @@ fn the_agent_cannot_write_where_answers_are_kept() {
 #[test]
 fn a_record_holds_only_the_answers_that_bear_on_its_call() {
     let user = User::new();
+    user.set_policy("");
     for program in ["aaa", "bbb", "ccc"] {
         let line = format!("{program} list");
         user.bash(&line).is("ask");
@@ -156,5 +157,7 @@ fn a_record_holds_only_the_answers_that_bear_on_its_call() {
         request["session_evidence"]["remembered"].as_array().unwrap().len()
     };
     assert_eq!([answers_of("ls"), answers_of("bbb list")], [0, 1]);
-    assert!(user.run(&["replay"]).contains("No"), "{}", user.run(&["replay"]));
+    let policy = user.home.join("gate/config/policy.toml");
+    let replayed = user.run(&["replay", "--json", "--policy", policy.to_str().unwrap()]);
+    assert!(replayed.contains(r#""changes":[]"#), "{replayed}");
 }

@@ -13,6 +13,15 @@ fn block(user: &User, agent: &str) -> Value {
     user.last_request()["workspace"].take()
 }
 
+/// Those of these files that the gate takes for the agent's own, which it may delete.
+fn own<'n>(user: &User, agent: &str, names: &[&'n str]) -> Vec<&'n str> {
+    let is_own = |name: &&str| {
+        user.shell(agent, &format!("rm '{name}'"));
+        user.last_request()["workspace"]["created"] == json!([user.project.join(name)])
+    };
+    names.iter().copied().filter(is_own).collect()
+}
+
 fn folder(user: &User, name: &str) -> PathBuf {
     fs::create_dir_all(user.home.join(name)).unwrap();
     user.home.join(name)
@@ -133,7 +142,7 @@ fn a_new_file_is_the_agents_whichever_tool_made_it() {
     ];
     for (agent, call, name) in calls {
         around(&user, agent, call, || drop(user.write(&format!("app/{name}"), "text")));
-        assert_eq!(block(&user, agent)["created"], json!([user.project.join(name)]));
+        assert_eq!(own(&user, agent, &[name]), [name]);
     }
 }
 
@@ -143,10 +152,10 @@ fn others_work_does_not_become_the_agents() {
     let at = |name: &str| user.project.join(name);
     let replace = |name: &str| fs::rename(user.write("app/draft", "new"), at(name)).unwrap();
     let shell = |line: &str| user.shell_call(CLAUDE, line);
-    let created = || block(&user, CLAUDE)["created"].take();
+    let created = |names: &[&'static str]| own(&user, CLAUDE, names);
     user.write("app/one", "work");
     user.write("app/two", "work");
-    assert_eq!(created(), json!([]));
+    assert_eq!(created(&["one"]), [""; 0]);
 
     around(&user, CLAUDE, user.file_call("Write", "src/main.rs"), || replace("src/main.rs"));
     around(&user, CLAUDE, shell("mv one moved"), || fs::rename(at("one"), at("moved")).unwrap());
@@ -154,14 +163,14 @@ fn others_work_does_not_become_the_agents() {
     around(&user, CLAUDE, shell("ln -s two link"), || symlink("two", at("link")).unwrap());
     user.send(CLAUDE, &user.file_call("Write", "refused"));
     user.write("app/refused", "the user's");
-    assert_eq!(created(), json!([]));
+    assert_eq!(created(&["src/main.rs", "moved", "box", "link", "refused"]), [""; 0]);
 
     for tool in ["Write", "Edit"] {
         around(&user, CLAUDE, user.file_call(tool, "mine"), || replace("mine"));
-        assert_eq!(created(), json!([at("mine")]), "{tool}");
+        assert_eq!(created(&["mine"]), ["mine"], "{tool}");
     }
     around(&user, CLAUDE, shell("mv two mine"), || fs::rename(at("two"), at("mine")).unwrap());
-    assert_eq!(created(), json!([]));
+    assert_eq!(created(&["mine"]), [""; 0]);
 }
 
 #[test]
@@ -174,7 +183,5 @@ fn only_the_latest_new_files_are_kept() {
             names.iter().for_each(|name| drop(user.write(&format!("app/{name}"), "")));
         });
     }
-    let created = block(&user, CLAUDE)["created"].take();
-    assert_eq!(created.as_array().unwrap().len(), 64);
-    assert_eq!(created[63], json!(user.project.join("b49")));
+    assert_eq!(own(&user, CLAUDE, &["a35", "a36", "b49"]), ["a36", "b49"]);
 }

@@ -44,7 +44,8 @@ fn follow(name: &str) {
         .args(["-c", &format!("exec 2>&1\n{script}")])
         .env_clear()
         .env("PATH", format!("{}:{}", program.display(), env::var("PATH").unwrap()))
-        .envs([("HOME", &home), ("XDG_CACHE_HOME", &cache_home())])
+        .envs([("HOME", &home), ("TOOLGATE_CACHE_DIR", &warm_cache())])
+        .env("TOOLGATE_GUEST_TIMEOUT", "60")
         .current_dir(&home)
         .output()
         .unwrap();
@@ -56,15 +57,6 @@ fn follow(name: &str) {
     let wrong: String =
         wrong.map(|((command, _), output)| format!("$ {command}\n{output}")).collect();
     assert!(wrong.is_empty(), "{name} shows another output than this:\n{wrong}");
-}
-
-/// With `TOOLGATE_CACHE_DIR`, `install` would have more to say than the page shows.
-fn cache_home() -> std::path::PathBuf {
-    let home = Path::new(env!("CARGO_TARGET_TMPDIR")).join("walkthrough-cache");
-    fs::create_dir_all(&home).unwrap();
-    // Another test may have made the link.
-    let _ = std::os::unix::fs::symlink(warm_cache(), home.join("toolgate"));
-    home
 }
 
 #[test]

@@ -32,7 +32,7 @@ fn may(role: &str, path: &str) -> bool {
         "approvals" | "approvals/{id}/answer" | "audit" | "audit/{id}" | "stats" => {
             &["approver", "admin"]
         }
-        "policy" | "policy/replay" | "keys" | "keys/{id}" => &["admin"],
+        "policy" | "policy/versions" | "policy/replay" | "keys" | "keys/{id}" => &["admin"],
         _ => &[],
     };
     roles.contains(&role)
@@ -72,8 +72,14 @@ fn no_route_shows_or_changes_another_tenants_data(site: Site) {
     let key =
         text(&acme.post("/v1/keys", &json!({"role": "agent", "name": MARK})).expect(201)["id"]);
     let seen_by_acme = || {
-        let own = ["/v1/approvals", "/v1/audit", "/v1/policy", "/v1/keys"]
+        let mut own = ["/v1/keys", "/v1/approvals", "/v1/audit", "/v1/policy"]
             .map(|path| acme.get(path).expect(200));
+        // Looking changes it.
+        own[0]["keys"]
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .for_each(|key| drop(key["seen_at"].take()));
         (own, server.operator().get("/v1/tenants/acme").expect(200))
     };
     let before = seen_by_acme();

@@ -117,7 +117,7 @@ fn replay_says_where_it_is_unsure() {
         json!({"replayed": 2, "unsure": {"masked": 1}, "changes": []})
     );
 
-    let noted = format!("notes = 'Change nothing.'{POLICY}");
+    let noted = format!("notes = 'Be careful with the data.'{POLICY}");
     assert_eq!(
         replay(&site, &noted, &["--model-url", &model.url])["unsure"],
         json!({"masked": 1, "old_reply": 1})

@@ -134,14 +134,15 @@ fn a_push_reaches_a_laptop_whose_tenant_is_past_its_limit() {
     laptop.call("ls").is("deny").says("Never.");
 }
 
-/// A laptop of a scripted service, which gives a policy once and then these replies.
+/// A laptop of a scripted service, which gives `install` a policy, and then these replies.
 fn laptop_of(later: Reply) -> (ModelServer, Laptop) {
     let sources = json!([{"kind": "policy", "name": "policy.toml", "text": TEAM_POLICY}]);
     let policy = json!({
         "tenant": "acme", "key_name": "laptop 7", "key_role": "agent", "version": 1, "sources": sources,
         "has_judge": true, "offline_hours": 12,
     });
-    let service = ModelServer::start([Reply::Raw(200, String::new(), policy.to_string()), later]);
+    let policy = Reply::Raw(200, String::new(), policy.to_string());
+    let service = ModelServer::start([policy.clone(), policy, later]);
     let laptop =
         Laptop { site: Site::sqlite(), url: service.url.replace("/v1", ""), key: json!({}) };
     assert!(laptop.install("a-key").status.success());
@@ -166,9 +167,9 @@ fn a_service_that_hangs_is_waited_for_once() {
     laptop.call("pwd").is("allow").says("cannot be reached");
     laptop.call("trackr list").is("ask");
     laptop.ran("trackr list");
-    assert_eq!(service.received().len(), 2);
-    assert!(said(&laptop.toolgate(&["doctor"]).output().unwrap()).contains("FAIL  server"));
     assert_eq!(service.received().len(), 3);
+    assert!(said(&laptop.toolgate(&["doctor"]).output().unwrap()).contains("FAIL  server"));
+    assert_eq!(service.received().len(), 4);
 }
 
 #[test]

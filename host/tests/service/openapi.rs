@@ -1,6 +1,6 @@
 //! Every route, parameter, status and JSON field in a release's OpenAPI document is still there.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::harness::Site;
 use crate::released::stored;
@@ -48,6 +48,13 @@ fn binds(key: &str, value: &Value) -> bool {
 }
 
 impl Documents {
+    fn takes_text(&self, node: &Value) -> bool {
+        let mut choices = node["anyOf"].as_array().into_iter().flatten();
+        choices.any(|choice| {
+            *choice == json!({"type": "string"}) || self.takes_text(target(&self.new, choice))
+        })
+    }
+
     /// The places where `new` no longer says what `old` did.
     fn losses(&self, old: &Value, new: &Value, place: &str) -> Vec<String> {
         // Each named schema is compared at its own place, so a link to it needs only the same name.
@@ -55,6 +62,10 @@ impl Documents {
             return Vec::new();
         }
         match (target(&self.old, old), target(&self.new, new)) {
+            // A field may come to take other types as well.
+            (old, new) if old["type"] == json!(["string", "null"]) && self.takes_text(new) => {
+                Vec::new()
+            }
             (Value::Object(old), new @ Value::Object(_)) => {
                 let binding = old.iter().filter(|(key, value)| binds(key, value));
                 binding

@@ -71,7 +71,7 @@ fn a_policy_that_is_put_while_the_judge_thinks_counts() {
     let server = site.serve();
     for (id, policy, code) in [
         ("denying", POLICY.replace("tools = \"wipe\"", "tools = \"change\""), "hard_deny"),
-        ("noting", format!("notes = 'Change nothing.'{POLICY}"), "model_unavailable"),
+        ("noting", format!("notes = 'Be careful with the data.'{POLICY}"), "model_unavailable"),
     ] {
         let model = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/v1", model.local_addr().unwrap());

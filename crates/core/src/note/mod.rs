@@ -78,7 +78,9 @@ pub fn read_note(note: &str, language: &str) -> Result<NoteReading, String> {
     let unread: Vec<_> =
         parsed.unread.iter().map(|text| one_line(text, 200).into_owned()).collect();
     let mut explanation: Vec<_> = match (unread.first(), parsed.rules.as_slice()) {
-        (Some(first), _) => vec![say.is_not_understood(first), say.is_left_to_judge()],
+        (Some(first), _) => {
+            vec![say.is_not_understood(first.trim_end_matches(['.', '。'])), say.is_left_to_judge()]
+        }
         (None, []) => vec![say.is_a_reminder()],
         (None, rules) => rules.iter().map(|rule| explain::sentence(rule, say)).collect(),
     };

@@ -42,7 +42,7 @@ tables! {
         never_auto: Texts,
         /// Calls that need no approval within the ceiling, such as "local git". The judge reads the rest.
         auto_approve_hints: Texts,
-        /// Plain words. Rules keep those that the gate understands, and the judge the rest.
+        /// Plain words. The gate enforces those that it understands, and the judge weighs the rest.
         notes: Texts,
         /// When false, an unsure judge's own leaning stands.
         deny_when_uncertain: Option<bool>,

@@ -144,7 +144,7 @@ blocks! {
         never_auto: Vec<&'a str>,
         /// Calls that need no approval within the ceiling, such as "local git". The judge reads the rest.
         auto_approve_hints: Vec<&'a str>,
-        /// The user's words, or a list of notes. Rules keep those that the gate understands, and the judge the rest.
+        /// The user's words, or a list of notes. The gate enforces those that it understands, and the judge weighs the rest.
         notes: Notes,
         /// Such as `zh-CN`: the language of reasons, unless the policy sets one.
         language: &'a str,

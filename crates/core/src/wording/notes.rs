@@ -8,7 +8,7 @@ super::phrases! {
     are_allowed(calls) = "{calls} are approved, unless another check objects.", "放行{calls}，除非其他检查有异议。";
     are_judged(calls) = "{calls} go to the judge, or to you if there is none.", "{calls}交由评审模型决定；没有评审模型时询问你。";
     is_a_reminder() = "It is a reminder, which neither stops nor allows a call.", "这是一条提醒，不阻止也不放行任何调用。";
-    is_not_understood(text) = "Rules cannot keep this: “{text}”", "规则无法理解：“{text}”";
+    is_not_understood(text) = "toolgate does not understand this part: “{text}”.", "规则无法理解：“{text}”。";
     is_left_to_judge() = "So every call but a local read goes to the judge, or to you if there is none. So does a read of a file or page that the note names.", "因此，除本地读取外的所有调用都交由评审模型决定；没有评审模型时询问你。读取备注中提到的文件或页面也是如此。";
     has_no_date() = "Nothing says when it was written, so it holds until it is lifted.", "无法得知它写于何时，因此在撤销前一直有效。";
     and_also(before, next) = "{before} and {next}", "{before}、{next}";

@@ -18,7 +18,8 @@ fn a_conversation_of_format_1_keeps_its_task_and_its_answers() {
             (state, load("extends = \"coding\"\ntools.look.effect = \"read\""));
         machine.call("1", &request("look", "a"));
         assert_eq!(machine.judged["task_context"]["goal"], "Find the open tickets.");
-        assert_eq!(machine.judged["session_evidence"]["remembered"], of_hook["remembered"]);
+        let state: Value = serde_json::from_str(&machine.state).unwrap();
+        assert_eq!(state["history"]["remembered"], of_hook["remembered"]);
     }
 }
 

@@ -219,6 +219,7 @@ fn a_reading_is_explained_in_the_notes_language() {
     assert_eq!(explained("不要推送", ""), "禁止推送。");
     assert_eq!(explained("不要推送", "en-GB"), "Pushes are denied.");
     assert!(
-        explained("Never push. Be nice.", "").starts_with("Rules cannot keep this: “Be nice.”")
+        explained("Never push. Be nice.", "")
+            .starts_with("toolgate does not understand this part: “Be nice”.")
     );
 }

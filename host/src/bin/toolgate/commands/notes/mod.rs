@@ -170,7 +170,7 @@ fn proposed(note: &NoteFile, flags: &Flags) -> Option<Proposal> {
     anstream::eprintln!(
         "{}",
         say!(
-            "Asking the model whether rules can keep this note…",
+            "Asking the model to turn this note into rules…",
             "正在询问模型能否用规则执行这条备注…"
         )
     );

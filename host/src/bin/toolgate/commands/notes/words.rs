@@ -41,7 +41,7 @@ impl Read {
         printable(&if *is_understood && !rules.iter().any(NoteFile::is_for_judge) {
             said.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
             say!(
-                "Rules keep it: {said} Other calls go on as before.",
+                "toolgate enforces it: {said} Other calls go on as before.",
                 "由规则执行：{said}其他调用不受影响。"
             )
         } else if has_judge {
