@@ -98,10 +98,11 @@ pub fn verify(sh: &Shell, Packed { archive, packages }: &Packed) -> Result<()> {
     sh.set_var("CLAUDE_CONFIG_DIR", home.join(".claude"));
     sh.set_var("TOOLGATE_HOME", home.join("toolgate"));
     sh.set_var("TOOLGATE_GUEST_TIMEOUT", "60");
+    sh.set_var("npm_config_update_notifier", "false");
 
     sh.change_dir(sh.create_dir(&installed)?);
     sh.write_file("package.json", "{}")?;
-    cmd!(sh, "{NPM} install --offline --ignore-scripts --loglevel error {packages...}").run()?;
+    cmd!(sh, "{NPM} install --offline --ignore-scripts --no-audit {packages...}").run()?;
     let toolgate = || cmd!(sh, "{NPM} exec --offline -- toolgate");
     toolgate().args(["install", "claude-code"]).stdin("").run()?;
     let tried = toolgate().args(["try", "sudo reboot"]).ignore_status().output()?;

@@ -161,3 +161,14 @@ fn a_record_holds_only_the_answers_that_bear_on_its_call() {
     let replayed = user.run(&["replay", "--json", "--policy", policy.to_str().unwrap()]);
     assert!(replayed.contains(r#""changes":[]"#), "{replayed}");
 }
+
+#[test]
+fn a_hooks_conversation_of_0_3_0_goes_on() {
+    let user = User::new();
+    user.bash("git commit -m done").is("allow");
+    let file = std::fs::read_dir(user.home.join("gate/data/conversations")).unwrap().next();
+    let saved = include_str!("../../../tests/released/0.3.0/conversation.json");
+    let saved = saved.replace("/home/dev/shop", user.project.to_str().unwrap());
+    std::fs::write(file.unwrap().unwrap().path(), saved).unwrap();
+    user.bash("git commit -m done").is("ask").says("do not commit");
+}

@@ -89,7 +89,7 @@ impl Documents {
 fn todays_api_has_all_of_each_released_one() {
     let site = Site::sqlite();
     let new = site.serve().client("").get("/openapi.json").expect(200);
-    for release in ["0.1.0", "0.2.0"] {
+    for release in ["0.1.0", "0.2.0", "0.3.0"] {
         let documents = Documents { old: document_of(release), new: new.clone() };
         let Documents { old, new } = &documents;
         assert_eq!(documents.losses(old, new, ""), [""; 0], "{release}");

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use toolgate::{Gate, ModelClient, Sandbox};
+use toolgate::{Gate, ModelClient};
 
 use crate::harness::{OPERATOR_KEY, Server, Site, call, call_with};
-use crate::support::{gate, repository, sandbox_options, source};
+use crate::support::{SANDBOX, gate, repository, source};
 
 fn file(name: &str) -> PathBuf {
     repository().join("tests/released").join(name)
@@ -90,32 +90,80 @@ fn a_backup_of_0_2_0_keeps_its_webhook_answers_and_laptops_records(site: Site) {
     assert!(records[0]["project"].is_string());
 }
 
+fn a_backup_of_0_3_0_keeps_its_keys_ends_and_who_asked_for_what(site: Site) {
+    let backup = site.path("backup.db");
+    fs::copy(file("0.3.0/backup.db"), &backup).unwrap();
+    site.run(&["restore", backup.to_str().unwrap(), "--keep-keys"]);
+    let settings = [("TOOLGATE_API_KEY", OPERATOR_KEY), ("TOOLGATE_RETENTION_DAYS", "20000")];
+    let server = Server::start(site.toolgate().envs(settings));
+    let team = server.operator().with_header("Toolgate-Tenant", "team");
+    assert_eq!(
+        team.get("/v1/policy").expect(200)["sources"][0]["text"],
+        stored("0.3.0/policy.toml")
+    );
+    let key = &team.get("/v1/keys").expect(200)["keys"][0];
+    assert!(key["name"] == "billing" && key["expires_at"].is_string(), "{key}");
+    let records = team.records("project=shop&task=complaints&asker=billing");
+    let outcomes: Vec<_> = records.iter().map(|record| &record["outcome"]).collect();
+    assert_eq!(outcomes, ["asked", "approved"]);
+    assert_eq!(records[0]["approval"]["comment"], "Too much.");
+}
+
 on_both_databases!(
+    a_backup_of_0_3_0_keeps_its_keys_ends_and_who_asked_for_what,
     a_store_keeps_its_tenants_keys_policies_and_records,
     a_backup_of_0_2_0_keeps_its_webhook_answers_and_laptops_records,
 );
 
-#[test]
-fn the_policy_notes_and_allowed_rules_of_0_2_0_decide_as_they_did() {
-    let sandbox = Sandbox::new(sandbox_options()).unwrap();
-    for (file, request, code) in [
-        ("policy", shell("cat /srv/handbook/a.md"), "no_approval_needed"),
-        ("policy", shell("touch /srv/handbook/a.md"), "out_of_scope"),
-        ("policy", shell("touch /tmp/a"), "out_of_scope"),
-        ("policy", shell("gh pr view 1"), "auto_approved"),
-        ("policy", shell("npm run migrate up"), "never_auto"),
-        ("policy", shell("git commit -m done"), "hard_deny"),
-        ("policy", call_with("list_files", json!({"folder": ".env"})), "no_approval_needed"),
-        ("notes", shell("git push"), "hard_deny"),
-        ("notes", shell("git commit -m done"), "hard_deny"),
-        ("allowed", shell("trackr list -n 5"), "auto_approved"),
-        ("allowed", shell("curl https://docs.rs/a"), "auto_approved"),
-    ] {
-        let texts = ["extends = 'coding'".into(), stored(&format!("0.2.0/{file}.toml"))];
-        let sources = texts.map(|text| source("policy", &text)).into();
-        let gate = Gate::load(&sandbox, sources).unwrap();
+/// Each case names a stored policy file of the release, a request, and the code that it must get.
+fn decides_as_it_did<const N: usize>(release: &str, cases: [(&str, Value, &str); N]) {
+    for (file, request, code) in cases {
+        let texts = ["extends = 'coding'".into(), stored(&format!("{release}/{file}.toml"))];
+        let gate = Gate::load(&SANDBOX, texts.map(|text| source("policy", &text)).into()).unwrap();
         assert_eq!(gate.decide(&request.to_string(), None::<ModelClient>).code, code, "{request}");
     }
+}
+
+#[test]
+fn the_policy_notes_and_allowed_rules_of_0_3_0_decide_as_they_did() {
+    let mail = |to| call_with("send_email", json!({"to": to, "body": "Hello."}));
+    decides_as_it_did(
+        "0.3.0",
+        [
+            ("policy", call_with("refund", json!({"amount": 100})), "auto_approved"),
+            ("policy", call_with("refund", json!({"amount": 101})), "never_auto"),
+            ("policy", mail("kim@example.com"), "auto_approved"),
+            ("policy", mail("ceo@example.com"), "never_auto"),
+            ("policy", call_with("query", json!({"text": "select 1"})), "auto_approved"),
+            ("policy", shell("touch db/schema.sql"), "hard_deny"),
+            ("policy", shell("touch db/README.md"), "auto_approved"),
+            ("notes", shell("git push origin main"), "hard_deny"),
+            ("notes", shell("git merge topic"), "never_auto"),
+            ("notes", shell("make check && git commit -m done"), "auto_approved"),
+            ("allowed", shell("trackr show 12"), "auto_approved"),
+            ("allowed", shell("docker compose up -d"), "auto_approved"),
+        ],
+    );
+}
+
+#[test]
+fn the_policy_notes_and_allowed_rules_of_0_2_0_decide_as_they_did() {
+    decides_as_it_did(
+        "0.2.0",
+        [
+            ("policy", shell("cat /srv/handbook/a.md"), "no_approval_needed"),
+            ("policy", shell("touch /srv/handbook/a.md"), "out_of_scope"),
+            ("policy", shell("touch /tmp/a"), "out_of_scope"),
+            ("policy", shell("gh pr view 1"), "auto_approved"),
+            ("policy", shell("npm run migrate up"), "never_auto"),
+            ("policy", shell("git commit -m done"), "hard_deny"),
+            ("policy", call_with("list_files", json!({"folder": ".env"})), "no_approval_needed"),
+            ("notes", shell("git push"), "hard_deny"),
+            ("notes", shell("git commit -m done"), "hard_deny"),
+            ("allowed", shell("trackr list -n 5"), "auto_approved"),
+            ("allowed", shell("curl https://docs.rs/a"), "auto_approved"),
+        ],
+    );
 }
 
 #[test]
