@@ -87,23 +87,26 @@ pageTest("a record on show follows a yes that a new rule refuses", async (page, 
   await sees(page, "This yes has ended");
 });
 
-pageTest("an operator follows a link into another tenant, and an approver is told whose it is", async (page, tenant) => {
-  const other = await service.newTenant();
-  const [id = ""] = await ask(other, "npm publish");
-  const link = `${service.url}/#inbox?call=${id}&tenant=${other.id}`;
-  await signIn(page, tenant.key);
-  await sees(page, "Nothing is waiting");
-  await page.goto(link);
-  await sees(page, `The link is for the tenant “${other.id}”`);
+pageTest(
+  "an operator follows a link into another tenant, and an approver is told whose it is",
+  async (page, tenant) => {
+    const other = await service.newTenant();
+    const [id = ""] = await ask(other, "npm publish");
+    const link = `${service.url}/#inbox?call=${id}&tenant=${other.id}`;
+    await signIn(page, tenant.key);
+    await sees(page, "Nothing is waiting");
+    await page.goto(link);
+    await sees(page, `The link is for the tenant “${other.id}”`);
 
-  await page.goto(`${service.url}/#inbox`);
-  await Promise.all([page.waitForEvent("load"), press(page, "Sign out")]);
-  await signIn(page, OPERATOR_KEY);
-  await sees(page, "operator · default");
-  await page.goto(link);
-  await liveApprove(page).waitFor();
-  await sees(page, `operator · ${other.id}`);
-});
+    await page.goto(`${service.url}/#inbox`);
+    await Promise.all([page.waitForEvent("load"), press(page, "Sign out")]);
+    await signIn(page, OPERATOR_KEY);
+    await sees(page, "operator · default");
+    await page.goto(link);
+    await liveApprove(page).waitFor();
+    await sees(page, `operator · ${other.id}`);
+  },
+);
 
 pageTest("the open row keeps a comment, and an answer by keyboard keeps the focus", async (page, tenant) => {
   await ask(tenant, "npm publish", "git push origin main");

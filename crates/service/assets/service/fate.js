@@ -20,10 +20,12 @@ export const when = (time) => new Date(time ?? "").toLocaleString();
 export const callOf = ({ tool, summary }) => visible(`${tool || "Unreadable request"} ${summary}`.trim());
 
 /** The name of the project's own folder. */
-export const projectOf = (/** @type {AuditRecord} */ { project }) => visible(project?.split(/[/\\]/).findLast(Boolean) ?? "");
+export const projectOf = (/** @type {AuditRecord} */ { project }) =>
+  visible(project?.split(/[/\\]/).findLast(Boolean) ?? "");
 
 /** Whether more may yet become of it. */
-export const isOpen = (/** @type {AuditRecord} */ { approval }) => ["pending", "approved"].includes(approval?.status ?? "");
+export const isOpen = (/** @type {AuditRecord} */ { approval }) =>
+  ["pending", "approved"].includes(approval?.status ?? "");
 
 /**
  * Who answered. Empty if nobody did.

@@ -38,7 +38,11 @@ function timeLeft(record) {
 function addRow(record) {
   const clock = element("span", "muted clock");
   const tool = element("strong", "clip", visible(record.tool) || "Unreadable request");
-  const asker = element("span", "muted clip", [visible(record.key_name ?? ""), projectOf(record)].filter(Boolean).join(" · "));
+  const asker = element(
+    "span",
+    "muted clip",
+    [visible(record.key_name ?? ""), projectOf(record)].filter(Boolean).join(" · "),
+  );
   const call = element("code", "lines", visible(record.summary));
   const opener = button("", () => record.id === shown?.id || moveOn(record.id), tool, clock, call, asker);
   const row = { item: element("li", "", opener), opener, clock };

@@ -57,7 +57,11 @@ function row(record) {
     element("td", "outcome", element("span", `badge ${tone}`, outcome)),
     element("td", "call", link("plain", address, element("code", "lines", tool, ` ${visible(record.summary)}`))),
     element("td", "wide", element("code", "clip", visible(record.decision.code))),
-    element("td", "wide muted", Object.assign(element("span", "clip", projectOf(record)), { title: visible(record.project ?? "") })),
+    element(
+      "td",
+      "wide muted",
+      Object.assign(element("span", "clip", projectOf(record)), { title: visible(record.project ?? "") }),
+    ),
     element("td", "wide muted", element("span", "clip", visible(record.key_name ?? record.door))),
     element("td", "wide muted", element("span", "clip", answererOf(record))),
   );
@@ -133,7 +137,11 @@ function valueOf(/** @type {string} */ name) {
 
 /** @param {Record<string, string>} [chosen] These come before the fields. */
 function submit(chosen) {
-  const values = Object.entries(FILTERS).map(([name, usual]) => ({ name, usual, value: chosen?.[name] ?? valueOf(name) }));
+  const values = Object.entries(FILTERS).map(([name, usual]) => ({
+    name,
+    usual,
+    value: chosen?.[name] ?? valueOf(name),
+  }));
   const given = values.filter(({ usual, value }) => value !== usual).map(({ name, value }) => [name, value]);
   const address = addressOf("log", given);
   if (address === search?.address) return startSearch();

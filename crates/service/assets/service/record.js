@@ -125,7 +125,10 @@ function occasion({ project }, request) {
   const task = prompts.filter((prompt) => typeof prompt === "string").filter(Boolean);
   const lines = [
     ...(place.length > 0 ? [element("dt", "", "Project"), element("dd", "", visible(place.join(", on ")))] : []),
-    ...task.flatMap((prompt, index) => [element("dt", "", index ? "Then" : "Task"), element("dd", "lines", visible(prompt))]),
+    ...task.flatMap((prompt, index) => [
+      element("dt", "", index ? "Then" : "Task"),
+      element("dd", "lines", visible(prompt)),
+    ]),
   ];
   return lines.length > 0 ? [element("dl", "facts occasion", ...lines)] : [];
 }
