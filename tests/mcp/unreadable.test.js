@@ -26,7 +26,7 @@ function players(setup) {
   /** @type {((...script: unknown[]) => Promise<any>)[]} */
   const both = [
     (...script) => request("tools/call", { name: "play", arguments: { script } }),
-    (...script) => request("resources/read", { script }),
+    (...script) => request("prompts/get", { script }),
   ];
   return both;
 }
