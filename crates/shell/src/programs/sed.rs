@@ -37,10 +37,12 @@ pub fn sed(run: &mut Run, arguments: &Arguments) {
     if readings[0].is_none() || !scripts.iter().all(is_known) {
         run.report.opaque(Obstacle::SedScript);
     }
+    let mut discards = arguments.has("-n --quiet --silent");
     for action in readings.into_iter().flatten().flatten() {
         match action {
             Action::File(path, access) => run.report.path(&Word::literal(path), access),
             Action::Run => run.report.effect(Effect::RunsCode),
+            Action::Discard => discards = true,
         }
     }
     if !arguments.overflow.is_empty() {
@@ -53,8 +55,13 @@ pub fn sed(run: &mut Run, arguments: &Arguments) {
     if suffix.contains(['/', '*', '\\']) {
         run.report.opaque(Obstacle::SedBackup);
     }
+    let role = match in_place {
+        true if discards && suffix.is_empty() => WordRole::Write,
+        true => WordRole::Edit,
+        false => WordRole::Read,
+    };
     for file in files {
-        run.apply_role(if in_place { WordRole::Edit } else { WordRole::Read }, file);
+        run.apply_role(role, file);
         if !suffix.is_empty() {
             run.report.path(&file.with_text(format!("{}{suffix}", file.text)), Access::Write);
         }
@@ -76,6 +83,15 @@ fn bsd_script(run: &mut Run, word: &Word) {
 enum Action {
     File(String, Access),
     Run,
+    /// It drops every line, all but some, or all from some line on.
+    Discard,
+}
+
+/// Whether a regex matches every line that has any text, and all of that text unless it `may_be_partial`.
+fn matches_all(regex: &str, may_be_partial: bool) -> bool {
+    let inner = regex.trim_start_matches('^').trim_end_matches('$');
+    [".*", ".+", ".\\+", "..*"].contains(&inner)
+        || (may_be_partial && ["^", "$", ".", "^."].contains(&regex))
 }
 
 /// Whether a delimiter inside `[…]` is an ordinary character.
@@ -89,11 +105,14 @@ struct Reader<'a> {
     chars: Peekable<Chars<'a>>,
     brackets: Brackets,
     actions: Vec<Action>,
+    /// Those of the open blocks, and then of the present command. A regex is a `/`, unless it matches every line.
+    addresses: Vec<String>,
 }
 
 impl<'a> Reader<'a> {
     fn new(script: &'a str, brackets: Brackets) -> Self {
-        Self { chars: script.chars().peekable(), brackets, actions: Vec::new() }
+        let (actions, addresses) = (Vec::new(), vec![String::new()]);
+        Self { chars: script.chars().peekable(), brackets, actions, addresses }
     }
 
     fn take_while(&mut self, keep: impl Fn(char) -> bool) -> String {
@@ -103,28 +122,42 @@ impl<'a> Reader<'a> {
     fn script(mut self) -> Option<Vec<Action>> {
         while let Some(c) = self.chars.next() {
             match c {
-                // Addresses, separators, and commands without an argument.
-                '0'..='9' | NUMBER => {}
-                _ if " \t\n;{}!,$~+IM=dDgGhHlnNpPqQxzF".contains(c) => {}
-                '/' => self.delimited('/', self.brackets)?,
-                '\\' => {
-                    let delimiter = self.delimiter()?;
-                    self.delimited(delimiter, self.brackets)?;
+                '0'..='9' | NUMBER | '!' | ',' | '$' | '~' | '+' => {
+                    self.addresses.last_mut()?.push(c)
                 }
+                '/' | '\\' => {
+                    let delimiter = if c == '/' { c } else { self.delimiter()? };
+                    let is_partial = !matches_all(&self.delimited(delimiter, self.brackets)?, true);
+                    self.addresses.last_mut()?.extend(is_partial.then_some('/'));
+                }
+                '{' => self.addresses.push(String::new()),
+                '}' | ';' | '\n' => {
+                    self.addresses.pop_if(|_| c == '}');
+                    self.addresses.last_mut()?.clear();
+                }
+                'q' | 'Q' => self.actions.push(Action::Discard),
+                'd' | 'z' => self.discard_lines(),
+                // Flags of an address, and the other commands without an argument.
+                _ if " \tIM=DgGhHlnNpPxF".contains(c) => {}
                 's' | 'y' => {
                     let delimiter = self.delimiter()?;
-                    self.delimited(
-                        delimiter,
-                        if c == 's' { self.brackets } else { Brackets::Plain },
-                    )?;
-                    self.delimited(delimiter, Brackets::Plain)?;
+                    let brackets = if c == 's' { self.brackets } else { Brackets::Plain };
+                    let regex = self.delimited(delimiter, brackets)?;
+                    let replacement = self.delimited(delimiter, Brackets::Plain)?;
+                    if matches_all(&regex, false) && !replacement.contains('&') {
+                        self.discard_lines();
+                    }
                     // The flags `e` and `w` read like the commands of those names.
                     self.take_while(|c| c.is_ascii_digit() || "gpiImM \t".contains(c));
                     if self.chars.peek().is_some_and(|&c| !"ew;}\n#".contains(c)) {
                         return None;
                     }
                 }
-                'a' | 'i' | 'c' => self.text(),
+                'a' | 'i' => self.text(),
+                'c' => {
+                    self.discard_lines();
+                    self.text();
+                }
                 '#' => drop(self.take_while(|c| c != '\n')),
                 ':' | 'b' | 't' | 'T' => {
                     self.take_while(|c| c == ' ');
@@ -152,14 +185,26 @@ impl<'a> Reader<'a> {
         self.chars.next().filter(|&c| c.is_ascii_punctuation() && !"\\[]".contains(c))
     }
 
-    fn delimited(&mut self, delimiter: char, brackets: Brackets) -> Option<()> {
+    /// Notes that the addressed lines go. Some lines that an address picks out are an ordinary edit.
+    fn discard_lines(&mut self) {
+        let is_wide = |address: &String| {
+            address.is_empty() || address.ends_with('!') || address.ends_with(",$")
+        };
+        if self.addresses.iter().all(is_wide) {
+            self.actions.push(Action::Discard);
+        }
+    }
+
+    /// The text up to the delimiter, with a `[` for each bracket expression.
+    fn delimited(&mut self, delimiter: char, brackets: Brackets) -> Option<String> {
+        let mut text = String::new();
         loop {
             match self.chars.next()? {
-                '\\' => drop(self.chars.next()?),
-                '[' if brackets == Brackets::Shield => self.bracket()?,
+                '\\' => text.extend(['\\', self.chars.next()?]),
+                '[' if brackets == Brackets::Shield => self.bracket().map(|()| text.push('['))?,
                 '\n' => return None,
-                c if c == delimiter => return Some(()),
-                _ => {}
+                c if c == delimiter => return Some(text),
+                c => text.push(c),
             }
         }
     }
