@@ -86,6 +86,13 @@ impl Running {
         command.spawn().map(Running).with_context(|| format!("cannot start {command:?}"))
     }
 
+    /// Stops the process where it is. Its sockets stay open, and answer nothing.
+    pub fn freeze(&self) -> Result<()> {
+        let status = Command::new("kill").args(["-STOP", &self.0.id().to_string()]).status()?;
+        anyhow::ensure!(status.success(), "cannot stop the process");
+        Ok(())
+    }
+
     /// The most memory that it has held, as Linux reports it.
     pub fn peak_memory(&self) -> Result<u64> {
         let status = fs::read_to_string(format!("/proc/{}/status", self.0.id()))

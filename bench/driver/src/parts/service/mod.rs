@@ -1,7 +1,8 @@
-//! `toolgate serve` on loopback: beside OPA, with many tenants, and with a hostile one.
+//! `toolgate serve` on loopback: beside OPA, with many tenants, with a hostile one, and hung.
 
 pub mod history;
 mod hostile;
+mod laptop;
 mod slow_model;
 mod tenants;
 mod throughput;
@@ -27,7 +28,8 @@ pub fn run(bench: &Bench) -> Result<()> {
     drop(Service::start(bench)?);
     throughput::run(bench)?;
     tenants::run(bench)?;
-    hostile::run(bench)
+    hostile::run(bench)?;
+    laptop::run(bench)
 }
 
 struct Service {
