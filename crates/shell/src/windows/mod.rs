@@ -1,10 +1,12 @@
 //! Lowers a literal line of PowerShell or cmd onto bash, so that all else is said only once.
 //!
 //! `literal` reads the line, `table` holds the cmdlets and built-ins, `bind` sorts their arguments,
-//! and `meaning` names the command of the tables that does the same. `search` is for all other lines.
+//! and `meaning` and `lowering` name the command of the tables that does the same.
+//! `search` is for all other lines.
 
 mod bind;
 pub mod literal;
+mod lowering;
 mod meaning;
 pub mod search;
 mod table;
