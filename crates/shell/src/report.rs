@@ -46,7 +46,7 @@ pub struct Report {
     /// The effects that it has for a cause which `reading` and `runs` do not name.
     unexplained: Vec<Effect>,
     /// That of the path which is being reported.
-    fate: Fate,
+    pub fate: Fate,
 }
 
 impl Report {
@@ -284,8 +284,13 @@ impl Report {
             Err(why) => return self.opaque(why),
         };
         self.note_read(&used.path, access);
-        if !self.command.paths.iter().rev().take(MAX_FOLDERS).any(|earlier| *earlier == used) {
-            self.command.paths.push(used);
+        let says_no_more = |earlier: &&mut PathUse| {
+            (&earlier.path, earlier.access, earlier.expansion) == (&used.path, access, expansion)
+                && [Fate::Kept, used.fate].contains(&earlier.fate)
+        };
+        match self.command.paths.iter_mut().rev().take(MAX_FOLDERS).find(says_no_more) {
+            Some(earlier) => earlier.fate = used.fate,
+            None => self.command.paths.push(used),
         }
     }
 

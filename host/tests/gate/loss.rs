@@ -94,6 +94,8 @@ fn replacing_the_only_copy_asks_and_editing_it_does_not() {
             "sed -i 'c pass' src/cart.py",
             "sed -i 1q src/cart.py",
             "sed -n -i 1p src/cart.py",
+            "sed -n 'w src/cart.py' old/a.py",
+            "sed 's/a/b/w src/cart.py' old/a.py",
         ],
     );
     repository.passes(&[
@@ -120,6 +122,29 @@ fn a_build_or_a_script_replaces_only_what_it_may_have_made() {
     repository.write(&[("app", "a"), ("cover.out", "a"), ("Makefile", "test:\n\tcp a notes.md")]);
     repository.passes(&["go build -o app", "go test -coverprofile=cover.out ./..."]);
     repository.asks("`notes.md`", &["go build -o notes.md", "make test"]);
+}
+
+#[test]
+fn a_tools_report_or_bundle_does_not_replace_the_only_copy() {
+    let repository = with_work();
+    repository.asks(
+        "overwrites `notes.md`",
+        &[
+            "eslint . -o notes.md",
+            "npx esbuild a.js --outfile=notes.md",
+            "pytest --junitxml notes.md",
+            "pytest --cov-report=xml:notes.md",
+            "uv run ruff check --output-file notes.md",
+            "npm test -- --outputFile=notes.md",
+            "sass a.scss notes.md",
+        ],
+    );
+    repository.passes(&[
+        "eslint . -o report.txt",
+        "tsc --outFile dist/a.js",
+        "jest -o src/cart.py",
+        "uv run grep -o notes.md src/cart.py",
+    ]);
 }
 
 #[test]

@@ -260,6 +260,9 @@ impl Run<'_> {
             handler.apply(self, arguments);
         }
         invocations::of_task_runner(self, arguments);
+        if self.report.has(Effect::Build) {
+            self.replace_outputs(entry, argv.arguments());
+        }
         if entry.program() == "git" {
             git::after(self);
         }

@@ -2,7 +2,7 @@
 
 use super::options::Arguments;
 use super::revisions::Place;
-use super::table::{Count, Mark, Spec, WordRole};
+use super::table::{Count, Entry, Flag, List, Mark, Spec, WordRole};
 use super::{Inner, Run, listing};
 use crate::word::{HOME, Origin, Word};
 use crate::{Access, Effect, Expansion, Fate, Lacking, Obstacle};
@@ -118,6 +118,27 @@ impl Run<'_> {
             word.text.starts_with('-') || operands[..index].last().is_some_and(takes_next);
         let access = self.operand_access.filter(|access| *access != Access::Read || !is_handed_on);
         self.apply_role_as(role, word, access);
+    }
+
+    /// A development tool replaces the file that it is told to write to, also through a flag that is not listed.
+    pub(super) fn replace_outputs(&mut self, entry: Entry, words: &[Word]) {
+        let own = &words[..words.len().saturating_sub(self.handed_on)];
+        let takes_file =
+            |flag: Flag| flag.spec.takes(WordRole::File) || flag.spec.takes(WordRole::Loose);
+        for (place, word) in own.iter().enumerate() {
+            let (name, value) = match word.text.split_once('=') {
+                Some((name, value)) => (name, Some(word.with_text(value))),
+                None => (word.text.as_str(), own.get(place + 1).cloned()),
+            };
+            if let Some(value) = value
+                && List::OutputFlags.holds(name)
+                && entry.flag(name).is_none_or(takes_file)
+            {
+                self.report.fate = Fate::Replaced;
+                self.loose(&value, Access::MayWrite);
+                self.report.fate = Fate::Kept;
+            }
+        }
     }
 
     /// Where `spec` names a `%list`, other words are unknown.

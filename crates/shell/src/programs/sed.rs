@@ -40,7 +40,7 @@ pub fn sed(run: &mut Run, arguments: &Arguments) {
     let mut discards = arguments.has("-n --quiet --silent");
     for action in readings.into_iter().flatten().flatten() {
         match action {
-            Action::File(path, access) => run.report.path(&Word::literal(path), access),
+            Action::File(path, role) => run.apply_role(role, &Word::literal(path)),
             Action::Run => run.report.effect(Effect::RunsCode),
             Action::Discard => discards = true,
         }
@@ -72,16 +72,16 @@ pub fn sed(run: &mut Run, arguments: &Arguments) {
 fn bsd_script(run: &mut Run, word: &Word) {
     for action in Reader::new(&word.text, Brackets::Shield).script().into_iter().flatten() {
         // Not for `web/a.ts`, which also reads as `w eb/a.ts`.
-        if let Action::File(path, access) = action
+        if let Action::File(path, role) = action
             && (word.text.contains(' ') || path.starts_with(['/', '.']) || path.contains("/."))
         {
-            run.report.path(&word.with_text(path), access);
+            run.apply_role(role, &word.with_text(path));
         }
     }
 }
 
 enum Action {
-    File(String, Access),
+    File(String, WordRole),
     Run,
     /// It drops every line, all but some, or all from some line on.
     Discard,
@@ -167,9 +167,9 @@ impl<'a> Reader<'a> {
                     }
                 }
                 'r' | 'R' | 'w' | 'W' => {
-                    let access = if "rR".contains(c) { Access::Read } else { Access::Write };
+                    let role = if "rR".contains(c) { WordRole::Read } else { WordRole::Write };
                     let path = self.take_while(|c| c != '\n').trim_start().into();
-                    self.actions.push(Action::File(path, access));
+                    self.actions.push(Action::File(path, role));
                 }
                 'e' => {
                     self.take_while(|c| c != '\n');
