@@ -35,7 +35,7 @@ jobs:
         with:
           node-version: 20
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target wasm32-unknown-unknown
-      - run: cargo test --locked --all-features --package toolgate-shell --package toolgate-core --package toolgate-session
+      - run: cargo test --locked --all-features --package toolgate-shell --package toolgate-core --package toolgate-session --package toolgate-sandbox
       - run: cargo xtask verify-dist program
       - uses: actions/upload-artifact@v4
         with:

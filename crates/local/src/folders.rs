@@ -20,7 +20,9 @@ fn folder(under_toolgate_home: &str, xdg_variable: &str, under_home: &str) -> Re
     // A relative one would lead into whatever project the agent works in.
     let base = variable(xdg_variable).filter(|path| path.is_absolute());
     let base = base.or_else(|| {
-        env::home_dir().filter(|home| home.is_absolute()).map(|home| home.join(under_home))
+        env::home_dir()
+            .filter(|home| home.is_absolute())
+            .map(|home| home.join(under_home).components().collect())
     });
     Ok(base.context("cannot find the home folder: set TOOLGATE_HOME")?.join("toolgate"))
 }

@@ -177,6 +177,7 @@ fn a_diff_asks_only_if_a_secret_is_among_its_changes() {
             "git diff main..feat/x",
             "git log -p",
             "git log -p main..",
+            "git log -p -- CONF",
             "git grep KEY",
             "git diff unknown",
         ],

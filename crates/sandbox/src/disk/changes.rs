@@ -8,12 +8,14 @@ use gix_index::hash::ObjectId;
 use super::Disk;
 use super::history::History;
 use super::names::Names;
+use super::repository::git_name;
+use super::tracked::holds;
 
 /// A comparison of the trees of one repository.
 struct Comparison<'c> {
     history: History,
     /// Only what lies at or below this counts.
-    path: &'c Path,
+    inside: String,
     top: &'c Path,
     names: &'c Names,
     found: BTreeSet<PathBuf>,
@@ -73,8 +75,9 @@ fn revisions_among(operands: &[String], folder: &Path) -> Vec<String> {
 }
 
 impl<'c> Comparison<'c> {
-    fn new(top: &'c Path, path: &'c Path, names: &'c Names) -> Option<Self> {
-        Some(Comparison { history: History::of(top)?, path, top, names, found: BTreeSet::new() })
+    fn new(top: &'c Path, path: &Path, names: &'c Names) -> Option<Self> {
+        let (history, inside) = (History::of(top)?, git_name(top, path)?);
+        Some(Comparison { history, inside, top, names, found: BTreeSet::new() })
     }
 
     fn add_commits(&mut self, disk: &mut Disk, old: Option<ObjectId>, new: ObjectId) -> Option<()> {
@@ -92,14 +95,15 @@ impl<'c> Comparison<'c> {
                 let entry = folder.join(name);
                 let trees =
                     sides.map(|side| side.filter(|(_, is_tree)| *is_tree).map(|(id, _)| *id));
-                let is_inside = entry.starts_with(self.path);
+                let (inside, path) = (self.inside.as_bytes(), git_name(self.top, &entry)?);
+                let is_inside = holds(inside, path.as_bytes());
                 if is_inside
                     && sides.into_iter().flatten().any(|(_, is_tree)| !is_tree)
-                    && self.names.hold_step_of(entry.strip_prefix(self.top).ok()?.to_str()?)
+                    && self.names.hold_step_of(&path)
                 {
                     self.found.insert(entry.clone());
                 }
-                if trees != [None, None] && (is_inside || self.path.starts_with(&entry)) {
+                if trees != [None, None] && (is_inside || holds(path.as_bytes(), inside)) {
                     open.push((entry, trees));
                 }
             }

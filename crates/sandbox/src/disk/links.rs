@@ -33,6 +33,17 @@ pub fn is_foreign(_: &Path) -> bool {
     false
 }
 
+/// The guest folds a Windows path to lower case, while git keeps each name as the disk spells it.
+pub fn spell_as_stored(path: &mut PathBuf) {
+    if cfg!(windows)
+        && !path.is_symlink()
+        && let Ok(stored) = path.canonicalize()
+        && let Some(name) = stored.file_name()
+    {
+        path.set_file_name(name);
+    }
+}
+
 impl Disk {
     /// Where opening or creating `path` would lead. Unlike `fs::canonicalize`, it follows a dangling
     /// link and takes a file that does not exist yet.
@@ -64,8 +75,8 @@ impl Disk {
                             real.pop();
                             self.follow(real, &target, links)?;
                         }
-                        Err(error) if !is_absence(&error) => return None,
-                        _ => {}
+                        Ok(_) => spell_as_stored(real),
+                        Err(error) => is_absence(&error).then_some(())?,
                     }
                 }
             }
@@ -86,5 +97,20 @@ impl Disk {
     pub(super) fn links_in(&mut self, folder: &Path) -> Option<Vec<PathBuf>> {
         let links = self.entries_of(folder)?.into_iter().filter(is_link);
         Some(links.map(|entry| entry.path()).collect())
+    }
+}
+
+#[cfg(all(test, windows))]
+mod tests {
+    use super::Disk;
+
+    #[test]
+    fn a_folded_path_gets_the_letter_case_that_git_knows() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("Lib")).unwrap();
+        std::fs::write(folder.path().join(r"Lib\Cart.cs"), "a").unwrap();
+        let real = |name| Disk::new().real_path(&folder.path().join(name)).unwrap();
+        assert!(real("lib/cart.cs").ends_with(r"Lib\Cart.cs"));
+        assert!(real("lib/new.cs").ends_with(r"Lib\new.cs"));
     }
 }

@@ -91,8 +91,9 @@ impl Disk {
                 Vec::from_iter(self.unsaved_file(file)?)
             }
             Inquiry::Unsaved => {
-                let folder = self.real_path(path.parent()?)?;
-                self.unsaved_in(folder.join(path.file_name()?))?
+                let mut entry = self.real_path(path.parent()?)?.join(path.file_name()?);
+                links::spell_as_stored(&mut entry);
+                self.unsaved_in(entry)?
             }
             Inquiry::Line => {
                 let line = Regex::new(sought.line.as_ref()?).ok()?;

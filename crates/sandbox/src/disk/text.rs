@@ -14,7 +14,7 @@ const MOST_BYTES: u64 = 256 << 10;
 impl Disk {
     /// `Some(None)` if there is no such file. The core has checked this path and no other, so no link is followed.
     pub(super) fn text_of(&mut self, path: &Path) -> Option<Option<String>> {
-        self.real_path(path).filter(|real| real == path)?;
+        self.visit().filter(|()| !path.ancestors().any(Path::is_symlink))?;
         small_file(path)?.map_or(Some(None), |bytes| String::from_utf8(bytes).ok().map(Some))
     }
 }

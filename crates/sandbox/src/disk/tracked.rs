@@ -49,8 +49,8 @@ pub(super) fn named_in<'i>(
     files.filter(|file| holds(folder.as_bytes(), file.as_bytes()) && names.hold_step_of(file))
 }
 
-/// A sparse index lists a whole folder, with a slash at its end.
-fn holds(folder: &[u8], path: &[u8]) -> bool {
+/// In any letter case. A sparse index lists a whole folder, with a slash at its end.
+pub(super) fn holds(folder: &[u8], path: &[u8]) -> bool {
     let folder = folder.strip_suffix(b"/").unwrap_or(folder);
     let Some((start, rest)) = path.split_at_checked(folder.len()) else { return false };
     folder.is_empty() || (matches!(rest, [] | [b'/', ..]) && start.eq_ignore_ascii_case(folder))
