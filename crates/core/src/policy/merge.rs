@@ -82,6 +82,7 @@ pub fn merge(inputs: &mut Inputs<'_>) -> Result<Policy, Vec<Problem>> {
         disabled: GlobSet::new(by_profiles.chain(by_policy)),
         hints,
         notes: layers.iter().flat_map(Note::all_in).collect(),
+        last_read: Default::default(),
         root,
         scopes,
         guarded_places: guarded_places.into_iter().map(String::from).collect(),

@@ -5,6 +5,7 @@ mod document;
 pub mod file;
 mod grant;
 mod hermes;
+mod last_read;
 pub mod layer;
 pub mod manifest;
 mod merge;
@@ -71,6 +72,7 @@ pub struct Policy {
     pub(crate) disabled: GlobSet<Option<Origin>>,
     pub(crate) hints: Vec<String>,
     pub(crate) notes: Vec<Arc<Note>>,
+    pub(crate) last_read: last_read::LastRead,
     pub(crate) root: Option<String>,
     /// A call must keep to each of them.
     pub(crate) scopes: Vec<ScopeLists>,

@@ -27,10 +27,10 @@ use crate::tier::Tier;
 /// The notes of the policy, the request and the conversation that have not ended.
 pub fn in_force(policy: &Policy, request: &Valid<'_>) -> Vec<Arc<Note>> {
     let (user, evidence) = (&request.user, &request.evidence);
-    let requested = user.notes.iter().flat_map(|notes| &notes.0);
-    let requested = requested.flat_map(|file| Note::all_of(file, Author::Operator, None));
-    let hints = user.auto_approve_hints.iter().flatten().flat_map(|hint| Note::of_hint(hint));
-    let heard = evidence.bans.iter().flatten().map(Note::heard);
+    let notes = user.notes.as_ref().map_or(&[][..], |notes| &notes.0);
+    let requested =
+        policy.last_read.rules_of(notes, user.auto_approve_hints.as_deref().unwrap_or_default());
+    let heard = evidence.bans.iter().flatten().map(Note::heard).map(Arc::new);
     let stands = |note: &Arc<Note>| match (&note.form, note.until, request.now) {
         (Form::Heard(key), ..) => request.finds(&evidence.remembered, |yes| yes == key).is_none(),
         (_, Some(end), Some(now)) => now < end,
@@ -38,8 +38,7 @@ pub fn in_force(policy: &Policy, request: &Valid<'_>) -> Vec<Arc<Note>> {
         (_, Some(_), None) => note.keeper != Keeper::Permission,
         (_, None, _) => true,
     };
-    let own = requested.chain(hints).chain(heard).map(Arc::new);
-    policy.notes.iter().cloned().chain(own).filter(stands).collect()
+    policy.notes.iter().cloned().chain(requested).chain(heard).filter(stands).collect()
 }
 
 /// The notes that cover the call, and that a judge or a person must weigh.
