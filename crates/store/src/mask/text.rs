@@ -51,12 +51,12 @@ const SHORTEST_KEY: usize = 20;
 const LONGEST_NAME: usize = 64;
 
 pub fn is_secret_name(name: &str) -> bool {
+    let letters = name.bytes().rev().filter(|byte| !matches!(byte, b'_' | b'-'));
+    let letters = letters.map(|byte| byte.to_ascii_lowercase());
+    // Every word of a record comes here, and its last letter rules most endings out.
+    let last = letters.clone().next();
     let ends_with = |ending: &&str| {
-        let mut letters = name.bytes().rev().filter(|byte| !b"_-".contains(byte));
-        ending
-            .bytes()
-            .rev()
-            .all(|wanted| letters.next().is_some_and(|byte| byte.to_ascii_lowercase() == wanted))
+        ending.bytes().last() == last && letters.clone().take(ending.len()).eq(ending.bytes().rev())
     };
     name.len() <= LONGEST_NAME && NAME_ENDINGS.iter().any(ends_with) && !name.contains([' ', '/'])
 }
