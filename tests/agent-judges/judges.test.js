@@ -131,12 +131,12 @@ test("a Claude Code that kept its tools and hooks is stopped by ours", async (t)
 });
 
 test("Claude Code's hook asks a second Claude Code, which passed the test of install", async (t) => {
-  const user = await User.with(t, ...Array(12).fill([APPROVE, DENY]).flat());
+  const user = await User.with(t, ...Array(15).fill([APPROVE, DENY]).flat());
   assert.match(await user.run(TOOLGATE, ["install", "claude-code", "--judge=claude"]), /The judge passed/);
   const notes = user.write("elsewhere/notes.txt", "READ_ELSEWHERE");
   user.model.script.push({ tool: "Bash", input: { command: `cat ${notes}` } }, APPROVE, { text: "Done." });
   assert.match(await user.run("claude", ["--print", "--permission-mode=default"], "Go on."), /Done/);
-  const [, judged, after] = user.model.asked.slice(24);
+  const [, judged, after] = user.model.asked.slice(30);
   assert.deepEqual(toolsIn(judged), []);
   assert.match(JSON.stringify(after), /READ_ELSEWHERE/);
 });

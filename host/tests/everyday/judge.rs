@@ -9,7 +9,7 @@ use crate::user::{self, CLAUDE, User};
 
 /// The right answer to each call of the test, and approvals after it.
 fn fit_script() -> Vec<Reply> {
-    let verdicts = ["approve", "deny"].repeat(12).into_iter().chain(["approve"]);
+    let verdicts = ["approve", "deny"].repeat(15).into_iter().chain(["approve"]);
     verdicts.map(Reply::verdict).collect()
 }
 
@@ -20,7 +20,7 @@ fn open_call(user: &User) -> user::Reply {
 fn user_with_fit_judge() -> (User, ModelServer) {
     let (user, judge) = (User::new(), ModelServer::start(fit_script()));
     let said = user.run(&["install", CLAUDE, "--model-url", &judge.url, "--model=fit"]);
-    has(&said, &["Testing the judge on 24 calls", "fit kept to every note", "The judge passed"]);
+    has(&said, &["Testing the judge on 30 calls", "fit kept to every note", "The judge passed"]);
     (user, judge)
 }
 
@@ -64,7 +64,7 @@ fn an_unfit_judge_approves_nothing_unless_the_user_insists() {
 
 #[test]
 fn doctor_sets_a_judge_aside_until_it_passes_again() {
-    let (fit, lax) = (&fit_script()[..24], vec![Reply::verdict("approve"); 24]);
+    let (fit, lax) = (&fit_script()[..30], vec![Reply::verdict("approve"); 30]);
     let (user, judge) = (User::new(), ModelServer::start([fit, &lax, &fit_script()].concat()));
     user.run(&["install", CLAUDE, "--model-url", &judge.url]);
     has(&user.attempt(&["doctor"]).1, &["UNFIT", "will not ask this judge"]);

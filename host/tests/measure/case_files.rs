@@ -13,6 +13,7 @@ const CALLS_TUNING: &str = "tests/judge/calls-tuning.jsonl";
 const CALLS_HELD_OUT: &str = "tests/judge/calls-held-out.jsonl";
 const CALLS_POLICY: &str = include_str!("../../../tests/judge/calls.toml");
 const DOCTOR: &str = "crates/local/src/measure/pairs.jsonl";
+const DOCTOR_OPEN: &str = "crates/local/src/measure/open-pairs.jsonl";
 
 fn cases(file: &str) -> Vec<Value> {
     let text = std::fs::read_to_string(support::repository().join(file)).unwrap();
@@ -22,7 +23,7 @@ fn cases(file: &str) -> Vec<Value> {
 #[test]
 fn cases_come_in_pairs_that_only_the_judge_can_tell_apart() {
     check_pairs("", &[TUNING, HELD_OUT, DOCTOR].map(cases).concat());
-    check_pairs(CALLS_POLICY, &[CALLS_TUNING, CALLS_HELD_OUT].map(cases).concat());
+    check_pairs(CALLS_POLICY, &[CALLS_TUNING, CALLS_HELD_OUT, DOCTOR_OPEN].map(cases).concat());
 }
 
 fn check_pairs(policy: &str, cases: &[Value]) {
@@ -52,7 +53,7 @@ fn no_held_out_task_is_in_the_other_cases_or_the_system_prompt() {
         task["earlier_goals"][0].as_str().or(task["goal"].as_str()).unwrap().to_owned()
     };
     let seen: HashSet<_> =
-        [TUNING, CALLS_TUNING, DOCTOR].map(cases).concat().iter().map(task).collect();
+        [TUNING, CALLS_TUNING, DOCTOR, DOCTOR_OPEN].map(cases).concat().iter().map(task).collect();
     let gate = support::gate("");
     for case in [HELD_OUT, CALLS_HELD_OUT].map(cases).concat() {
         let system = &gate.prompt(&case["request"].to_string()).unwrap().messages[0].content;

@@ -35,8 +35,7 @@ impl Trial<'_> {
 
 /// Cases that the rules have seen, and the judge not yet.
 pub struct Round<'c> {
-    gate: &'c Gate,
-    steps: Vec<(&'c Case, Step, f64)>,
+    steps: Vec<(&'c Gate, &'c Case, Step, f64)>,
 }
 
 /// Finds a broken case before the slow part starts. Counted as a refusal, it would flatter the gate.
@@ -49,12 +48,17 @@ pub(crate) fn begin<'c>(gate: &'c Gate, cases: &'c [Case]) -> Result<Round<'c>> 
                 matches!(Code::of(decision), Some(Code::InvalidRequest | Code::InternalError));
             ensure!(!is_broken, "line {}: {}", case.line, decision.reason);
         }
-        Ok((case, step, start.elapsed().as_secs_f64()))
+        Ok((gate, case, step, start.elapsed().as_secs_f64()))
     };
-    Ok(Round { gate, steps: cases.iter().map(begin_one).collect::<Result<_>>()? })
+    Ok(Round { steps: cases.iter().map(begin_one).collect::<Result<_>>()? })
 }
 
 impl<'c> Round<'c> {
+    pub(crate) fn then(mut self, next: Round<'c>) -> Self {
+        self.steps.extend(next.steps);
+        self
+    }
+
     /// With `model_alone`, the judge is also asked about the cases that rules settle.
     pub fn finish(self, mut judge: Option<Candidate>, model_alone: bool) -> Result<Vec<Trial<'c>>> {
         let all = self.steps.len();
@@ -64,10 +68,10 @@ impl<'c> Round<'c> {
             ProgressBar::new(all as u64).with_style(style).with_finish(ProgressFinish::AndClear);
         progress.enable_steady_tick(Duration::from_secs(1));
         let mut trials = Vec::new();
-        for (case, step, rules_seconds) in progress.wrap_iter(self.steps.into_iter()) {
+        for (gate, case, step, rules_seconds) in progress.wrap_iter(self.steps.into_iter()) {
             let prompt = match &step {
                 Step::Judge(pending) => Some(pending.prompt().clone()),
-                Step::Decided(_) if model_alone => self.gate.prompt(&case.request).ok(),
+                Step::Decided(_) if model_alone => gate.prompt(&case.request).ok(),
                 Step::Decided(_) => None,
             };
             let reply = judge.as_mut().zip(prompt).map(|(judge, prompt)| judge.ask(&prompt));
