@@ -131,7 +131,7 @@ impl Run<'_> {
                 None => (word.text.as_str(), own.get(place + 1).cloned()),
             };
             if let Some(value) = value
-                && List::OutputFlags.holds(name)
+                && List::DestinationFlags.holds(name)
                 && entry.flag(name).is_none_or(takes_file)
             {
                 self.report.fate = Fate::Replaced;
