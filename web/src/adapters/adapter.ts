@@ -52,7 +52,9 @@ export function adapt(
     const outcome = success ?? succeeded?.(call.toolId, output);
     const words = success === false ? undefined : summarize?.(call.toolId, output);
     try {
-      session.tell({ ran: endingOf(call.params, output, outcome, words) }, call.id);
+      // A gate's own history may be shared by many users, so only a conversation keeps arguments.
+      const params = session.keeps === "answers" ? call.params : undefined;
+      session.tell({ ran: endingOf(params, output, outcome, words) }, call.id);
     } catch (error) {
       // The tool has run, so its output goes to the model all the same.
       session.giveUp(call.id, error);

@@ -98,7 +98,11 @@ export function withGate(gate: Gate | Conversation, options: Options = {}, adapt
     const { call } = ("tool_use_id" in event && underWay.get(event.tool_use_id)) || {};
     if (call) {
       underWay.delete(call.id);
-      if (event.hook_event_name === "PostToolUse") end(call, event.tool_response, hasFinished(event) || undefined);
+      if (event.hook_event_name === "PostToolUse") {
+        // Another hook may have run something else in its place, whose success proves nothing of this call.
+        const hasSucceeded = hasFinished(event) && isDeepStrictEqual(event.tool_input, call.params);
+        end(call, event.tool_response, hasSucceeded || undefined);
+      }
       if (event.hook_event_name === "PostToolUseFailure") end(call, event.error, false);
     }
     return Promise.resolve({});
