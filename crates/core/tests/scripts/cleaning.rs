@@ -1,5 +1,5 @@
 use crate::project::Project;
-use crate::project::Tier::{Grave, Routine};
+use crate::project::Tier::{Grave, Open, Routine};
 
 fn building(start: &str, recipe: &str) -> Project {
     Project::with(&[
@@ -57,6 +57,10 @@ fn secrets_data_sources_and_unset_variables_are_no_output() {
         ("OUT_DIR =", "rm -rf $(OUT_DIR)/*"),
         ("FILES := $(shell zzz)", "rm -rf $(FILES)"),
         ("ifdef A\nOUT = dist\nelse\nOUT = src\nendif", "rm -rf $(OUT)"),
+        ("ifdef A\nOUT = dist\nendif", "rm -rf $(OUT)/*"),
+        ("ifdef DRY\nRUN = echo\nendif", "$(RUN) git push --force"),
+        ("RUN =\nifdef DRY\nRUN += echo\nendif", "$(RUN) rm -rf src"),
+        ("", "find . -name '*.log' -delete , -name '*.py' -delete"),
     ] {
         building(start, recipe).expect(Grave, &["make build"]);
     }
@@ -64,11 +68,21 @@ fn secrets_data_sources_and_unset_variables_are_no_output() {
 
 #[test]
 fn code_may_clean_only_what_is_named_as_output() {
-    for (removed, tier) in
-        [("'out'", Routine), ("'src'", Grave), ("'../dist'", Grave), ("a", Grave)]
-    {
+    for (removed, tier) in [
+        ("'out'", Routine),
+        ("'src'", Grave),
+        ("'../dist'", Grave),
+        ("a", Grave),
+        ("'out');fs.rmSync(a", Grave),
+    ] {
         let code = format!("node -e \"require('node:fs').rmSync({removed})\"");
         let package = serde_json::json!({"scripts": {"pretest": code, "test": "jest"}});
         Project::with(&[("package.json", &package.to_string())]).expect(tier, &["npm test"]);
     }
+}
+
+#[test]
+fn a_package_file_that_cannot_be_parsed_is_not_taken_for_one_without_scripts() {
+    let package = r#"{"description": "\ud83d", "scripts": {"test": "rm -rf ~/data"}}"#;
+    Project::with(&[("package.json", package)]).expect(Open, &["npm test"]);
 }

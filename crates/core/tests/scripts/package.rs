@@ -112,7 +112,7 @@ fn text_that_is_not_followed_leaves_the_verdict_to_the_name() {
             project.expect(Open, &["npm run gen"]);
         }
     }
-    for text in ["{", "[]", "{}", r#"{"scripts": {"other": "ls"}}"#] {
+    for text in ["[]", "{}", r#"{"scripts": {"other": "ls"}}"#] {
         let project = Project::with(&[("package.json", text)]);
         project.expect(Routine, &["npm test"]);
         project.expect(Open, &["npm run gen"]);

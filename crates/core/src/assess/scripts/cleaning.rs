@@ -65,19 +65,22 @@ fn has_word(globs: &str, text: &str) -> bool {
     text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| is_among(globs, word))
 }
 
-/// Whether each text that some code quotes is output, or the module that removes files.
+/// Whether each text that some code quotes is output, or the module that removes files, and no removal lacks one.
 fn names_only_output(words: &[String]) -> bool {
     let quoted = words.iter().flat_map(|code| code.split(['\'', '"', '`']).skip(1).step_by(2));
-    let mut names = quoted.filter(|text| !is_among("fs node:fs *fs/promises", text)).peekable();
+    let names: Vec<_> = quoted.filter(|text| !is_among("fs node:fs *fs/promises", text)).collect();
+    let called = words.iter().flat_map(|code| code.split('(').rev().skip(1));
+    let callees = called.filter_map(|start| start.rsplit(|c: char| !c.is_alphanumeric()).next());
+    let removals = callees.filter(|name| is_among("rm rmsync rmdir* rmtree unlink* remove*", name));
     let is_output = |name: &str| {
         output::sounds_generated(name) && !name.starts_with(['/', '~']) && !name.contains("..")
     };
-    names.peek().is_some() && names.all(is_output)
+    names.len() >= removals.count().max(1) && names.into_iter().all(is_output)
 }
 
 /// Whether each alternative of a search takes only empty files, or names of output.
 fn finds_only_output(words: &[String]) -> bool {
-    words.split(|word| matches!(word.as_str(), "-o" | "-or")).all(|tests| {
+    words.split(|word| matches!(word.as_str(), "-o" | "-or" | ",")).all(|tests| {
         let is_narrow = |(at, test): (usize, &String)| {
             let is_negated = at
                 .checked_sub(1)

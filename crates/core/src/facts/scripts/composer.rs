@@ -9,7 +9,7 @@ use crate::facts::bases::Folder;
 
 pub fn jobs(invocation: &Invocation, start: &Folder, texts: &mut Texts<'_, '_>) -> Option<Jobs> {
     let (folder, text) = texts.nearest(start, &["composer.json"])?;
-    let (file, name) = (Package::parse(text)?, invocation.names.first()?);
+    let (file, name) = (texts.or_cut(Package::parse(text))?, invocation.names.first()?);
     let aliases =
         file.field("scripts-aliases").and_then(|all| all.as_object()).into_iter().flatten();
     let aliased = aliases.filter(|(_, list)| texts_in(Some(list)).any(|alias| alias == name));

@@ -14,7 +14,7 @@ pub fn jobs(invocation: &Invocation, start: &Folder, texts: &mut Texts<'_, '_>) 
         |folder: &Folder, package: &Package| (folder.clone(), steps(package, names, arguments));
     let nearest = |start: &Folder, texts: &mut Texts<'_, '_>| {
         let (folder, text) = texts.nearest(start, &["package.json"])?;
-        Some(job(&folder, &Package::parse(text)?))
+        Some(job(&folder, &texts.or_cut(Package::parse(text))?))
     };
     let mut jobs = Jobs::new();
     if packages.is_empty() || packages.contains(&Packages::Nearest) {

@@ -66,6 +66,12 @@ impl<'t, 'r> Texts<'t, 'r> {
         self.needed(text)
     }
 
+    /// The program itself may read a file that could not be parsed here.
+    pub fn or_cut<T>(&mut self, parsed: Option<T>) -> Option<T> {
+        self.is_cut |= parsed.is_none();
+        parsed
+    }
+
     fn needed(&mut self, text: Text<'r>) -> Option<&'r str> {
         self.is_cut |= matches!(text, Text::Unreadable);
         text.found()

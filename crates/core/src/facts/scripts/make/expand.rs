@@ -168,12 +168,17 @@ impl Variables<'_> {
         if let Some((_, value)) = self.bound.iter().rfind(|(bound, _)| bound == name) {
             return Some(value.clone());
         }
-        let (known, is_given) =
-            self.all.get(name).map_or((0, false), |one| (one.texts.len(), one.is_given));
+        let (known, is_given, may_be_unset) = self
+            .all
+            .get(name)
+            .map_or((0, false, false), |one| (one.texts.len(), one.is_given, one.may_be_unset));
         let is_set_by_line = !is_given && self.set_by_line.iter().any(|set| set == name);
         // The command line's value stands first.
-        let chosen =
-            if is_given { 0 } else { self.choose(known + usize::from(is_set_by_line), steps) };
+        let chosen = if is_given {
+            0
+        } else {
+            self.choose(known + usize::from(is_set_by_line || may_be_unset), steps)
+        };
         match self
             .all
             .get(name)
@@ -183,6 +188,7 @@ impl Variables<'_> {
         {
             Some(text) => Some(named(name, self.expand(&text, automatic, steps))),
             None if is_set_by_line => Some(named(name, UNKNOWN.into())),
+            None if may_be_unset => Some(String::new()),
             None => is_variable_name(name).then(|| unset(name)),
         }
     }

@@ -2,7 +2,7 @@
 //! plain ones makes its steps partial.
 
 use super::expand::{outside_references, split_outside};
-use super::variables::Assignment;
+use super::variables::{Assignment, Branch};
 use super::{Makefile, Rule};
 use crate::facts::bases::Folder;
 use crate::facts::scripts::steps::{UNKNOWN, is_unset};
@@ -31,7 +31,7 @@ struct Parser<'p, 'i, 't, 'r> {
     /// A line that starts with `prefix` belongs to the last rule.
     is_in_rule: bool,
     prefix: char,
-    open_conditions: usize,
+    open_conditions: Vec<Branch>,
     depth: usize,
 }
 
@@ -66,7 +66,7 @@ impl<'p, 'i, 't, 'r> Parser<'p, 'i, 't, 'r> {
             texts,
             is_in_rule: false,
             prefix: '\t',
-            open_conditions: 0,
+            open_conditions: Vec::new(),
             depth: 0,
         }
     }
@@ -117,8 +117,11 @@ impl<'p, 'i, 't, 'r> Parser<'p, 'i, 't, 'r> {
         let (first, rest) = line.split_at(line.find([' ', '\t', '(']).unwrap_or(line.len()));
         match first {
             "" if rest.is_empty() => return,
-            "ifeq" | "ifneq" | "ifdef" | "ifndef" => self.open_conditions += 1,
-            "endif" => self.open_conditions = self.open_conditions.saturating_sub(1),
+            "ifeq" | "ifneq" | "ifdef" | "ifndef" => self.open_conditions.push(Branch::Then),
+            "endif" => drop(self.open_conditions.pop()),
+            "else" if rest.trim().is_empty() => {
+                self.open_conditions.last_mut().into_iter().for_each(|last| *last = Branch::Else);
+            }
             "include" | "-include" | "sinclude" => self.include(rest),
             "else" | "vpath" | "load" | "-load" | "undefine" => {}
             _ if self.rule_or_assignment(line).is_some() => return,
@@ -200,10 +203,13 @@ impl<'p, 'i, 't, 'r> Parser<'p, 'i, 't, 'r> {
     }
 
     fn assign(&mut self, assignment: Assignment<'_>) {
-        let is_sure = assignment.is_sure && self.open_conditions == 0;
-        self.makefile
-            .variables
-            .assign(Assignment { is_sure, ..assignment }, &mut self.makefile.steps);
+        let branch = self.open_conditions.last().copied();
+        let is_sure = assignment.is_sure && branch.is_none();
+        self.makefile.variables.assign(
+            Assignment { is_sure, ..assignment },
+            branch,
+            &mut self.makefile.steps,
+        );
     }
 
     fn rule(&mut self, targets: &str, rest: &str) {

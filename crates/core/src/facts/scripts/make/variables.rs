@@ -32,6 +32,8 @@ pub(super) struct Variable {
     is_simple: bool,
     /// No condition stands around the assignment that made it.
     is_sure: bool,
+    /// Its conditions may all fail.
+    pub may_be_unset: bool,
     is_exported: bool,
     /// It replaces a value from the environment, and recipes then get it in that one's place.
     overrides: bool,
@@ -47,6 +49,13 @@ pub struct Assignment<'t> {
     pub value: &'t str,
     /// It holds whatever the conditions and the target.
     pub is_sure: bool,
+}
+
+/// The part of a condition in which a line stands.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Branch {
+    Then,
+    Else,
 }
 
 pub struct Variables<'i> {
@@ -101,7 +110,12 @@ impl<'i> Variables<'i> {
         self.fuel == 0
     }
 
-    pub fn assign(&mut self, assignment: Assignment<'_>, steps: &mut Steps) {
+    pub fn assign(
+        &mut self,
+        assignment: Assignment<'_>,
+        branch: Option<Branch>,
+        steps: &mut Steps,
+    ) {
         let Assignment { name, operator, value, is_sure } = assignment;
         let earlier = self.all.get(name).filter(|one| !one.texts.is_empty());
         if operator == "?" && earlier.is_some_and(|one| one.is_sure) {
@@ -123,10 +137,14 @@ impl<'i> Variables<'i> {
             _ => !is_variable_name(name) && name != ".DEFAULT_GOAL",
         };
         let variable = self.all.entry(name.into()).or_default();
+        variable.may_be_unset = branch.is_some()
+            && (variable.texts.is_empty()
+                || (variable.may_be_unset && branch == Some(Branch::Then)));
         if operator == "+" && !variable.texts.is_empty() {
             let added = texts.join(" ");
             texts = variable.texts.iter().map(|start| format!("{start} {added}")).collect();
-            variable.texts.clear();
+            // Under a condition the oldest value stays too. All of them would double at each line.
+            variable.texts.truncate(usize::from(!is_sure));
         } else if is_sure && operator != "?" && !variable.is_given {
             variable.texts.clear();
         }
