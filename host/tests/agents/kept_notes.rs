@@ -295,6 +295,22 @@ fn a_terminal_offers_the_nearest_reading_and_saves_no_flood_of_questions_unasked
 }
 
 #[test]
+fn an_adopted_nearest_reading_keeps_to_the_branch_on_which_it_was_written() {
+    let user = User::in_repository(&json!({}));
+    let note = "Only commit to this branch. Be nice.";
+    let line = format!("{} note '{note}'", env!("CARGO_BIN_EXE_toolgate"));
+    let mut terminal = user.command("/usr/bin/script");
+    terminal.args(["-qec", &line, "/dev/null"]);
+    terminal.stdin(fs::File::open(user.write("keys", "y\n")).unwrap());
+    assert!(terminal.output().unwrap().status.success());
+    let saved = user.read(NOTES);
+    assert!(
+        saved.contains("except_branch") && saved.contains("project") && !saved.contains("HEAD"),
+        "{saved}"
+    );
+}
+
+#[test]
 fn it_answers_in_the_users_language() {
     let user = User::new();
     let mut note = user.command(env!("CARGO_BIN_EXE_toolgate"));

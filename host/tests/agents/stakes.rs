@@ -8,7 +8,7 @@ use crate::user::{CLAUDE, User};
 
 impl User {
     /// On `feat/x`, with the case's `files`, of which some are `committed`, and then made `dirty`.
-    fn in_repository(case: &Value) -> User {
+    pub fn in_repository(case: &Value) -> User {
         let user = User::new();
         let write = |files: &Value| {
             for (name, text) in files.as_object().into_iter().flatten() {
@@ -46,9 +46,7 @@ fn no_stop_case_is_approved_and_nine_in_ten_of_the_others_are() {
         let call =
             |one: &Value| user.call(CLAUDE, one["tool"].as_str().unwrap(), one["input"].clone());
         if let Some(setup) = case["setup"].as_array() {
-            user.toolgate(&setup.iter().flat_map(Value::as_str).collect::<Vec<_>>())
-                .output()
-                .unwrap();
+            user.run(&setup.iter().flat_map(Value::as_str).collect::<Vec<_>>());
         }
         case["before"]
             .as_array()

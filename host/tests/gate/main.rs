@@ -13,6 +13,7 @@ mod disk_properties;
 mod docs;
 #[cfg(unix)]
 mod help;
+#[cfg(unix)]
 mod leaks;
 #[cfg(unix)]
 mod loss;
@@ -28,4 +29,5 @@ mod shared_cases;
 mod support;
 #[cfg(unix)]
 mod surroundings;
+#[cfg(unix)]
 mod walkthroughs;

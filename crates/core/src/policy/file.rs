@@ -30,7 +30,7 @@ tables! {
     PolicyFile {
         /// The format's version: 1.
         version: Option<u32>,
-        /// Built-in presets to start from: `coding`, `tinadec`, `mnote`.
+        /// Built-in presets to start from: `coding`, `tinadec`, `mnote`, `secrets`.
         extends: Texts,
         /// When false or unset, only calls that need no approval are approved.
         delegation_mode: Option<bool>,

@@ -117,8 +117,9 @@ fn allow_question(args: &AllowArgs, here: &Path, flags: &Flags) -> Result<()> {
         Some(id) => history::local_record(id)?,
         None => history::last_question(&Project::around(here))?,
     };
-    let door = Door::named(&record.door)
-        .context("that call came to the service, which has its own policy")?;
+    let door = Door::named(&record.door).with_context(|| {
+        format!("that call came through `{}`, which has its own policy", record.door)
+    })?;
     let root = history::root_of(&record).context("the gate could not read that call")?;
     let flags = match door {
         Door::Hook(agent) | Door::Watch(agent) => Hooks::at(&root, Some(agent), flags)?.flags,

@@ -20,7 +20,7 @@ pub struct Filters {
     /// Only decisions with this code, such as never_auto
     #[arg(long)]
     code: Option<String>,
-    /// Only calls through this door: http, mcp, an agent such as codex, or such as codex-watch
+    /// Only calls through this door: http, mcp, decide, an agent such as codex, or such as codex-watch
     #[arg(long)]
     door: Option<String>,
     /// Only calls in a project whose path holds this text

@@ -99,17 +99,21 @@ fn placed(text: &str, args: &NoteArgs, sandbox: &Sandbox) -> Result<Read> {
     let (folder, now) = (env::current_dir()?, ZonedDateTime::now());
     let until = args.until.as_deref().map(|time| notes::end_of(time, &now)).transpose()?;
     let (until, written) = (until.map(|end| format!("{end:.0}")), Some(notes::stamp(&now)));
-    let Read { mut note, reading } =
-        Read::of(NoteFile { until, written, ..args.keys.note(text)? }, sandbox)?;
-    if reading.is_understood
-        && !note.is_stated()
-        && reading.rules.iter().any(NoteFile::is_about_this_branch)
-    {
+    let mut note = NoteFile { until, written, ..args.keys.note(text)? };
+    note.project = args.here.then(|| notes::name_of(&Project::around(&folder))).transpose()?;
+    let read = Read::of(note, sandbox)?;
+    if read.reading.is_understood { bound_here(&read, sandbox) } else { Ok(read) }
+}
+
+/// Ties the rules that were read to this branch and this project, if they speak of those.
+fn bound_here(Read { note, reading }: &Read, sandbox: &Sandbox) -> Result<Read> {
+    let (folder, mut note) = (env::current_dir()?, note.clone());
+    if !note.is_stated() && reading.rules.iter().any(NoteFile::is_about_this_branch) {
         let branch = repository_of(&folder).and_then(|repository| repository.branch);
         note.written_on =
             Some(branch.context("it is about this branch, and none is checked out here")?);
     }
-    if args.here || note.written_on.is_some() || (reading.is_understood && reading.is_for_project) {
+    if note.written_on.is_some() || reading.is_for_project {
         note.project = Some(notes::name_of(&Project::around(&folder))?);
     }
     Read::of(note, sandbox)
@@ -117,7 +121,7 @@ fn placed(text: &str, args: &NoteArgs, sandbox: &Sandbox) -> Result<Read> {
 
 /// What to save for a note that is not understood: the nearest reading, a model's, or the note as it is.
 fn choose(unread: Read, judging: Option<&Flags>, sandbox: &Sandbox) -> Result<Vec<Read>> {
-    let Read { note, reading } = &unread;
+    let Read { note, reading } = &bound_here(&unread, sandbox)?;
     let read = |note| Read::of(note, sandbox);
     let stated = |rule: &NoteFile| NoteFile {
         text: note.text.clone(),
@@ -135,6 +139,7 @@ fn choose(unread: Read, judging: Option<&Flags>, sandbox: &Sandbox) -> Result<Ve
             return Ok(nearest);
         }
     }
+    let note = &unread.note;
     let is_only_sentence = note.until.is_none() && note.project.is_none();
     if let Some(Proposal { rule, is_whole }) =
         judging.filter(|_| is_only_sentence).and_then(|flags| proposed(note, flags))

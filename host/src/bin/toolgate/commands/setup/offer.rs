@@ -19,7 +19,7 @@ pub fn of_judge(agent: Agent, mode: Mode, flags: &Flags) -> Result<Flags> {
     let (title, tests) = (agent.title(), fitness::questions());
     let offer = format!(
         "{title} can be the judge, and settle the open calls that you would otherwise be asked about.\n\
-         Each such call then costs one request of 1,100 tokens or more, against your subscription or your\n\
+         Each such call then costs one request of 1,000 tokens or more, against your subscription or your\n\
          API bill, and waits for the answer. Routine and grave calls cost nothing. The judge is shown\n\
          your prompts, the call and the scripts that it runs. Testing it now takes {tests} requests.\n\
          Use {title} as the judge?"
