@@ -190,4 +190,8 @@ fn a_diff_asks_only_if_a_secret_is_among_its_changes() {
     repository.asks(shown, &["git diff --cached"]);
     repository.commit(&[]);
     repository.asks(shown, &["git show", "git log -p --all"]);
+    repository.commit(&[("src/a.py", "c\n")]);
+    let unplaced =
+        ["git diff $(git merge-base HEAD main)", "git log -p main...HEAD", "git show HEAD@{1}"];
+    repository.asks(shown, &unplaced);
 }

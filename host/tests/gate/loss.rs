@@ -93,6 +93,7 @@ fn replacing_the_only_copy_asks_and_editing_it_does_not() {
             "sed -i 's/^.*$//' src/cart.py",
             "sed -i 'c pass' src/cart.py",
             "sed -i 1q src/cart.py",
+            "sed -i.bak d src/cart.py && rm src/cart.py.bak",
             "sed -n -i 1p src/cart.py",
             "sed -n 'w src/cart.py' old/a.py",
             "sed 's/a/b/w src/cart.py' old/a.py",
@@ -105,7 +106,6 @@ fn replacing_the_only_copy_asks_and_editing_it_does_not() {
         "sed -i s/a/b/ notes.md",
         "sed -i '/^$/d; 3,5d; $d; /a/,/b/{/c/!d}' notes.md",
         "sed -i '1s/.*/# Notes/; s/.*/> &/' notes.md",
-        "sed -i.bak d notes.md",
         "sed -i d src/tax.py",
         "touch notes.md",
         "cp -n old/a.py notes.md",
@@ -143,6 +143,8 @@ fn a_tools_report_or_bundle_does_not_replace_the_only_copy() {
         "eslint . -o report.txt",
         "tsc --outFile dist/a.js",
         "jest -o src/cart.py",
+        "mypy --pretty src/cart.py",
+        "pylint -v src/cart.py",
         "uv run grep -o notes.md src/cart.py",
     ]);
 }
@@ -197,6 +199,8 @@ fn only_commits_that_no_remote_has_are_rewritten_unasked() {
         &[
             "git commit --amend --no-verify",
             "git switch main && git commit --amend",
+            "git reset --soft HEAD~2 && git commit --amend --no-edit",
+            "git switch main && git rebase -i HEAD~2",
             "git rebase --abort",
         ],
     );

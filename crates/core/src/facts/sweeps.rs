@@ -68,10 +68,18 @@ impl Sweeper<'_> {
             ..Sought::default()
         };
         let in_history = |kind, revisions: &[String]| {
-            // For a revision that the host cannot place, any tracked file may be among the changes.
-            let telling = Some(keys::KEY).filter(|_| sweep.deed != Deed::Swaps);
-            seek(kind, Sought { revisions: revisions.into(), ..sought(None) })
-                .or_else(|| seek(Inquiry::TrackedFiles, sought(telling)))
+            let changed = |kind, revisions| seek(kind, Sought { revisions, ..sought(None) });
+            // For a revision that the host cannot place, any tracked file may be among the changes,
+            // and so may one that only some other commit has.
+            changed(kind, revisions.into()).or_else(|| {
+                let telling = Some(keys::KEY).filter(|_| sweep.deed != Deed::Swaps);
+                match seek(Inquiry::TrackedFiles, sought(telling))? {
+                    [] if sweep.deed == Deed::Shows => {
+                        changed(Inquiry::Log, vec!["--all".into()]).or(Some(&[]))
+                    }
+                    tracked => Some(tracked),
+                }
+            })
         };
         let texts = |texts: &[&str]| texts.iter().map(|text| text.to_string()).collect::<Vec<_>>();
         match &sweep.among {

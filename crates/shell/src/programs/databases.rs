@@ -51,7 +51,7 @@ pub fn sqlite(run: &mut Run, arguments: &Arguments) {
     };
     let statements = if given.is_empty() { run.context.input.as_deref() } else { Some(given) };
     let reaches_out = |word: &Word| {
-        let text = word.text.to_ascii_lowercase();
+        let text = word.text.to_ascii_lowercase().replace(char::is_whitespace, "");
         ["file(", "edit(", "extension", "attach", "vacuum", "fsdir"]
             .iter()
             .any(|s| text.contains(s))

@@ -233,12 +233,13 @@ impl Run<'_> {
 
     fn apply(&mut self, argv: &Argv, arguments: &Arguments) {
         let (entry, header) = (arguments.entry, arguments.entry.header());
-        // An unknown flag may undo an `instead`, or take it for its value. So may `=false`.
+        // An unknown flag may undo an `instead`, or take it for its value. So may `false`.
         let is_undone = |given: &Given| {
             given.flag.spec.has(Mark::Instead) && given.values.len() > given.flag.spec.slots.len()
         };
         let is_replaced = arguments.marked(Mark::Instead)
             && !self.report.has(Effect::Unknown)
+            && !arguments.operands.iter().any(|word| word.is("false"))
             && !arguments.flags.iter().any(is_undone);
         let specs = arguments.flags.iter().map(|given| given.flag.spec);
         specs.chain((!is_replaced).then_some(header)).for_each(|spec| self.take_effects(spec));

@@ -7,7 +7,7 @@ use super::Run;
 use super::options::Arguments;
 use super::table::WordRole;
 use crate::word::{NUMBER, Origin, Word, is_reserved};
-use crate::{Access, Effect, Obstacle};
+use crate::{Effect, Obstacle};
 
 pub fn sed(run: &mut Run, arguments: &Arguments) {
     let in_place = arguments.has("-i --in-place");
@@ -56,14 +56,14 @@ pub fn sed(run: &mut Run, arguments: &Arguments) {
         run.report.opaque(Obstacle::SedBackup);
     }
     let role = match in_place {
-        true if discards && suffix.is_empty() => WordRole::Write,
+        true if discards => WordRole::Write,
         true => WordRole::Edit,
         false => WordRole::Read,
     };
     for file in files {
         run.apply_role(role, file);
         if !suffix.is_empty() {
-            run.report.path(&file.with_text(format!("{}{suffix}", file.text)), Access::Write);
+            run.apply_role(WordRole::Write, &file.with_text(format!("{}{suffix}", file.text)));
         }
     }
 }

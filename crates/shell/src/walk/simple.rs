@@ -113,7 +113,8 @@ impl Shell {
             return false;
         };
         let is_substitution = |text: &String| {
-            text.starts_with("$(") && text.ends_with(')') && !text.contains([';', '|', '<', '\n'])
+            let is_plain = !text.replace("2>/dev/null", "").contains([';', '|', '<', '>', '\n']);
+            text.starts_with("$(") && text.ends_with(')') && is_plain
         };
         let is_mild = |effect: &Effect| matches!(effect, Effect::Build | Effect::Secrets);
         let is_setup = program.is("eval")

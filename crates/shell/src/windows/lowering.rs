@@ -49,6 +49,7 @@ impl Lowering<'_> {
         let mut is_unsure = bound.is_unsure || !(takes_feed || matches!(self.feed, Feed::Nothing));
         let variables = bound
             .values("path")
+            .chain(bound.values("literalpath"))
             .find_map(|path| path.to_ascii_uppercase().strip_prefix("ENV:").map(String::from));
         match row.deed {
             Deed::List | Deed::Read

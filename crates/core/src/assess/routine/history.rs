@@ -22,18 +22,22 @@ impl Routine<'_> {
             disk.seek(Inquiry::Commits, top.as_str(), Sought { revisions, ..Sought::default() })
                 .map(<[_]>::len)
         };
-        // The disk does not show what the rest of the line will push or commit.
+        // The disk does not show what the rest of the line will push, commit or reset.
         let line_has = |effect| self.facts.parts.iter().any(|other| other.has_effect(effect));
+        let mut names = self.facts.parts.iter().flat_map(Part::command_names);
+        let is_as_on_disk = !line_has(Effect::Publish) && !names.any(|name| name == "git_reset");
         let is_harmless = |name: &str| match rewrite {
             Rewrite::Amend => {
-                !line_has(Effect::Publish)
-                    && count(&[name, NOT_ON_REMOTES, "--max-count=1"]) == Some(1)
+                is_as_on_disk && count(&[name, NOT_ON_REMOTES, "--max-count=1"]) == Some(1)
             }
             Rewrite::Rebase(None) => true,
             Rewrite::Rebase(Some(upstream)) => {
-                let range = format!("{upstream}..{name}");
+                // The line may have switched to that branch.
+                let steps = upstream.strip_prefix("HEAD").or(upstream.strip_prefix('@'));
+                let start = steps.map_or(upstream.to_string(), |steps| format!("{name}{steps}"));
+                let range = format!("{start}..{name}");
                 let (all, own) = (count(&[&range]), count(&[&range, NOT_ON_REMOTES]));
-                !line_has(Effect::Publish) && all.is_some() && all == own
+                is_as_on_disk && all.is_some() && all == own
             }
             Rewrite::DeleteMerged => true,
             Rewrite::Delete => {
