@@ -95,12 +95,12 @@ export function withGate(gate: Gate | Conversation, options: Options = {}, adapt
 
   const after: HookCallback = (event) => {
     if (event.hook_event_name === "UserPromptSubmit" && isFromUser(event) && "hear" in gate) gate.hear(event.prompt);
-    const { call } = ("tool_use_id" in event && underWay.get(event.tool_use_id)) || {};
+    const { call, event: judged } = ("tool_use_id" in event && underWay.get(event.tool_use_id)) || {};
     if (call) {
       underWay.delete(call.id);
       if (event.hook_event_name === "PostToolUse") {
         // Another hook may have run something else in its place, whose success proves nothing of this call.
-        const hasSucceeded = hasFinished(event) && isDeepStrictEqual(event.tool_input, call.params);
+        const hasSucceeded = hasFinished(event) && isDeepStrictEqual(event.tool_input, judged?.tool_input);
         end(call, event.tool_response, hasSucceeded || undefined);
       }
       if (event.hook_event_name === "PostToolUseFailure") end(call, event.error, false);
@@ -134,7 +134,8 @@ export function withGate(gate: Gate | Conversation, options: Options = {}, adapt
       if (action !== "run") throw new DeniedError(decision);
     } else {
       // Nobody was asked about a call that the person has edited, so it is a new one.
-      underWay.set(call.id, { call: await admit({ ...event, tool_input: input }, signal), event });
+      const edited = { ...event, tool_input: input };
+      underWay.set(call.id, { call: await admit(edited, signal), event: edited });
     }
   }
 
