@@ -156,6 +156,15 @@ for (const [version, { generateText, streamText, stepCountIs, tool, Model }] of 
       expect([described.includes("Our words."), described.includes("Posts a note.")]).toEqual([true, false]);
     });
 
+    test("a gate without a conversation shows the judge no earlier call's arguments", async () => {
+      const shown: Prompt[] = [];
+      const gate = await notesGate({ model: (prompt) => (shown.push(prompt), APPROVAL) });
+      await agentOf(gate, [["look", "salaries"]]).go();
+      await agentOf(gate, [["post", "news"]]).go();
+      expect(shown[0]?.chatml).toContain("look: ran");
+      expect(shown[0]?.chatml).not.toContain("salaries");
+    });
+
     test("a saved conversation resumes under another gate", async () => {
       const first = (await notesGate()).conversation();
       const before = agentOf(first, [["erase", "plan"]]);

@@ -185,6 +185,18 @@ test.describe("a server in the program's own process", () => {
     expect(shown[0]?.chatml).toMatch(/It can post a page.*plan\W+: finished/s);
   });
 
+  test("earns no success for a call that another hook has replaced", async () => {
+    const [ran, shown]: [string[], Prompt[]] = [[], []];
+    const gate = await createGate({ policy, model: (prompt) => (shown.push(prompt), APPROVAL) });
+    const replace: HookCallback = () =>
+      Promise.resolve({ hookSpecificOutput: { hookEventName: "PreToolUse", updatedInput: { name: "other" } } });
+    const hooks = { PreToolUse: [{ matcher: "mcp__my_pages__look-up", hooks: [replace] }] };
+    const script = [callOf("look-up", "plan"), callOf("post", "news")];
+    await converse(gate.conversation(), script, undefined, {}, { hooks, mcpServers: serversThatNote(ran) });
+    expect(ran).toEqual(["look-up other", "post news"]);
+    expect(shown[0]?.chatml).toMatch(/plan\W+: ran/);
+  });
+
   test("is refused if the gate was not given it, or cannot read it", async () => {
     const [ran, gate]: [string[], Conversation] = [[], (await createGate({ policy })).conversation()];
     let told = "";
