@@ -71,6 +71,8 @@ pub struct Shell {
     is_handed_more: bool,
     /// A builtin has changed the shell in which later commands run.
     is_prepared: bool,
+    /// A `set` may have made the shell print what it runs.
+    may_trace: bool,
     state: State,
     /// The state at any `break` or `continue` of the loops that are open.
     jumped: Option<State>,
@@ -105,6 +107,7 @@ impl Shell {
             has_exit: false,
             is_handed_more: false,
             is_prepared: false,
+            may_trace: false,
             state: State::new(),
             jumped: None,
             inflow: Flow::default(),

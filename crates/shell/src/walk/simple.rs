@@ -49,6 +49,7 @@ impl Shell {
         if let Some(meaning) = &meaning {
             words.clone_from(&meaning.words);
         }
+        self.may_trace |= name == Some("set") && words.iter().any(|word| starts_trace(&word.text));
         if self.evaluates_setup(&words, first_entry) {
             words.truncate(1);
         }
@@ -123,7 +124,12 @@ impl Shell {
             && printer.prints_setup
             && printer.command.effects.iter().all(is_mild);
         if is_setup {
-            printer.command.effects = vec![Effect::Build];
+            // A trace shows the code all the same.
+            let is_shown =
+                self.may_trace || self.wrappers.iter().flatten().any(|word| starts_trace(word));
+            let effects = &mut printer.command.effects;
+            effects.retain(|effect| is_shown && *effect == Effect::Secrets);
+            effects.insert(0, Effect::Build);
         }
         is_setup
     }
@@ -223,4 +229,11 @@ fn prints_nothing(words: &[Word]) -> bool {
         || (program.is("exec") && arguments.is_empty())
         || (among("echo printf", &program.text) && only(&["", "-n"]))
         || (program.is("cat") && !arguments.is_empty() && only(&["/dev/null"]))
+}
+
+/// For an option of a shell, or of its `set`.
+fn starts_trace(word: &str) -> bool {
+    let letters = word.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
+    letters.is_some_and(|letters| letters.contains(['x', 'v']))
+        || among("xtrace verbose --verbose", word)
 }
