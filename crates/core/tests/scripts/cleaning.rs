@@ -14,13 +14,16 @@ fn building(start: &str, recipe: &str) -> Project {
         ("parsers/a.c", "code"),
         ("dist/a.js", "code"),
         ("tool.py", "code"),
+        ("tmp/dev.sqlite3", "rows"),
+        ("out/.env", "A=b"),
+        ("temp/test.db", "rows"),
     ])
 }
 
 #[test]
 fn a_script_may_delete_its_own_output() {
     for (start, recipe) in [
-        ("", "rm -rf dist/* shop _site missing"),
+        ("", "rm -rf dist/* shop _site temp missing"),
         ("", "rm -rf parsers && zzz --into parsers"),
         ("", "cargo clean && go clean"),
         ("", "find . -name '*.py[co]' -delete -o -name __pycache__ -delete"),
@@ -45,6 +48,11 @@ fn secrets_data_sources_and_unset_variables_are_no_output() {
         ("", "rm -rf pgdata && mkdir pgdata"),
         ("", "rm -f dev.db"),
         ("", "rm -rf notes"),
+        ("", "echo removing notes && ls notes && rm -rf notes"),
+        ("", "rm -rf tmp"),
+        ("", "rm -rf out"),
+        ("", "$(file >.env,A=c)"),
+        ("build: a.o\n.c.o:\n\trm -rf notes", "true"),
         ("", "rm *.py"),
         ("", "find . -name '*.py' -delete"),
         ("", "find . ! -name '*.pyc' -delete"),
@@ -85,4 +93,21 @@ fn code_may_clean_only_what_is_named_as_output() {
 fn a_package_file_that_cannot_be_parsed_is_not_taken_for_one_without_scripts() {
     let package = r#"{"description": "\ud83d", "scripts": {"test": "rm -rf ~/data"}}"#;
     Project::with(&[("package.json", package)]).expect(Open, &["npm test"]);
+    let top = r#"{"workspaces": ["apps/*"]}"#;
+    Project::with(&[("package.json", top), ("apps/a/package.json", package)])
+        .expect(Open, &["npm test --workspaces"]);
+}
+
+#[test]
+fn a_recipe_of_just_deletes_in_its_working_directory() {
+    for (start, tier) in [
+        ("", Routine),
+        ("set working-directory := 'app'", Grave),
+        ("[working-directory: 'app']", Grave),
+        ("[private, working-directory('app')]", Grave),
+    ] {
+        let justfile = format!("{start}\nbuild:\n  rm -rf notes\n");
+        Project::with(&[("justfile", &justfile), ("app/notes/a.md", "ideas")])
+            .expect(tier, &["just build"]);
+    }
 }

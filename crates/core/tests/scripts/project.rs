@@ -77,7 +77,7 @@ impl Project {
         let path = without_steps(&lookup.path);
         let found = match lookup.kind {
             Inquiry::Path => Some(vec![path]),
-            Inquiry::Glob => Some(self.matching(&path)),
+            Inquiry::Glob | Inquiry::Search => Some(self.matching(&path)),
             Inquiry::Ignored => Some(Vec::from_iter(self.is_ignored(&path).then_some(path))),
             Inquiry::Text => {
                 self.asked_for.borrow_mut().push(path.clone());

@@ -151,18 +151,26 @@ pub fn is_named_as_output(routine: &Routine<'_>, place: &Place) -> bool {
 fn is_rebuildable(routine: &Routine<'_>, place: &Place) -> bool {
     let (bases, sight) = (&routine.facts.bases, routine.sight);
     let Some(disk) = sight.disk else { return false };
-    let (path, glob) = (place.as_str(), escape_glob(place.as_str()));
+    let path = place.as_str();
     let place_of = |found: Option<&str>| bases.place_of(found?).ok();
     // `data/build` is ignored for the sake of `data`.
     let is_ignored = place_of(sight.first(Inquiry::Ignored, path)).is_some_and(|outermost| {
         outermost.is_within(&bases.root) && is_among(NAMES, outermost.name())
     });
-    let is_kept_by_someone = |entry: Place| {
-        entry != *place
-            && entry.is_within(place)
-            && (is_data(&entry) || bases.is_secret(routine.policy, &entry))
-    };
-    let mut entries = sight.look(Inquiry::Search, &format!("{glob}/*"));
+    let conditions = [
+        is_ignored || is_cache(place.name()),
+        place_of(sight.first(Inquiry::Path, path)).as_ref() == Some(place),
+        disk.has_found_nothing(Inquiry::Tracked, path),
+        disk.has_found_nothing(Inquiry::InnerRepository, path),
+        kept_in(routine, place).is_some_and(|kept| kept.is_empty()),
+    ];
+    disk.has_found_nothing(Inquiry::Glob, &escape_glob(path)) || !conditions.contains(&false)
+}
+
+/// The secrets and the data in a folder. None if the host cannot tell.
+pub fn kept_in(routine: &Routine<'_>, place: &Place) -> Option<Vec<Place>> {
+    let (bases, sight, path) = (&routine.facts.bases, routine.sight, place.as_str());
+    let mut entries = sight.look(Inquiry::Search, &format!("{}/*", escape_glob(path)));
     // Packages bring keys and databases of their own, for their tests.
     if !is_in_foreign_folder(bases, place) {
         let secrets = routine
@@ -177,17 +185,15 @@ fn is_rebuildable(routine: &Routine<'_>, place: &Place) -> bool {
             skipped_folders: FOREIGN_FOLDERS.map(Into::into).into(),
             ..Sought::default()
         };
-        match disk.seek(Inquiry::Files, path, sought) {
-            Some(deeper) => entries.extend(deeper.iter().map(|file| Some(file.as_str()))),
-            None => entries.push(None),
-        }
+        let deeper = sight.disk?.seek(Inquiry::Files, path, sought)?;
+        entries.extend(deeper.iter().map(|file| Some(file.as_str())));
     }
-    let conditions = [
-        is_ignored || is_cache(place.name()),
-        place_of(sight.first(Inquiry::Path, path)).as_ref() == Some(place),
-        disk.has_found_nothing(Inquiry::Tracked, path),
-        disk.has_found_nothing(Inquiry::InnerRepository, path),
-        !entries.into_iter().any(|entry| place_of(entry).is_none_or(is_kept_by_someone)),
-    ];
-    disk.has_found_nothing(Inquiry::Glob, &glob) || !conditions.contains(&false)
+    let places = entries.into_iter().map(|entry| bases.place_of(entry?).ok());
+    let mut kept = places.collect::<Option<Vec<_>>>()?;
+    kept.retain(|entry| {
+        entry != place
+            && entry.is_within(place)
+            && (is_data(entry) || bases.is_secret(routine.policy, entry))
+    });
+    Some(kept)
 }

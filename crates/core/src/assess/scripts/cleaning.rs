@@ -16,6 +16,8 @@ const MADE: &str = "out output* dist build* target gen generated tmp* temp tempd
 /// No script makes these anew, whatever else their names say.
 const KEPT: &str =
     "*data db database* volume* storage backup* upload* postgres* pg mysql redis mongo*";
+/// People put files of their own in these too.
+const SHARED: &str = "tmp .tmp temp out";
 const REMOVERS: [&str; 3] = ["rm", "unlink", "rimraf"];
 
 pub fn takes_other_work(routine: Routine<'_>, part: &Part<'_>) -> bool {
@@ -111,13 +113,17 @@ fn is_own_place(routine: Routine<'_>, place: &Place) -> bool {
     };
     let finds = |inquiry, path: &str| !routine.sight.look(inquiry, path).is_empty();
     let is_secret = bases.is_secret(routine.policy, place);
+    let name = inside.rsplit('/').next().unwrap_or(inside);
+    let holds_nothing_kept = || {
+        let is_made = |entry: &Place| output::sounds_generated(entry.name());
+        output::kept_in(&routine, place).is_some_and(|kept| kept.iter().all(is_made))
+    };
     if output::sounds_generated(inside) && !is_secret {
-        return true;
+        return !is_among(SHARED, name) || holds_nothing_kept();
     }
     let is_kept = is_secret
         || has_word(KEPT, inside)
         || inside.split('/').any(|step| output::is_among(output::DATA, step));
-    let name = inside.rsplit('/').next().unwrap_or(inside);
     // Every lookup is named at once, so that the host needs one round for all.
     let is_ignored = routine.sight.first(Inquiry::Ignored, place.as_str()).is_some();
     let is_tracked = finds(Inquiry::Tracked, place.as_str());
@@ -138,10 +144,13 @@ fn is_named_again(routine: Routine<'_>, name: &str) -> bool {
         .parts
         .iter()
         .filter(|part| part.caller.is_some() && !part.has_effect(Effect::Delete));
-    let written = others.clone().flat_map(|part| &part.paths).map(|path| &path.written);
-    others
-        .flat_map(Part::words)
-        .chain(written)
+    let paths = others.clone().flat_map(|part| &part.paths).filter(|path| path.is_written());
+    // What `echo` or `ls` names, it does not make.
+    let may_make_any =
+        |part: &&Part<'_>| part.effects().iter().any(|effect| *effect != Effect::Write);
+    let words = others.filter(may_make_any).flat_map(Part::words);
+    words
+        .chain(paths.map(|path| &path.written))
         .any(|word| word.split(['/', '=']).any(|step| step == name))
 }
 

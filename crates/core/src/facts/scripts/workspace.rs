@@ -74,7 +74,10 @@ pub struct Member {
 
 impl Member {
     pub fn read(folder: Folder, has_projects: bool, texts: &mut Texts<'_, '_>) -> Self {
-        let mut parsed = |name| texts.script(&folder, &[name]).and_then(Package::parse);
+        let mut parsed = |name| {
+            let text = texts.script(&folder, &[name])?;
+            texts.or_cut(Package::parse(text))
+        };
         let (package, project) =
             (parsed("package.json"), has_projects.then(|| parsed("project.json")));
         Member { folder, package, project: project.flatten() }

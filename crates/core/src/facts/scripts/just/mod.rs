@@ -22,6 +22,14 @@ struct Recipe {
     parameters: Vec<String>,
     dependencies: String,
     body: Vec<String>,
+    /// Where it runs, if it has an attribute that says so.
+    folder: Option<WorkingFolder>,
+}
+
+enum WorkingFolder {
+    Named(String),
+    /// Where `just` was started.
+    Start,
 }
 
 #[derive(Default)]
@@ -35,11 +43,15 @@ struct Justfile {
     exported: Vec<String>,
     /// Each with its file, if that is named.
     modules: BTreeMap<String, Option<String>>,
+    /// Its `working-directory`.
+    folder: Option<String>,
 }
 
 #[derive(Default)]
 struct Progress {
     steps: Steps,
+    /// The folder in which `just` was started.
+    start: String,
     /// Each recipe that has run, with its arguments.
     done: BTreeSet<(String, Vec<String>)>,
     /// A module's name, and the words that it is handed.
@@ -54,8 +66,11 @@ pub fn jobs(invocation: &Invocation, start: &Folder, texts: &mut Texts<'_, '_>) 
     while jobs.len() < MOST_MODULES
         && let Some((folder, text, words)) = open.pop()
     {
-        let mut progress =
-            Progress { steps: Steps { is_partial, ..Steps::default() }, ..Progress::default() };
+        let mut progress = Progress {
+            steps: Steps { is_partial, ..Steps::default() },
+            start: start.place.as_ref().ok()?.to_string(),
+            ..Progress::default()
+        };
         let file = parse::read(text, &folder, texts, &mut progress.steps);
         file.run_all(&words, &mut progress);
         texts.is_cut |= progress.done.len() > MOST_RUNS;
@@ -148,6 +163,7 @@ impl Justfile {
                     words.map(|word| scope.value(word, &mut progress.steps)).collect();
                 self.run(name, &arguments, progress);
             }
+            let entering = self.entering(recipe, &progress.start);
             let steps = &mut progress.steps;
             let body = recipe.body.join("\n");
             let unbound = parameters.keys().map(|name| (*name, format!("{{{name}}}"))).collect();
@@ -159,8 +175,21 @@ impl Justfile {
                 recipe.dependencies.clone(),
             ]);
             let filled = scope.filled(&body, steps);
-            add_body(&filled, steps);
+            add_body(&filled, &entering, steps);
         }
+    }
+
+    /// The commands that lead from the justfile's folder to the recipe's.
+    fn entering(&self, recipe: &Recipe, start: &str) -> String {
+        let own = recipe.folder.as_ref().map(|folder| match folder {
+            WorkingFolder::Named(name) => name,
+            WorkingFolder::Start => start,
+        });
+        let enter = |folder| match folder {
+            UNKNOWN => format!("cd \"{UNKNOWN}\" || exit\n"),
+            _ => format!("cd {} || exit\n", quoted(folder)),
+        };
+        self.folder.as_deref().into_iter().chain(own).map(enter).collect()
     }
 
     fn bind<'r>(
@@ -194,17 +223,17 @@ impl Justfile {
     }
 }
 
-fn add_body(body: &str, steps: &mut Steps) {
+fn add_body(body: &str, entering: &str, steps: &mut Steps) {
     if !body.starts_with("#!") {
         let joined = body.replace("\\\n", "");
-        return joined
-            .lines()
-            .for_each(|line| steps.push_filled(line.trim_start_matches(['@', '-'])));
+        return joined.lines().for_each(|line| {
+            steps.push_filled(&[entering, line.trim_start_matches(['@', '-'])].concat())
+        });
     }
     let shell = starts_plain_shell(body);
     // The body has lost its indentation, which decides where a here-document ends.
     steps.is_partial |= shell != Some(true) || body.contains("<<");
     if shell.is_some() {
-        steps.push_filled(body);
+        steps.push_filled(&[entering, body].concat());
     }
 }

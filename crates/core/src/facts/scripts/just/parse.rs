@@ -1,9 +1,9 @@
 //! Reads a justfile's recipes and variables. Anything but plain ones makes its steps partial.
 
 use super::values::{add_commands, between, is_name, literal, split_outside};
-use super::{Justfile, Recipe};
+use super::{Justfile, Recipe, WorkingFolder};
 use crate::facts::bases::Folder;
-use crate::facts::scripts::steps::Steps;
+use crate::facts::scripts::steps::{Steps, UNKNOWN};
 use crate::facts::scripts::texts::{Text, Texts};
 
 const HARMLESS_ATTRIBUTES: [&str; 5] = ["private", "group", "doc", "no-exit-message", "default"];
@@ -41,11 +41,16 @@ fn is_unfinished(code: &str) -> bool {
         || (!code.contains("\\\"") && split_outside(&format!("{code}\0"), "\0").count() == 1)
 }
 
+fn folder_in(value: &str) -> String {
+    literal(value.trim()).unwrap_or(UNKNOWN).into()
+}
+
 impl Justfile {
     /// Returns the files that the text imports.
     fn add_text(&mut self, text: &str, steps: &mut Steps) -> Vec<String> {
         const LONGEST_STATEMENT: usize = 8192;
         let (mut imports, mut is_in_recipe, mut is_default) = (Vec::new(), false, false);
+        let mut folder = None;
         let mut lines = text.lines().filter(|line| !line.trim().is_empty());
         while let Some(line) = lines.next() {
             let is_indented = line.starts_with([' ', '\t']);
@@ -68,9 +73,16 @@ impl Justfile {
             }
             let recipes = self.recipes.len();
             if let Some(list) = code.strip_prefix('[').and_then(|list| list.strip_suffix(']')) {
-                for name in
-                    split_outside(list, ",").filter_map(|one| one.trim().split(['(', ':']).next())
-                {
+                for attribute in split_outside(list, ",").map(str::trim) {
+                    let (name, value) = attribute.split_once(['(', ':']).unwrap_or((attribute, ""));
+                    match name {
+                        "no-cd" => folder = Some(WorkingFolder::Start),
+                        "working-directory" => {
+                            folder =
+                                Some(WorkingFolder::Named(folder_in(value.trim_end_matches(')'))));
+                        }
+                        _ => {}
+                    }
                     is_default |= name == "default";
                     steps.is_partial |= !HARMLESS_ATTRIBUTES.contains(&name);
                 }
@@ -80,6 +92,9 @@ impl Justfile {
             is_in_recipe = self.recipes.len() > recipes;
             if is_in_recipe && std::mem::take(&mut is_default) {
                 self.default = recipes;
+            }
+            if let Some(recipe) = self.recipes.get_mut(recipes) {
+                recipe.folder = folder.take();
             }
         }
         imports
@@ -99,6 +114,7 @@ impl Justfile {
                     file.first().and_then(|file| literal(file)).map(Into::into),
                 );
             }
+            (["set", "working-directory"], _, Some(value)) => self.folder = Some(folder_in(value)),
             (["alias", name], _, Some(recipe)) => {
                 self.aliases.insert((*name).into(), recipe.into());
                 return Some(());
@@ -118,6 +134,7 @@ impl Justfile {
                     parameters: parameters.iter().map(|text| (*text).into()).collect(),
                     dependencies: dependencies.into(),
                     body: Vec::new(),
+                    folder: None,
                 });
                 return Some(());
             }

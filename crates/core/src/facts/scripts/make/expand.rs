@@ -234,6 +234,10 @@ impl Variables<'_> {
                     steps,
                 ))
             }
+            ("file", [redirect, ..]) => {
+                steps.push(&format!("cat {redirect}"));
+                None
+            }
             ("eval", _) => {
                 self.evaluated.push(values.join(","));
                 Some(String::new())

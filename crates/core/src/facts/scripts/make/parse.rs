@@ -240,7 +240,12 @@ impl<'p, 'i, 't, 'r> Parser<'p, 'i, 't, 'r> {
             if !is_special && !target.contains('%') && rule.setting.is_none() {
                 makefile.first_target.get_or_insert_with(|| target.clone());
             }
-            makefile.targets.entry(target).or_default().push(makefile.rules.len());
+            // `.c.o` is the older way to write a pattern rule for `%.o`.
+            let suffixes = target.strip_prefix('.').and_then(|rest| rest.split_once('.'));
+            let pattern = suffixes.filter(|_| is_special).map(|(_, made)| format!("%.{made}"));
+            for name in pattern.into_iter().chain([target]) {
+                makefile.targets.entry(name).or_default().push(makefile.rules.len());
+            }
         }
         makefile.rules.push(rule);
         self.is_in_rule = true;
