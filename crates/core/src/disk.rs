@@ -86,7 +86,7 @@ pub struct Sought {
     /// A regular expression that a line of the file must match. A file counts if it cannot be read.
     pub line: Option<String>,
     /// Git's own arguments: names and ids with `~` and `^`, ranges, `^` in front, `--all`,
-    /// `--remotes` and `--max-count=N`. One that names a file is no revision.
+    /// `--remotes` and `--max-count=N`. One that names a file and no commit is left out.
     pub revisions: Vec<String>,
 }
 
@@ -167,6 +167,13 @@ impl Disk {
     /// Whether the host has looked, and is sure that there is nothing.
     pub fn has_found_nothing(&self, kind: Inquiry, path: &str) -> bool {
         self.look(kind, path).is_some_and(<[_]>::is_empty) && self.finding(kind, path).is_some()
+    }
+
+    pub fn is_revision(&self, repository: &str, name: &str) -> bool {
+        let revisions = vec![name.into(), "--max-count=1".into()];
+        let found =
+            self.seek(Inquiry::Commits, repository, Sought { revisions, ..Sought::default() });
+        found.is_some_and(|commits| !commits.is_empty())
     }
 
     /// The lookups that the host must make before there can be a decision.

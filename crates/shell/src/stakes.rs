@@ -88,6 +88,8 @@ pub enum Among {
     Diff(Vec<String>),
     /// What the commits change that `git log` shows for these arguments.
     Log(Vec<String>),
+    /// Anything in the history, if this operand, which looks like a file, names a revision.
+    Lookalike(String),
     /// The repository's own settings, of which it shows the remotes' URLs.
     RemoteUrls,
 }

@@ -195,3 +195,38 @@ fn a_diff_asks_only_if_a_secret_is_among_its_changes() {
         ["git diff $(git merge-base HEAD main)", "git log -p main...HEAD", "git show HEAD@{1}"];
     repository.asks(shown, &unplaced);
 }
+
+#[test]
+fn a_revision_is_followed_whatever_it_looks_like() {
+    let repository = Repository::with(&[("src/a.py", "a\n")]);
+    repository.commit(&[("conf/.env", KEY)]);
+    repository.git("branch fix/next.js");
+    repository.git("tag rel-1.x");
+    repository.git("branch src");
+    repository.git("rm -qf conf/.env");
+    repository.commit(&[]);
+    repository.commit(&[("src/a.py", "b\n")]);
+    repository.asks(
+        "may show lines of `conf/.env`",
+        &[
+            "git show fix/next.js",
+            "git show HEAD:src/a.py fix/next.js",
+            "git log -p -1 fix/next.js",
+            "git diff rel-1.x",
+            "git diff HEAD rel-1.x",
+            "git show src --",
+            "git diff rel-1.x: HEAD:",
+            "git diff rel-1.x:conf HEAD:src",
+            "git show 'HEAD^{/fix: keys}'",
+            "git show :/keys",
+        ],
+    );
+    repository.passes(&[
+        "git diff src/a.py",
+        "git diff gone.py",
+        "git log -p src/a.py",
+        "git show HEAD:src",
+        "git show 'HEAD@{1 day ago}:src/a.py'",
+        "git diff HEAD~1:src/a.py HEAD:src/a.py",
+    ]);
+}

@@ -67,20 +67,20 @@ impl Sweeper<'_> {
             line: line.map(Into::into),
             ..Sought::default()
         };
-        let in_history = |kind, revisions: &[String]| {
-            let changed = |kind, revisions| seek(kind, Sought { revisions, ..sought(None) });
-            // For a revision that the host cannot place, any tracked file may be among the changes,
-            // and so may one that only some other commit has.
-            changed(kind, revisions.into()).or_else(|| {
-                let telling = Some(keys::KEY).filter(|_| sweep.deed != Deed::Swaps);
-                match seek(Inquiry::TrackedFiles, sought(telling))? {
-                    [] if sweep.deed == Deed::Shows => {
-                        changed(Inquiry::Log, vec!["--all".into()]).or(Some(&[]))
-                    }
-                    tracked => Some(tracked),
+        let changed = |kind, revisions| seek(kind, Sought { revisions, ..sought(None) });
+        // For a revision that the host cannot place, any tracked file may be among the changes,
+        // and so may one that only some other commit has.
+        let in_any_commit = || {
+            let telling = Some(keys::KEY).filter(|_| sweep.deed != Deed::Swaps);
+            match seek(Inquiry::TrackedFiles, sought(telling))? {
+                [] if sweep.deed == Deed::Shows => {
+                    changed(Inquiry::Log, vec!["--all".into()]).or(Some(&[]))
                 }
-            })
+                tracked => Some(tracked),
+            }
         };
+        let in_history =
+            |kind, revisions: &[String]| changed(kind, revisions.into()).or_else(in_any_commit);
         let texts = |texts: &[&str]| texts.iter().map(|text| text.to_string()).collect::<Vec<_>>();
         match &sweep.among {
             Among::Folder(_) if self.bases.is_no_project(root) => None,
@@ -99,6 +99,8 @@ impl Sweeper<'_> {
             Among::Tracked => seek(Inquiry::TrackedFiles, sought(sweep.line.as_deref())),
             Among::Diff(revisions) => in_history(Inquiry::Diff, revisions),
             Among::Log(revisions) => in_history(Inquiry::Log, revisions),
+            Among::Lookalike(name) if self.disk.is_revision(root.as_str(), name) => in_any_commit(),
+            Among::Lookalike(_) => Some(&[]),
             Among::RemoteUrls => self.disk.look(Inquiry::Settings, root.as_str()),
         }
     }

@@ -29,7 +29,7 @@ impl Disk {
         names: &Names,
         operands: &[String],
     ) -> Option<Vec<PathBuf>> {
-        let revisions = revisions_among(operands, path);
+        let revisions = revisions_among(operands, top, path);
         let (old, new, with_work_tree) = match revisions.as_slice() {
             [] => return self.uncommitted_named(top, path, names),
             [range] if range.contains("...") => {
@@ -57,7 +57,7 @@ impl Disk {
         names: &Names,
         operands: &[String],
     ) -> Option<Vec<PathBuf>> {
-        let mut revisions = revisions_among(operands, path);
+        let mut revisions = revisions_among(operands, top, path);
         if revisions.iter().all(|one| one.starts_with("--max-count=")) {
             revisions.push("HEAD".into());
         }
@@ -69,9 +69,12 @@ impl Disk {
     }
 }
 
-/// Git takes an operand that names a file for that file.
-fn revisions_among(operands: &[String], folder: &Path) -> Vec<String> {
-    operands.iter().filter(|operand| !folder.join(operand).exists()).cloned().collect()
+/// Git takes an operand that names a file, and no commit, for that file.
+fn revisions_among(operands: &[String], top: &Path, folder: &Path) -> Vec<String> {
+    let is_commit =
+        |name: &str| History::of(top).and_then(|history| history.commit_at(name)).is_some();
+    let is_revision = |operand: &&String| !folder.join(operand).exists() || is_commit(operand);
+    operands.iter().filter(is_revision).cloned().collect()
 }
 
 impl<'c> Comparison<'c> {

@@ -48,6 +48,7 @@ pub fn diff(run: &mut Run, arguments: &Arguments) {
         _ => Among::Diff(revisions(arguments).collect()),
     };
     within_pathspecs(run, arguments, Sweep::new(Deed::Shows, among));
+    lookalike(run, arguments);
 }
 
 pub fn log(run: &mut Run, arguments: &Arguments) {
@@ -69,7 +70,7 @@ pub fn log(run: &mut Run, arguments: &Arguments) {
             if revisions.is_empty()
                 && arguments.operands.iter().any(|word| word.text.contains(':')) =>
         {
-            return;
+            Vec::new()
         }
         "git show" | "git stash show" => {
             revisions.extend(
@@ -103,6 +104,7 @@ pub fn log(run: &mut Run, arguments: &Arguments) {
     };
     each.into_iter()
         .for_each(|one| within_pathspecs(run, arguments, Sweep::new(Deed::Shows, Among::Log(one))));
+    lookalike(run, arguments);
 }
 
 /// `git remote`, and those of its subcommands that may print a URL.
@@ -141,16 +143,36 @@ fn shows_lines(arguments: &Arguments, by_default: bool) -> bool {
     arguments.has(PATCH_FLAGS) || (by_default && !arguments.has(SUMMARY_FLAGS))
 }
 
-/// The operands that may be revisions. `REVISION:path` names its file itself.
+/// The operands that may be revisions, unless they look like files.
 fn revisions(arguments: &Arguments) -> impl Iterator<Item = String> {
-    let may_be_revision = |word: &&Word| {
-        let is_like_file = word.glob
-            || word.origin != Origin::Line
-            || (has_extension(&word.text) && !word.text.contains("..") && !is_named_revision(word));
-        !word.text.contains(':') && (arguments.dashes.is_some() || !is_like_file)
+    let is_command = |key| arguments.entry.key == key;
+    let may_be_revision = move |word: &&Word| match word.text.split_once(':') {
+        None => arguments.dashes.is_some() || !(is_computed(word) || is_like_file(word)),
+        // `:/text` and `HEAD^{/text}` find a commit by its message, and a date may hold a colon.
+        Some(("", rest)) => rest.len() > 1 && rest.starts_with('/') && !is_command("git diff"),
+        Some((start, _)) if start.contains('{') && word.text.ends_with('}') => true,
+        // `REVISION:path` names its file itself. Of a folder, `git show` prints only the names.
+        Some((_, path)) => !has_extension(path) && !is_command("git show"),
     };
     let operands = arguments.operands.iter().take(arguments.dashes.unwrap_or(usize::MAX));
     operands.filter(may_be_revision).map(Word::shown)
+}
+
+/// Only the disk can tell a branch such as `fix/next.js` from a file. Git takes no revision after a file.
+fn lookalike(run: &mut Run, arguments: &Arguments) {
+    let operands = arguments.operands.iter().filter(|_| arguments.dashes.is_none());
+    let first = operands.filter(|word| !word.text.contains(':')).find(|word| is_like_file(word));
+    if let Some(word) = first.filter(|word| !is_computed(word)) {
+        run.sweep_repository(Sweep::new(Deed::Shows, Among::Lookalike(word.shown())));
+    }
+}
+
+fn is_computed(word: &Word) -> bool {
+    word.glob || word.origin != Origin::Line
+}
+
+fn is_like_file(word: &Word) -> bool {
+    has_extension(&word.text) && !word.text.contains("..") && !is_named_revision(word)
 }
 
 fn within_pathspecs(run: &mut Run, arguments: &Arguments, sweep: Sweep) {

@@ -166,7 +166,7 @@ impl Search<'_> {
                 (Inquiry::Log, Sought { revisions: revisions.clone(), ..sought })
             }
             Some(Among::Tracked) => (Inquiry::TrackedFiles, sought),
-            Some(Among::RemoteUrls) => return Some(&[]),
+            Some(Among::RemoteUrls | Among::Lookalike(_)) => return Some(&[]),
             Some(Among::Folder(walk)) => (
                 Inquiry::Files,
                 Sought { skips_ignored_folders: walk.skips_ignored_folders, ..sought },
