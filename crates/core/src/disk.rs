@@ -169,11 +169,11 @@ impl Disk {
         self.look(kind, path).is_some_and(<[_]>::is_empty) && self.finding(kind, path).is_some()
     }
 
-    pub fn is_revision(&self, repository: &str, name: &str) -> bool {
-        let revisions = vec![name.into(), "--max-count=1".into()];
-        let found =
-            self.seek(Inquiry::Commits, repository, Sought { revisions, ..Sought::default() });
-        found.is_some_and(|commits| !commits.is_empty())
+    /// How many commits `git rev-list` prints for these arguments. None if the host cannot tell.
+    pub fn count_commits(&self, repository: &str, revisions: &[&str]) -> Option<usize> {
+        let revisions = revisions.iter().map(|one| one.to_string()).collect();
+        let sought = Sought { revisions, ..Sought::default() };
+        self.seek(Inquiry::Commits, repository, sought).map(<[_]>::len)
     }
 
     /// The lookups that the host must make before there can be a decision.

@@ -99,8 +99,12 @@ impl Sweeper<'_> {
             Among::Tracked => seek(Inquiry::TrackedFiles, sought(sweep.line.as_deref())),
             Among::Diff(revisions) => in_history(Inquiry::Diff, revisions),
             Among::Log(revisions) => in_history(Inquiry::Log, revisions),
-            Among::Lookalike(name) if self.disk.is_revision(root.as_str(), name) => in_any_commit(),
-            Among::Lookalike(_) => Some(&[]),
+            Among::Lookalike(name) => {
+                match self.disk.count_commits(root.as_str(), &[name, "--max-count=1"]) {
+                    Some(1..) => in_any_commit(),
+                    _ => Some(&[]),
+                }
+            }
             Among::RemoteUrls => self.disk.look(Inquiry::Settings, root.as_str()),
         }
     }

@@ -1,5 +1,6 @@
 //! The files whose lines `git diff` or `git log -p` would show.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -71,8 +72,8 @@ impl Disk {
 
 /// Git takes an operand that names a file, and no commit, for that file.
 fn revisions_among(operands: &[String], top: &Path, folder: &Path) -> Vec<String> {
-    let is_commit =
-        |name: &str| History::of(top).and_then(|history| history.commit_at(name)).is_some();
+    let history = LazyCell::new(|| History::of(top));
+    let is_commit = |name: &str| history.as_ref().and_then(|it| it.commit_at(name)).is_some();
     let is_revision = |operand: &&String| !folder.join(operand).exists() || is_commit(operand);
     operands.iter().filter(is_revision).cloned().collect()
 }

@@ -3,7 +3,7 @@
 use toolgate_shell::{Effect, Rewrite, Target};
 
 use super::Routine;
-use crate::disk::{Inquiry, Sought};
+use crate::disk::Inquiry;
 use crate::facts::Part;
 use crate::policy::Group;
 
@@ -17,11 +17,7 @@ impl Routine<'_> {
         else {
             return false;
         };
-        let count = |revisions: &[&str]| {
-            let revisions = revisions.iter().map(|one| one.to_string()).collect();
-            disk.seek(Inquiry::Commits, top.as_str(), Sought { revisions, ..Sought::default() })
-                .map(<[_]>::len)
-        };
+        let count = |revisions: &[&str]| disk.count_commits(top.as_str(), revisions);
         // The disk does not show what the rest of the line will push, commit or reset.
         let line_has = |effect| self.facts.parts.iter().any(|other| other.has_effect(effect));
         let mut names = self.facts.parts.iter().flat_map(Part::command_names);
