@@ -25,6 +25,7 @@ impl Shell {
             "exec" | "eval" if args.is_empty() => {}
             "set" => {
                 set(args, &mut report);
+                self.may_trace |= args.iter().any(|word| starts_trace(&word.text));
                 for pair in args.windows(2).filter(|pair| pair[1].is("pipefail")) {
                     self.state.has_pipefail = pair[0].text.starts_with('-')
                         && pair[0].text.ends_with('o')
@@ -159,4 +160,11 @@ fn set(args: &[Word], report: &mut Report) {
             report.opaque(Obstacle::ShellOption);
         }
     }
+}
+
+/// For an option of a shell, or of its `set`.
+pub fn starts_trace(word: &str) -> bool {
+    let letters = word.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
+    letters.is_some_and(|letters| letters.contains(['x', 'v']))
+        || among("xtrace verbose --verbose", word)
 }

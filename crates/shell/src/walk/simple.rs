@@ -2,6 +2,7 @@
 
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item};
 
+use super::builtins::starts_trace;
 use super::redirects::{self, Redirected};
 use super::state::Ending;
 use super::{Shell, environment};
@@ -49,7 +50,6 @@ impl Shell {
         if let Some(meaning) = &meaning {
             words.clone_from(&meaning.words);
         }
-        self.may_trace |= name == Some("set") && words.iter().any(|word| starts_trace(&word.text));
         if self.evaluates_setup(&words, first_entry) {
             words.truncate(1);
         }
@@ -229,11 +229,4 @@ fn prints_nothing(words: &[Word]) -> bool {
         || (program.is("exec") && arguments.is_empty())
         || (among("echo printf", &program.text) && only(&["", "-n"]))
         || (program.is("cat") && !arguments.is_empty() && only(&["/dev/null"]))
-}
-
-/// For an option of a shell, or of its `set`.
-fn starts_trace(word: &str) -> bool {
-    let letters = word.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
-    letters.is_some_and(|letters| letters.contains(['x', 'v']))
-        || among("xtrace verbose --verbose", word)
 }
